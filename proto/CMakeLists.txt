@@ -1,0 +1,51 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Protobuf 3.21 MODULE REQUIRED)
+
+set(generated_dir ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_dir})
+foreach(name options geometry profile level edits queries commands events stream)
+  list(APPEND definitions ${CMAKE_CURRENT_SOURCE_DIR}/hordewire/v1/${name}.proto)
+  list(APPEND generated
+    ${generated_dir}/hordewire/v1/${name}.pb.cc ${generated_dir}/hordewire/v1/${name}.pb.h)
+endforeach()
+add_custom_command(
+  OUTPUT ${generated}
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out ${generated_dir} ${definitions}
+  DEPENDS ${definitions}
+  COMMENT "Generating the protocol's messages")
+
+# Protobuf aborts when the same messages are registered twice. One shared library that is never
+# unloaded lets an engine reload a plug-in that uses them.
+hordewire_shared_library(messages ${generated})
+target_include_directories(hordewire_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${generated_dir}>)
+target_link_libraries(hordewire_messages PUBLIC protobuf::libprotobuf)
+set_target_properties(hordewire_messages PROPERTIES UNITY_BUILD OFF)
+
+# What a state directory holds, which only the server reads.
+set(store_generated ${generated_dir}/hordewire/store/v1/store.pb)
+add_custom_command(
+  OUTPUT ${store_generated}.cc ${store_generated}.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out ${generated_dir}
+    ${CMAKE_CURRENT_SOURCE_DIR}/hordewire/store/v1/store.proto
+  DEPENDS hordewire/store/v1/store.proto
+  COMMENT "Generating the stored messages")
+add_library(hordewire_stored STATIC EXCLUDE_FROM_ALL ${store_generated}.cc ${store_generated}.h)
+target_link_libraries(hordewire_stored PUBLIC hordewire_messages)
+set_target_properties(hordewire_stored PROPERTIES UNITY_BUILD OFF)
+
+hordewire_library(hordewire_base SOURCES base/text.cpp PUBLIC fmt::fmt)
+
+hordewire_library(hordewire_schema
+  SOURCES
+    schema/call.cpp schema/json_reader.cpp schema/json_writer.cpp schema/patch.cpp
+    schema/reflect.cpp schema/toml_writer.cpp schema/validate.cpp
+  PUBLIC hordewire_base hordewire_messages nlohmann_json::nlohmann_json)
+
+hordewire_library(hordewire_wire
+  SOURCES
+    wire/compact.cpp wire/framing.cpp wire/jwt.cpp wire/plain.cpp wire/replica.cpp wire/rice.cpp
+    wire/seal.cpp
+  PUBLIC hordewire_schema
+  PRIVATE OpenSSL::Crypto)

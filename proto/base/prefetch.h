@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace hordewire {
+
+/// Asks for all of these at once, so that reading them waits for memory only once.
+template <class Item>
+void prefetch(std::span<const Item> items) {
+  constexpr size_t kCacheLineBytes = 64;
+  const std::span<const std::byte> bytes = std::as_bytes(items);
+  for (size_t offset = 0; offset < bytes.size(); offset += kCacheLineBytes)
+    __builtin_prefetch(&bytes[offset]);
+  if (!bytes.empty()) __builtin_prefetch(&bytes.back());
+  asm volatile("");  // Or GCC takes this function for one without effect, and drops its calls.
+}
+
+}  // namespace hordewire

@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+
+#include "proto/base/limits.h"
+#include "proto/base/text.h"
+#include "proto/schema/json.h"
+
+namespace hordewire {
+namespace {
+
+Fault wrong_type(std::string_view expected, const Json& json) {
+  const std::string found = json.is_object()   ? "a table"
+                            : json.is_array()  ? "a list"
+                            : json.is_string() ? "the text " + in_quotes(json.get<std::string>())
+                            : json.is_number_float() ? fmt::to_string(json.get<double>())
+                                                     : json.dump();
+  return invalid("", fmt::format("must be {}, not {}", expected, found));
+}
+
+/// Takes 3.0 as well as 3, since many languages write every number so.
+template <class Integer>
+Result<Integer> read_integer(const Json& json) {
+  constexpr uint64_t kMost = std::min<uint64_t>(std::numeric_limits<Integer>::max(), 1ULL << 53);
+  const double value = json.is_number() ? json.get<double>() : -1;
+  if (0 <= value && value <= kMost && value == std::floor(value)) return json.get<Integer>();
+  return wrong_type(fmt::format("a whole number from 0 to {}", kMost), json);
+}
+
+Result<int> read_enum(const Json& json, const google::protobuf::EnumDescriptor& type) {
+  if (json.is_number()) return read_integer<int>(json);
+  if (!json.is_string()) return wrong_type("a name", json);
+  const std::string word = lower_case(json.get<std::string>());
+  std::vector<std::string> names;
+  for (int i = 0; i < type.value_count(); ++i) {
+    const auto& value = *type.value(i);
+    names.push_back(short_name(value));
+    if (word == names.back() || word == lower_case(value.name())) return value.number();
+  }
+  return invalid("", "unknown value " + in_quotes(word) + suggestion(word, names));
+}
+
+/// Sets a single field, or appends to a list.
+MaybeFault read_value(const Json& json, Message& message, const Field& field) {
+  using Reflection = google::protobuf::Reflection;
+  const Reflection& out = *message.GetReflection();
+  const auto store = [&]<class T>(Result<T> value, auto set, auto add) -> MaybeFault {
+    if (!value) return value.fault();
+    (out.*(field.is_repeated() ? add : set))(&message, &field, std::move(*value));
+    return {};
+  };
+  const auto as = [&]<class T>(const T& /*type*/, bool fits,
+                               std::string_view expected) -> Result<T> {
+    if (!fits) return wrong_type(expected, json);
+    return json.get<T>();
+  };
+  switch (field.cpp_type()) {
+    case Field::CPPTYPE_DOUBLE:
+      return store(as(0.0, json.is_number(), "a number"), &Reflection::SetDouble,
+                   &Reflection::AddDouble);
+    case Field::CPPTYPE_FLOAT:
+      return store(as(0.0F, json.is_number(), "a number"), &Reflection::SetFloat,
+                   &Reflection::AddFloat);
+    case Field::CPPTYPE_BOOL:
+      return store(as(false, json.is_boolean(), "true or false"), &Reflection::SetBool,
+                   &Reflection::AddBool);
+    case Field::CPPTYPE_STRING:
+      return store(as(std::string(), json.is_string(), "text in quotes"), &Reflection::SetString,
+                   &Reflection::AddString);
+    case Field::CPPTYPE_UINT32:
+      return store(read_integer<uint32_t>(json), &Reflection::SetUInt32, &Reflection::AddUInt32);
+    case Field::CPPTYPE_UINT64:
+      return store(read_integer<uint64_t>(json), &Reflection::SetUInt64, &Reflection::AddUInt64);
+    case Field::CPPTYPE_ENUM:
+      return store(read_enum(json, *field.enum_type()), &Reflection::SetEnumValue,
+                   &Reflection::AddEnumValue);
+    case Field::CPPTYPE_MESSAGE:
+      return read_json(json, field.is_repeated() ? *out.AddMessage(&message, &field)
+                                                 : *out.MutableMessage(&message, &field));
+    default: return invalid("", "cannot be given as JSON");
+  }
+}
+
+MaybeFault read_map(const Json& json, Message& message, const Field& field) {
+  if (!json.is_object()) return wrong_type("a table with a name for each item", json);
+  for (const auto& [key, value] : json.items()) {
+    Message& entry = *message.GetReflection()->AddMessage(&message, &field);
+    entry.GetReflection()->SetString(&entry, field.message_type()->map_key(), key);
+    const auto fault = read_value(value, entry, *field.message_type()->map_value());
+    if (fault) return fault->within(printable(key));
+  }
+  return {};
+}
+
+MaybeFault read_list(const Json& json, Message& message, const Field& field) {
+  if (!json.is_array()) return wrong_type("a list", json);
+  for (size_t i = 0; i < json.size(); ++i) {
+    if (const auto fault = read_value(json[i], message, field)) return fault->within("", i);
+  }
+  return {};
+}
+
+MaybeFault read_field(const Json& json, Message& message, const Field& field) {
+  if (field.is_map()) return read_map(json, message, field);
+  if (field.is_repeated()) return read_list(json, message, field);
+  if (const auto* choice = field.real_containing_oneof()) {
+    const Field* rival = message.GetReflection()->GetOneofFieldDescriptor(message, choice);
+    if (rival) return invalid("", "cannot be given together with " + rival->name());
+  }
+  return read_value(json, message, field);
+}
+
+/// Protobuf cannot tell an empty list from none, so a patch says it through its `clear`. A
+/// `SetProfile`'s paths start inside its `profile`.
+void clear_empty_lists(const Json& json, const std::string& path, Message& patch) {
+  const Field* clear = patch.GetDescriptor()->FindFieldByName("clear");
+  const bool is_profile = patch.GetDescriptor() == v1::SetProfile::descriptor();
+  for (const auto& [key, value] : json.items()) {
+    const std::string name = path + lower_case(key);
+    if (value.is_array() && value.empty() && name != "clear") {
+      patch.GetReflection()->AddString(&patch, clear, name);
+    } else if (value.is_object() && is_profile) {
+      clear_empty_lists(value, name == "profile" ? "" : name + ".", patch);
+    }
+  }
+}
+
+std::vector<std::string> keys_of(const Json& table) {
+  std::vector<std::string> keys;
+  for (const auto& item : table.items()) keys.push_back(lower_case(item.key()));
+  return keys;
+}
+
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) {
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return Json::object();
+  size_t depth = 0;
+  bool in_string = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') in_string = !in_string;
+    if (in_string) {
+      if (text[i] == '\\') ++i;
+    } else if (text[i] == ']' || text[i] == '}') {
+      depth -= depth > 0 ? 1 : 0;
+    } else if ((text[i] == '[' || text[i] == '{') && ++depth > kMaxNesting) {
+      return Fault{FaultCode::kLimit, "", fmt::format("JSON nests deeper than {}", kMaxNesting)};
+    }
+  }
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    // The library's own tag comes first, and a copy of the input, which may be no text, last.
+    std::string_view reason = error.what();
+    reason.remove_prefix(reason.find("] ") + 2);
+    return invalid("",
+                   "not valid JSON: " + printable(reason.substr(0, reason.find("; last read"))));
+  }
+}
+
+MaybeFault read_json(const Json& json, Message& message) {
+  const MessageType& type = *message.GetDescriptor();
+  const bool is_point = &type == v1::Vec2::descriptor() || &type == v1::PathPoint::descriptor();
+  if (is_point && json.is_array()) {
+    if (json.size() != 2) return invalid("", fmt::format("needs 2 numbers, not {}", json.size()));
+    return read_json(Json{{"x", json[0]}, {"y", json[1]}}, message);
+  }
+  if (!json.is_object()) return wrong_type(is_point ? "a point, as [x, y]" : "a table", json);
+  for (const auto& [key, value] : json.items()) {
+    const auto field = find_field(type, key);
+    if (!field) return field.fault();
+    if (key != (*field)->name() && std::ranges::count(keys_of(json), (*field)->name()) > 1) {
+      return invalid(key, "is given twice, in different letter case");
+    }
+    if (value.is_null() && !is_point) continue;
+    if (const auto fault = read_field(value, message, **field)) return fault->within(key);
+  }
+  // A backend's list of hits may well be empty, and must then not select by the other fields alone.
+  const auto is_empty_list = [](const Json& value) { return value.is_array() && value.empty(); };
+  if (&type == v1::Selector::descriptor() && std::any_of(json.begin(), json.end(), is_empty_list)) {
+    message.Clear();
+    static_cast<v1::Selector&>(message).add_ids(0);  // No agent has it.
+  }
+  if (type.FindFieldByName("clear")) clear_empty_lists(json, "", message);
+  return {};
+}
+
+}  // namespace hordewire

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <charconv>
+#include <map>
+
+#include "proto/schema/json.h"
+
+namespace hordewire {
+namespace {
+
+/// The double with the float's shortest digits, so that 0.4 does not print as 0.4000000059604645.
+double widen(float value) {
+  const std::string digits = fmt::to_string(value);
+  double wide = value;
+  std::from_chars(digits.data(), digits.data() + digits.size(), wide);
+  return wide;
+}
+
+/// A single field, or item `index` of a list.
+OrderedJson write_value(const Message& message, const Field& field, int index) {
+  using Reflection = google::protobuf::Reflection;
+  const Reflection& in = *message.GetReflection();
+  const auto get = [&](auto single, auto item) {
+    return field.is_repeated() ? (in.*item)(message, &field, index) : (in.*single)(message, &field);
+  };
+  switch (field.cpp_type()) {
+    case Field::CPPTYPE_DOUBLE: return get(&Reflection::GetDouble, &Reflection::GetRepeatedDouble);
+    case Field::CPPTYPE_FLOAT:
+      return widen(get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat));
+    case Field::CPPTYPE_BOOL: return get(&Reflection::GetBool, &Reflection::GetRepeatedBool);
+    case Field::CPPTYPE_STRING: return get(&Reflection::GetString, &Reflection::GetRepeatedString);
+    case Field::CPPTYPE_INT32: return get(&Reflection::GetInt32, &Reflection::GetRepeatedInt32);
+    case Field::CPPTYPE_INT64: return get(&Reflection::GetInt64, &Reflection::GetRepeatedInt64);
+    case Field::CPPTYPE_UINT32: return get(&Reflection::GetUInt32, &Reflection::GetRepeatedUInt32);
+    case Field::CPPTYPE_UINT64: return get(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
+    case Field::CPPTYPE_ENUM: {
+      const int number = get(&Reflection::GetEnumValue, &Reflection::GetRepeatedEnumValue);
+      const auto* known = field.enum_type()->FindValueByNumber(number);
+      return known ? OrderedJson(short_name(*known)) : OrderedJson(number);
+    }
+    case Field::CPPTYPE_MESSAGE: break;
+  }
+  return to_json(field.is_repeated() ? in.GetRepeatedMessage(message, &field, index)
+                                     : in.GetMessage(message, &field));
+}
+
+/// In order of key, since protobuf's own order varies between runs.
+OrderedJson write_map(const Message& message, const Field& field) {
+  std::map<std::string, OrderedJson> items;
+  const auto& in = *message.GetReflection();
+  for (int i = 0; i < in.FieldSize(message, &field); ++i) {
+    const Message& entry = in.GetRepeatedMessage(message, &field, i);
+    items[entry.GetReflection()->GetString(entry, field.message_type()->map_key())] =
+        write_value(entry, *field.message_type()->map_value(), 0);
+  }
+  return items;
+}
+
+}  // namespace
+
+bool is_utf8(std::string_view text) {
+  try {
+    return !OrderedJson(text).dump().empty();
+  } catch (const OrderedJson::type_error&) {
+    return false;
+  }
+}
+
+std::string to_text(const OrderedJson& json) {
+  return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
+}
+
+OrderedJson to_json(const Message& message) {
+  const auto& in = *message.GetReflection();
+  OrderedJson json = OrderedJson::object();
+  for (const Field* field : fields_of(*message.GetDescriptor())) {
+    if (field->is_map()) {
+      json[field->name()] = write_map(message, *field);
+    } else if (field->is_repeated()) {
+      OrderedJson& list = json[field->name()] = OrderedJson::array();
+      for (int i = 0; i < in.FieldSize(message, field); ++i) {
+        list.push_back(write_value(message, *field, i));
+      }
+    } else if (!field->has_presence() || in.HasField(message, field)) {
+      json[field->name()] = write_value(message, *field, 0);
+    }
+  }
+  return json;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,67 @@
+#include "proto/schema/patch.h"
+
+#include <memory>
+
+#include "proto/base/text.h"
+
+namespace hordewire {
+namespace {
+
+bool is_group(const Field& field) { return field.containing_type() == v1::Profile::descriptor(); }
+
+void set_initial(Message& message, const Field& field) {
+  const auto& out = *message.GetReflection();
+  const double value = param_of(field).initial();
+  switch (field.cpp_type()) {
+    case Field::CPPTYPE_DOUBLE: return out.SetDouble(&message, &field, value);
+    case Field::CPPTYPE_FLOAT: return out.SetFloat(&message, &field, static_cast<float>(value));
+    case Field::CPPTYPE_BOOL: return out.SetBool(&message, &field, value != 0);
+    case Field::CPPTYPE_ENUM: return out.SetEnumValue(&message, &field, static_cast<int>(value));
+    default: return out.SetUInt32(&message, &field, static_cast<uint32_t>(value));
+  }
+}
+
+}  // namespace
+
+void fill_defaults(Message& message) {
+  const auto& out = *message.GetReflection();
+  for (const Field* field : fields_of(*message.GetDescriptor())) {
+    if (field->is_repeated()) continue;
+    const bool present = out.HasField(message, field);
+    if (field->message_type() && (present || is_group(*field))) {
+      fill_defaults(*out.MutableMessage(&message, field));
+    } else if (!present && param_of(*field).has_initial()) {
+      set_initial(message, *field);
+    }
+  }
+}
+
+void apply_patch(Message& message, const Message& patch) {
+  const auto& reflection = *message.GetReflection();
+  const std::unique_ptr<Message> source(patch.New());
+  source->CopyFrom(patch);
+  std::vector<const Field*> present;
+  reflection.ListFields(patch, &present);
+  for (const Field* field : present) {
+    if (is_group(*field)) {
+      apply_patch(*reflection.MutableMessage(&message, field), reflection.GetMessage(patch, field));
+    } else {
+      reflection.SwapFields(&message, source.get(), {field});
+    }
+  }
+}
+
+MaybeFault clear_field(Message& message, std::string_view path) {
+  const size_t dot = path.find('.');
+  const auto field = find_field(*message.GetDescriptor(), path.substr(0, dot));
+  if (!field) return invalid("", in_quotes(path.substr(0, dot)) + ": " + field.fault().message);
+  if (dot == std::string_view::npos) {
+    message.GetReflection()->ClearField(&message, *field);
+    return {};
+  }
+  if (!is_group(**field)) return invalid("", (*field)->name() + " can only be cleared whole");
+  return clear_field(*message.GetReflection()->MutableMessage(&message, *field),
+                     path.substr(dot + 1));
+}
+
+}  // namespace hordewire

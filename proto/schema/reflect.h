@@ -1,0 +1,48 @@
+#pragma once
+
+// What the options in the .proto files say about fields, enums and commands.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hordewire/v1/commands.pb.h"
+#include "proto/base/result.h"
+#include "proto/base/vec2.h"
+
+namespace hordewire {
+
+using Message = google::protobuf::Message;
+using MessageType = google::protobuf::Descriptor;
+using Field = google::protobuf::FieldDescriptor;
+
+const v1::Param& param_of(const Field& field);
+std::vector<const Field*> fields_of(const MessageType& type);
+
+/// The field called `name` in any letter case, or a fault that suggests another.
+Result<const Field*> find_field(const MessageType& type, std::string_view name);
+
+/// The member of the oneof that is set, or null for a command that this version does not know.
+const Field* field_of(const v1::Command& command);
+const v1::CommandInfo& info_of(const Field& command);
+v1::CommandKind kind_of(const v1::Command& command);
+std::vector<const Field*> command_fields();
+
+/// An enum value as users see it: AGENT_STATE_IDLE is "idle".
+std::string short_name(const google::protobuf::EnumValueDescriptor& value);
+std::vector<std::string> short_names(const google::protobuf::EnumDescriptor& type);
+/// A field's default as users would type it, or nothing.
+std::string initial_text(const Field& field);
+/// Requires a role that this version knows.
+std::string role_name(v1::Role role);
+/// The short name of an `AgentState`, or "unknown" for one from a newer version.
+std::string_view state_name(int state);
+
+inline Vec2 to_vec2(const v1::Vec2& point) { return {point.x(), point.y()}; }
+void assign(v1::Vec2& out, Vec2 point);
+
+v1::Error to_error(const Fault& fault);
+v1::Reply error_reply(const Fault& fault);
+Fault to_fault(const v1::Error& error);
+
+}  // namespace hordewire

@@ -1,0 +1,264 @@
+#include "proto/wire/compact.h"
+
+#include <utility>
+
+#include "proto/wire/bytes.h"
+#include "proto/wire/prediction.h"
+#include "proto/wire/rice.h"
+
+namespace hordewire {
+namespace {
+
+constexpr int kColumnIdBits = 4;
+constexpr int kLayerBits = 2;
+constexpr int kAgeBits = 4;
+constexpr int kCountBits = 7;
+constexpr uint32_t kMembership = 0;
+static_assert(kMaxBaselineAge < 1 << kAgeBits && kMaxChunkRecords < 1 << kCountBits);
+
+/// How far some records are from what was expected: by row for the predictor, and by column for the
+/// wire.
+struct Misses {
+  /// Leaves out the half of a row in which nothing differs.
+  void rows_to_columns() {
+    for (size_t i = count; i % 4 != 0; ++i) rows[i] = Row();
+    if (any_of(differs.usual)) to_columns<&Row::usual>(&columns[Record::kX]);
+    if (any_of(differs.rare)) to_columns<&Row::rare>(&columns[Record::kProfile]);
+  }
+  /// An empty column counts as zeros.
+  void columns_to_rows() {
+    to_rows<&Row::usual>(&columns[Record::kX]);
+    to_rows<&Row::rare>(&columns[Record::kProfile]);
+  }
+  bool any_in(size_t column) const {
+    return (column < 4 ? differs.usual[column] : differs.rare[column - 4]) != 0;
+  }
+
+  size_t count = 0;
+  Row differs{};
+  std::array<Row, kMaxChunkRecords + 1> rows;
+  std::array<Group, Record::kColumnCount> columns;
+
+ private:
+  template <Four Row::* Half>
+  void to_columns(Group* out) const {
+    for (size_t i = 0, end = count; i < end; i += 4) {
+      const auto [a, b, c, d] =
+          transpose(rows[i].*Half, rows[i + 1].*Half, rows[i + 2].*Half, rows[i + 3].*Half);
+      out[0].set_four(i, a);
+      out[1].set_four(i, b);
+      out[2].set_four(i, c);
+      out[3].set_four(i, d);
+    }
+  }
+
+  template <Four Row::* Half>
+  void to_rows(const Group* in) {
+    static constexpr std::array<uint32_t, kMaxChunkRecords + 1> kZeros{};
+    const auto numbers = [&](size_t lane) {
+      return in[lane].size() == 0 ? kZeros.data() : in[lane].values().data();
+    };
+    const auto [a, b, c, d] = std::array{numbers(0), numbers(1), numbers(2), numbers(3)};
+    for (size_t i = 0, end = count; i < end; i += 4) {
+      const auto fours =
+          transpose(load_four(a + i), load_four(b + i), load_four(c + i), load_four(d + i));
+      rows[i].*Half = fours[0];
+      rows[i + 1].*Half = fours[1];
+      rows[i + 2].*Half = fours[2];
+      rows[i + 3].*Half = fours[3];
+    }
+  }
+};
+
+/// A chunk as its difference from its baselines.
+struct Delta {
+  /// How many of the newer baseline's records are kept before each one that is removed.
+  Group kept_runs;
+  /// How many ids lie between each newcomer's and the one before.
+  Group id_gaps;
+  Misses survivors;
+  Misses newcomers;
+};
+
+void compare(const Records& records, std::span<const Record> baseline, Predictor predictor,
+             Delta& delta) {
+  auto last = baseline.begin();
+  auto run_began = last;
+  const auto remove = [&] {
+    delta.kept_runs.push(static_cast<uint32_t>(last - run_began));
+    run_began = ++last;
+  };
+  size_t survivors = 0;
+  Row differs{};
+  Row previous{};
+  uint32_t next_id = 0;
+  for (const Record& record : records) {
+    const Row row = Row::of(record);
+    while (last != baseline.end() && last->id < record.id) [[unlikely]]
+      remove();
+    if (last != baseline.end() && last->id == record.id) [[likely]] {
+      const Row miss = miss_of(row, predictor.survivor(*last++));
+      delta.survivors.rows[survivors++] = miss;
+      differs = {differs.usual | miss.usual, differs.rare | miss.rare};
+    } else {
+      Misses& newcomers = delta.newcomers;
+      const Row miss = miss_of(row, predictor.newcomer(std::exchange(previous, row)));
+      newcomers.rows[newcomers.count++] = miss;
+      newcomers.differs = {newcomers.differs.usual | miss.usual,
+                           newcomers.differs.rare | miss.rare};
+      delta.id_gaps.push(record.id - std::exchange(next_id, record.id + 1));
+    }
+  }
+  while (last != baseline.end()) remove();
+  delta.survivors.count = survivors;
+  delta.survivors.differs = differs;
+}
+
+/// Nothing if the removals or the ids do not suit the baseline.
+std::optional<Records> rebuild(const Delta& delta, std::span<const Record> baseline,
+                               Predictor predictor, Records records) {
+  constexpr uint64_t kNever = UINT64_MAX;
+  // Turns the gaps between rising numbers into the numbers, one at a time.
+  const auto next_of = [](std::span<const uint32_t>& gaps, uint64_t from) {
+    return gaps.empty() ? kNever : from + std::exchange(gaps, gaps.subspan(1)).front();
+  };
+  std::span<const uint32_t> kept_runs = delta.kept_runs.values();
+  std::span<const uint32_t> id_gaps = delta.id_gaps.values();
+  uint64_t removal = 0;
+  for (const uint32_t run : kept_runs) removal += uint64_t{run} + 1;
+  if (removal > baseline.size()) return {};
+  removal = next_of(kept_runs, 0);
+  uint64_t new_id = next_of(id_gaps, 0);
+
+  records.resize(delta.survivors.count + delta.newcomers.count);
+  Record* out = records.data();
+  const Row* survivor_miss = delta.survivors.rows.data();
+  const Row* newcomer_miss = delta.newcomers.rows.data();
+  Row previous{};
+  const auto add_newcomers_below = [&](uint64_t id) {
+    for (; new_id < id; new_id = next_of(id_gaps, new_id + 1), ++out) [[unlikely]] {
+      out->id = static_cast<uint32_t>(new_id);
+      previous = corrected(predictor.newcomer(previous), *newcomer_miss++);
+      previous.write(*out);
+    }
+  };
+  for (size_t index = 0; index < baseline.size(); ++index) {
+    if (index == removal) [[unlikely]] {
+      removal = next_of(kept_runs, removal + 1);
+      continue;
+    }
+    const Record& last = baseline[index];
+    add_newcomers_below(last.id);
+    if (new_id == last.id) return {};
+    out->id = last.id;
+    corrected(predictor.survivor(last), *survivor_miss++).write(*out++);
+  }
+  add_newcomers_below(uint64_t{UINT32_MAX} + 1);
+  if (new_id != kNever) return {};
+  return records;
+}
+
+void append_column(std::string& block, size_t id, auto write) {
+  std::array<char, 2 * BitWriter::kMostGroupBytes + 16> content;
+  BitWriter writer(content.data());
+  write(writer);
+  const auto size = static_cast<size_t>(writer.end() - content.data());
+  append_varint(block, size << kColumnIdBits | id);
+  block.append(content.data(), size);
+}
+
+void append_columns(std::string& block, Delta& delta) {
+  if (delta.kept_runs.size() + delta.id_gaps.size() > 0) {
+    append_column(block, kMembership, [&](BitWriter& out) {
+      out.put(delta.kept_runs.size(), kCountBits);
+      out.put(delta.id_gaps.size(), kCountBits);
+      out.put_group(delta.kept_runs);
+      out.put_group(delta.id_gaps);
+    });
+  }
+  delta.survivors.rows_to_columns();
+  delta.newcomers.rows_to_columns();
+  for (size_t column = 0; column < Record::kColumnCount; ++column) {
+    if (!delta.survivors.any_in(column) && !delta.newcomers.any_in(column)) continue;
+    append_column(block, column + 1, [&](BitWriter& out) {
+      for (Misses* misses : {&delta.survivors, &delta.newcomers}) {
+        misses->columns[column].resize(misses->count);
+        misses->any_in(column) ? out.put_group(misses->columns[column])
+                               : out.put_zeros(misses->count);
+      }
+    });
+  }
+}
+
+bool read_columns(std::string_view bytes, size_t baseline_size, Delta& delta) {
+  std::array<std::string_view, 1 << kColumnIdBits> columns;  // Unknown ones are never read.
+  while (!bytes.empty()) {
+    const auto head = take_varint(bytes);
+    if (!head || *head >> kColumnIdBits > bytes.size()) return false;
+    columns[*head % columns.size()] = bytes.substr(0, *head >> kColumnIdBits);
+    bytes.remove_prefix(*head >> kColumnIdBits);
+  }
+  if (!columns[kMembership].empty()) {
+    BitReader in(columns[kMembership]);
+    const size_t removed = in.get(kCountBits);
+    const size_t added = in.get(kCountBits);
+    if (removed > baseline_size || baseline_size - removed + added > kMaxChunkRecords) return false;
+    in.get_group(removed, delta.kept_runs);
+    in.get_group(added, delta.id_gaps);
+    if (!in.ok()) return false;
+  }
+  delta.survivors.count = baseline_size - delta.kept_runs.size();
+  delta.newcomers.count = delta.id_gaps.size();
+  for (size_t column = 0; column < Record::kColumnCount; ++column) {
+    if (columns[column + 1].empty()) continue;
+    BitReader in(columns[column + 1]);
+    for (Misses* misses : {&delta.survivors, &delta.newcomers})
+      in.get_group(misses->count, misses->columns[column]);
+    if (!in.ok()) return false;
+  }
+  delta.survivors.columns_to_rows();
+  delta.newcomers.columns_to_rows();
+  return true;
+}
+
+}  // namespace
+
+std::string encode_compact(const ChunkKey& key, const Records& records,
+                           const Baselines& baselines) {
+  std::string block;
+  block.reserve(32 + 3 * records.size());
+  append_varint(block, zigzag(key.tile_x));
+  append_varint(block, zigzag(key.tile_y));
+  append_varint(block, uint64_t{key.page} << kLayerBits | static_cast<uint64_t>(key.layer));
+  block.push_back(static_cast<char>(baselines.older.age << kAgeBits | baselines.newer.age));
+  Delta delta;
+  compare(records, records_of(baselines.newer), Predictor(key, baselines), delta);
+  append_columns(block, delta);
+  return block;
+}
+
+std::optional<CompactHeader> read_compact_header(std::string_view block) {
+  const auto x = take_varint(block);
+  const auto y = take_varint(block);
+  const auto page = take_varint(block);
+  if (!x || !y || !page || block.empty()) return {};
+  const uint32_t ages = static_cast<uint8_t>(block.front());
+  const Baselines baselines{{ages % (1 << kAgeBits)}, {ages >> kAgeBits}};
+  if (baselines.older.age != 0 &&
+      (baselines.newer.age == 0 || baselines.older.age <= baselines.newer.age)) {
+    return {};
+  }
+  const ChunkKey key{static_cast<Layer>(*page % (1 << kLayerBits)),
+                     unzigzag(static_cast<uint32_t>(*x)), unzigzag(static_cast<uint32_t>(*y)),
+                     static_cast<uint32_t>(*page >> kLayerBits)};
+  return CompactHeader{key, baselines, block.substr(1)};
+}
+
+std::optional<Records> decode_compact(const CompactHeader& header, Records spare) {
+  const std::span<const Record> baseline = records_of(header.baselines.newer);
+  Delta delta;
+  if (!read_columns(header.columns, baseline.size(), delta)) return {};
+  return rebuild(delta, baseline, Predictor(header.key, header.baselines), std::move(spare));
+}
+
+}  // namespace hordewire

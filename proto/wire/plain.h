@@ -1,0 +1,60 @@
+#pragma once
+
+// The PLAIN encoding of one chunk: protobuf columns that need no baseline.
+
+#include <optional>
+#include <span>
+
+#include "hordewire/v1/stream.pb.h"
+#include "proto/wire/bytes.h"
+#include "proto/wire/chunk.h"
+
+namespace hordewire {
+
+/// Keeps a chunk's plain block within `kMaxBlockBytes`. What changes in every snapshot counts at
+/// its longest, so that a full chunk does not keep turning members out.
+class PlainSize {
+ public:
+  explicit PlainSize(const ChunkKey& key)
+      : usual_bytes_(coordinate_bytes(key.tile_x) + coordinate_bytes(key.tile_y) + 2 + 1) {}
+
+  /// False, and nothing changes, if the record would not fit.
+  bool add(const Record& record) {
+    size_t bytes = bytes_ + usual_bytes_ + varint_size(record.id);
+    unsigned columns = rare_columns_;
+    const auto rare = std::span(record.values).subspan<Record::kProfile>();
+    const bool has_rare = (rare[0] | rare[1] | rare[2] | rare[3]) != 0;
+    static_assert(Record::kColumnCount - Record::kProfile == 4);
+    for (size_t column = 0; has_rare && column < rare.size(); ++column) {
+      bytes += varint_size(static_cast<uint32_t>(rare[column])) - 1;
+      columns |= (rare[column] != 0 ? 1U : 0U) << column;
+    }
+    // A column of zeros is left out. Any other takes at least a byte for each record.
+    const size_t total = columns == 0 ? bytes : bytes + std::popcount(columns) * (count_ + 1);
+    if (count_ == kMaxChunkRecords || total + kHeadBytes > kMaxBlockBytes) return false;
+    bytes_ = bytes;
+    rare_columns_ = columns;
+    ++count_;
+    return true;
+  }
+
+ private:
+  /// The chunk's name, and a tag and a length for each column.
+  static constexpr size_t kHeadBytes = 48;
+
+  /// For the tile and a metre round it.
+  static size_t coordinate_bytes(int32_t tile) {
+    return varint_size(2 * ((uint64_t{zigzag(tile) / 2 + 1} << kTileBits) + kWireUnitsPerMeter));
+  }
+
+  size_t usual_bytes_;
+  size_t bytes_ = 0;
+  size_t count_ = 0;
+  unsigned rare_columns_ = 0;
+};
+
+v1::PlainBlock encode_plain(const ChunkKey& key, const Records& records);
+ChunkKey key_of(const v1::PlainBlock& block);
+std::optional<Records> decode_plain(const v1::PlainBlock& block);
+
+}  // namespace hordewire

@@ -1,0 +1,83 @@
+#pragma once
+
+// What both ends of the COMPACT encoding expect a record to hold, and how far off that was.
+
+#include <span>
+
+#include "proto/wire/chunk.h"
+#include "proto/wire/lanes.h"
+
+namespace hordewire {
+
+/// A record's values. The first four differ in nearly every snapshot, and the rest nearly never.
+struct Row {
+  static Row of(const Record& record) {
+    return {load_four(&record.values[Record::kX]), load_four(&record.values[Record::kProfile])};
+  }
+  void write(Record& record) const {
+    store_four(&record.values[Record::kX], usual);
+    store_four(&record.values[Record::kProfile], rare);
+  }
+
+  Four usual;
+  Four rare;
+};
+static_assert(Record::kFacing == 2 && Record::kProfile == 4 && Record::kColumnCount == 8);
+
+/// Differences wrap round: facing at 256, and the rest at 2³².
+inline constexpr Four kWrap{UINT32_MAX, UINT32_MAX, UINT8_MAX, UINT32_MAX};
+
+inline Row miss_of(Row row, Row expected) {
+  constexpr Four kHalfTurn{0, 0, 128, 0};
+  return {zigzag(((row.usual - expected.usual + kHalfTurn) & kWrap) - kHalfTurn),
+          zigzag(row.rare - expected.rare)};
+}
+
+inline Row corrected(Row expected, Row miss) {
+  return {(expected.usual + unzigzag(miss.usual)) & kWrap, expected.rare + unzigzag(miss.rare)};
+}
+
+inline std::span<const Record> records_of(const Baseline& baseline) {
+  return baseline.age == 0 ? std::span<const Record>() : *baseline.records;
+}
+
+/// Must be asked about a chunk's records in order of id.
+class Predictor {
+ public:
+  Predictor(const ChunkKey& key, const Baselines& baselines)
+      : next_older_(records_of(baselines.older).data()),
+        older_end_(next_older_ + records_of(baselines.older).size()),
+        tile_middle_{middle_of(key.tile_x), middle_of(key.tile_y), 0, 0} {
+    const auto [newer, older] = baselines;
+    const uint32_t scale = older.age == 0 ? 0 : 256 * newer.age / (older.age - newer.age);
+    scale_ = Four{scale, scale, 0, 0};
+  }
+
+  /// For one that the newer baseline has as `last`: on along the line from the older.
+  Row survivor(const Record& last) {
+    const Row row = Row::of(last);
+    while (next_older_ != older_end_ && next_older_->id < last.id) [[unlikely]]
+      ++next_older_;
+    if (next_older_ == older_end_ || next_older_->id != last.id) [[unlikely]]
+      return row;
+    const Four step = row.usual - Row::of(*next_older_++).usual;
+    return {row.usual + shift_signed(step * scale_ + 128, 8), row.rare};
+  }
+
+  /// For any other: in the middle of the tile, and else like the newcomer before it.
+  Row newcomer(Row previous) const {
+    return {__builtin_shufflevector(tile_middle_, previous.usual, 0, 1, 6, 7), previous.rare};
+  }
+
+ private:
+  static uint32_t middle_of(int32_t tile) {
+    return (static_cast<uint32_t>(tile) << kTileBits) + (1U << (kTileBits - 1));
+  }
+
+  const Record* next_older_;
+  const Record* older_end_;
+  Four tile_middle_;
+  Four scale_;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "hordewire/v1/stream.pb.h"
+
+namespace hordewire {
+
+/// The sum of a room's scene updates.
+struct SceneMirror {
+  void apply(const v1::SceneUpdate& update) {
+    for (const std::string& id : update.removed_obstacles()) obstacles.erase(id);
+    for (const uint32_t number : update.removed_targets()) targets.erase(number);
+    for (const v1::Obstacle& obstacle : update.obstacles()) obstacles[obstacle.id()] = obstacle;
+    for (const v1::ProfileInfo& profile : update.profiles()) profiles[profile.number()] = profile;
+    for (const v1::TargetInfo& target : update.targets()) targets[target.number()] = target;
+  }
+
+  /// The one update that builds this from nothing.
+  v1::SceneUpdate whole() const {
+    v1::SceneUpdate update;
+    for (const auto& [id, obstacle] : obstacles) *update.add_obstacles() = obstacle;
+    for (const auto& [number, profile] : profiles) *update.add_profiles() = profile;
+    for (const auto& [number, target] : targets) *update.add_targets() = target;
+    return update;
+  }
+
+  std::map<std::string, v1::Obstacle> obstacles;
+  std::map<uint32_t, v1::ProfileInfo> profiles;
+  std::map<uint32_t, v1::TargetInfo> targets;
+};
+
+}  // namespace hordewire
