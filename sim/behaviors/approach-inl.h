@@ -1,0 +1,113 @@
+// `approach` and `surround`: the way to an agent's place in the band round its target.
+
+/// Over this distance, the straight line to a cheap point gives way to the way into the band.
+constexpr float kCheapPointFadeM = 4;
+
+constexpr float kNearSideChord = 0.6F;
+
+/// An agent with no easing still needs a distance within which it has arrived.
+constexpr float kMinArrivalM = 0.3F;
+/// Chasing the last fraction of a millimetre would end in a shiver from rounding.
+constexpr float kCloseEnoughM = 0.002F;
+
+/// The band, as an agent sees it.
+struct Band {
+  /// From the band's centre towards the agent, and how far that is.
+  Vec out;
+  Float range;
+  Float inner_edge;
+  Float width;
+  /// How far the agent is beyond the inner edge.
+  Float depth;
+};
+
+HWY_INLINE Band find_band(const Block& self, Vec to_target) {
+  const Vec trail{self.target[self.targets.trail_x], self.target[self.targets.trail_y]};
+  const Vec from_centre =
+      self.tie_break() * 1e-5F - to_target - trail * self.profile[self.profiles.trail];
+  const Float range = length(from_centre);
+  const Float inner_edge = self.target[self.targets.radius] + self.profile[self.profiles.radius] +
+                           self.profile[self.profiles.standoff];
+  return {unit(from_centre, range), range, inner_edge, self.profile[self.profiles.width],
+          range - inner_edge};
+}
+
+struct Way {
+  /// What is left to go.
+  Vec left;
+  /// Whether that ends at a place of the agent's own, and so moves with the target.
+  Mask placed;
+  Vec to_place;
+};
+
+/// `place` loses its hold on a slot that the agent has strayed from.
+HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, Int& place) {
+  const Float beyond = band.depth - band.width;
+  const Float near_band = self.profile[self.profiles.near_band];
+  const Mask strayed = ~direct | (beyond > near_band + kLeaveBandM);
+  place = with<place::kHeld>(place, strayed, false);
+  const Mask held = has<place::kHeld>(place, true);
+  const Vec direction{to_float(get<place::kDirectionX>(place) - place::kDirectionScale),
+                      to_float(get<place::kDirectionY>(place) - place::kDirectionScale)};
+  const Vec side = direction * (1.F / place::kDirectionScale);
+  const Float depth = to_float(get<place::kDepth>(place)) * (1.F / place::kDepthScale) * band.width;
+
+  const Mask has_point =
+      (self.profile[self.profiles.surrounds] > 0.F) & has<traits::kPlaceShut>(self.traits, false);
+  const Mask keeps_point = has_point & (self.profile[self.profiles.adaptive] < 1.F);
+  const Mask placed = held | keeps_point;
+  Vec close_way = band.out * (min(max(band.depth, 0.F), band.width) - band.depth);
+  if (any(placed)) {  // Round the band, never across it. The chord stands in for the angle.
+    const Float angle = hn::CopySign(length(side - band.out), cross(band.out, side));
+    // To a place on the near side the way is straight, and to one further round it swings wide.
+    const Float swing = sat(hn::Abs(angle) - kNearSideChord) * (band.depth - depth);
+    const Float turning_radius = min(band.inner_edge + depth + swing, band.range);
+    const Vec curved =
+        band.out * (depth - band.depth) + left_of(band.out) * (angle * turning_radius);
+    close_way = pick(placed, curved, close_way);
+  }
+  const Vec to_point = side * (band.inner_edge + depth) - band.out * band.range;
+  const Float far = sat((beyond - only(~keeps_point, near_band)) * (1 / kCheapPointFadeM));
+  return {mix(close_way, to_point, only(unless(has_point, held), far)), placed, to_point};
+}
+
+/// The speed for what is still to go: `cruise`, but eased and never more than it can stop from.
+HWY_INLINE Float arrival_speed(const Block& self, Float cruise, Float way_length, Float ease_over) {
+  const Float distance = max(way_length - kCloseEnoughM, 0.F);
+  const Float eased = cruise * min(distance / max(ease_over, 1e-6F), 1.F);
+  // Braking with half of the acceleration leaves the rest for the steps being discrete.
+  const Float stoppable = hn::Sqrt(self.profile[self.profiles.acceleration] * distance);
+  return min(min(eased, stoppable), distance * (1 / self.step.dt));
+}
+
+struct Approach {
+  Vec velocity;
+  Float distance;
+  Mask arrived;
+  Vec to_place;
+};
+
+/// Into the band for those that go `direct`, and along the route for those on a `detour`.
+HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, Mask detour,
+                             Int& place) {
+  const Way way = way_into_band(self, band, direct, place);
+  Vec left = only(direct, way.left);
+  if (any(detour))
+    left = pick(detour, offset(self.position, load(self.step.crowd.waypoint, self.at)), left);
+  const Float distance = length(left);
+  const Float weight = self.profile[self.profiles.route_weight];
+  const Float ease_over = self.profile[self.profiles.arrival];
+  const Float to_stop = pick(detour & self.on_course(Course::kRouted), splat(1e4F), distance);
+  const Float speed = arrival_speed(self, weight * self.max_speed, to_stop, ease_over);
+  // Without the target's velocity, easing would leave an agent behind a moving place for ever.
+  const Float arrival = max(ease_over, kMinArrivalM);
+  const Mask carried = has<place::kHeld>(place, true) | (direct & (distance < arrival * 2.F));
+  return {unit(left, distance) * speed +
+              self.target_velocity() * only(carried & way.placed, sat(weight)),
+          distance, direct & (distance < arrival), way.to_place};
+}
+
+/// From 1 down to 0 as an approaching agent nears the band, for whatever would spoil the ring.
+HWY_INLINE Float away_from_band(const Band& band, Mask approaches) {
+  return pick(approaches, sat((band.depth - band.width) * (1 / kCheapPointFadeM)), splat(1.F));
+}

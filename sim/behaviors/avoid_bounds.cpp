@@ -1,0 +1,70 @@
+#include "sim/behaviors/avoid_bounds.h"
+
+#include <bit>
+
+namespace hordewire {
+namespace {
+
+constexpr float kLooksPerSecond = 15;
+constexpr double kGapSideWithinM = 1.5;
+constexpr double kOnRouteShare = 0.7;  // The cosine of about 45°.
+constexpr float kHeldUpSeconds = 0.3F;
+
+/// Whether the agent is heading cleanly between these bounds and others opposite. Turned away from
+/// each in turn, it would never get through a door.
+bool is_side_of_gap(const Agent& self, const Level::NearBounds& bounds) {
+  const Level& level = self.step.level;
+  const Profile::AvoidBounds& avoid = self.profile.avoid_bounds;
+  if (avoid.bounds_type != BoundsType::kShape || !level.obstacle(bounds.obstacle).blocks_movement)
+    return false;
+  const Vec2 heading = unit(get(self.crowd.velocity, self.index));
+  const double ahead = dot(heading, bounds.offset);
+  if (ahead <= 0) return false;
+  const Vec2 gap = self.position + heading * ahead;
+  const Vec2 mirrored = gap + (heading * ahead - bounds.offset);
+  if (!level.passable(self.position, gap + heading, self.profile.body.radius / 2)) return false;
+  if (level.solid_at(mirrored)) return true;
+  const auto other =
+      level.nearest_bounds(mirrored, kGapSideWithinM, avoid.bounds_type, avoid.obstacle_tags);
+  return other &&
+         cross(heading, mirrored + other->offset - gap) * cross(heading, bounds.offset) < 0;
+}
+
+/// A route already keeps clear of walls. Avoiding one may bend it, but must not lead the agent away
+/// from its goal or stir a crowd that is waiting there.
+bool would_undo_route(const Agent& self, const Level::NearBounds& bounds) {
+  if (!self.profile.routing.enabled || !self.step.level.obstacle(bounds.obstacle).blocks_movement)
+    return false;
+  const bool direct = self.crowd.course_of(self.index) == Course::kDirect;
+  if (direct && !(self.crowd.is_informed(self.index) && self.profile.approach.enabled))
+    return false;
+  const Vec2 goal = direct ? self.target().anchor : get(self.crowd.waypoint, self.index);
+  const Vec2 velocity = get(self.crowd.velocity, self.index);
+  return dot(velocity, unit(goal - self.position)) < kOnRouteShare * length(velocity) ||
+         self.crowd.stalled[self.index] > kHeldUpSeconds;
+}
+
+}  // namespace
+
+std::optional<uint32_t> look_for_bounds(const Agent& self) {
+  const Profile::AvoidBounds& avoid = self.profile.avoid_bounds;
+  const auto found = self.step.level.nearest_bounds(self.position, avoid.range, avoid.bounds_type,
+                                                    avoid.obstacle_tags);
+  const bool counts = found && !would_undo_route(self, *found) && !is_side_of_gap(self, *found);
+  set(self.crowd.to_bounds, self.index, counts ? found->offset : Vec2{});
+  return counts ? std::optional(found->obstacle) : std::nullopt;
+}
+
+void find_bounds(const Step& step) {
+  const auto avoids = [](const Profile& profile) { return profile.avoid_bounds.enabled; };
+  if (!step.profiles.any_in_use(avoids)) return;
+  step.crowd.enable(step.crowd.to_bounds);
+  // A power of two, which spares a division for each agent.
+  const uint64_t mask =
+      std::bit_floor(static_cast<uint64_t>(1 / (kLooksPerSecond * step.dt) + 0.01F)) - 1;
+  for_each_agent(
+      step, avoids, [&](size_t i) { return ((step.crowd.id[i] + step.number) & mask) == 0; },
+      look_for_bounds);
+}
+
+}  // namespace hordewire

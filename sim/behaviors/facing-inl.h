@@ -1,0 +1,39 @@
+// Which way an agent looks.
+
+constexpr float kDodging = 0.01F;
+constexpr float kDodgingTurnShare = 0.4F;
+
+/// The angle of `v` in turns, to a twentieth of a degree.
+HWY_INLINE Float turns_of(Vec v) {
+  const Vec size{hn::Abs(v.x), hn::Abs(v.y)};
+  const Float slope = min(size.x, size.y) / max(max(size.x, size.y), 1e-12F);
+  const Float square = slope * slope;
+  // A minimax fit of the arc tangent on 0 to 1.
+  const Float radians = slope * ((square * 0.079331F - 0.288679F) * square + 0.995354F);
+  Float turns = radians * (0.5F * std::numbers::inv_pi_v<float>);
+  turns = pick(size.y > size.x, 0.25F - turns, turns);
+  turns = pick(v.x < 0.F, 0.5F - turns, turns);
+  return pick(v.y < 0.F, -turns, turns);
+}
+
+HWY_INLINE Float wrap_turns(Float turns) { return turns - to_float(hn::NearestInt(turns)); }
+
+/// Turns towards the way that it is walking and, as it slows, towards `interest`, a unit vector or
+/// zero. Shoves do not count, so that facing holds still in a jostled crowd.
+HWY_INLINE void turn(const Block& self, Vec interest) {
+  Crowd& crowd = self.step.crowd;
+  const Vec velocity = load(crowd.velocity, self.at);
+  const Vec moved = load(crowd.moved, self.at);
+  const Float pace = dot(velocity, moved) / max(self.max_speed * self.max_speed, 1e-6F);
+  const Vec look =
+      velocity * (sat(pace * 8.F - 0.1F) * 16.F) + interest * self.max_speed + interest * 0.01F;
+  const Float facing = load(crowd.facing, self.at);
+  Float most = self.profile[self.profiles.turn_speed] * self.step.dt;
+  // Its velocity flickers while it dodges, and it would shake its head in following that.
+  most = pick(hn::Abs(load(crowd.sidestep, self.at)) > kDodging, most * kDodgingTurnShare, most);
+  if (crowd.action.allocated()) {
+    most = only(~has<action::kPhase>(load(crowd.action, self.at), Action::kStunned), most);
+  }
+  const Float wanted = only(dot(look, look) > 1e-6F, wrap_turns(turns_of(look) - facing));
+  store(crowd.facing, self.at, wrap_turns(facing + min(max(wanted, -most), most)));
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+// What an agent does with nothing to chase: follow, search, patrol, wander or stand.
+
+#include "sim/behaviors/routing.h"
+
+namespace hordewire {
+
+/// Sets the agent's state and, for a search or a patrol, its course.
+void pass_the_time(const Agent& self, bool has_turn, Router& router);
+
+/// It will resume at the nearest point.
+inline void leave_patrol(const Agent& self) {
+  if (self.crowd.patrol.allocated()) self.crowd.patrol_point[self.index] = 0;
+}
+
+}  // namespace hordewire

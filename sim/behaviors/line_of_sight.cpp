@@ -1,0 +1,47 @@
+#include "sim/behaviors/line_of_sight.h"
+
+namespace hordewire {
+
+Sight look_at(const Agent& self, const Target& target) {
+  const Profile::LineOfSight& eyes = self.profile.line_of_sight;
+  if (!target.active) return Sight::kAbsent;
+  const Vec2 offset = target.position - self.position;
+  if (!is_within_sight(offset, eyes.max_distance)) return Sight::kTooFar;
+  if (eyes.fov_cosine > -1 &&
+      dot(direction_at(self.crowd.facing[self.index]), offset) < eyes.fov_cosine * length(offset)) {
+    return Sight::kOutsideFov;
+  }
+  const bool clear =
+      self.step.level.clear_sight(self.position, target.position, eyes.obstacle_tags);
+  return clear ? Sight::kVisible : Sight::kBlocked;
+}
+
+bool watch(const Agent& self, bool blind, bool fresh, AgentEvents& events) {
+  const Profile::LineOfSight& eyes = self.profile.line_of_sight;
+  Crowd& crowd = self.crowd;
+  int32_t& seen = crowd.seen_target[self.index];
+  const float steps = eyes.interval / self.step.dt;
+  const bool looks = fresh || steps < 1.5F || self.step.is_turn_of(self.index, std::lround(steps));
+  const bool sees = !blind && (looks ? look_at(self, self.target()) == Sight::kVisible
+                                     : seen != Targets::kNone && self.target().active);
+  const int32_t seen_now = sees ? self.target_index() : Targets::kNone;
+  if (seen_now != seen) {
+    if (seen != Targets::kNone)
+      events.emplace_back(AgentEvent::kTargetLost, crowd, self.index, seen);
+    if (sees) events.emplace_back(AgentEvent::kTargetSeen, crowd, self.index, seen_now);
+    seen = seen_now;
+  }
+  float& search_left = crowd.search_left[self.index];
+  search_left = sees ? eyes.memory_time : std::max(search_left - self.step.dt, 0.F);
+  if (sees && looks) set(crowd.last_seen, self.index, self.target().anchor);
+  return sees;
+}
+
+void forget_sight(Crowd& crowd, size_t agent, AgentEvents& events) {
+  if (!crowd.seen_target.allocated()) return;
+  crowd.search_left[agent] = 0;
+  const int32_t seen = std::exchange(crowd.seen_target[agent], Targets::kNone);
+  if (seen != Targets::kNone) events.emplace_back(AgentEvent::kTargetLost, crowd, agent, seen);
+}
+
+}  // namespace hordewire

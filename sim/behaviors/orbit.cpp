@@ -1,0 +1,35 @@
+#include "sim/behaviors/orbit.h"
+
+namespace hordewire {
+namespace {
+
+constexpr double kOrbitLookAheadM = 4;
+constexpr double kWidestLookAheadTurns = 0.15;
+
+}  // namespace
+
+void fit_orbit(const Agent& self, bool minds_walls) {
+  int32_t& word = self.crowd.place[self.index];
+  place::kDepth.set(word, place::kDepthScale);
+  const Vec2 centre = self.target().anchor;
+  const double orbit_radius = self.profile.orbit.radius;
+  if (!minds_walls || length(self.position - centre) > orbit_radius + kOrbitLookAheadM) return;
+  const Level& level = self.step.level;
+  const double body = self.profile.body.radius;
+  const bool reversed = traits::kPlaceShut.get(self.traits) != 0;
+  const float chosen = self.profile.orbit.direction;
+  const bool forwards = (chosen != 0 ? chosen > 0 : self.crowd.id[self.index] % 2 == 0) != reversed;
+  for (const double share : {1.0, 0.8, 0.6, 0.4}) {
+    const double radius = share * orbit_radius;
+    const double turns = std::min(kOrbitLookAheadM / (kTau * radius + 1e-9), kWidestLookAheadTurns);
+    const Vec2 out = rotate(unit(self.position - centre), direction_at(forwards ? turns : -turns));
+    const Vec2 ahead = centre + out * radius;
+    const Vec2 touch = centre + out * (self.target().radius + body);
+    if (!level.passable(self.position, ahead, 0.9 * body) || !level.passable(ahead, touch, body))
+      continue;
+    return place::kDepth.set(word, share * place::kDepthScale);
+  }
+  traits::kPlaceShut.set(self.traits, !reversed);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,91 @@
+#include "sim/behaviors/out_of_sight.h"
+
+namespace hordewire {
+namespace {
+
+constexpr double kMinLeaderSpeed = 0.1;
+
+constexpr size_t kMostSamples = 64;
+
+struct Leaders {
+  std::array<uint32_t, kMostSamples + 1> indices;
+  size_t count = 0;
+  std::span<const uint32_t> all() const { return std::span(indices).first(count); }
+};
+
+/// Examines neighbours in the order of the rows. It starts somewhere else in every step, so that in
+/// a dense crowd no side is favoured.
+Leaders search(const Agent& self, Rows::Hints& hints) {
+  Leaders found;
+  const Crowd& crowd = self.crowd;
+  const double radius = self.profile.out_of_sight.follow_radius;
+  const Rows::Window window = self.step.rows.window(Rect::around(self.position, radius));
+  const auto rows = static_cast<uint32_t>(window.last_row - window.first_row + 1);
+  const uint64_t luck = scramble(self.step.number << 32 | crowd.id[self.index]);
+  size_t samples = std::min<size_t>(self.profile.out_of_sight.neighbor_samples, kMostSamples);
+  // Those in the window's corners are no samples, but must not make the search long either.
+  size_t tries = 4 * samples;
+  constexpr int32_t kLeaderBits = traits::kTarget.mask() | traits::kAwareness.mask();
+  const int32_t leader = self.traits & traits::kTarget.mask();
+  auto row = static_cast<uint32_t>((luck & UINT32_MAX) * rows >> 32);
+  for (uint32_t done = 0; done < rows && samples > 0; ++done, row = row + 1 == rows ? 0 : row + 1) {
+    const auto [first, last] = self.step.rows.run(window, window.first_row + row, hints);
+    size_t other = first + ((luck >> 32) * (last - first) >> 32);
+    for (size_t left = std::min(last - first, tries); left > 0 && samples > 0; --left, --tries) {
+      const size_t near = static_cast<size_t>(other != self.index) &
+                          static_cast<size_t>(length_sq(get(crowd.position, other) -
+                                                        self.position) <= radius * radius);
+      samples -= near;
+      found.indices[found.count] = static_cast<uint32_t>(other);
+      found.count += near & static_cast<size_t>((crowd.traits[other] & kLeaderBits) == leader);
+      other = other + 1 == last ? first : other + 1;
+    }
+  }
+  return found;
+}
+
+void follow(const Agent& self, Rows::Hints& hints) {
+  Vec2 sum;
+  size_t leaders = 0;
+  const bool lost = self.crowd.awareness_of(self.index) == Awareness::kLost;
+  if (lost) {
+    const Leaders found = search(self, hints);
+    for (const uint32_t leader : found.all()) sum = sum + get(self.crowd.moved, leader);
+    leaders = found.count;
+  }
+  float& memory = self.crowd.lead_memory[self.index];
+  if (leaders > 0 && length(sum) >= kMinLeaderSpeed * static_cast<double>(leaders)) {
+    set(self.crowd.lead, self.index, unit(sum));
+    memory = 1;
+  } else {
+    const float time = self.profile.out_of_sight.memory_time;
+    memory = lost && time > 0 ? std::max(memory - self.step.dt / time, 0.F) : 0;
+  }
+}
+
+}  // namespace
+
+void find_leaders(const Step& step) {
+  const auto follows = [](const Profile& profile) { return profile.out_of_sight.enabled; };
+  if (!step.profiles.any_in_use(follows)) return;
+  step.crowd.enable_all(step.crowd.lead, step.crowd.lead_memory);
+  // One that has a leader is already going the right way, and need not look in every step.
+  const auto is_due = [&](size_t i) {
+    return static_cast<int>(step.crowd.lead_memory[i] < 1) |
+           static_cast<int>(step.is_turn_of(i, 2));
+  };
+  for_each_agent(step, follows, is_due,
+                 [hints = Rows::Hints()](const Agent& agent) mutable { follow(agent, hints); });
+}
+
+std::vector<uint32_t> leaders_of(const Agent& self) {
+  std::vector<uint32_t> ids;
+  if (self.crowd.awareness_of(self.index) != Awareness::kLost) return ids;
+  Rows::Hints hints{};
+  const Leaders found = search(self, hints);
+  for (const uint32_t leader : found.all()) ids.push_back(self.crowd.id[leader]);
+  std::ranges::sort(ids);
+  return ids;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,121 @@
+#include "sim/behaviors/planner.h"
+
+#include <utility>
+
+#include "sim/behaviors/idle.h"
+#include "sim/behaviors/line_of_sight.h"
+#include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/routing.h"
+
+namespace hordewire {
+namespace {
+
+// Another target must be this much nearer, so that nobody dithers between two.
+constexpr double kSwitchGainM = 1;
+constexpr double kSwitchShare = 0.9;
+
+uint16_t unless_no_gain(const Agent& self, uint16_t other) {
+  if (other == self.target_index() || !self.target().active) return other;
+  const double to_other = length(self.step.targets[other].position - self.position);
+  const double to_present = length(self.target().position - self.position);
+  return to_other < kSwitchShare * to_present - kSwitchGainM ? other : self.target_index();
+}
+
+/// In a straight line. Routing may know better.
+uint16_t choose_target(const Agent& self) {
+  if (const uint16_t assigned = self.assigned_target()) return assigned;
+  const Targets& targets = self.step.targets;
+  if (self.profile.line_of_sight.enabled && targets.active().size() > 1) {
+    const auto visible = [&](uint16_t index) {
+      return look_at(self, targets[index]) == Sight::kVisible;
+    };
+    const uint16_t seen =
+        targets.nearest_if(self.position, self.profile.line_of_sight.max_distance, visible);
+    if (seen != Targets::kNone)
+      return visible(self.target_index()) ? unless_no_gain(self, seen) : seen;
+    if (self.target().active && is_searching(self)) return self.target_index();
+  }
+  return unless_no_gain(self, targets.nearest(self.position));
+}
+
+Awareness perceive(const Agent& self, bool fresh, AgentEvents& events) {
+  const bool lost = is_lost(self);
+  const bool hidden = self.profile.line_of_sight.enabled && !watch(self, lost, fresh, events);
+  return lost ? Awareness::kLost : hidden ? Awareness::kHidden : Awareness::kInformed;
+}
+
+void think(const Agent& self, bool has_turn, Router router, AgentEvents& events) {
+  const int32_t before = self.traits;
+  traits::kReplan.set(self.traits, false);
+  // Only an agent that always knows where every target is can ask which is nearest by route.
+  const bool by_route = router.minds_walls() && self.profile.pursues() && !self.profile.perceives();
+  const bool routine = traits::kReplan.get(before) == 0 && !self.step.targets.cast_changed();
+  if (by_route && routine && router.keeps_course()) return;
+  const uint16_t wanted = has_turn ? choose_target(self) : self.target_index();
+  if (!by_route || wanted == Targets::kNone || !self.target().active) self.chase(wanted);
+  const bool switched = self.target_index() != traits::kTarget.get(before);
+  if (switched) forget_sight(self.crowd, self.index, events);
+  const bool fresh = switched || traits::kReplan.get(before) != 0;
+  const Awareness awareness =
+      self.profile.perceives() ? perceive(self, fresh, events) : Awareness::kInformed;
+  traits::kAwareness.set(self.traits, awareness);
+  has_turn |= traits::kAwareness.get(before) != static_cast<int32_t>(awareness);
+
+  if (!self.crowd.is_informed(self.index) || !self.profile.pursues())
+    return pass_the_time(self, has_turn, router);
+  leave_patrol(self);
+  if (has_turn) return router.plan_chase(wanted);
+  if (reached_waypoint(self.crowd, self.index)) router.continue_chase();
+}
+
+}  // namespace
+
+void Planner::plan(const Step& step, const Routes& routes, AgentEvents& events) {
+  Crowd& crowd = step.crowd;
+  // These profiles, and agents with a patrol, think in every step.
+  std::array<bool, kMaxProfiles> restless{};
+  bool any_restless = crowd.patrol.allocated();
+  bool walls = false;
+  for (const size_t index : step.profiles.in_use()) {
+    const Profile& profile = step.profiles[index];
+    any_restless |= restless[index] = profile.perceives();
+    walls |= profile.routing.enabled && step.level.blocks_anything();
+    if (profile.line_of_sight.enabled)
+      crowd.enable_all(crowd.seen_target, crowd.last_seen, crowd.search_left);
+  }
+  const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.cast_changed();
+  const bool staggered = walls || any_restless || step.targets.active().size() > 1;
+  if (!std::exchange(replans_expected_, false) && !everybody && !staggered) return;
+  if (walls || any_restless) crowd.enable(crowd.waypoint);
+
+  const auto has_turn = [&](size_t i) {
+    return static_cast<int>(step.is_turn_of(i, Routes::kPlanPeriod)) |
+           traits::kReplan.get(crowd.traits[i]) | static_cast<int>(everybody);
+  };
+  const auto is_due = [&](size_t i) {
+    return has_turn(i) | static_cast<int>(restless[crowd.profile_of(i)]) |
+           static_cast<int>(walls && reached_waypoint(crowd, i)) |
+           static_cast<int>(crowd.patrol.allocated() && crowd.patrol[i] != Patrols::kNone);
+  };
+  outputs_.resize(Workers::range_count(crowd.size()));
+  for_each_agent(
+      step, [](const Profile&) { return true; }, is_due,
+      [&](const Agent& agent) {
+        Output& output = outputs_[agent.index / Workers::kRangeSize];
+        think(agent, has_turn(agent.index) != 0, Router(agent, routes, output.demands),
+              output.events);
+      });
+  for (Output& output : outputs_) {
+    events.insert(events.end(), output.events.begin(), output.events.end());
+    output.events.clear();
+  }
+}
+
+void Planner::report_demands(Routes& routes, const Level& level) {
+  for (Output& output : outputs_) {
+    routes.demand(level, output.demands);
+    output.demands.clear();
+  }
+}
+
+}  // namespace hordewire

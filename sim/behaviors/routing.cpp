@@ -1,0 +1,174 @@
+#include "sim/behaviors/routing.h"
+
+#include "sim/behaviors/orbit.h"
+
+namespace hordewire {
+namespace {
+
+constexpr uint64_t kCheapPointAttempts = 4;
+constexpr float kStalledSeconds = 0.5F;
+constexpr double kFarWaypointM = 3;
+constexpr double kFarTargetM = 12;
+/// A grid's steps stray up to 45° from the line that they follow.
+constexpr double kSameWayCosine = 0.7;
+
+}  // namespace
+
+void Router::plan_chase(uint16_t wanted) {
+  if (!minds_walls()) {
+    traits::kPlaceShut.set(self_.traits, false);
+    if (self_.profile.orbit.enabled) fit_orbit(self_, false);
+    return traits::kCourse.set(self_.traits, Course::kDirect);
+  }
+  if (can_walk_to(self_.step.targets[wanted])) {
+    self_.chase(wanted);
+    return go_direct();
+  }
+  // One that is nearer but behind a wall may be further by route, which the field will say.
+  if (self_.assigned_target() != Targets::kNone) self_.chase(wanted);
+  continue_chase();
+  if (self_.target_index() != wanted && can_walk_to(self_.target())) go_direct();
+}
+
+RouteKey Router::chase_key() const {
+  const bool particular = self_.assigned_target() != Targets::kNone || self_.profile.perceives();
+  const bool several = self_.step.targets.active().size() > 1;
+  return {RouteKey::size_of(self_.profile.body.radius),
+          particular && several ? self_.target_index() : RouteKey::kNearest};
+}
+
+void Router::continue_chase() {
+  const uint16_t source = follow_field(chase_key(), self_.target().anchor);
+  if (self_.step.targets[source].active) self_.chase(source);
+}
+
+bool Router::keeps_course() {
+  const Course course = self_.crowd.course_of(self_.index);
+  const Vec2 to_target = self_.target().anchor - self_.position;
+  if (!self_.target().active || self_.step.is_turn_of(self_.index, Routes::kFullPlanPeriod) ||
+      length_sq(to_target) < kFarTargetM * kFarTargetM) {
+    return false;
+  }
+  if (course == Course::kDirect) {
+    // The way was clear at its last full plan, and its place in the band lies only a little aside.
+    const Vec2 next = self_.position + clamp_length(to_target, kFarWaypointM);
+    return !self_.profile.orbit.enabled && self_.crowd.stalled[self_.index] < kStalledSeconds &&
+           !routes_.walls_changed_lately({self_.position, self_.target().anchor}) &&
+           self_.step.level.walkable(self_.position, next, self_.profile.body.radius);
+  }
+  const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
+  const Vec2 way = waypoint - self_.position;
+  if (course != Course::kRouted || length_sq(way) < kFarWaypointM * kFarWaypointM) return false;
+  const RouteKey key = chase_key();
+  const Route* route = routes_.find(key);
+  if (!route || routes_.walls_changed_lately({self_.position, waypoint})) return false;
+  std::array<Cell, 5> ahead;
+  route->field.trace(cell_at(self_.position), ahead);
+  const Vec2 lead{1.0 * ahead.back().x - ahead[0].x, 1.0 * ahead.back().y - ahead[0].y};
+  if (dot(lead, way) <= kSameWayCosine * std::sqrt(length_sq(lead) * length_sq(way))) return false;
+  demands_.push_back({key, ahead[0], false});
+  return true;
+}
+
+void Router::plan_errand(Vec2 place, bool stops) {
+  const double radius = self_.profile.body.radius;
+  // The last stretch is tried with a thin ray, since the place may be closer to a wall than fits.
+  const Vec2 touch = place + clamp_length(self_.position - place, radius);
+  if (!minds_walls() || (self_.step.level.walkable(self_.position, touch, radius) &&
+                         self_.step.level.passable(touch, place, Level::kRayRadiusM))) {
+    return head_for(place, stops ? Course::kArriving : Course::kRouted);
+  }
+  follow_field(RouteKey::to_place(RouteKey::size_of(radius), place), place);
+}
+
+// A target may stand closer to a wall than the body can, so the body makes for the nearest place
+// that it fits, and need only come within touching distance of that.
+bool Router::can_walk_to(const Target& target) const {
+  const double radius = self_.profile.body.radius;
+  const Vec2 beside = target.room < radius
+                          ? self_.step.level.slide(target.anchor, target.anchor, radius)
+                          : target.anchor;
+  const Vec2 touch = beside + clamp_length(self_.position - beside, target.radius + radius);
+  return self_.step.level.walkable(self_.position, touch, radius) &&
+         (target.has_room_for(touch, Level::kRayRadiusM) ||
+          self_.step.level.passable(target.anchor, touch, Level::kRayRadiusM));
+}
+
+void Router::go_direct() {
+  traits::kCourse.set(self_.traits, Course::kDirect);
+  if (self_.profile.orbit.enabled) return fit_orbit(self_, true);
+  const Profile::Surround& surround = self_.profile.surround;
+  if (place::kHeld.get(self_.crowd.place[self_.index]) || !surround.enabled) return;
+  const double beyond = length(self_.target().anchor - self_.position) - self_.target().radius -
+                        self_.profile.body.radius - surround.standoff - surround.width;
+  if (surround.adaptive && beyond < surround.near_band) return;  // It has left its cheap point.
+  traits::kPlaceShut.set(self_.traits, !find_open_place(beyond > 0));
+}
+
+/// Whether its cheap point can be reached. One that keeps its point tries others in its place.
+bool Router::find_open_place(bool far) {
+  const Level& level = self_.step.level;
+  const Profile::Surround& surround = self_.profile.surround;
+  const double radius = self_.profile.body.radius;
+  const Vec2 centre = self_.target().anchor;
+  const double inner_edge = self_.target().radius + radius + surround.standoff;
+  int32_t& word = self_.crowd.place[self_.index];
+  for (uint64_t attempt = 0; attempt <= (surround.adaptive ? 0 : kCheapPointAttempts); ++attempt) {
+    const int32_t tried =
+        attempt == 0 ? word : place::cheap_point(self_.crowd.id[self_.index], attempt - 1);
+    const Vec2 point =
+        centre + place::direction(tried) * (inner_edge + place::depth(tried) * surround.width);
+    if (!self_.target().has_room_for(point, radius) &&
+        (!level.passable(centre, point, Level::kRayRadiusM) ||
+         level.clearance(point, radius) < radius)) {
+      continue;
+    }
+    word = tried;
+    return !far || level.walkable(self_.position, point, radius);
+  }
+  return false;
+}
+
+uint16_t Router::follow_field(RouteKey key, Vec2 goal) {
+  // Until a field has something better to say, the straight line is the best guess.
+  head_for(goal, Course::kRouted);
+  if (!Routes::region(self_.step.level, key.radius()).contains(self_.position))
+    return Targets::kNone;
+  const Route* route = routes_.find(key);
+  Cell cell = cell_at(self_.position);
+  if (route && route->grid->built(cell)) {
+    const Follower follower(self_.step.level, *route->grid, route->field, self_.position,
+                            self_.profile.body.radius);
+    const std::optional<Cell> entry = follower.entry();
+    cell = entry.value_or(cell);
+    if (entry && route->field.mark(cell) != RouteField::kUnreached) {
+      demands_.push_back({key, cell, false});
+      head_for(follower.waypoint(cell).value_or(goal), Course::kRouted);
+      return route->field.target_at(cell);
+    }
+  }
+  report_unreached(key, route, cell, goal);
+  return Targets::kNone;
+}
+
+void Router::report_unreached(RouteKey key, const Route* route, Cell cell, Vec2 goal) {
+  const bool hopeless = route && route->field.exhausted;
+  const bool floodable = !route || !route->grid->built(cell) || route->grid->node_at(cell);
+  demands_.push_back({key, cell, floodable && !hopeless});
+  // The first to ask is likely to be answered by the next step.
+  if (demands_.back().uncovered && !(route && route->leaves_somebody_out()))
+    traits::kReplan.set(self_.traits, true);
+  if (!hopeless) return;
+  const std::optional<Vec2> brink = route->brink_of(self_.target_index());
+  if (brink) plan_errand(*brink, true);
+  // With no way there either, or at the end of it, the straight line is all that is left.
+  const bool on_its_way = brink && self_.crowd.course_of(self_.index) == Course::kRouted;
+  head_for(on_its_way ? get(self_.crowd.waypoint, self_.index) : goal, Course::kStranded);
+}
+
+void Router::head_for(Vec2 waypoint, Course course) const {
+  traits::kCourse.set(self_.traits, course);
+  set(self_.crowd.waypoint, self_.index, waypoint);
+}
+
+}  // namespace hordewire

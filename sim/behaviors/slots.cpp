@@ -1,0 +1,351 @@
+#include "sim/behaviors/slots.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+namespace hordewire {
+namespace {
+
+constexpr float kSlotGapM = 0.15F;
+constexpr float kChoicePeriodSeconds = 0.2F;
+/// In pitches. A calm agent looks only next door, since it could not get any further.
+constexpr double kCalmRange = 1.3;
+/// In inner radii. Above 2, the far side of a ring beats the near side of the next.
+constexpr double kRingCost = 2.3;
+/// With a trail, what a slot ahead of the target costs over one behind it, in inner radii.
+constexpr double kFrontCost = 1;
+// A slot this near to an agent that is held up on its route costs this much more, so that the
+// first through a door move on and do not plug it.
+constexpr double kGangwayM = 3;
+constexpr double kGangwayCostM = 12;
+constexpr size_t kMostHeldUp = 32;
+constexpr size_t kMaxSlots = 2048;
+constexpr double kStandInCostM = 0.8;
+constexpr int kMostSlotsWithStandIns = 32;
+constexpr size_t kMaxLayoutsKept = 64;
+
+struct Contender {
+  uint32_t agent = 0;
+  int band = 0;
+  /// From the target.
+  Vec2 offset;
+  bool full_tier = true;
+};
+
+/// One band round one target, for one step.
+class Contest {
+ public:
+  Contest(const Step& step, const Target& target, const SlotSolver::Band& band,
+          const SlotLayout& layout, std::span<const Vec2> held_up)
+      : step_(step),
+        target_(target),
+        layout_(layout),
+        rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
+        centre_(rear_ * band.trail),
+        seats_(layout.slots.size()) {
+    const auto is_other = [&](uint16_t index) { return &step.targets[index] != &target; };
+    if (const uint16_t next = step.targets.nearest_if(target.anchor, Rect::kInfinity, is_other)) {
+      to_next_target_ = length(step.targets[next].anchor - target.anchor);
+    }
+    const double inner = band.layout_round(target).inner_edge;
+    const double trailing = length(rear_);
+    for (int slot = 0; slot < std::ssize(seats_); ++slot) {
+      const SlotLayout::Slot& of = layout.slots[slot];
+      const Vec2 at = centre_ + of.direction * (inner + of.depth);
+      const auto is_near = [&](Vec2 other) {
+        return length_sq(other - at) < kGangwayM * kGangwayM;
+      };
+      Seat& seat = seats_[slot];
+      seat.in_the_way = of.ring > 0 && std::ranges::any_of(held_up, is_near);
+      seat.rank_in_radii =
+          kRingCost * of.ring + kFrontCost * (trailing - dot(of.direction, rear_)) / 2;
+      seat.rank_m =
+          (seat.in_the_way ? kGangwayCostM : 0) + (slot < layout.stand_ins ? kStandInCostM : 0);
+    }
+  }
+
+  void seat(const Contender& who) {
+    int32_t& word = step_.crowd.place[who.agent];
+    if (!place::kHeld.get(word)) return;
+    const int slot = layout_.find(word);
+    if (slot < 0 || seats_[slot].holder) return place::kHeld.set(word, false);
+    seats_[slot].holder = &who;
+  }
+
+  // Inner rings fill first. A clearly nearer agent takes a slot over, so that nobody has to cross
+  // a full ring.
+  void choose(const Contender& who) {
+    const Profile& profile = step_.profile_of(who.agent);
+    int held = place::kHeld.get(step_.crowd.place[who.agent])
+                   ? layout_.find(step_.crowd.place[who.agent])
+                   : -1;
+    if (held >= 0 && is_shut(who, held)) release(std::exchange(held, -1));
+    const double inner = inner_edge(who);
+    const double range = length(who.offset - centre_);
+    if (!who.full_tier || range - inner - profile.surround.width > profile.surround.near_band)
+      return;
+
+    const bool calm = step_.crowd.stalled[who.agent] >= kCalmDelaySeconds + kCalmRampSeconds &&
+                      !(held >= 0 && seats_[held].in_the_way);
+    const double reach =
+        calm ? kCalmRange * (2 * profile.body.radius + kSlotGapM) : Rect::kInfinity;
+    double best = held < 0
+                      ? Rect::kInfinity
+                      : travel(who, held) + rank(held, inner) - profile.surround.reassign_threshold;
+    if (range - inner - layout_.slots.back().depth > reach) return;
+    int pick = -1;
+    const int first = is_cramped(who) ? 0 : layout_.stand_ins;
+    for (int slot = first; slot < std::ssize(seats_); ++slot) {
+      const SlotLayout::Slot& candidate = layout_.slots[slot];
+      if (kRingCost * inner * candidate.ring >= best) break;
+      const double most = std::min(reach, best - rank(slot, inner));
+      const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
+      if (length_sq(way) >= most * std::abs(most)) continue;
+      if (const double claim = claim_on(slot); length_sq(way) >= claim * std::abs(claim)) continue;
+      if (is_shut(who, slot) || !can_reach(who, slot)) continue;
+      best = length(way) + rank(slot, inner);
+      pick = slot;
+    }
+    if (pick < 0) return;
+    if (held >= 0) release(held);
+    release(pick);
+    seats_[pick].holder = &who;
+    step_.crowd.place[who.agent] = layout_.slots[pick].word;
+  }
+
+ private:
+  struct Seat {
+    const Contender* holder = nullptr;
+    bool in_the_way = false;
+    /// What it costs beside the way there, in inner radii and in metres.
+    double rank_in_radii = 0;
+    double rank_m = 0;
+    /// Each is worked out when first needed.
+    std::optional<double> claim;
+    std::optional<bool> shut;
+  };
+
+  double inner_edge(const Contender& who) const {
+    const Profile& profile = step_.profile_of(who.agent);
+    return target_.radius + profile.body.radius + profile.surround.standoff;
+  }
+  Vec2 point(const Contender& who, int slot) const {
+    return centre_ + layout_.slots[slot].direction * (inner_edge(who) + layout_.slots[slot].depth);
+  }
+  double travel(const Contender& who, int slot) const {
+    return length(point(who, slot) - who.offset);
+  }
+  double rank(int slot, double inner) const {
+    return inner * seats_[slot].rank_in_radii + seats_[slot].rank_m;
+  }
+
+  /// A rival must be nearer to the slot than this.
+  double claim_on(int slot) {
+    Seat& seat = seats_[slot];
+    if (!seat.holder) return Rect::kInfinity;
+    if (!seat.claim) {
+      seat.claim =
+          travel(*seat.holder, slot) - step_.profile_of(seat.holder->agent).surround.stickiness;
+    }
+    return *seat.claim;
+  }
+
+  /// With a wall between, the way round the band would take it out of sight of its target.
+  bool can_reach(const Contender& who, int slot) const {
+    if (!step_.level.blocks_anything()) return true;
+    const Vec2 from = who.offset - centre_;
+    const Vec2 to = point(who, slot) - centre_;
+    const Vec2 half_way = unit(unit(from) + unit(to)) * ((length(from) + length(to)) / 2);
+    const Vec2 centre = target_.anchor + centre_;
+    const double radius = step_.profile_of(who.agent).body.radius / 2;
+    if (target_.has_room_for(centre + from, radius) &&
+        target_.has_room_for(centre + half_way, radius) &&
+        target_.has_room_for(centre + to, radius)) {
+      return true;
+    }
+    return step_.level.passable(centre + from, centre + half_way, radius) &&
+           step_.level.passable(centre + half_way, centre + to, radius);
+  }
+
+  /// A slot is shut behind or in a wall, inside its target's body, or nearer to another target.
+  bool is_shut(const Contender& who, int slot) {
+    std::optional<bool>& shut = seats_[slot].shut;
+    if (shut) return *shut;
+    if (slot < layout_.stand_ins && !is_needed(who, layout_.slots[slot])) return *(shut = true);
+    const double radius = step_.profile_of(who.agent).body.radius;
+    const Vec2 offset = point(who, slot);
+    const Vec2 at = target_.anchor + offset;
+    const double range = length(offset);
+    const auto is_anothers = [&] {
+      return length(step_.targets[step_.targets.nearest(at)].anchor - at) < range - radius;
+    };
+    const auto is_walled_off = [&] {
+      return !step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
+             step_.level.clearance(at, radius / 2) < radius / 2;
+    };
+    shut = range < target_.radius + radius - 0.01 ||
+           (2 * range > to_next_target_ && is_anothers()) ||
+           (!target_.has_room_for(at, radius / 2) && is_walled_off());
+    return *shut;
+  }
+
+  bool is_cramped(const Contender& who) const {
+    return target_.room < std::min(2 * inner_edge(who), Target::kAmpleRoomM);
+  }
+  bool is_needed(const Contender& who, const SlotLayout::Slot& stand_in) {
+    const auto [before, after, halfway] = stand_in.replaces;
+    return is_cramped(who) && !seats_[before].holder && !seats_[after].holder &&
+           (halfway < 0 || is_shut(who, halfway));
+  }
+
+  void release(int slot) {
+    Seat& seat = seats_[slot];
+    if (seat.holder) place::kHeld.set(step_.crowd.place[seat.holder->agent], false);
+    seat.holder = nullptr;
+    seat.claim.reset();
+  }
+
+  const Step& step_;
+  const Target& target_;
+  const SlotLayout& layout_;
+  Vec2 rear_;
+  Vec2 centre_;
+  double to_next_target_ = Rect::kInfinity;
+  std::vector<Seat> seats_;
+};
+
+/// Marks those beyond the full tier, and takes the slots of those beyond the reduced one.
+void apply_tiers(std::vector<Contender>& near, Detail detail, Crowd& crowd) {
+  if (near.size() <= detail.full_agents) return;
+  std::vector<std::pair<double, size_t>> ranks(near.size());
+  for (size_t i = 0; i < near.size(); ++i) ranks[i] = {length_sq(near[i].offset), i};
+  const auto beyond = [&](size_t count) {
+    const auto cut = ranks.begin() + static_cast<ptrdiff_t>(std::min(count, ranks.size()));
+    std::ranges::nth_element(ranks, cut);
+    return std::span(cut, ranks.end());
+  };
+  for (const auto& rank : beyond(detail.full_agents)) near[rank.second].full_tier = false;
+  for (const auto& rank : beyond(detail.full_agents + detail.reduced_agents)) {
+    place::kHeld.set(crowd.place[near[rank.second].agent], false);
+  }
+}
+
+}  // namespace
+
+SlotLayout::SlotLayout(Key key) {
+  const auto count_at = [&](double depth) {
+    return static_cast<int>(kTau * (key.inner_edge + depth) / key.pitch);
+  };
+  const auto add = [&](int ring, double turns, std::array<int, 3> replaces) {
+    const double depth = 1.0 * ring * key.pitch;
+    const int32_t word = place::pack(direction_at(turns), ring == 0 ? 0 : depth / key.width, true);
+    by_word.emplace_back(word, slots.size());
+    slots.push_back({direction_at(turns), depth, ring, word, replaces});
+  };
+  constexpr std::array kStandInShares{0.5, 0.25, 0.75};
+  const int gaps = count_at(0) <= kMostSlotsWithStandIns ? count_at(0) : 0;
+  stand_ins = gaps * static_cast<int>(kStandInShares.size());
+  for (int i = 0; i < gaps; ++i) {
+    const int middle = static_cast<int>(slots.size());
+    for (const double share : kStandInShares) {
+      add(0, (i + share) / gaps,
+          {stand_ins + i, stand_ins + (i + 1) % gaps, share == kStandInShares[0] ? -1 : middle});
+    }
+  }
+  for (int ring = 0; 1.0 * ring * key.pitch <= key.width && slots.size() < kMaxSlots; ++ring) {
+    const int count = count_at(1.0 * ring * key.pitch);
+    for (int i = 0; i < count; ++i) add(ring, (i + 0.5 * ring) / count, {-1, -1, -1});
+  }
+  std::ranges::sort(by_word);
+}
+
+int SlotLayout::find(int32_t word) const {
+  const auto found = std::ranges::lower_bound(by_word, std::pair(word, 0));
+  return found != by_word.end() && found->first == word ? found->second : -1;
+}
+
+SlotLayout::Key SlotSolver::Band::layout_round(const Target& target) const {
+  return {static_cast<float>(target.radius) + widest_radius + standoff, width,
+          2 * widest_radius + kSlotGapM};
+}
+
+void SlotSolver::find_bands(const Profiles& profiles) {
+  bands_.clear();
+  band_of_profile_.assign(profiles.size(), -1);
+  for (const size_t index : profiles.in_use()) {
+    const Profile& profile = profiles[index];
+    if (!profile.takes_slots()) continue;
+    const Band own{profile.surround.standoff,       profile.surround.width,
+                   profile.approach.trail_distance, profile.body.radius,
+                   profiles.is_large(index),        profile.surround.near_band};
+    auto band = std::ranges::find_if(bands_, [&](const Band& other) {
+      return other.standoff == own.standoff && other.width == own.width &&
+             other.trail == own.trail && other.large == own.large;
+    });
+    if (band == bands_.end()) band = bands_.insert(band, own);
+    band->widest_radius = std::max(band->widest_radius, own.widest_radius);
+    band->near_band = std::max(band->near_band, own.near_band);
+    band_of_profile_[index] = static_cast<int>(band - bands_.begin());
+  }
+}
+
+void SlotSolver::solve_for(const Step& step, uint16_t index) const {
+  const Target& target = step.targets[index];
+  Crowd& crowd = step.crowd;
+  std::vector<double> reach(bands_.size());
+  for (size_t i = 0; i < bands_.size(); ++i) {
+    const Band& band = bands_[i];
+    reach[i] = band.layout_round(target).inner_edge + band.width + band.near_band + kLeaveBandM +
+               band.trail;
+  }
+  std::vector<Contender> near;
+  std::vector<Vec2> held_up;
+  step.rows.for_each_in(Rect::around(target.anchor, std::ranges::max(reach)), [&](size_t agent) {
+    const int band = band_of_profile_[crowd.profile_of(agent)];
+    if (band < 0 || crowd.target_of(agent) != index) return;
+    if (!crowd.is_informed(agent)) return;
+    const Vec2 offset = get(crowd.position, agent) - target.anchor;
+    if (length_sq(offset) > reach[band] * reach[band]) return;
+    if (crowd.course_of(agent) == Course::kDirect) {
+      near.push_back({static_cast<uint32_t>(agent), band, offset});
+    } else if (crowd.course_of(agent) == Course::kRouted &&
+               crowd.stalled[agent] > kCalmDelaySeconds / 2 && held_up.size() < kMostHeldUp &&
+               step.level.passable(get(crowd.waypoint, agent), target.anchor, Level::kRayRadiusM)) {
+      held_up.push_back(offset);
+    }
+  });
+  if (near.empty()) return;
+  apply_tiers(near, detail_, crowd);
+
+  std::vector<Contest> contests;
+  contests.reserve(bands_.size());
+  for (const Band& band : bands_) {
+    contests.emplace_back(step, target, band, layouts_.at(band.layout_round(target)), held_up);
+  }
+  for (const Contender& who : near) contests[who.band].seat(who);
+  const auto period = static_cast<uint32_t>(std::ceil(kChoicePeriodSeconds / step.dt - 0.01F));
+  const auto turn = static_cast<uint32_t>(step.number % period);
+  for (const Contender& who : near) {
+    if (crowd.id[who.agent] % period == turn) contests[who.band].choose(who);
+  }
+}
+
+void SlotSolver::solve(const Step& step) {
+  find_bands(step.profiles);
+  if (bands_.empty()) return;
+  const std::vector<uint16_t>& active = step.targets.active();
+  if (layouts_.size() > kMaxLayoutsKept + active.size() * bands_.size()) layouts_.clear();
+  for (const uint16_t target : active) {
+    for (const Band& band : bands_) {
+      const SlotLayout::Key key = band.layout_round(step.targets[target]);
+      layouts_.try_emplace(key, key);
+    }
+  }
+  const auto solve_some = [&](Range range) {
+    for (size_t i = range.begin; i < range.end; ++i) solve_for(step, active[i]);
+  };
+  step.workers.for_ranges(active.size(), solve_some, 8);
+}
+
+}  // namespace hordewire

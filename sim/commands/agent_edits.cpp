@@ -1,0 +1,109 @@
+#include <algorithm>
+
+#include "proto/schema/reflect.h"
+#include "sim/behaviors/strike.h"
+#include "sim/commands/convert.h"
+#include "sim/commands/edits.h"
+#include "sim/commands/selector.h"
+
+namespace hordewire {
+namespace {
+
+std::vector<Vec2> spawn_points(const World& world, const Catalog& catalog, const v1::Spawn& spawn,
+                               double radius) {
+  if (spawn.has_area()) {
+    return fill_area(to_area(spawn.area(), world.targets), spawn.count(), world.level, radius,
+                     scramble(world.settings().seed) + catalog.ids_used);
+  }
+  std::vector<Vec2> points;
+  for (const v1::Vec2& position : spawn.positions()) {
+    points.push_back(world.level.put_down(to_vec2(position), radius));
+  }
+  return points;
+}
+
+/// Ids rise from 1. After 2³² they come round again, skipping those still alive.
+std::vector<uint32_t> take_ids(const Crowd& crowd, Catalog& catalog, size_t count) {
+  std::vector<uint32_t> taken{0};
+  if (catalog.ids_used + count > UINT32_MAX) {
+    taken.insert(taken.end(), crowd.id.data(), crowd.id.data() + crowd.size());
+    std::ranges::sort(taken);
+  }
+  std::vector<uint32_t> ids;
+  while (ids.size() < count) {
+    const auto id = static_cast<uint32_t>(++catalog.ids_used);
+    if (!std::ranges::binary_search(taken, id)) ids.push_back(id);
+  }
+  return ids;
+}
+
+}  // namespace
+
+void spawn(World& world, Catalog& catalog, const v1::Spawn& spawn, v1::SpawnResult& result) {
+  const size_t profile = catalog.find_profile(spawn.profile()).value();
+  const uint16_t target = world.targets.find(spawn.target());
+  const auto points = spawn_points(world, catalog, spawn, world.profiles[profile].body.radius);
+  if (spawn.has_area()) result.set_shortfall(spawn.count() - static_cast<uint32_t>(points.size()));
+  if (points.empty()) return;
+
+  Crowd& crowd = world.crowd;
+  const std::vector<uint32_t> ids = take_ids(crowd, catalog, points.size());
+  const size_t first = crowd.grow(points.size());
+  if (target != Targets::kNone) crowd.enable(crowd.assigned_target);
+  if (spawn.user_data() != 0) crowd.enable(crowd.user_data);
+  const uint32_t patrol = world.patrols.add(to_path(spawn.patrol()), crowd);
+  for (size_t n = 0, i = first; n < points.size(); ++n, ++i) {
+    crowd.id[i] = ids[n];
+    set(crowd.position, i, points[n]);
+    crowd.facing[i] = static_cast<float>(to_turns(spawn.facing_deg()));
+    crowd.place[i] = place::cheap_point(ids[n]);
+    traits::kProfile.set(crowd.traits[i], profile);
+    traits::kTarget.set(crowd.traits[i], target);
+    if (target != Targets::kNone) crowd.assigned_target[i] = target;
+    if (spawn.user_data() != 0) crowd.user_data[i] = spawn.user_data();
+    if (patrol != Patrols::kNone) start_patrol(crowd, i, patrol);
+    world.replan(i);
+  }
+  world.profiles.count_agents(profile, std::ssize(points));
+  result.mutable_ids()->Add(ids.begin(), ids.end());
+  *catalog.add_event(world.tick()).mutable_spawned()->mutable_ids() = result.ids();
+  catalog.changes.places[catalog.event_seq] = points;
+}
+
+void despawn(World& world, Catalog& catalog, const v1::Despawn& despawn,
+             v1::DespawnResult& result) {
+  const std::vector<uint32_t> doomed = select(world, catalog, despawn.agents());
+  std::vector<uint32_t> by_id = doomed;
+  order_by_id(world.crowd, by_id);
+  for (const uint32_t index : by_id) {
+    describe_agent(world, catalog, Sighting::of(world.crowd, index), *result.add_removed());
+    cancel_strike(world.crowd, index, world.events);
+    world.profiles.count_agents(world.crowd.profile_of(index), -1);
+  }
+  if (doomed.empty()) return;
+  collect_events(world, catalog);
+  v1::Despawned& event = *catalog.add_event(world.tick()).mutable_despawned();
+  event.set_reason(despawn.reason());
+  std::vector<Vec2>& places = catalog.changes.places[catalog.event_seq];
+  for (const v1::Agent& agent : result.removed()) {
+    event.add_ids(agent.id());
+    places.push_back(to_vec2(agent.position()));
+  }
+  world.crowd.erase(doomed);
+}
+
+void impulse(World& world, const Catalog& catalog, const v1::Impulse& impulse) {
+  Crowd& crowd = world.crowd;
+  for (const uint32_t i : select(world, catalog, impulse.agents())) {
+    crowd.enable(crowd.knockback);
+    const Vec2 away = get(crowd.position, i) - to_vec2(impulse.origin());
+    const Vec2 outwards = unit(away == Vec2{} ? place::direction(crowd.place[i]) : away);
+    const Vec2 push =
+        impulse.has_origin() ? outwards * impulse.strength() : to_vec2(impulse.velocity());
+    const Vec2 sum =
+        get(crowd.knockback, i) + push * (1 / world.profiles[crowd.profile_of(i)].body.mass);
+    set(crowd.knockback, i, clamp_length(sum, kMaxKnockbackSpeed));
+  }
+}
+
+}  // namespace hordewire

@@ -1,0 +1,26 @@
+#pragma once
+
+// Each applies a command that a `Checker` has passed, and cannot fail.
+
+#include "sim/commands/catalog.h"
+#include "sim/world.h"
+
+namespace hordewire {
+
+void set_target(World& world, Catalog& catalog, const v1::Target& patch);
+void move_target(World& world, const v1::MoveTarget& move);
+void remove_target(World& world, Catalog& catalog, const v1::RemoveTarget& removal);
+
+void set_obstacle(World& world, Catalog& catalog, const v1::Obstacle& patch);
+void remove_obstacle(World& world, Catalog& catalog, const std::string& id);
+void set_profile(World& world, Catalog& catalog, const v1::SetProfile& patch,
+                 v1::SetProfileResult& result);
+/// The part of `set_profile` that needs no world. The version rises if anything changes.
+void patch_profile(Catalog::ProfileEntry& entry, const v1::SetProfile& patch);
+
+void spawn(World& world, Catalog& catalog, const v1::Spawn& spawn, v1::SpawnResult& result);
+void despawn(World& world, Catalog& catalog, const v1::Despawn& despawn, v1::DespawnResult& result);
+void update_agents(World& world, Catalog& catalog, const v1::UpdateAgents& update);
+void impulse(World& world, const Catalog& catalog, const v1::Impulse& impulse);
+
+}  // namespace hordewire

@@ -1,0 +1,93 @@
+#include "proto/schema/patch.h"
+#include "sim/commands/convert.h"
+#include "sim/commands/edits.h"
+
+namespace hordewire {
+namespace {
+
+uint64_t digest_of(const v1::Obstacle& obstacle) {
+  Hasher hasher;
+  hasher.add_text(obstacle.SerializeAsString());
+  return hasher.digest();
+}
+
+template <class M>
+void patch_message(M& message, const M& patch,
+                   const google::protobuf::RepeatedPtrField<std::string>& cleared) {
+  for (const std::string& path : cleared) clear_field(message, path);
+  apply_patch(message, patch);
+  fill_defaults(message);
+}
+
+}  // namespace
+
+void set_obstacle(World& world, Catalog& catalog, const v1::Obstacle& patch) {
+  v1::Obstacle message;
+  if (const auto old = catalog.obstacles.find(patch.id()); old != catalog.obstacles.end()) {
+    message = old->second.message;
+    patch_message(message, patch, patch.clear());
+    message.clear_clear();
+    // A backend may send its doors on every frame, which must not keep the routes busy.
+    if (digest_of(message) == digest_of(old->second.message)) return;
+    remove_obstacle(world, catalog, patch.id());
+  } else {
+    message = with_defaults(patch);
+    message.clear_clear();
+  }
+  Obstacle obstacle{to_shape(message), message.blocks_movement(), message.blocks_sight(),
+                    to_tags(message.tags())};
+  if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
+  catalog.obstacle_load.add(ObstacleLoad::of(obstacle.shape), 1);
+  catalog.obstacle_digest += digest_of(message);
+  const uint32_t handle = world.level.add(std::move(obstacle));
+  catalog.obstacles[patch.id()] = {std::move(message), handle};
+  if (handle == catalog.obstacle_ids.size()) catalog.obstacle_ids.emplace_back();
+  catalog.obstacle_ids[handle] = patch.id();
+  catalog.changes.obstacles.insert(patch.id());
+}
+
+void remove_obstacle(World& world, Catalog& catalog, const std::string& id) {
+  const auto removed = catalog.obstacles.extract(id);
+  const Catalog::ObstacleEntry& entry = removed.mapped();
+  catalog.obstacle_load.add(ObstacleLoad::of(world.level.obstacle(entry.handle).shape), -1);
+  catalog.obstacle_digest -= digest_of(entry.message);
+  world.level.remove(entry.handle);
+  catalog.changes.obstacles.insert(id);
+}
+
+void patch_profile(Catalog::ProfileEntry& entry, const v1::SetProfile& patch) {
+  const std::string before = entry.message.SerializeAsString();
+  patch_message(entry.message, patch.profile(), patch.clear());
+  if (entry.version == 0 || entry.message.SerializeAsString() != before) ++entry.version;
+}
+
+void set_profile(World& world, Catalog& catalog, const v1::SetProfile& patch,
+                 v1::SetProfileResult& result) {
+  const size_t index = catalog.find_profile(patch.name()).value_or(catalog.profiles.size());
+  if (index == catalog.profiles.size()) {
+    v1::Profile start;
+    if (!patch.base().empty())
+      start = catalog.profiles[catalog.find_profile(patch.base()).value()].message;
+    catalog.profiles.push_back({patch.name(), std::move(start)});
+  }
+  const auto& [name, message, version] = catalog.profiles[index];
+  const uint32_t before = version;
+  patch_profile(catalog.profiles[index], patch);
+  result.set_version(version);
+  if (version == before) return;
+  world.profiles.set(index, to_profile(message));
+  if (const Profile::AvoidBounds& avoid = world.profiles[index].avoid_bounds; avoid.enabled) {
+    world.level.index_bounds(avoid.bounds_type);
+  }
+  catalog.changes.profiles.insert(index);
+  v1::ProfileChanged& event = *catalog.add_event(world.tick()).mutable_profile_changed();
+  event.set_name(name);
+  event.set_version(version);
+
+  for (size_t i = 0; i < world.crowd.size() && world.profiles.population(index) > 0; ++i) {
+    if (world.crowd.profile_of(i) == index) world.adopt_profile(i);
+  }
+  collect_events(world, catalog);
+}
+
+}  // namespace hordewire

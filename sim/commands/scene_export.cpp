@@ -1,0 +1,66 @@
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "proto/schema/reflect.h"
+#include "sim/commands/convert.h"
+#include "sim/commands/queries.h"
+#include "sim/commands/selector.h"
+
+namespace hordewire {
+namespace {
+
+/// One spawn for each kind of agent.
+void export_agents(const World& world, const Catalog& catalog, v1::Scene& scene) {
+  const Crowd& crowd = world.crowd;
+  std::vector<uint32_t> order(crowd.size());
+  std::iota(order.begin(), order.end(), 0);
+  order_by_id(crowd, order);
+  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double>, v1::Spawn*> spawns;
+  for (const uint32_t i : order) {
+    const int32_t target = crowd.assigned_target.allocated() ? crowd.assigned_target[i] : 0;
+    const uint32_t patrol = crowd.patrol.allocated() ? crowd.patrol[i] : Patrols::kNone;
+    const double facing_deg = std::round(crowd.facing[i] * 360.0);
+    v1::Spawn*& spawn =
+        spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol, facing_deg}];
+    if (!spawn) {
+      spawn = scene.add_spawns();
+      spawn->set_profile(catalog.profiles[crowd.profile_of(i)].name);
+      spawn->set_target(world.targets[target].id);
+      spawn->set_user_data(crowd.user_data_of(i));
+      spawn->set_facing_deg(facing_deg);
+      if (patrol != Patrols::kNone)
+        describe_path(world.patrols[patrol], 0, *spawn->mutable_patrol());
+    }
+    assign(*spawn->add_positions(), get(crowd.position, i));
+  }
+}
+
+}  // namespace
+
+void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& query,
+               v1::GetSceneResult& result) {
+  result.set_format(query.format());
+  v1::Scene& scene = *result.mutable_scene();
+  scene.set_tick_hz(world.settings().tick_hz);
+  scene.set_seed(world.settings().seed);
+  scene.mutable_detail()->set_full_agents(world.settings().detail.full_agents);
+  scene.mutable_detail()->set_reduced_agents(world.settings().detail.reduced_agents);
+  describe_bounds(world.level.ground(), scene);
+  for (const auto& [name, message, version] : catalog.profiles) {
+    (*scene.mutable_profiles())[name] = message;
+    (*result.mutable_profile_versions())[name] = version;
+  }
+  for (const auto& [id, index] : world.targets.by_id()) {
+    const Target& target = world.targets[index];
+    v1::Target& out = *scene.add_targets();
+    describe_target(target, out);
+    if (!target.velocity_given) out.clear_velocity();
+    if (!target.path.points.empty())
+      describe_path(target.path, target.next_point, *out.mutable_path());
+  }
+  for (const auto& [id, entry] : catalog.obstacles) *scene.add_obstacles() = entry.message;
+  if (query.agents()) export_agents(world, catalog, scene);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,42 @@
+#include "sim/commands/selector.h"
+
+#include "sim/commands/convert.h"
+
+namespace hordewire {
+
+Criteria::Criteria(const World& world, const Catalog& catalog, const v1::Selector& selector)
+    : world_(world),
+      ids_(selector.ids().begin(), selector.ids().end()),
+      target_(world.targets.find(selector.target())) {
+  std::ranges::sort(ids_);
+  for (const std::string& name : selector.profiles())
+    profiles_.set(catalog.find_profile(name).value());
+  for (const int state : selector.states()) states_.set(state);
+  if (profiles_.none()) profiles_.set();
+  if (states_.none()) states_.set();
+  if (selector.has_area()) area_ = to_area(selector.area(), world.targets);
+}
+
+std::vector<uint32_t> select(const World& world, const Catalog& catalog,
+                             const v1::Selector& selector) {
+  if (selector.ByteSizeLong() == 0) return {};
+  const Criteria criteria(world, catalog, selector);
+  const Crowd& crowd = world.crowd;
+  std::vector<uint32_t> selected;
+  for (uint32_t i = 0; i < crowd.size(); ++i) {
+    if (criteria.admit_id(crowd.id[i]) && criteria.admit(Sighting::of(crowd, i)))
+      selected.push_back(i);
+  }
+  return selected;
+}
+
+void order_by_id(const Crowd& crowd, std::vector<uint32_t>& indices, size_t limit) {
+  const auto id_of = [&](uint32_t index) { return crowd.id[index]; };
+  if (limit < indices.size()) {
+    std::ranges::nth_element(indices, indices.begin() + static_cast<ptrdiff_t>(limit), {}, id_of);
+    indices.resize(limit);
+  }
+  std::ranges::sort(indices, {}, id_of);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,93 @@
+// Turns each agent's wish into its next position.
+
+/// The share of an overlap that one step undoes. A packed crowd shivers at more.
+constexpr float kRelax = 0.5F;
+constexpr float kDrift = 4;
+constexpr float kFanOut = 0.7F;
+constexpr float kStirredFanOut = 2;
+constexpr float kOutflank = 4;
+constexpr float kMaxOutflank = 1.5F;
+constexpr float kVeer = 0.1F;
+constexpr float kSidestepSeconds = 0.15F;
+constexpr float kKnockbackDecayPerSecond = 6;
+
+/// A blocked chaser drifts off the axis of its horde's mean heading. So a lopsided horde wraps
+/// round until that mean vanishes, and the fast overtake. One on a route steps to its freer side,
+/// so that a queue spreads at a door and takes a corner abreast. Others veer right, to break ties.
+HWY_INLINE Float next_sidestep(const Block& self, Vec heading, Float sidestep, Float room_left,
+                               Float blocked) {
+  const Vec flow{self.target[self.targets.flow_x], self.target[self.targets.flow_y]};
+  const Float off_axis = cross(heading, flow);
+  const Float fan_out = pick(self.is_stirred(), splat(kStirredFanOut), length(flow)) * kFanOut;
+  const Float drift = off_axis * kDrift + hn::CopySign(fan_out, off_axis);
+  const Mask drifts =
+      (self.in_state(AgentState::kApproaching) | self.in_state(AgentState::kSurrounding)) &
+      self.on_course(Course::kDirect) &
+      has<place::kHeld>(load(self.step.crowd.place, self.at), false);
+  const Float outflank = min(max(room_left * kOutflank - kVeer, -kMaxOutflank), kMaxOutflank);
+  const Float wanted = pick(drifts, drift * self.profile[self.profiles.drift],
+                            pick(self.on_course(Course::kRouted), outflank, splat(-kVeer)));
+  const float rate = std::min(self.step.dt / kSidestepSeconds, 1.F);
+  return flush(sidestep + (wanted * blocked - sidestep) * rate);
+}
+
+HWY_INLINE Vec take_knockback(const Block& self) {
+  Columns2<float>& column = self.step.crowd.knockback;
+  if (!column.allocated()) return zero_vec();
+  const float x = kKnockbackDecayPerSecond * self.step.dt;
+  const float decay = 1 / (1 + x * (1 + x * (0.5F + x / 6)));
+  const Vec knockback = load(column, self.at);
+  store(column, self.at, only(dot(knockback, knockback) > 1e-4F, knockback * decay));
+  // The mean over the step, so that the distance flown does not depend on the tick rate.
+  return knockback * ((1 - decay) / x);
+}
+
+HWY_INLINE void advance(const Block& self, Vec shift) {
+  const Point by{hn::NearestInt(shift.x * static_cast<float>(kUnitsPerMeter)),
+                 hn::NearestInt(shift.y * static_cast<float>(kUnitsPerMeter))};
+  const Point to{min(max(self.position.x + by.x, -kMaxUnits), kMaxUnits),
+                 min(max(self.position.y + by.y, -kMaxUnits), kMaxUnits)};
+  store(self.step.scratch.next_position, self.at, to);
+  store(self.step.scratch.next_moved, self.at, offset(self.position, to) * (1 / self.step.dt));
+}
+
+HWY_INLINE void move_block(const Block& self, ContactFinder& finder) {
+  Crowd& crowd = self.step.crowd;
+  const Scratch& scratch = self.step.scratch;
+  const float dt = self.step.dt;
+  const Vec wish = load(scratch.wish, self.at);
+  const Float wish_speed = length(wish);
+  const Float sidestep = load(crowd.sidestep, self.at);
+  const Float calm = calm_after(load(crowd.stalled, self.at));
+  const Float shyness = self.profile[self.profiles.space_weight] * self.max_speed * (1.F - calm);
+  const Walker walker{
+      .course = (wish + left_of(wish) * sidestep) * (1.F / hn::Sqrt(sidestep * sidestep + 1.F)),
+      .heading = load(scratch.heading, self.at),
+      .per_max_speed = 1.F / max(self.max_speed, 1e-3F),
+      .half_less_heft = 0.5F - load(scratch.heft, self.at),
+      .sense = self.profile[self.profiles.sense],
+      .shyness = shyness,
+      .shyness_per_m = shyness * self.profile[self.profiles.per_space_distance]};
+
+  Sums sums = no_neighbors();
+  meet_all(self, walker, finder.find(self), sums);
+  for (Contact contact; HWY_UNLIKELY(finder.next_pair(self, contact));) {
+    meet(self, walker, bearing_of(contact), sums);
+  }
+
+  const Vec chosen = choose_velocity(walker, sums, wish, wish_speed, calm, self.max_speed);
+  const Vec before = load(crowd.velocity, self.at);
+  const Float most_change = self.profile[self.profiles.acceleration] * dt;
+  const Vec velocity = flush(before + clamp_length(chosen - before, most_change));
+  store(crowd.velocity, self.at, velocity);
+  const Float blocked = sat(1.F - sums.free_speed / max(wish_speed, 0.01F));
+  store(crowd.sidestep, self.at,
+        next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
+  const Vec push = clamp_length(sums.push * kRelax, splat(kMaxPushSpeed * dt));
+  advance(self, (velocity + take_knockback(self)) * dt + push);
+}
+
+void move(const Step& step, Range range, std::span<const Pair> pairs) {
+  ContactFinder finder(step, range, pairs);
+  for (size_t i = range.begin; i < range.end; i += kLanes) move_block(Block(step, i), finder);
+}

@@ -1,0 +1,91 @@
+#include "sim/crowd/rows.h"
+
+#include <array>
+#include <bit>
+
+#include "sim/simd/kernels.h"
+
+namespace hordewire {
+namespace {
+
+/// Covers what `row_at` rounds away.
+constexpr double kRowSlackM = 1.0 / 64;
+constexpr int32_t kColumnsPerRowHeight = 8;
+/// Leaves room for a key plus a row in 31 bits.
+constexpr int64_t kMaxKeys = 1 << 30;
+
+template <size_t kCount>
+void gather(Words* const* from, Words* const* to, const uint32_t* order, Range range) {
+  std::array<const uint32_t*, kCount> in;
+  std::array<uint32_t*, kCount> out;
+  for (size_t c = 0; c < kCount; ++c) {
+    in[c] = from[c]->words();
+    out[c] = to[c]->words();
+  }
+  for (size_t i = range.begin; i < range.end; ++i) {
+    const size_t source = order[i];
+#pragma GCC unroll 4
+    for (size_t c = 0; c < kCount; ++c) out[c][i] = in[c][source];
+  }
+}
+
+}  // namespace
+
+RowGrid::RowGrid(const Extent& extent, double row_height_m) {
+  const int32_t height = to_units(row_height_m + kRowSlackM);
+  rows_per_step = static_cast<float>(1 << kRowShift) / static_cast<float>(height);
+  first_row = row_at(extent.min_y);
+  row_count = row_at(extent.max_y) + 1;
+  column_shift = static_cast<int>(std::bit_width(1U * height / kColumnsPerRowHeight)) - 2;
+  do {
+    ++column_shift;
+    first_column = extent.min_x >> column_shift;
+    reach = ((to_units(row_height_m) - 1) >> column_shift) + 1;
+    stride = column_at(extent.max_x) + 1 + reach;
+  } while (int64_t{stride} * row_count > kMaxKeys);
+}
+
+void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare,
+                const Kernels& kernels, Workers& workers) {
+  size_ = crowd.size();
+  if (capacity_ != crowd.capacity()) {
+    capacity_ = crowd.capacity();
+    keys_.reserve(capacity_, 0);
+    order_.reserve(capacity_, 0);
+  }
+  std::vector<Extent> extents(workers.threads());
+  workers.for_ranges(size_, [&](Range r) { kernels.measure(crowd, r, extents[r.worker]); });
+  Extent all;
+  for (const Extent& part : extents) {
+    all = {std::min(all.min_x, part.min_x), std::min(all.min_y, part.min_y),
+           std::max(all.max_x, part.max_x), std::max(all.max_y, part.max_y)};
+  }
+  extent_ = all;
+  grid_ = RowGrid(all, row_height_m);
+  workers.for_ranges(size_, [&](Range r) { kernels.make_keys(crowd, grid_, r, keys_.data()); });
+  keys_.pad(size_, INT32_MAX);
+  if (std::is_sorted(keys(), keys() + size_)) return;
+  const auto bits = std::bit_width(1U * grid_.stride * grid_.row_count - 1);
+  sorter_.sort({keys_.words(), size_}, static_cast<int>(bits), order_.data(), workers);
+  reorder(crowd, spare, workers);
+}
+
+void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, Workers& workers) const {
+  const std::vector<Words*> columns = crowd.columns_in_use();
+  for (size_t first = 0; first < columns.size(); first += spare.size()) {
+    const size_t count = std::min(spare.size(), columns.size() - first);
+    workers.for_ranges(size_, [&](Range range) {
+      constexpr std::array kGather{gather<1>, gather<2>, gather<3>, gather<4>};
+      for (size_t c = 0; c < count; c += kGather.size()) {
+        kGather[std::min(kGather.size(), count - c) - 1](&columns[first + c], &spare[c],
+                                                         order_.data(), range);
+      }
+    });
+    for (size_t c = 0; c < count; ++c) {
+      std::swap(*columns[first + c], *spare[c]);
+      columns[first + c]->pad(size_);
+    }
+  }
+}
+
+}  // namespace hordewire

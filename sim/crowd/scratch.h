@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+
+#include "sim/crowd/crowd.h"
+
+namespace hordewire {
+
+/// Columns that live for one step. The sweep writes the next state here and reads only the state
+/// that it began with, so agents may be moved in any order.
+class Scratch {
+ public:
+  /// A radius that keeps a body out of every contact.
+  static constexpr float kAbsent = -1e6F;
+
+  Columns2<float> wish;
+  /// Which way it queues. Zero for an agent that is going nowhere.
+  Columns2<float> heading;
+  /// `kAbsent` for a body that is not solid, or too large for the rows.
+  Column<float> row_radius;
+  Column<float> heft;
+  Columns2<int32_t> next_position;
+  Columns2<float> next_moved;
+
+  /// The speed of its patrol. Steering reads it before it needs the storage.
+  Column<float>& pace() { return heft; }
+
+  std::array<Words*, 10> columns() {
+    return {&wish.x, &wish.y,          &heading.x,       &heading.y,    &row_radius,
+            &heft,   &next_position.x, &next_position.y, &next_moved.x, &next_moved.y};
+  }
+
+  void fit(const Crowd& crowd) {
+    if (capacity_ == crowd.capacity()) return;
+    capacity_ = crowd.capacity();
+    for (Words* column : columns()) column->reserve(capacity_, 0);
+  }
+
+  /// Clears what the sort left beyond the last agent: read as floats, it could be NaN.
+  void pad(const Crowd& crowd) {
+    for (Words* column : columns()) column->pad(crowd.size());
+  }
+
+  void commit(Crowd& crowd) {
+    std::swap(crowd.position, next_position);
+    std::swap(crowd.moved, next_moved);
+  }
+
+ private:
+  size_t capacity_ = 0;
+};
+
+}  // namespace hordewire

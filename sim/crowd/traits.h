@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+
+#include "proto/base/hash.h"
+#include "proto/base/limits.h"
+#include "proto/base/portable_math.h"
+
+namespace hordewire {
+
+/// A run of bits in a word.
+struct Bits {
+  int shift;
+  int count;
+  constexpr int32_t mask() const { return static_cast<int32_t>(((1U << count) - 1) << shift); }
+  constexpr int32_t get(int32_t word) const { return word >> shift & ((1 << count) - 1); }
+  constexpr void set(int32_t& word, auto value) const {
+    word = (word & ~mask()) | (static_cast<int32_t>(value) << shift & mask());
+  }
+};
+
+/// The numbers are those of `v1::AgentState`.
+enum class AgentState : uint8_t {
+  kIdle,
+  kWandering,
+  kPatrolling,
+  kApproaching,
+  kSurrounding,
+  kFollowing,
+  kSearching,
+  kStriking,
+  kRecovering,
+  kStunned,
+  kUnreachable,
+};
+
+/// How an agent is getting to its target, or to where its errand is.
+enum class Course : uint8_t {
+  kDirect,    // The way is clear.
+  kRouted,    // It heads for its waypoint.
+  kStranded,  // There is no route, so it gets as near as it can.
+  kArriving,  // It comes to a stop at its waypoint.
+};
+
+/// What an agent knows of its target, if it has one.
+enum class Awareness : uint8_t { kInformed, kLost, kHidden };
+
+/// What an agent is in the middle of. It hides the state that steering gives it.
+enum class Action : uint8_t { kNone, kWindup, kRecovery, kStunned };
+
+/// The bits of `Crowd::action`.
+namespace action {
+inline constexpr Bits kPhase{0, 2};
+/// Whom it is striking or waiting to strike.
+inline constexpr Bits kTarget{2, 13};
+/// It could strike if it were its turn, and has waited since `action_began`.
+inline constexpr Bits kQueued{15, 1};
+/// It may not strike before `cooldown_ends`.
+inline constexpr Bits kCooling{16, 1};
+}  // namespace action
+
+/// An agent's small values, which share one column.
+namespace traits {
+inline constexpr Bits kProfile{0, 8};
+inline constexpr Bits kTarget{8, 13};
+inline constexpr Bits kState{21, 4};
+inline constexpr Bits kCourse{25, 2};
+/// It chooses a target and a course on the next step, without waiting for its turn.
+inline constexpr Bits kReplan{27, 1};
+/// A wall is in the way of its place in the band.
+inline constexpr Bits kPlaceShut{28, 1};
+inline constexpr Bits kAwareness{29, 2};
+static_assert(kMaxProfiles <= 1 << kProfile.count && kMaxTargets < 1 << kTarget.count);
+}  // namespace traits
+
+inline AgentState shown_state(int32_t word, Action action) {
+  constexpr int kBeforeStriking = static_cast<int>(AgentState::kStriking) - 1;
+  const int busy = static_cast<int>(action);
+  return AgentState(busy != 0 ? kBeforeStriking + busy : traits::kState.get(word));
+}
+
+/// An agent's place in the band round its target, in one column: the slot that it holds, or else
+/// its cheap point.
+namespace place {
+inline constexpr Bits kDirectionX{0, 11};
+inline constexpr Bits kDirectionY{11, 11};
+inline constexpr Bits kDepth{22, 8};
+inline constexpr Bits kHeld{30, 1};
+inline constexpr int32_t kDirectionScale = 1023;
+inline constexpr int32_t kDepthScale = 255;
+
+/// `depth` is a share of the band's width.
+inline int32_t pack(Vec2 direction, double depth, bool held) {
+  int32_t word = 0;
+  kDirectionX.set(word, (direction.x + 1) * kDirectionScale + 0.5);
+  kDirectionY.set(word, (direction.y + 1) * kDirectionScale + 0.5);
+  kDepth.set(word, depth * kDepthScale + 0.5);
+  kHeld.set(word, held);
+  return word;
+}
+inline Vec2 direction(int32_t word) {
+  return Vec2{1.0 * kDirectionX.get(word), 1.0 * kDirectionY.get(word)} * (1.0 / kDirectionScale) -
+         Vec2{1, 1};
+}
+inline double depth(int32_t word) { return 1.0 * kDepth.get(word) / kDepthScale; }
+
+/// The point hashed from an id. Later attempts stand in for one that a wall has shut.
+inline int32_t cheap_point(uint32_t id, uint64_t attempt = 0) {
+  return pack(direction_at(noise(attempt, id, 0)), noise(attempt, id, 1), false);
+}
+}  // namespace place
+
+}  // namespace hordewire

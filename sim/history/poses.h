@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/crowd/rows.h"
+#include "sim/level/capsule.h"
+
+namespace hordewire {
+
+/// One agent at one time, as queries see it.
+struct Sighting {
+  static Sighting of(const Crowd& crowd, size_t i) {
+    return {crowd.id[i],        get(crowd.position, i), get(crowd.moved, i),
+            crowd.facing[i],    crowd.state_of(i),      static_cast<uint16_t>(crowd.profile_of(i)),
+            crowd.target_of(i), crowd.user_data_of(i)};
+  }
+
+  uint32_t id = 0;
+  Vec2 position;
+  Vec2 velocity;
+  float facing_turns = 0;
+  AgentState state = AgentState::kIdle;
+  uint16_t profile = 0;
+  uint16_t target = 0;
+  uint32_t user_data = 0;
+};
+
+/// A crowd at one tick, indexed by place.
+///
+/// A step leaves the crowd nearly sorted by row and then by x, so the index only notes where each
+/// run of that order lies and how far it strays from sorted. It is right for any order.
+class Poses {
+ public:
+  /// Reads the crowd in place, so it is good only until that changes.
+  void look_at(const Crowd& crowd, uint64_t tick);
+  /// The same, with no work: nobody is further than `drift` from where `rows` has them.
+  void look_at(const Crowd& crowd, uint64_t tick, const Rows& rows, double drift);
+  /// Keeps a copy, which has no velocities.
+  void copy(const Crowd& crowd, uint64_t tick);
+
+  uint64_t tick() const { return tick_; }
+  /// Appends the agents whose centres are in `region`.
+  void find(const Capsule& region, std::vector<Sighting>& found) const;
+  /// Holds every centre.
+  const Rect& bounds() const { return bounds_; }
+
+ private:
+  enum Name : uint8_t { kId, kX, kY, kTraits, kFacing, kAction, kUserData, kCount };
+
+  struct Run {
+    uint32_t begin = 0;
+    uint32_t end = 0;
+    int32_t low_y = 0;
+    int32_t high_y = 0;
+    /// No x is less than an earlier one by more than this.
+    int32_t disorder = 0;
+    /// The highest y of this run and those before it, and the lowest of it and those after.
+    int32_t high_so_far = 0;
+    int32_t low_from_here = 0;
+  };
+
+  size_t size() const { return columns_[kId].size(); }
+  int32_t word(Name column, size_t i) const { return static_cast<int32_t>(columns_[column][i]); }
+  void find_runs();
+  void find_by_rows(const Capsule& region, std::vector<Sighting>& found) const;
+  void find_in(const Run& run, const Capsule& region, std::vector<Sighting>& found) const;
+  Sighting sighting(size_t i, Vec2 position) const;
+
+  uint64_t tick_ = 0;
+  const Crowd* live_ = nullptr;
+  const Rows* rows_ = nullptr;
+  double drift_ = 0;
+  /// Those that the crowd does not use are empty.
+  std::array<std::span<const uint32_t>, kCount> columns_;
+  std::array<std::vector<uint32_t>, kCount> storage_;
+  std::vector<Run> runs_;
+  Rect bounds_;
+};
+
+}  // namespace hordewire

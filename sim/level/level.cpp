@@ -1,0 +1,259 @@
+#include "sim/level/level.h"
+
+#include <numeric>
+
+namespace hordewire {
+namespace {
+
+constexpr double kHopShare = 0.75;  // Of the radius: too short to carry a centre past a wall.
+constexpr double kMinHopM = 0.03;
+constexpr int kPushOuts = 2;  // The second settles a corner.
+constexpr double kMinCornerSine = 0.2;
+constexpr double kSettledM = 0.01;
+constexpr double kGrazeM = 1e-4;
+/// Positions are rounded after a slide, which must not put a centre on a wall.
+constexpr double kSkinM = 0.001;
+/// A paused room may be edited for ever, so past this many the changes are merged.
+constexpr size_t kMaxChangesKept = 4096;
+
+void note_change(std::vector<Rect>& changes, const Rect& box) {
+  changes.size() < kMaxChangesKept ? changes.push_back(box) : changes.back().add(box);
+}
+
+const Shape& outline_of(const Obstacle& obstacle, BoundsType type) {
+  return type == BoundsType::kVisual && obstacle.visual ? *obstacle.visual : obstacle.shape;
+}
+
+}  // namespace
+
+uint32_t Level::add(Obstacle obstacle) {
+  if (free_handles_.empty()) {
+    free_handles_.push_back(static_cast<uint32_t>(entries_.size()));
+    entries_.emplace_back();
+  }
+  const uint32_t handle = free_handles_.back();
+  free_handles_.pop_back();
+  entries_[handle].order = ++added_;
+  const Obstacle& added = entries_[handle].obstacle = std::move(obstacle);
+  for (const Capsule& edge : added.shape.edges()) {
+    entries_[handle].walls.push_back(
+        walls_.insert({edge, handle, added.blocks_movement, added.blocks_sight}));
+  }
+  for (const BoundsType type : indexed_) insert_bounds(handle, type);
+  interiors_.insert(handle, added.shape.bounds());
+  if (added.blocks_movement) {
+    ++blocking_count_;
+    bounds_.add(added.shape.bounds());
+    note_change(changes_, added.shape.bounds());
+  }
+  return handle;
+}
+
+void Level::remove(uint32_t handle) {
+  const Entry entry = std::exchange(entries_[handle], {});
+  free_handles_.push_back(handle);
+  walls_.erase(entry.walls);
+  for (size_t type = 0; type < kBoundsTypes; ++type) indexes_[type].erase(entry.bounds[type]);
+  interiors_.erase(handle, entry.obstacle.shape.bounds());
+  if (!entry.obstacle.blocks_movement) return;
+  note_change(changes_, entry.obstacle.shape.bounds());
+  if (--blocking_count_ == 0) bounds_ = {};
+}
+
+void Level::insert_bounds(uint32_t handle, BoundsType type) {
+  Entry& entry = entries_[handle];
+  const Obstacle& of = entry.obstacle;
+  const Rect box = of.shape.bounds();
+  const Shape aabb =
+      type == BoundsType::kAabb ? Shape::box((box.min + box.max) * 0.5, box.size(), 0) : Shape();
+  for (const Capsule& edge : (type == BoundsType::kAabb ? aabb : outline_of(of, type)).edges()) {
+    entry.bounds[size_t(type)].push_back(
+        indexes_[size_t(type)].insert({edge, handle, of.blocks_movement, of.blocks_sight}));
+  }
+}
+
+void Level::index_bounds(BoundsType type) {
+  if (std::ranges::count(indexed_, type) > 0) return;
+  indexed_.push_back(type);
+  std::vector<uint32_t> handles(entries_.size());
+  std::iota(handles.begin(), handles.end(), 0);
+  std::ranges::sort(handles, {}, [&](uint32_t handle) { return order_of(handle); });
+  for (const uint32_t handle : handles) {
+    if (!obstacle(handle).shape.edges().empty()) insert_bounds(handle, type);
+  }
+}
+
+std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range, BoundsType type,
+                                                       const Tags& tags) const {
+  const auto search = [&](auto counts) {
+    const Wall* nearest = nullptr;
+    double least = range;
+    indexes_[size_t(type)].for_each_near(point, range, [&](const Wall& wall) {
+      if (tags.empty() ? !wall.blocks_movement : !tags.share_any(obstacle(wall.obstacle).tags))
+        return;
+      if (!wall.within(point, least) || !counts(wall)) return;
+      nearest = &wall;
+      least = wall.distance(point);
+    });
+    return nearest;
+  };
+  const auto is_outside = [&](const Wall& wall) {
+    if (type == BoundsType::kShape && wall.blocks_movement) return true;
+    const Obstacle& of = obstacle(wall.obstacle);
+    return !(type == BoundsType::kAabb ? of.shape.bounds().contains(point)
+                                       : outline_of(of, type).contains(point));
+  };
+  const Wall* wall = search([](const Wall&) { return true; });
+  if (wall && !is_outside(*wall)) wall = search(is_outside);
+  if (!wall) return {};
+  return NearBounds{wall->obstacle, unit(wall->nearest(point) - point) * wall->distance(point)};
+}
+
+bool Level::clear_sight(Vec2 from, Vec2 to, const Tags& tags) const {
+  const auto hides = [&](uint32_t handle) {
+    return tags.empty() ? obstacle(handle).blocks_sight : tags.share_any(obstacle(handle).tags);
+  };
+  const auto wall_hides = [&](const Wall& wall) {
+    return tags.empty() ? wall.blocks_sight : hides(wall.obstacle);
+  };
+  if (walls().any_touches({from, to, kRayRadiusM}, wall_hides)) return false;
+  // With no surface between them, both ends may still be inside one thicket.
+  return !interiors_.any_at(
+      from, [&](uint32_t found) { return hides(found) && obstacle(found).shape.contains(from); });
+}
+
+std::optional<Level::Stop> Level::cast(Vec2 from, Vec2 along, double range) const {
+  std::optional<Stop> first;
+  const auto note = [&](uint32_t handle, double distance) {
+    if (distance <= (first ? first->distance : range)) first = Stop{handle, distance};
+    return false;
+  };
+  interiors_.any_at(from, [&](uint32_t found) {
+    return obstacle(found).blocks_sight && obstacle(found).shape.contains(from) && note(found, 0);
+  });
+  const auto meet = [&](const Wall& wall) {
+    const Capsule padded{wall.a, wall.b, wall.radius + kRayRadiusM};
+    if (!wall.blocks_sight) return false;
+    if (padded.within(from, 0)) return note(wall.obstacle, 0);
+    const double grazed = padded.entry(from, along);
+    const double struck = wall.entry(from, along);
+    // The padding only closes corners and joins: a square hit is reported on the surface itself.
+    return note(wall.obstacle, struck - grazed < 10 * kRayRadiusM ? struck : grazed);
+  };
+  // A stretch at a time, so that a near wall spares the walk beyond it.
+  for (double done = 0; done <= range && !(first && first->distance <= done); done += kPageM) {
+    walls().any_touches(
+        {from + along * done, from + along * std::min(done + kPageM, range), kRayRadiusM}, meet);
+  }
+  return first;
+}
+
+bool Level::solid_at(Vec2 point) const {
+  return interiors_.any_at(point, [&](uint32_t found) {
+    return obstacle(found).blocks_movement && obstacle(found).shape.contains(point);
+  });
+}
+
+double Level::clearance(Vec2 point, double most) const {
+  double least = most;
+  walls().for_each_near(point, most, [&](const Wall& wall) {
+    if (wall.blocks_movement) least = std::min(least, wall.distance(point));
+  });
+  return least;
+}
+
+bool Level::fits(Vec2 point, double radius) const {
+  if (!ground_.contains(point)) return false;
+  return !blocks_anything() || (clearance(point, radius) >= radius && !solid_at(point));
+}
+
+bool Level::passable(Vec2 from, Vec2 to, double radius) const {
+  return !blocks_anything() || !walls().any_touches({from, to, radius}, [](const Wall& wall) {
+    return wall.blocks_movement;
+  });
+}
+
+bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
+  constexpr double kBrushShare = 0.9;
+  const Capsule core{from, to, kBrushShare * radius};
+  struct Brush {
+    const Wall* wall;
+    Vec2 point;
+    bool on_the_left;
+  };
+  std::array<Brush, 8> brushes;
+  size_t count = 0;
+  const auto stops = [&](const Wall& wall) {
+    if (!wall.blocks_movement) return false;
+    if (wall.touches(core)) return true;
+    const Vec2 abreast =
+        std::ranges::min({from, to, core.nearest(wall.a), core.nearest(wall.b)}, {},
+                         [&](Vec2 at) { return length_sq(wall.nearest(at) - at); });
+    const Vec2 away = abreast - wall.nearest(abreast);
+    const bool leaving = abreast == from && dot(away, to - from) > 0;
+    if (leaving || !wall.within(abreast, radius - kGrazeM)) return false;
+    const Brush brush{&wall, wall.nearest(abreast) + unit(away) * wall.radius,
+                      cross(to - from, away) < 0};
+    const auto pinches = [&](const Brush& other) {
+      return other.on_the_left != brush.on_the_left &&
+             std::min(other.wall->distance(brush.point), wall.distance(other.point)) <
+                 2 * (radius - kGrazeM);
+    };
+    if (std::any_of(brushes.begin(), brushes.begin() + std::min(count, brushes.size()), pinches))
+      return true;
+    brushes[count++ % brushes.size()] = brush;
+    return false;
+  };
+  return !blocks_anything() || !walls().any_touches({from, to, radius}, stops);
+}
+
+Vec2 Level::hop(Vec2 from, Vec2 to, double radius) const {
+  Vec2 last_normal;
+  // Deepest first: taken in any other order, a seam between two boxes jerks a sliding body.
+  for (int pass = 0;; ++pass) {
+    const Wall* deepest = nullptr;
+    double least = radius - kGrazeM;
+    walls().for_each_near(to, radius, [&](const Wall& wall) {
+      if (!wall.blocks_movement || !wall.within(to, least)) return;
+      least = wall.distance(to);
+      deepest = &wall;
+    });
+    if (!deepest && pass == 0) return to;
+    if (!deepest) break;
+    if (pass == kPushOuts) {  // Wedged, so it may only work its way out.
+      if (least < clearance(from, radius)) return from;
+      break;
+    }
+    // In a corner it slides back along the first wall. Pushed straight off each in turn, it
+    // would be thrown from side to side.
+    const Vec2 normal = unit(to - deepest->nearest(to));
+    const double sine = cross(last_normal, normal);
+    const bool corner = std::abs(sine) > kMinCornerSine;
+    to = to + (corner ? left_of(last_normal) * (1 / sine) : normal) * (radius - least);
+    last_normal = normal;
+    // Between two round posts that lands a hair to one side, and next time to the other.
+    if (corner && length(to - from) < kSettledM && clearance(from, radius) > radius - kSettledM)
+      return from;
+  }
+  bool crosses = false;
+  walls().for_each_near(to, length(to - from) + kSkinM, [&](const Wall& wall) {
+    crosses |= wall.blocks_movement && (wall.cuts(from, to) || wall.within(to, kSkinM));
+  });
+  return crosses ? from : to;
+}
+
+Vec2 Level::slide(Vec2 from, Vec2 to, double radius) const {
+  const Vec2 shift = to - from;
+  const double longest = kHopShare * std::max(radius, kMinHopM / kHopShare);
+  if (length_sq(shift) <= longest * longest) return hop(from, to, longest / kHopShare);
+  if (passable(from, to, longest / kHopShare)) return to;
+  const int hops = 1 + static_cast<int>(length(shift) / longest);
+  for (int i = 0; i < hops; ++i) {
+    const Vec2 reached = hop(from, from + shift * (1.0 / hops), longest / kHopShare);
+    if (reached == from) break;
+    from = reached;
+  }
+  return from;
+}
+
+}  // namespace hordewire

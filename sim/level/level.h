@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/level/box_index.h"
+#include "sim/level/shape.h"
+#include "sim/level/tags.h"
+#include "sim/level/wall_index.h"
+
+namespace hordewire {
+
+struct Obstacle {
+  Shape shape;
+  bool blocks_movement = true;
+  bool blocks_sight = true;
+  Tags tags;
+  std::optional<Shape> visual;
+};
+
+/// What stands for an obstacle when agents steer clear of it. The numbers are `v1::BoundsType`'s.
+enum class BoundsType : uint8_t { kShape, kAabb, kVisual };
+
+/// A room's obstacles, and what they let a body do. Queries may run on many threads at once.
+class Level {
+ public:
+  /// A line of no width would slip between two blocks that touch at a corner.
+  static constexpr double kRayRadiusM = 0.005;
+
+  uint32_t add(Obstacle obstacle);
+  void remove(uint32_t handle);
+  const Obstacle& obstacle(uint32_t handle) const { return entries_[handle].obstacle; }
+  /// Rises with each that is added. Ties between walls go by this, and never by handles, so a level
+  /// whose obstacles are added again in this order answers every query alike.
+  uint64_t order_of(uint32_t handle) const { return entries_[handle].order; }
+  static void transfer(auto& self, auto& archive) { archive(self.bounds_, self.changes_); }
+  const WallIndex& walls() const { return walls_; }
+  /// From now on `nearest_bounds` works for `type`. Only rooms that need it pay for it.
+  void index_bounds(BoundsType type);
+
+  /// Nothing `fits` outside `ground`. It stops no movement: that takes a wall.
+  void set_ground(const Rect& ground) { ground_ = ground; }
+  const Rect& ground() const { return ground_; }
+
+  bool blocks_anything() const { return blocking_count_ > 0; }
+  /// Covers all that has blocked movement since the level was last free of it.
+  const Rect& bounds() const { return bounds_; }
+  /// Where movement has been blocked or freed since the last call.
+  std::vector<Rect> take_changes() { return std::exchange(changes_, {}); }
+
+  bool solid_at(Vec2 point) const;
+  /// From `point` to the nearest surface that blocks movement, or `most` if that is less.
+  double clearance(Vec2 point, double most) const;
+  bool fits(Vec2 point, double radius) const;
+  /// Whether a disc can go straight from `from` to `to`. Requires `from` outside all solids.
+  bool passable(Vec2 from, Vec2 to, double radius) const;
+
+  /// As `passable`, for a body that can brush past a wall on one side, though not on both at once.
+  bool walkable(Vec2 from, Vec2 to, double radius) const;
+
+  /// Whether nothing hides `to` from `from`: nothing with one of `tags`, or with no tags, nothing
+  /// that blocks sight.
+  bool clear_sight(Vec2 from, Vec2 to, const Tags& tags) const;
+
+  struct Stop {
+    uint32_t obstacle = 0;
+    double distance = 0;
+  };
+  /// The first obstacle that blocks sight on a ray. `along` has length 1.
+  std::optional<Stop> cast(Vec2 from, Vec2 along, double range) const;
+
+  struct NearBounds {
+    uint32_t obstacle = 0;
+    /// From the point that was asked about.
+    Vec2 offset;
+  };
+  /// Among the obstacles with one of `tags`, or with no tags, those that block movement. Bounds
+  /// that hold `point` do not count, or they would keep it in.
+  std::optional<NearBounds> nearest_bounds(Vec2 point, double range, BoundsType type,
+                                           const Tags& tags) const;
+
+  /// Where a disc ends up that tries to go from `from` to `to`, sliding along what it meets. Its
+  /// centre never crosses a wall.
+  Vec2 slide(Vec2 from, Vec2 to, double radius) const;
+  /// The way out for a disc that is inside a solid or wedged, through no other wall if possible.
+  std::optional<Vec2> nearest_free(Vec2 point, double radius) const;
+  /// `point`, or the way out from it if it needs one and there is any.
+  Vec2 put_down(Vec2 point, double radius) const {
+    return is_trapped(point, radius) ? nearest_free(point, radius).value_or(point) : point;
+  }
+  bool is_trapped(Vec2 point, double radius) const {
+    return !fits(point, kRayRadiusM) || is_wedged(point, radius);
+  }
+
+ private:
+  static constexpr size_t kBoundsTypes = 3;
+  struct Entry {
+    Obstacle obstacle;
+    uint64_t order = 0;
+    // Its handles in each index.
+    std::vector<uint32_t> walls;
+    std::array<std::vector<uint32_t>, kBoundsTypes> bounds;
+  };
+
+  void insert_bounds(uint32_t handle, BoundsType type);
+  bool is_wedged(Vec2 point, double radius) const;
+  std::optional<Vec2> out_of_slit(Vec2 point, double radius) const;
+  std::optional<Vec2> out_of_solid(Vec2 point, double radius, bool may_wedge) const;
+  Vec2 shortest_way_out(Vec2 point) const;
+  Vec2 hop(Vec2 from, Vec2 to, double radius) const;
+
+  std::vector<Entry> entries_;
+  std::vector<uint32_t> free_handles_;
+  uint64_t added_ = 0;
+  // Each reaches as far as its usual query: an ordinary body's step, and avoidance's default range.
+  WallIndex walls_{0.8};
+  std::array<WallIndex, kBoundsTypes> indexes_{WallIndex(3), WallIndex(3), WallIndex(3)};
+  std::vector<BoundsType> indexed_;
+  BoxIndex interiors_;
+  size_t blocking_count_ = 0;
+  Rect bounds_;
+  Rect ground_ = Rect::around({}, kMaxCoordinateM);
+  std::vector<Rect> changes_;
+};
+
+}  // namespace hordewire

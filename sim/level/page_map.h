@@ -1,0 +1,104 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "proto/base/limits.h"
+#include "proto/base/vec2.h"
+
+namespace hordewire {
+
+/// A square of some grid over the world.
+struct Cell {
+  int32_t x = 0;
+  int32_t y = 0;
+  auto operator<=>(const Cell&) const = default;
+  Cell operator+(Cell other) const { return {x + other.x, y + other.y}; }
+  /// The cell that holds this one in a grid `1 << bits` times coarser.
+  Cell coarser(int bits) const { return {x >> bits, y >> bits}; }
+};
+
+inline int32_t floor_to_int(double value) {
+  const auto truncated = static_cast<int32_t>(value);
+  return truncated - (value < truncated ? 1 : 0);
+}
+
+inline Cell cell_at(Vec2 point) { return {floor_to_int(point.x), floor_to_int(point.y)}; }
+
+inline constexpr int kPageM = 32;
+
+/// Data for the 32 m pages of the world that have any. A look-up is two array reads, empty ground
+/// costs nothing, and pages never move.
+template <class Page>
+class PageMap {
+ public:
+  struct Entry {
+    Cell at;
+    std::unique_ptr<Page> page;
+  };
+
+  Page* find(Cell at) const {
+    if (!in_range(at)) return nullptr;
+    const auto& block = blocks_[block_index(at)];
+    return block ? (*block)[page_index(at)] : nullptr;
+  }
+
+  /// Requires a page within 1 km of the world.
+  Page& obtain(Cell at) {
+    auto& block = blocks_.at(block_index(at));
+    if (!block) block = std::make_unique<Block>();
+    Page*& page = (*block)[page_index(at)];
+    if (!page) page = entries_.emplace_back(Entry{at, std::make_unique<Page>()}).page.get();
+    return *page;
+  }
+
+  void erase_if(auto unwanted) {
+    std::erase_if(entries_, [&](const Entry& entry) {
+      if (!unwanted(entry.at, *entry.page)) return false;
+      (*blocks_[block_index(entry.at)])[page_index(entry.at)] = nullptr;
+      return true;
+    });
+  }
+
+  /// In the order of their creation.
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  static void transfer(auto& self, auto& archive) {
+    if constexpr (std::remove_reference_t<decltype(archive)>::kUnpacks) {
+      for (size_t left = archive.count(); left > 0; --left) {
+        Cell at;
+        archive(at);
+        if (!archive.require(in_range(at))) return;
+        archive(self.obtain(at));
+      }
+    } else {
+      archive(uint64_t{self.entries_.size()});
+      for (const Entry& entry : self.entries_) archive(entry.at, *entry.page);
+    }
+  }
+
+ private:
+  static constexpr int kBlockSide = 32;
+  static constexpr int kHalfSpan = static_cast<int>(kMaxCoordinateM) / kPageM + kBlockSide;
+  static constexpr size_t kBlocksAcross = 2 * kHalfSpan / kBlockSide;
+  using Block = std::array<Page*, size_t{kBlockSide} * kBlockSide>;
+
+  static uint32_t offset(int32_t index) { return static_cast<uint32_t>(index + kHalfSpan); }
+  static bool in_range(Cell at) {
+    return offset(at.x) < 2 * kHalfSpan && offset(at.y) < 2 * kHalfSpan;
+  }
+  static size_t block_index(Cell at) {
+    return offset(at.y) / kBlockSide * kBlocksAcross + offset(at.x) / kBlockSide;
+  }
+  static size_t page_index(Cell at) {
+    return offset(at.y) % kBlockSide * kBlockSide + offset(at.x) % kBlockSide;
+  }
+
+  std::array<std::unique_ptr<Block>, kBlocksAcross * kBlocksAcross> blocks_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace hordewire

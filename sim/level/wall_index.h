@@ -1,0 +1,161 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/level/capsule.h"
+#include "sim/level/page_map.h"
+#include "sim/level/wall_quad.h"
+
+namespace hordewire {
+
+struct Wall : Capsule {
+  uint32_t obstacle = 0;
+  bool blocks_movement = true;
+  bool blocks_sight = true;
+};
+
+/// Every obstacle's surface, in sparse 8 m bins. A bin holds the walls within some reach of it, so
+/// that the common query reads one bin. Queries may offer a wall twice, and walls a little too far.
+class WallIndex {
+ public:
+  explicit WallIndex(double reach_m) : reach_m_(reach_m) {}
+
+  /// The 32 m pages that have walls in or near them.
+  std::vector<Cell> pages() const;
+
+  uint32_t insert(const Wall& wall);
+  void erase(std::span<const uint32_t> handles);
+
+  /// No wall is nearer to `point` than this. It is cheaper than asking which are near, and at most
+  /// `most_room()`.
+  float room_at(Vec2 point) const {
+    const Cell at = bin_at(point);
+    const Vec2 off_centre = point - Vec2{at.x + 0.5, at.y + 0.5} * kBinM;
+    const double known = most_room() - std::max(std::abs(off_centre.x), std::abs(off_centre.y));
+    auto room = WallQuad::Lanes{} + static_cast<float>(known);
+    for (const WallQuad& quad : bin(at)) {
+      room = WallQuad::least(
+          room, quad.distances(static_cast<float>(point.x), static_cast<float>(point.y)));
+    }
+    return std::min(std::min(room[0], room[1]), std::min(room[2], room[3]));
+  }
+  double most_room() const { return kBinM / 2 + reach_m_; }
+
+  /// Calls `visit(wall)` for each wall whose surface may be within `range` of `point`.
+  void for_each_near(Vec2 point, double range, auto visit) const {
+    const auto offer = [&](Cell at) {
+      for (const WallQuad& quad : bin(at)) {
+        for (unsigned lanes = near_in(quad, point, range); lanes != 0; lanes &= lanes - 1) {
+          visit(walls_[quad.handle(std::countr_zero(lanes))]);
+        }
+      }
+    };
+    if (range <= reach_m_) return offer(bin_at(point));
+    const Rect box = Rect::around(point, range - reach_m_);
+    const Cell first = bin_at(box.min);
+    const Cell last = bin_at(box.max);
+    for (int32_t y = first.y; y <= last.y; ++y) {
+      for (int32_t x = first.x; x <= last.x; ++x) offer({x, y});
+    }
+  }
+
+  /// Whether any wall that `counts` touches `sweep`. Those near `sweep.a` are tried first.
+  bool any_touches(const Capsule& sweep, auto counts) const {
+    const WallQuad::Probe probe(sweep);
+    const auto blocked_in = [&](Cell at) __attribute__((always_inline)) {
+      for (const WallQuad& quad : bin(at)) {
+        for (unsigned lanes = quad.across(probe); lanes != 0; lanes &= lanes - 1) {
+          const Wall& wall = walls_[quad.handle(std::countr_zero(lanes))];
+          if (counts(wall) && wall.touches(sweep)) return true;
+        }
+      }
+      return false;
+    };
+    const auto any_bin = [&](auto test) {
+      for (BinWalk walk(sweep.a, sweep.b); !test(walk.at); walk.advance()) {
+        if (walk.steps_left == 0) return false;
+      }
+      return true;
+    };
+    if (sweep.radius <= reach_m_) return any_bin(blocked_in);
+    const int32_t spread = 1 + bin_at({sweep.radius - reach_m_, 0}).x;
+    return any_bin([&](Cell at) {
+      for (int32_t y = -spread; y <= spread; ++y) {
+        for (int32_t x = -spread; x <= spread; ++x) {
+          if (blocked_in(at + Cell{x, y})) return true;
+        }
+      }
+      return false;
+    });
+  }
+
+ private:
+  static constexpr double kBinM = 8;
+  static constexpr int kPageBits = 2;
+  static constexpr int kPageSide = 1 << kPageBits;
+  static_assert(kPageSide * kBinM == kPageM);
+
+  /// All but the last of its quads are full.
+  using Bin = std::vector<WallQuad>;
+  struct Page {
+    std::array<Bin, size_t{kPageSide} * kPageSide> bins;
+    size_t entries = 0;
+  };
+
+  /// The bins that a segment passes through, in order.
+  struct BinWalk {
+    [[gnu::always_inline]] BinWalk(Vec2 from, Vec2 to) : at(bin_at(from)) {
+      const Cell end = bin_at(to);
+      const Vec2 way{std::abs(to.x - from.x), std::abs(to.y - from.y)};
+      step = {end.x < at.x ? -1 : 1, end.y < at.y ? -1 : 1};
+      steps_left = std::abs(end.x - at.x) + std::abs(end.y - at.y);
+      const auto to_border = [](int32_t bin, int32_t last, double start) {
+        return bin == last ? 1e30 : std::abs((bin + (last > bin ? 1 : 0)) * kBinM - start);
+      };
+      lead = to_border(at.x, end.x, from.x) * (way.y + 1e-12) -
+             to_border(at.y, end.y, from.y) * (way.x + 1e-12);
+      stride = {way.y * kBinM, way.x * -kBinM};
+    }
+    void advance() {
+      const bool along_x = lead < 0;
+      at = at + (along_x ? Cell{step.x, 0} : Cell{0, step.y});
+      lead += along_x ? stride.x : stride.y;
+      --steps_left;
+    }
+    Cell at;
+    Cell step;
+    double lead = 0;  // Negative while the next border across x comes before that across y.
+    Vec2 stride;      // What a step along each axis adds to it.
+    int32_t steps_left = 0;
+  };
+
+  static Cell bin_at(Vec2 point) { return cell_at(point * (1 / kBinM)); }
+  static size_t index_in_page(Cell at) {
+    return (at.y & (kPageSide - 1)) * kPageSide + (at.x & (kPageSide - 1));
+  }
+  [[gnu::always_inline]] std::span<const WallQuad> bin(Cell at) const {
+    const Page* page = pages_.find(at.coarser(kPageBits));
+    return page ? std::span(page->bins[index_in_page(at)]) : std::span<const WallQuad>();
+  }
+  static unsigned near_in(const WallQuad& quad, Vec2 point, double range) {
+    return quad.near(static_cast<float>(point.x), static_cast<float>(point.y),
+                     static_cast<float>(range));
+  }
+  /// Returns how many walls it took.
+  size_t take_out(Bin& from, std::span<const uint32_t> sorted_handles) const;
+  void find_bins(const Capsule& wall, Cell first, Cell last, std::vector<Cell>& found) const;
+  std::vector<Cell> bins_of(const Capsule& wall) const;
+
+  double reach_m_;
+  std::vector<Wall> walls_;
+  std::vector<uint32_t> free_handles_;
+  PageMap<Page> pages_;
+  size_t pages_emptied_ = 0;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "sim/level/capsule.h"
+
+namespace hordewire {
+
+/// Four walls in single precision, for ruling them out together and without a branch. It errs only
+/// towards "maybe", and an exact test follows, so its rounding never reaches the state.
+class WallQuad {
+ public:
+  static constexpr size_t kLanes = 4;
+  using Lanes = float __attribute__((vector_size(kLanes * sizeof(float))));
+
+  /// A capsule as a start, a direction and a length.
+  struct Probe {
+    explicit Probe(const Capsule& of) {
+      const Vec2 way = of.b - of.a;
+      const double span = hordewire::length(way);
+      const Vec2 along = span > 0 ? way * (1 / span) : Vec2{1, 0};
+      x = static_cast<float>(of.a.x);
+      y = static_cast<float>(of.a.y);
+      along_x = static_cast<float>(along.x);
+      along_y = static_cast<float>(along.y);
+      length = static_cast<float>(span);
+      radius = static_cast<float>(of.radius);
+    }
+    float x, y, along_x, along_y, length, radius;
+  };
+
+  void set(size_t lane, uint32_t handle, const Capsule& wall) {
+    const Probe probe(wall);
+    x_[lane] = probe.x;
+    y_[lane] = probe.y;
+    along_x_[lane] = probe.along_x;
+    along_y_[lane] = probe.along_y;
+    length_[lane] = probe.length;
+    radius_[lane] = probe.radius + kRoundingM;
+    handles_[lane] = handle;
+  }
+  void clear(size_t lane) {
+    x_[lane] = y_[lane] = kNowhere;
+    handles_[lane] = kNoHandle;
+  }
+  uint32_t handle(size_t lane) const { return handles_[lane]; }
+  /// The first lanes are the ones in use.
+  size_t size() const { return kLanes - std::ranges::count(handles_, kNoHandle); }
+
+  /// The point is at least this far from each wall's surface.
+  [[gnu::always_inline]] Lanes distances(float x, float y) const {
+    Lanes apart = spine_distances_sq(x, y);
+    for (size_t lane = 0; lane < kLanes; ++lane) apart[lane] = std::sqrt(apart[lane]);
+    return apart - radius_;
+  }
+  static Lanes least(Lanes a, Lanes b) { return a < b ? a : b; }
+
+  /// A bit for each wall whose surface may be within `range` of the point.
+  [[gnu::always_inline]] unsigned near(float x, float y, float range) const {
+    const Lanes reach = radius_ + range;
+    return bits(spine_distances_sq(x, y) < reach * reach);
+  }
+
+  /// A bit for each wall that no axis separates from the probe: not its length, its width, or the
+  /// wall's own width.
+  [[gnu::always_inline]] unsigned across(const Probe& probe) const {
+    const Lanes off_x = x_ - probe.x;
+    const Lanes off_y = y_ - probe.y;
+    const Lanes sine = probe.along_x * along_y_ - probe.along_y * along_x_;
+    const Lanes cosine = probe.along_x * along_x_ + probe.along_y * along_y_;
+    const Lanes aside = probe.along_x * off_y - probe.along_y * off_x;
+    const Lanes ahead = probe.along_x * off_x + probe.along_y * off_y - probe.length / 2;
+    const Lanes off_wall = along_x_ * off_y - along_y_ * off_x;
+    const Lanes gap =
+        most(most(gap_to(aside, sine * length_), gap_to(off_wall, sine * probe.length)),
+             gap_to(ahead, cosine * length_) - probe.length / 2);
+    return bits(gap < radius_ + probe.radius);
+  }
+
+ private:
+  using Mask = decltype(Lanes{} < Lanes{});
+  /// Several times what rounding can do to the longest wall at the edge of the world.
+  static constexpr float kRoundingM = 0.02F;
+  static constexpr float kNowhere = 1e9F;
+  static constexpr uint32_t kNoHandle = UINT32_MAX;
+
+  [[gnu::always_inline]] Lanes spine_distances_sq(float x, float y) const {
+    const Lanes off_x = x - x_;
+    const Lanes off_y = y - y_;
+    const Lanes progress = least(most(off_x * along_x_ + off_y * along_y_, Lanes{}), length_);
+    const Lanes gap_x = off_x - along_x_ * progress;
+    const Lanes gap_y = off_y - along_y_ * progress;
+    return gap_x * gap_x + gap_y * gap_y;
+  }
+  static Lanes most(Lanes a, Lanes b) { return a > b ? a : b; }
+  /// How far from 0 the stretch is that runs `span` from `start`. Negative if it holds 0.
+  static Lanes gap_to(Lanes start, Lanes span) {
+    return most(least(start, start + span), -most(start, start + span));
+  }
+  static unsigned bits(Mask mask) {
+    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(mask & Mask{1, 2, 4, 8});
+    const uint64_t both = halves[0] | halves[1];
+    return static_cast<unsigned>(both | both >> 32);
+  }
+
+  Lanes x_ = Lanes{} + kNowhere;
+  Lanes y_ = Lanes{} + kNowhere;
+  Lanes along_x_ = Lanes{} + 1;
+  Lanes along_y_{};
+  Lanes length_{};
+  Lanes radius_{};
+  std::array<uint32_t, kLanes> handles_{kNoHandle, kNoHandle, kNoHandle, kNoHandle};
+};
+
+}  // namespace hordewire

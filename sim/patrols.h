@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/crowd/crowd.h"
+#include "sim/path.h"
+
+namespace hordewire {
+
+/// The paths that agents patrol. Those of one spawn share theirs.
+class Patrols {
+ public:
+  static constexpr uint32_t kNone = 0;
+
+  /// By handle, from `kNone` on.
+  explicit Patrols(std::vector<Path> all = std::vector<Path>(1)) : paths_(std::move(all)) {}
+
+  /// `kNone` for a path with no points. It may reuse any handle that no agent of `crowd` has.
+  uint32_t add(Path path, const Crowd& crowd);
+  const Path& operator[](uint32_t handle) const { return paths_[handle]; }
+  const std::vector<Path>& all() const { return paths_; }
+  static void transfer(auto& self, auto& archive) {
+    archive(self.free_handles_, self.points_added_);
+  }
+
+ private:
+  void reclaim(const Crowd& crowd);
+
+  std::vector<Path> paths_;
+  std::vector<uint32_t> free_handles_;
+  size_t points_added_ = 0;
+};
+
+/// From the path's first point.
+void start_patrol(Crowd& crowd, size_t agent, uint32_t handle);
+
+}  // namespace hordewire

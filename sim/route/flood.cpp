@@ -1,0 +1,209 @@
+#include "sim/route/flood.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace hordewire {
+namespace {
+
+constexpr uint32_t kStraightCost = 5;
+constexpr uint32_t kDiagonalCost = 7;
+/// Flooded beyond the last wanted cell, for the agents that are jostled backwards.
+constexpr uint32_t kMarginCost = 8 * kStraightCost;
+/// A 2,048 m level with its surroundings. It bounds a flood's memory.
+constexpr size_t kMaxPages = size_t{72} * 72;
+constexpr uint32_t cost_of(size_t step) { return step % 2 == 0 ? kStraightCost : kDiagonalCost; }
+constexpr uint8_t mark_back(size_t step) { return static_cast<uint8_t>((step ^ 4) + 1); }
+constexpr std::array<int32_t, kSteps.size()> kIndexSteps = [] {
+  std::array<int32_t, kSteps.size()> steps{};
+  for (size_t i = 0; i < steps.size(); ++i) steps[i] = kSteps[i].y * kPageM + kSteps[i].x;
+  return steps;
+}();
+constexpr size_t kPrefetchAhead = 8;
+constexpr double kSourceRadiusM = 0.05;
+constexpr int64_t kPageWork = 30;
+constexpr int kIndexBits = 2 * kCellBits;
+
+}  // namespace
+
+void Flood::start(Job job) {
+  job_ = std::move(job);
+  pages_.erase_if([](Cell, const Page&) { return true; });
+  for (auto& bucket : buckets_) bucket.clear();
+  seeded_ = 0;
+  waiting_ = 0;
+  set_cost(0);
+  last_cost_.reset();
+}
+
+bool Flood::attach(NavGrid& grid, RouteField& field) {
+  job_.grid = &grid;
+  job_.field = &field;
+  return std::ranges::all_of(pages_.entries(), [&](const auto& entry) {
+    Page& page = *entry.page;
+    page.nav = grid.find(entry.at);
+    page.out = field.pages.find(entry.at);
+    if (page.out) page.targets = page.out->targets.data();
+    return page.nav && page.out;
+  });
+}
+
+double Flood::reach_m() const { return 1.0 * cost_ / kStraightCost; }
+
+Flood::Page* Flood::enter(Cell at, const Level& level, int64_t& work) {
+  if (Page* known = pages_.find(at)) return known;
+  if (!job_.grid->spans(at)) return nullptr;
+  if (pages_.entries().size() >= kMaxPages + job_.sources.size()) return nullptr;
+  Page& page = pages_.obtain(at);
+  page.at = at;
+  page.number = static_cast<uint32_t>(pages_.entries().size() - 1);
+  page.nav = &job_.grid->page(at, level, work);
+  page.out = &job_.field->pages.obtain(at);
+  if (job_.shared) page.out->targets.resize(kCellsPerPage);
+  page.targets = page.out->targets.data();
+  page.state.fill(kUnseen);
+  work += kPageWork;
+  return &page;
+}
+
+// A source may stand where the body cannot, so the roots are the nearest nodes that it can see.
+void Flood::seed(const Source& source, const Level& level, int64_t& work) {
+  const Vec2 origin = level.put_down(job_.grid->region().clamp(source.position), kSourceRadiusM);
+  const int32_t furthest = 3 + static_cast<int32_t>(2 * job_.grid->radius());
+  const size_t waiting_before = waiting_;
+  bool joined = false;
+  for (int32_t ring = 0; ring <= furthest && !(joined && ring > 1); ++ring) {
+    for (int32_t y = -ring; y <= ring; ++y) {
+      for (int32_t x = -ring; x <= ring; x += std::abs(y) == ring ? 1 : 2 * ring) {
+        const Cell cell = cell_at(origin) + Cell{x, y};
+        Page* page = enter(page_of(cell), level, work);
+        const NavGrid::Node node = page ? page->nav->nodes[index_of(cell)] : NavGrid::Node{};
+        const Vec2 position = NavGrid::position(cell, node);
+        if (!node.exists || !level.passable(position, origin, Level::kRayRadiusM)) continue;
+        const auto cost = static_cast<uint32_t>(length(position - origin) * kStraightCost);
+        offer(*page, index_of(cell), std::min(cost, kDiagonalCost),
+              {0, source.target, RouteField::kRoot});
+        joined |= node.edges != 0;
+      }
+    }
+  }
+  work += 10 * static_cast<int64_t>(1 + waiting_ - waiting_before);
+}
+
+void Flood::set_cost(uint32_t cost) {
+  cost_ = cost;
+  for (uint8_t bucket = 0; bucket < kBuckets; ++bucket)
+    excess_[bucket] = (bucket - cost) % kBuckets;
+  excess_[kUnseen] = UINT8_MAX;
+}
+
+inline void Flood::enqueue(Page& page, size_t index, uint32_t more, Visit visit) {
+  page.state[index] = (cost_ + more) % kBuckets;
+  visit.place = page.number << kIndexBits | static_cast<uint32_t>(index);
+  buckets_[page.state[index]].push_back(visit);
+  ++waiting_;
+}
+
+inline void Flood::offer(Page& page, size_t index, uint32_t more, Visit visit) {
+  if (more < excess_[page.state[index]]) enqueue(page, index, more, visit);
+}
+
+// A frontier is spread over the whole level, so each of its cells is a miss in the cache.
+inline void Flood::prefetch(Visit visit) const {
+  const Page& page = *pages_.entries()[visit.place >> kIndexBits].page;
+  const size_t index = visit.place % kCellsPerPage;
+  __builtin_prefetch(&page.state[index]);
+  __builtin_prefetch(&page.nav->nodes[index]);
+  __builtin_prefetch(&page.out->marks[index]);
+  if (job_.shared) __builtin_prefetch(&page.targets[index]);
+}
+
+inline void Flood::settle(Visit visit, const Level& level, int64_t& work) {
+  Page& page = *pages_.entries()[visit.place >> kIndexBits].page;
+  const size_t index = visit.place % kCellsPerPage;
+  if (page.state[index] == kSettled) return;  // A cheaper way was found after this one.
+  page.state[index] = kSettled;
+  ++work;
+  page.out->marks[index] = visit.mark;
+  if (job_.shared) page.targets[index] = visit.target;
+  uint32_t edges = page.nav->nodes[index].edges;
+  const Cell local{static_cast<int32_t>(index % kPageM), static_cast<int32_t>(index / kPageM)};
+  if (visit.mark == RouteField::kRoot) job_.field->roots.push_back(first_cell_of(page.at) + local);
+
+  if (page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1})) {
+    // Which neighbours gain cannot be predicted, so they are found without a branch.
+    uint32_t gains = 0;
+#pragma GCC unroll 8
+    for (size_t step = 0; step < kSteps.size(); ++step) {
+      gains |= (cost_of(step) < excess_[page.state[index + kIndexSteps[step]]] ? 1U : 0U) << step;
+    }
+    for (gains &= edges; gains != 0; gains &= gains - 1) {
+      const size_t step = std::countr_zero(gains);
+      enqueue(page, index + kIndexSteps[step], cost_of(step), {0, visit.target, mark_back(step)});
+    }
+    return;
+  }
+  for (; edges != 0; edges &= edges - 1) {
+    const size_t step = std::countr_zero(edges);
+    const Cell next = local + kSteps[step];
+    Page* to = page_of(next) == Cell{} ? &page : enter(page.at + page_of(next), level, work);
+    if (to) offer(*to, index_of(next), cost_of(step), {0, visit.target, mark_back(step)});
+  }
+}
+
+bool Flood::covered(Cell cell) const {
+  const Page* page = pages_.find(page_of(cell));
+  return page &&
+         (page->state[index_of(cell)] == kSettled || !page->nav->nodes[index_of(cell)].exists);
+}
+
+bool Flood::advance(const Level& level, int64_t& work, int64_t budget) {
+  for (; seeded_ < job_.sources.size(); ++seeded_) {
+    if (work >= budget) return false;
+    seed(job_.sources[seeded_], level, work);
+  }
+  while (waiting_ > 0 && cost_ != last_cost_ && reach_m() < job_.reach_m) {
+    std::vector<Visit>& bucket = buckets_[cost_ % kBuckets];
+    while (!bucket.empty()) {
+      if (work >= budget) return false;
+      if (bucket.size() > kPrefetchAhead) prefetch(bucket.end()[-1 - ptrdiff_t{kPrefetchAhead}]);
+      const Visit visit = bucket.back();
+      bucket.pop_back();
+      --waiting_;
+      settle(visit, level, work);
+    }
+    set_cost(cost_ + 1);
+    if (!job_.wanted || last_cost_) continue;
+    while (!job_.wanted->empty() && covered(job_.wanted->back())) job_.wanted->pop_back();
+    if (job_.wanted->empty()) last_cost_ = cost_ + kMarginCost;
+  }
+  return true;
+}
+
+bool Flood::is_complete() const { return job_.wanted && (waiting_ == 0 || cost_ == last_cost_); }
+
+// It would lead to where a source used to be.
+void Flood::forget_the_rest() {
+  job_.field->exhausted = waiting_ == 0;
+  job_.field->pages.erase_if([&](Cell at, const auto&) { return !pages_.find(at); });
+  for (const auto& entry : pages_.entries()) {
+    Page& page = *entry.page;
+    for (size_t i = 0; i < kCellsPerPage; ++i) {
+      page.out->marks[i] =
+          page.state[i] == kSettled ? page.out->marks[i] : uint8_t{RouteField::kUnreached};
+    }
+  }
+}
+
+Flood::Outcome Flood::finish() {
+  if (is_complete()) forget_the_rest();
+  std::vector<Cell>& roots = job_.field->roots;
+  std::erase_if(roots, [&](Cell cell) { return job_.field->mark(cell) != RouteField::kRoot; });
+  std::ranges::sort(roots);
+  roots.erase(std::unique(roots.begin(), roots.end()), roots.end());
+  if (is_complete()) return Outcome::kComplete;
+  const auto is_new = [&](Cell root) { return covered(root); };
+  return std::ranges::all_of(roots, is_new) ? Outcome::kJoined : Outcome::kCutOff;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,176 @@
+#include "sim/route/node_placer.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace hordewire {
+namespace {
+
+constexpr double kComfortM = 0.2;    // Room beyond the radius that a node looks for.
+constexpr double kGateSpareM = 0.7;  // Gaps with more to spare need no help.
+constexpr double kGateLengthM = 1.5;
+constexpr double kBluntestCornerM = 4;
+constexpr double kHalfDiagonalM = 0.7072;
+constexpr double kLeastElbowSine = 0.35;
+constexpr int kLattice = 8;
+
+/// Offsets from a cell's centre to its lattice points, nearest first.
+const std::vector<Vec2>& lattice() {
+  static const std::vector<Vec2> points = [] {
+    std::vector<Vec2> all;
+    for (int y = -kLattice / 2; y < kLattice / 2; ++y) {
+      for (int x = -kLattice / 2; x < kLattice / 2; ++x) {
+        all.push_back({1.0 * x / kLattice, 1.0 * y / kLattice});
+      }
+    }
+    std::ranges::stable_sort(all, {}, length_sq);
+    return all;
+  }();
+  return points;
+}
+
+/// `point`, moved to halfway between the wall nearest to it and one that faces that.
+Vec2 midway_between(const std::vector<const Wall*>& walls, Vec2 point) {
+  const Wall& first =
+      *std::ranges::min(walls, {}, [&](const Wall* wall) { return wall->distance(point); });
+  const Vec2 away = unit(point - first.nearest(point));
+  double beyond = Rect::kInfinity;
+  for (const Wall* wall : walls) {
+    if (dot(unit(wall->nearest(point) - point), away) > 0.9)
+      beyond = std::min(beyond, wall->distance(point));
+  }
+  return beyond < Rect::kInfinity ? point + away * ((beyond - first.distance(point)) / 2) : point;
+}
+
+}  // namespace
+
+NodePlacer::NodePlacer(const Level& level, double radius, const Rect& area)
+    : level_(level), radius_(radius) {
+  const Rect search = area.grown(kGateLengthM + 2 * radius + kGateSpareM);
+  const Vec2 size = search.size();
+  std::vector<std::tuple<double, double, double>> corners;
+  level.walls().for_each_near(search.min + size * 0.5, length(size) / 2 + kBluntestCornerM,
+                              [&](const Wall& wall) {
+                                for (const Vec2 end : {wall.a, wall.b}) {
+                                  if (!wall.blocks_movement || wall.radius > kBluntestCornerM)
+                                    continue;
+                                  if (!search.grown(wall.radius).contains(end)) continue;
+                                  corners.emplace_back(end.x, end.y, wall.radius);
+                                }
+                              });
+  std::ranges::sort(corners);
+  corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+  for (const auto& [x, y, corner_radius] : corners) find_gates_at({x, y}, corner_radius);
+}
+
+void NodePlacer::find_gates_at(Vec2 corner, double corner_radius) {
+  const double widest = 2 * radius_ + kGateSpareM;
+  const size_t first = gates_.size();
+  level_.walls().for_each_near(corner, corner_radius + widest, [&](const Wall& wall) {
+    const double gap = wall.distance(corner) - corner_radius;
+    if (!wall.blocks_movement || gap < 2 * (radius_ - kSlackM) || gap > widest) return;
+    const Vec2 across = unit(wall.nearest(corner) - corner);
+    const Vec2 middle = corner + across * (corner_radius + gap / 2);
+    const auto known = std::span(gates_).subspan(first);
+    if (std::ranges::find(known, middle, &Gate::middle) != known.end()) return;
+    if (level_.fits(middle, gap / 2 - 1e-6)) gates_.push_back({middle, left_of(across), gap});
+  });
+  // The index offers walls in an order that depends on which have come and gone.
+  std::ranges::sort(std::span(gates_).subspan(first), {},
+                    [](const Gate& gate) { return std::pair(gate.middle.x, gate.middle.y); });
+}
+
+std::optional<Vec2> NodePlacer::roomiest_point(Vec2 centre) const {
+  const double wanted = radius_ + kComfortM;
+  std::vector<const Wall*> near;
+  level_.walls().for_each_near(centre, wanted + kHalfDiagonalM, [&](const Wall& wall) {
+    if (!wall.blocks_movement || !wall.within(centre, wanted + kHalfDiagonalM)) return;
+    if (std::ranges::find(near, &wall) == near.end()) near.push_back(&wall);
+  });
+  std::optional<Vec2> best;
+  double best_room = std::max(radius_ - kHalfDiagonalM / kLattice, radius_ / 4);
+  Capsule solid;  // A disc known to be solid, which spares most of the slow inside tests.
+  for (const Vec2 offset : lattice()) {
+    const Vec2 point = centre + offset;
+    const auto cramps = [&](const Wall* wall) { return wall->within(point, best_room + 1e-9); };
+    if (solid.within(point, 0) || std::ranges::any_of(near, cramps)) continue;
+    double room = wanted;
+    for (const Wall* wall : near) room = std::min(room, wall->distance(point));
+    if (level_.solid_at(point)) {
+      solid = {point, point, room + best_room};
+      continue;
+    }
+    if (room == wanted) return point;
+    best = point;
+    best_room = room;
+  }
+  if (!best) return {};
+  const Vec2 middle = midway_between(near, *best);
+  if (cell_at(middle) == cell_at(centre) &&
+      level_.fits(middle, std::max(best_room, radius_ - kSlackM)))
+    return middle;
+  return best_room >= radius_ - kSlackM ? best : std::nullopt;
+}
+
+// Where two tight passages meet, a body can turn only at the crossing of their middles.
+std::optional<Vec2> NodePlacer::elbow_in(Vec2 centre) const {
+  std::vector<const Gate*> near;
+  for (const Gate& gate : gates_) {
+    const Vec2 off = centre - gate.middle;
+    if (std::abs(cross(gate.axis, off)) <= kHalfDiagonalM &&
+        std::abs(dot(gate.axis, off)) <= gate.gap / 2 + kGateLengthM) {
+      near.push_back(&gate);
+    }
+  }
+  std::optional<Vec2> best;
+  double tightest = Rect::kInfinity;
+  for (const Gate* one : near) {
+    for (const Gate* other : near) {
+      const double sine = cross(one->axis, other->axis);
+      if (sine < kLeastElbowSine || one->gap + other->gap >= tightest) continue;
+      const Vec2 crossing =
+          one->middle + one->axis * (cross(other->middle - one->middle, other->axis) / sine);
+      if (cell_at(crossing) != cell_at(centre) ||
+          !level_.passable(one->middle, crossing, radius_ - kSlackM) ||
+          !level_.passable(other->middle, crossing, radius_ - kSlackM)) {
+        continue;
+      }
+      best = crossing;
+      tightest = one->gap + other->gap;
+    }
+  }
+  return best;
+}
+
+std::optional<Vec2> NodePlacer::align_with_gate(Vec2 centre, std::optional<Vec2> node) const {
+  std::optional<Vec2> best = node;
+  double best_score = Rect::kInfinity;
+  for (const Gate& gate : gates_) {
+    const double along = dot(centre - gate.middle, gate.axis);
+    if (std::abs(along) > kGateLengthM) continue;
+    const Vec2 on_axis = gate.middle + gate.axis * along;
+    const double score = gate.gap + 10 * std::abs(along);
+    if (score >= best_score || cell_at(on_axis) != cell_at(centre)) continue;
+    if (!level_.fits(on_axis, radius_ - kSlackM)) continue;
+    const bool lined_up =
+        node && std::abs(cross(gate.axis, *node - gate.middle)) <= gate.gap / 2 - radius_;
+    best = lined_up ? node : on_axis;
+    best_score = score;
+  }
+  return best;
+}
+
+NodePlacer::Placing NodePlacer::place(Cell cell) const {
+  const Vec2 centre{cell.x + 0.5, cell.y + 0.5};
+  // A step between two such cells passes within half a diagonal of one of their centres.
+  const double open = radius_ + kHalfDiagonalM;
+  if (level_.clearance(centre, open) >= open) {
+    const auto node = level_.solid_at(centre) ? std::nullopt : align_with_gate(centre, centre);
+    return {node, node == centre};
+  }
+  const std::optional<Vec2> elbow = elbow_in(centre);
+  return {elbow ? elbow : align_with_gate(centre, roomiest_point(centre)), false};
+}
+
+}  // namespace hordewire

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/route/route_field.h"
+
+namespace hordewire {
+
+/// A field, and how out of date each part of it is.
+///
+/// Far from a source, its last few metres change nobody's way. So a field is renewed in tiers:
+/// the ground near its sources often, and each wider ring four times more seldom.
+class Route {
+ public:
+  static constexpr std::array<double, 5> kTierReachM{12, 48, 192, 768, Rect::kInfinity};
+  static constexpr size_t kWidest = kTierReachM.size() - 1;
+
+  /// How many of the first tiers are quick to flood from so many sources.
+  static size_t quick_tiers(size_t sources);
+
+  /// Notes an agent that follows the field from `cell`.
+  void want(Cell cell, bool uncovered);
+  /// Agents report once in a period, so this forgets those of the last but one.
+  void start_period();
+  bool is_wanted() const { return !wanted_.empty() || !wanted_before_.empty(); }
+  std::vector<Cell> wanted() const;
+  bool leaves_somebody_out() const { return uncovered_; }
+
+  /// Finds the tiers that are out of date, and returns the work that this took.
+  int64_t review(std::span<const Source> sources);
+  /// The widest tier from `first` to before `end` that needs a flood.
+  std::optional<size_t> due(size_t first, size_t end) const;
+  uint64_t flooded_at(size_t tier) const { return tiers_[tier].flooded_at; }
+
+  void flood_begun(size_t tier, std::span<const Source> sources, uint64_t now);
+  /// It covered all who want it, so no wider flood is needed.
+  void flood_completed(size_t tier);
+  /// After a complete flood, looks for the brinks of its first few sources. Returns the work.
+  int64_t find_brinks(size_t tier);
+  /// For a target that is shut in, the nearest ground outside. It stays put while the target
+  /// paces about, so that those who wait there can rest.
+  std::optional<Vec2> brink_of(uint16_t target) const;
+  void owe(size_t tier) { tiers_[tier].due = true; }
+
+  /// All but `grid`.
+  static void transfer(auto& self, auto& archive) {
+    archive(self.field, self.tiers_, self.brinks_, self.wanted_, self.wanted_before_,
+            self.uncovered_);
+  }
+
+  NavGrid* grid = nullptr;
+  RouteField field;
+
+ private:
+  /// What the last flood to reach so far began with.
+  struct Tier {
+    std::vector<Source> sources;
+    uint64_t grid_version = 0;
+    uint64_t flooded_at = 0;
+    bool due = true;
+    static void transfer(auto& self, auto& archive) {
+      archive(self.sources, self.grid_version, self.flooded_at, self.due);
+    }
+  };
+
+  struct Brink {
+    Source source;
+    std::optional<Vec2> place;
+  };
+
+  bool is_outside(Cell cell) const;
+  bool walls_changed(size_t tier, int64_t& work) const;
+
+  std::array<Tier, kTierReachM.size()> tiers_;
+  std::vector<Brink> brinks_;
+  std::vector<Cell> wanted_;
+  std::vector<Cell> wanted_before_;
+  bool uncovered_ = false;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/route/flood.h"
+#include "sim/route/route.h"
+#include "sim/targets.h"
+
+namespace hordewire {
+
+/// Names a field: whose bodies it fits, and where it leads.
+struct RouteKey {
+  /// Stands for "whichever active target is nearest".
+  static constexpr uint16_t kNearest = 0;
+  /// Stands for `goal`, a fixed place.
+  static constexpr uint16_t kPlace = UINT16_MAX;
+
+  /// Radii are rounded up to 5 cm, so that similar bodies share a grid.
+  static uint16_t size_of(double radius) { return static_cast<uint16_t>(radius * 20 + 0.999); }
+  static RouteKey to_place(uint16_t size, Vec2 place) { return {size, kPlace, cell_at(place * 4)}; }
+  Vec2 place() const { return Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25; }
+  double radius() const { return size / 20.0; }
+
+  uint16_t size = 0;
+  uint16_t target = kNearest;
+  /// In quarter metres.
+  Cell goal;
+  auto operator<=>(const RouteKey&) const = default;
+};
+
+/// An agent's word that it is following a field from a cell.
+struct RouteDemand {
+  RouteKey key;
+  Cell cell;
+  /// The field does not reach it, and has not been found unable to.
+  bool uncovered = false;
+};
+
+/// Keeps the fields that agents ask for fresh, within a fixed budget of work for each step. With
+/// no walls in anybody's way there are no fields.
+class Routes {
+ public:
+  /// Every agent that follows a field reports once in this many steps.
+  static constexpr uint32_t kPlanPeriod = 8;
+  /// One that is far from anything to decide casts its way afresh only this often.
+  static constexpr uint32_t kFullPlanPeriod = 4 * kPlanPeriod;
+  /// A step passes it by at most the building of the few pages that one cell touches.
+  static constexpr int64_t kBudgetCells = 50'000;
+
+  /// Builds grids for bodies of these sizes now, so that the first wave need not wait for them.
+  void prepare(const Level& level, std::span<const uint16_t> sizes);
+  void level_changed(const Level& level, std::span<const Rect> changes);
+  void demand(const Level& level, std::span<const RouteDemand> demands);
+  void advance(const Level& level, const Targets& targets);
+
+  const Route* find(RouteKey key) const {
+    const auto found = routes_.find(key);
+    return found == routes_.end() ? nullptr : &found->second;
+  }
+  /// False only if no wall near `way` has changed since the last full plans.
+  bool walls_changed_lately(const Capsule& way) const {
+    const Rect box = way.bounds();
+    return std::ranges::any_of(recent_changes_,
+                               [&](const Change& change) { return change.area.overlaps(box); });
+  }
+  /// Where fields may reach: the walls and enough ground to walk round them.
+  static Rect region(const Level& level, double radius);
+  /// What the last `advance` did, in flooded cells.
+  int64_t work() const { return work_; }
+  bool is_flooding() const { return quick_.key || long_.key; }
+
+  static void transfer(auto& self, auto& archive) {
+    archive(self.grids_, self.routes_, self.recent_changes_, self.now_);
+    for (auto* lane : {&self.quick_, &self.long_}) {
+      archive(lane->key, lane->tier);
+      if (lane->key) archive(lane->flood);
+    }
+    if constexpr (std::remove_reference_t<decltype(archive)>::kUnpacks)
+      archive.require(self.mend_pointers());
+  }
+
+ private:
+  /// Runs one flood at a time. There are two, so that the ground round a target is never left
+  /// stale by a flood of the whole level.
+  struct Lane {
+    struct Waiting {
+      bool can_wait = false;
+      uint64_t flooded_at = 0;
+      RouteKey key;
+      auto operator<=>(const Waiting&) const = default;
+    };
+    Flood flood;
+    std::optional<RouteKey> key;
+    size_t tier = 0;
+    /// The next is last.
+    std::vector<Waiting> queue;
+  };
+
+  struct Change {
+    Rect area;
+    uint64_t at = 0;
+  };
+
+  NavGrid& grid_for(uint16_t size, const Level& level);
+  bool mend_pointers();
+  void age();
+  void queue_floods(const Targets& targets);
+  std::optional<size_t> due_in(const Lane& lane, const Route& route, size_t sources) const;
+  void run(Lane& lane, int64_t budget, const Level& level, const Targets& targets);
+  void start_flood(Lane& lane, RouteKey key, const Targets& targets);
+  void end_flood(Lane& lane);
+  void interrupt_quick_flood(RouteKey key);
+
+  std::map<uint16_t, NavGrid> grids_;
+  std::map<RouteKey, Route> routes_;
+  std::vector<Change> recent_changes_;
+  Lane quick_;
+  Lane long_;
+  uint64_t now_ = 0;
+  int64_t work_ = 0;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "proto/base/result.h"
+#include "sim/commands/catalog.h"
+#include "sim/world.h"
+
+namespace hordewire {
+
+/// Warnings about settings that are valid and yet cannot work. Requires a world that has not yet
+/// ticked, in which the scene's spawn i added the agents up to index `spawn_ends[i]`.
+std::vector<Fault> review_scene(const World& world, const Catalog& catalog,
+                                std::span<const size_t> spawn_ends);
+
+}  // namespace hordewire

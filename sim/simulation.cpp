@@ -1,0 +1,104 @@
+#include "sim/simulation.h"
+
+#include <fmt/format.h>
+
+#include "proto/schema/reflect.h"
+#include "sim/commands/checker.h"
+#include "sim/commands/convert.h"
+#include "sim/commands/edits.h"
+#include "sim/commands/queries.h"
+#include "sim/commands/searches.h"
+
+namespace hordewire {
+
+void Simulation::execute(const Commands& commands, v1::Reply& reply) {
+  reply.set_tick(world_.tick());
+  Checker checker(world_, catalog_);
+  for (int i = 0; i < commands.size(); ++i) {
+    if (const MaybeFault fault = checker.check(commands[i])) {
+      *reply.mutable_error() = to_error(fault->within("commands", i));
+      return;
+    }
+  }
+  for (const v1::Command& command : commands) apply(command, *reply.add_results());
+}
+
+void Simulation::step() {
+  world_.step();
+  history_.note_tick(world_);
+  collect_events(world_, catalog_);
+  run_script();
+}
+
+void Simulation::apply(const v1::Command& in, v1::Outcome& out) {
+  using v1::Command;
+  if (in.has_spawn() || in.has_despawn() || in.has_update_agents()) history_.note_edit();
+  const Search search{world_, catalog_, history_};
+  switch (in.command_case()) {
+    case Command::kSetTarget: return set_target(world_, catalog_, in.set_target());
+    case Command::kMoveTarget: return move_target(world_, in.move_target());
+    case Command::kRemoveTarget:
+      history_.note_target_gone(world_.targets.find(in.remove_target().id()));
+      return remove_target(world_, catalog_, in.remove_target());
+    case Command::kSetObstacle: return set_obstacle(world_, catalog_, in.set_obstacle());
+    case Command::kRemoveObstacle:
+      return remove_obstacle(world_, catalog_, in.remove_obstacle().id());
+    case Command::kSetProfile:
+      return set_profile(world_, catalog_, in.set_profile(), *out.mutable_set_profile());
+    case Command::kSpawn: return spawn(world_, catalog_, in.spawn(), *out.mutable_spawn());
+    case Command::kDespawn:
+      despawn(world_, catalog_, in.despawn(), *out.mutable_despawn());
+      for (const v1::Agent& agent : out.despawn().removed()) history_.note_death(agent.id());
+      return;
+    case Command::kImpulse: return impulse(world_, catalog_, in.impulse());
+    case Command::kUpdateAgents: return update_agents(world_, catalog_, in.update_agents());
+    case Command::kExplain: return explain(world_, catalog_, in.explain(), *out.mutable_explain());
+    case Command::kLineOfSight:
+      return line_of_sight(world_, in.line_of_sight(), *out.mutable_line_of_sight());
+    case Command::kStatus: return status(*out.mutable_status());
+    case Command::kListAgents:
+      return list_agents(world_, catalog_, in.list_agents(), *out.mutable_list_agents());
+    case Command::kListTargets: return list_targets(world_, *out.mutable_list_targets());
+    case Command::kRaycast: return search.raycast(in.raycast(), *out.mutable_raycast());
+    case Command::kOverlap: return search.overlap(in.overlap(), *out.mutable_overlap());
+    case Command::kNearest: return search.nearest(in.nearest(), *out.mutable_nearest());
+    case Command::kGetScene:
+      get_scene(world_, catalog_, in.get_scene(), *out.mutable_get_scene());
+      return export_script(*out.mutable_get_scene()->mutable_scene());
+    case Command::kKick:
+    case Command::kCreateRoom:
+    case Command::kCloseRoom:
+    case Command::kListRooms:
+    case Command::kPause:
+    case Command::kResume:
+    case Command::kStep:
+    case Command::COMMAND_NOT_SET: return;
+  }
+}
+
+void Simulation::note_client(const std::string& subject, bool joined) {
+  v1::Event& event = catalog_.add_event(world_.tick());
+  (joined ? event.mutable_client_joined() : event.mutable_client_left())->set_subject(subject);
+}
+
+void Simulation::status(v1::StatusResult& result) const {
+  result.set_tick(world_.tick());
+  result.set_tick_hz(world_.settings().tick_hz);
+  result.set_agents(static_cast<uint32_t>(world_.crowd.size()));
+  result.set_event_seq(catalog_.event_seq);
+  result.set_state_hash(state_hash());
+}
+
+std::string Simulation::state_hash() const {
+  Hasher hasher;
+  world_.hash(hasher);
+  hasher.add(catalog_.obstacle_digest);
+  hasher.add(catalog_.ids_used);
+  for (const auto& [name, message, version] : catalog_.profiles) {
+    hasher.add_text(name);
+    hasher.add_text(message.SerializeAsString());
+  }
+  return fmt::format("{:016x}", hasher.digest());
+}
+
+}  // namespace hordewire

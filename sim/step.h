@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+
+#include "sim/crowd/crowd.h"
+#include "sim/crowd/rows.h"
+#include "sim/crowd/scratch.h"
+#include "sim/level/level.h"
+#include "sim/patrols.h"
+#include "sim/profiles.h"
+#include "sim/target_table.h"
+#include "sim/targets.h"
+#include "sim/workers.h"
+
+namespace hordewire {
+
+// After this long without progress an agent grows calm: it then only steps into open space, so a
+// pressed crowd stops dead. Any sooner, and a horde sets as a tail behind its target.
+inline constexpr float kCalmDelaySeconds = 1.5F;
+inline constexpr float kCalmRampSeconds = 0.6F;
+/// How much further than the near band a holder may stray before it loses its slot.
+inline constexpr float kLeaveBandM = 1;
+inline constexpr float kMaxPushSpeed = 6;
+inline constexpr float kMaxKnockbackSpeed = 100;
+
+/// What every phase of one step works on.
+struct Step {
+  Crowd& crowd;
+  Scratch& scratch;
+  const Rows& rows;
+  const Profiles& profiles;
+  const Targets& targets;
+  const TargetTable& target_table;
+  const Level& level;
+  const Patrols& patrols;
+  Workers& workers;
+  float dt;
+  /// Steps so far, for staggering work over agents.
+  uint64_t number;
+  uint32_t seed;
+  /// No agent's speed scale is higher.
+  float top_speed_scale;
+
+  /// No agent moves further in this step.
+  float longest_stride() const {
+    const float knockback = crowd.knockback.allocated() ? kMaxKnockbackSpeed : 0;
+    return (profiles.top_speed() * top_speed_scale + kMaxPushSpeed + knockback) * dt;
+  }
+  /// True for each agent once in `period` steps.
+  bool is_turn_of(size_t agent, uint64_t period) const {
+    return (crowd.id[agent] + number) % period == 0;
+  }
+
+  const Profile& profile_of(size_t agent) const { return profiles[crowd.profile_of(agent)]; }
+};
+
+}  // namespace hordewire

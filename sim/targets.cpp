@@ -1,0 +1,160 @@
+#include "sim/targets.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "proto/base/portable_math.h"
+
+namespace hordewire {
+namespace {
+
+constexpr double kSmoothingSeconds = 0.15;
+/// A longer silence is a stop, and says nothing about how often the client reports.
+constexpr double kLongestReportInterval = 1;
+constexpr double kMaxEstimatedSpeed = 100;
+constexpr double kAnchorRadiusM = 0.4;
+
+void walk(Target& target, double dt) {
+  const Path& path = target.path;
+  const Vec2 start = target.position;
+  double time_left = dt;
+  // At most one lap, so that a loop of no length ends.
+  for (size_t leg = 0; leg <= path.points.size() && time_left > 0; ++leg) {
+    const double waited = std::min(target.wait_left, time_left);
+    target.wait_left -= waited;
+    time_left -= waited;
+    if (path.loop) target.next_point %= path.points.size();
+    if (time_left <= 0 || target.next_point >= path.points.size()) break;
+    const Path::Point& point = path.points[target.next_point];
+    const Vec2 way = point.position - target.position;
+    if (way != Vec2{}) target.facing_turns = turns_of(way);
+    if (length(way) >= path.speed * time_left) {
+      target.position = target.position + unit(way) * (path.speed * time_left);
+      break;
+    }
+    time_left -= length(way) / path.speed;
+    target.position = point.position;
+    target.facing_turns = point.facing_turns.value_or(target.facing_turns);
+    target.wait_left = point.wait_seconds;
+    ++target.next_point;
+  }
+  target.velocity = (target.position - start) * (1 / dt);
+  target.last_reported = target.position;
+}
+
+void estimate_velocity(Target& target, double dt) {
+  target.since_report += dt;
+  const auto ease_to = [&](Vec2 velocity, double elapsed) {
+    const double share = elapsed / (elapsed + kSmoothingSeconds);
+    target.velocity = target.velocity + (velocity - target.velocity) * share;
+    if (length_sq(target.velocity) < 1e-4) target.velocity = {};
+  };
+  if (std::exchange(target.position_reported, false)) {
+    const double elapsed = std::min(std::exchange(target.since_report, 0), kLongestReportInterval);
+    const Vec2 shift = target.position - std::exchange(target.last_reported, target.position);
+    // The mean interval, since reports that arrive unevenly were still sent evenly.
+    target.report_interval = target.report_interval == 0
+                                 ? elapsed
+                                 : target.report_interval + (elapsed - target.report_interval) / 2;
+    if (target.velocity_given) return;
+    ease_to(clamp_length(shift * (1 / elapsed), kMaxEstimatedSpeed), elapsed);
+  } else if (!target.velocity_given && target.since_report > 1.5 * target.report_interval + 0.1) {
+    ease_to({}, dt);
+  }
+}
+
+}  // namespace
+
+void Target::report(Vec2 to, bool teleport) {
+  position = to;
+  path = {};
+  velocity_given = false;
+  position_reported = !teleport;
+  if (!teleport) return;
+  ++jumps;
+  last_reported = to;
+  velocity = {};
+  since_report = 0;
+}
+
+Targets::Targets(std::vector<Target> all, uint32_t next_number)
+    : targets_(std::move(all)), next_number_(next_number) {
+  for (size_t index = 1; index < targets_.size(); ++index) {
+    if (targets_[index].number != 0) by_id_[targets_[index].id] = static_cast<uint16_t>(index);
+  }
+}
+
+uint16_t Targets::find(std::string_view id) const {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? kNone : found->second;
+}
+
+uint16_t Targets::add(const std::string& id) {
+  const auto vacant = std::ranges::find(targets_.begin() + 1, targets_.end(), 0U, &Target::number);
+  const auto index = static_cast<uint16_t>(vacant - targets_.begin());
+  if (index == targets_.size()) targets_.emplace_back();
+  targets_[index].id = id;
+  targets_[index].number = next_number_++;
+  by_id_[id] = index;
+  return index;
+}
+
+void Targets::remove(uint16_t index) {
+  by_id_.erase(targets_[index].id);
+  targets_[index] = {};
+}
+
+void Targets::advance(double dt, const Level& level) {
+  for (Target& target : std::span(targets_).subspan(1)) {
+    target.move_credit = std::min(target.move_credit + dt, Target::kMostMoveCredit);
+    target.path.points.empty() ? estimate_velocity(target, dt) : walk(target, dt);
+  }
+  survey(level);
+}
+
+void Targets::survey(const Level& level) {
+  std::vector<uint32_t> cast;
+  active_.clear();
+  for (size_t index = 1; index < targets_.size(); ++index) {
+    Target& target = targets_[index];
+    if (!target.active) continue;
+    target.anchor = target.position;
+    if (!level.fits(target.position, 2 * Level::kRayRadiusM)) {
+      target.anchor = level.nearest_free(target.position, kAnchorRadiusM).value_or(target.position);
+    }
+    target.room = level.clearance(target.anchor, Target::kAmpleRoomM);
+    active_.push_back(static_cast<uint16_t>(index));
+    cast.push_back(target.number);
+  }
+  cast_changed_ = cast != cast_;
+  cast_ = std::move(cast);
+  tree_.clear();
+  for (const uint16_t index : active_) tree_.push_back({targets_[index].position, index});
+  build_tree(0, tree_.size(), true);
+}
+
+void Targets::build_tree(size_t begin, size_t end, bool by_x) {
+  if (end - begin <= kLeafSize) return;
+  const size_t middle = (begin + end) / 2;
+  const auto part = std::span(tree_).subspan(begin, end - begin);
+  std::ranges::nth_element(part, part.begin() + static_cast<ptrdiff_t>(middle - begin), {},
+                           [&](const Node& node) { return by_x ? node.at.x : node.at.y; });
+  build_tree(begin, middle, !by_x);
+  build_tree(middle + 1, end, !by_x);
+}
+
+void Targets::hash(Hasher& hasher) const {
+  for (const Target& target : targets_) {
+    hasher.add_text(target.id);
+    for (const double value :
+         {target.position.x, target.position.y, target.velocity.x, target.velocity.y, target.radius,
+          target.facing_turns, target.wait_left, target.path.speed}) {
+      hasher.add_number(value);
+    }
+    hasher.add(target.user_data);
+    hasher.add(target.active ? 1 : 0);
+    hasher.add(target.path.points.size() - target.next_point);
+  }
+}
+
+}  // namespace hordewire

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "proto/base/hash.h"
+#include "sim/level/level.h"
+#include "sim/path.h"
+
+namespace hordewire {
+
+struct Target {
+  static constexpr double kAmpleRoomM = 6;
+  /// So that moves which the network has bunched up are not taken for speeding.
+  static constexpr double kMostMoveCredit = 0.5;
+
+  std::string id;
+  /// Names it in the stream. Unlike its index, it is never used again.
+  uint32_t number = 0;
+  Vec2 position;
+  Vec2 velocity;
+  /// Its position, or the nearest free ground while that is inside a solid.
+  Vec2 anchor;
+  /// From the anchor to the nearest wall, up to `kAmpleRoomM`.
+  double room = 0;
+  double radius = 0;
+  double facing_turns = 0;
+  uint32_t user_data = 0;
+  /// How often it has been teleported.
+  uint32_t jumps = 0;
+  bool active = false;
+
+  Path path;
+  size_t next_point = 0;
+  double wait_left = 0;
+
+  /// Whether `velocity` is what the client said, and so is not estimated.
+  bool velocity_given = false;
+  bool position_reported = false;
+  Vec2 last_reported;
+  double since_report = 0;
+  double report_interval = 0;
+  /// Seconds of movement that it may still make under a speed limit.
+  double move_credit = kMostMoveCredit;
+
+  /// True only if no wall is within `margin` of the line from the anchor to `point`.
+  bool has_room_for(Vec2 point, double margin) const {
+    return margin < room && length_sq(point - anchor) < (room - margin) * (room - margin);
+  }
+  /// Takes a position from a client, which ends a scripted walk.
+  void report(Vec2 to, bool teleport);
+};
+
+/// A room's targets, each at a small index that agents carry. Index 0 is nobody.
+class Targets {
+ public:
+  static constexpr uint16_t kNone = 0;
+
+  Targets() = default;
+  /// By index, from nobody on. A vacant one has the number 0.
+  Targets(std::vector<Target> all, uint32_t next_number);
+
+  uint16_t find(std::string_view id) const;
+  uint16_t add(const std::string& id);
+  void remove(uint16_t index);
+  Target& operator[](size_t index) { return targets_[index]; }
+  const Target& operator[](size_t index) const { return targets_[index]; }
+  /// One more than the highest index.
+  size_t span() const { return targets_.size(); }
+  const std::map<std::string, uint16_t, std::less<>>& by_id() const { return by_id_; }
+
+  /// Walks paths and estimates velocities.
+  void advance(double dt, const Level& level);
+  /// Brings anchors and all that follows up to date. `advance` ends with it.
+  void survey(const Level& level);
+  /// By index.
+  const std::vector<uint16_t>& active() const { return active_; }
+  /// Whether the last survey found that targets had come or gone.
+  bool cast_changed() const { return cast_changed_; }
+  /// The active target nearest to `point` in a straight line, or nobody.
+  uint16_t nearest(Vec2 point) const {
+    return nearest_if(point, Rect::kInfinity, [](uint16_t) { return true; });
+  }
+  /// Among those within `range` that `accept(index)`.
+  uint16_t nearest_if(Vec2 point, double range, auto accept) const {
+    Nearest best{range * range, kNone};
+    search_tree(0, tree_.size(), true, point, best, accept);
+    return best.second;
+  }
+
+  uint32_t next_number() const { return next_number_; }
+  void hash(Hasher& hasher) const;
+  static void transfer(auto& self, auto& archive) {
+    archive(self.active_, self.tree_, self.cast_, self.cast_changed_);
+  }
+
+ private:
+  static constexpr size_t kLeafSize = 8;
+  struct Node {
+    Vec2 at;
+    uint16_t index = kNone;
+  };
+  /// A squared distance and an index, which breaks ties whatever the tree's shape.
+  using Nearest = std::pair<double, uint16_t>;
+
+  void build_tree(size_t begin, size_t end, bool by_x);
+  void search_tree(size_t begin, size_t end, bool by_x, Vec2 point, Nearest& best,
+                   auto accept) const {
+    const auto offer = [&](const Node& node) {
+      const Nearest found{length_sq(node.at - point), node.index};
+      if (found < best && accept(node.index)) best = found;
+    };
+    if (end - begin <= kLeafSize) {
+      for (size_t i = begin; i < end; ++i) offer(tree_[i]);
+      return;
+    }
+    const size_t middle = (begin + end) / 2;
+    const double side = by_x ? point.x - tree_[middle].at.x : point.y - tree_[middle].at.y;
+    search_tree(side < 0 ? begin : middle + 1, side < 0 ? middle : end, !by_x, point, best, accept);
+    if (side * side > best.first) return;
+    offer(tree_[middle]);
+    search_tree(side < 0 ? middle + 1 : begin, side < 0 ? end : middle, !by_x, point, best, accept);
+  }
+
+  std::vector<Target> targets_ = std::vector<Target>(1);
+  std::map<std::string, uint16_t, std::less<>> by_id_;
+  uint32_t next_number_ = 1;
+  std::vector<uint16_t> active_;
+  std::vector<Node> tree_;  // A k-d tree of the active ones.
+  std::vector<uint32_t> cast_;
+  bool cast_changed_ = false;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,54 @@
+#include "sim/workers.h"
+
+#include <algorithm>
+
+namespace hordewire {
+namespace {
+
+/// With fewer ranges than this, waking a helper costs more than it saves.
+constexpr size_t kMinSharedRanges = 4;
+
+}  // namespace
+
+void Workers::for_ranges(size_t items, const std::function<void(Range)>& work, size_t size) {
+  const bool shared = threads_ > 1 && range_count(items, size) >= kMinSharedRanges;
+  while (shared && helpers_.size() + 1 < threads_) {
+    helpers_.emplace_back(
+        [this, worker = helpers_.size() + 1](const std::stop_token& stop) { help(stop, worker); });
+  }
+  std::unique_lock lock(mutex_);
+  work_ = &work;
+  items_ = items;
+  size_ = size;
+  next_ = 0;
+  if (shared) ++pass_;
+  lock.unlock();
+  if (shared) started_.notify_all();
+  drain(work, 0);
+  lock.lock();
+  // A helper that wakes after this finds no work, so a late one never holds the pass up.
+  work_ = nullptr;
+  finished_.wait(lock, [&] { return busy_ == 0; });
+}
+
+void Workers::help(const std::stop_token& stop, size_t worker) {
+  uint64_t seen = 0;
+  std::unique_lock lock(mutex_);
+  while (started_.wait(lock, stop, [&] { return work_ && pass_ != seen; })) {
+    seen = pass_;
+    ++busy_;
+    const auto& work = *work_;
+    lock.unlock();
+    drain(work, worker);
+    lock.lock();
+    if (--busy_ == 0) finished_.notify_one();
+  }
+}
+
+void Workers::drain(const std::function<void(Range)>& work, size_t worker) {
+  for (size_t number = next_++; number * size_ < items_; number = next_++) {
+    work({number * size_, std::min(items_, (number + 1) * size_), number, worker});
+  }
+}
+
+}  // namespace hordewire

@@ -1,0 +1,142 @@
+#include "sim/world.h"
+
+#include "sim/behaviors/avoid_bounds.h"
+#include "sim/behaviors/cohesion.h"
+#include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/strike.h"
+#include "sim/crowd/collisions.h"
+
+namespace hordewire {
+namespace {
+
+/// Slower ticks are split into steps, since contacts need this rate.
+constexpr uint32_t kMinStepHz = 20;
+
+}  // namespace
+
+World::World(WorldSettings settings, Hardware hardware)
+    : settings_(settings),
+      kernels_(*hardware.kernels),
+      workers_(hardware.threads),
+      slots_(settings.detail),
+      flow_(hardware.threads) {}
+
+uint32_t World::steps_in_tick() const {
+  return (kMinStepHz + settings_.tick_hz - 1) / settings_.tick_hz;
+}
+
+Step World::next_step() {
+  return {crowd,   scratch_, rows_,          profiles, targets,       target_table_,   level,
+          patrols, workers_, step_seconds(), steps_,   hashed_seed(), top_speed_scale_};
+}
+
+void World::step() {
+  for (uint32_t i = 0; i < steps_in_tick(); ++i, ++steps_) substep();
+  ++tick_;
+  run_strikes(next_step(), {static_cast<uint32_t>(tick_), settings_.tick_hz}, events);
+  on_phase_end(Phase::kStrike);
+}
+
+void World::substep() {
+  const Step step = next_step();
+  const std::vector<Rect> level_changes = level.take_changes();
+  routes_.level_changed(level, level_changes);
+  targets.advance(step.dt, level);
+  rows_hold_ = crowd.size() > 0 && level_changes.empty();
+  if (crowd.size() == 0) return;
+
+  profiles.refresh();
+  scratch_.fit(crowd);
+  rows_.sort(crowd, profiles.row_height(), scratch_.columns(), kernels_, workers_);
+  scratch_.pad(crowd);
+  on_phase_end(Phase::kSort);
+  eject_from_solids(step, level_changes);
+  routes_.advance(level, targets);
+  on_phase_end(Phase::kRoute);
+  planner_.plan(step, routes_, events);
+  planner_.report_demands(routes_, level);
+  on_phase_end(Phase::kPlan);
+  find_leaders(step);
+  find_pack_centres(step);
+  find_bounds(step);
+  on_phase_end(Phase::kSense);
+  slots_.solve(step);
+  on_phase_end(Phase::kSlots);
+  steer(step);
+  on_phase_end(Phase::kSteer);
+  move(step);
+  on_phase_end(Phase::kMove);
+  collide_with_targets(step);
+  collide_with_walls(step);
+  scratch_.commit(crowd);
+  on_phase_end(Phase::kCollide);
+}
+
+std::optional<double> World::drift_from_rows() const {
+  if (!rows_hold_) return {};
+  double pushed = 0;  // Out of a target's body.
+  for (const uint16_t index : targets.active()) pushed = std::max(pushed, targets[index].radius);
+  return speed_bound() * step_seconds() + pushed + 2 * profiles.largest_radius();
+}
+
+double World::speed_bound() const {
+  // Knockback was at most this much stronger as the tick began.
+  constexpr double kDecayed = 2;
+  float knocked_sq = 0;
+  for (size_t i = 0; crowd.knockback.allocated() && i < crowd.size(); ++i) {
+    const float x = crowd.knockback.x[i];
+    const float y = crowd.knockback.y[i];
+    knocked_sq = std::max(knocked_sq, x * x + y * y);
+  }
+  return profiles.top_speed() * top_speed_scale_ + kMaxPushSpeed + kDecayed * std::sqrt(knocked_sq);
+}
+
+void World::prepare_routes() {
+  level.take_changes();  // Nobody has been placed where they are.
+  std::vector<uint16_t> sizes;
+  for (const bool populated : {true, false}) {
+    for (size_t i = 0; i < profiles.size(); ++i) {
+      if (!profiles[i].routing.enabled || (profiles.population(i) > 0) != populated) continue;
+      sizes.push_back(RouteKey::size_of(profiles[i].body.radius));
+    }
+  }
+  routes_.prepare(level, sizes);
+}
+
+void World::adopt_profile(size_t agent) {
+  const Profile& profile = profiles[crowd.profile_of(agent)];
+  crowd.stalled[agent] = 0;  // A calm agent would not act on the change.
+  if (!profile.takes_slots()) crowd.place[agent] = place::cheap_point(crowd.id[agent]);
+  if (!profile.strike.enabled) cancel_strike(crowd, agent, events);
+  if (!profile.line_of_sight.enabled) forget_sight(crowd, agent, events);
+  if (!profile.out_of_sight.enabled && crowd.lead_memory.allocated()) crowd.lead_memory[agent] = 0;
+  traits::kPlaceShut.set(crowd.traits[agent], false);
+  replan(agent);
+}
+
+void World::set_speed_scale(size_t agent, float scale) {
+  crowd.enable(crowd.haste);
+  crowd.haste[agent] = scale - 1;
+  top_speed_scale_ = std::max(top_speed_scale_, scale);
+}
+
+void World::steer(const Step& step) {
+  target_table_.fill(targets);
+  for (std::vector<FlowSum>& sums : flow_) sums.assign(targets.span(), {});
+  workers_.for_ranges(
+      crowd.size(), [&](Range range) { kernels_.steer(step, range, flow_[range.worker].data()); });
+  target_table_.set_flow(flow_, step.dt);
+}
+
+void World::move(const Step& step) {
+  find_large_pairs(step, large_pairs_);
+  workers_.for_ranges(crowd.size(), [&](Range range) { kernels_.move(step, range, large_pairs_); });
+}
+
+void World::hash(Hasher& hasher) const {
+  hasher.add(tick_);
+  crowd.hash(hasher);
+  targets.hash(hasher);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,32 @@
+// The half of `World` that carries its working state across a checkpoint.
+
+#include "sim/packing.h"
+#include "sim/world.h"
+
+namespace hordewire {
+
+void World::transfer(auto& self, auto& archive) {
+  archive(self.steps_, self.top_speed_scale_, self.routes_, self.planner_, self.target_table_,
+          self.targets, self.level, self.patrols);
+}
+
+void World::pack_working_state(std::string& out) const {
+  Packer packer(out);
+  transfer(*this, packer);
+}
+
+bool World::unpack_working_state(std::string_view bytes) {
+  Unpacker unpacker(bytes);
+  transfer(*this, unpacker);
+  return unpacker.succeeded();
+}
+
+void World::start_work_afresh() {
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    replan(i);
+    if (crowd.haste.allocated()) top_speed_scale_ = std::max(top_speed_scale_, crowd.haste[i] + 1);
+  }
+  prepare_routes();
+}
+
+}  // namespace hordewire
