@@ -1,0 +1,37 @@
+#pragma once
+
+#include "proto/base/program.h"
+#include "server/cli/verbs.h"
+#include "server/report/picture.h"
+#include "server/scene/scene_file.h"
+
+namespace hordewire {
+
+/// What `--svg` and `--view` ask for.
+class PictureFile {
+ public:
+  MaybeFault open(const PictureFlags& flags) {
+    if (!flags.view.empty()) {
+      const Vec2 center{flags.view[0], flags.view[1]};
+      const double radius = flags.view[2];
+      if (!Rect::around({}, kMaxCoordinateM).contains(center) || !(radius >= 0.1) ||
+          radius > kMaxCoordinateM) {
+        return invalid("--view", "needs a point in the world and a radius from 0.1 to 16384");
+      }
+      view_ = Rect::around(center, radius);
+    }
+    return file_.open(flags.path);
+  }
+
+  MaybeFault draw(const Simulation& simulation, std::string_view title, bool y_down,
+                  const Trails& trails = {}) {
+    if (file_) write_picture(file_.stream(), simulation, {title, y_down, view_, trails});
+    return file_.close();
+  }
+
+ private:
+  OutputFile file_;
+  Rect view_;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,198 @@
+#include "server/http/exchange.h"
+
+#include <fmt/format.h>
+
+#include "proto/base/text.h"
+#include "proto/schema/call.h"
+#include "proto/schema/validate.h"
+#include "server/http/metrics.h"
+#include "server/http/openapi.h"
+#include "server/http/origin.h"
+#include "server/scene/lines.h"
+
+namespace hordewire {
+namespace {
+
+using Kind = HttpRoute::Kind;
+
+/// JSON and the messages made from it take up to this many times the room of the text.
+constexpr size_t kParsedGrowth = 32;
+
+HttpResponse plain_text(std::string_view text) {
+  return {200, "text/plain; charset=utf-8", std::string(text)};
+}
+
+Result<v1::Request> read_call(const HttpRoute& route, const std::string& body,
+                              const std::string& key) {
+  Result<v1::Request> request = parse_call(route.command, body);
+  if (!request) return request;
+  if (auto fault = name_room(*request, route.room)) return *fault;
+  if (!key.empty()) {
+    if (!is_utf8(key)) return invalid("Idempotency-Key", "is not UTF-8");
+    if (auto fault = validate_name(key)) return fault->within("Idempotency-Key");
+    if (!request->request_id().empty() && request->request_id() != key) {
+      return invalid("request_id", "differs from the Idempotency-Key");
+    }
+    request->set_request_id(key);
+  }
+  if (auto fault = validate_request(*request)) return *fault;
+  return request;
+}
+
+HttpResponse response_to(const std::string& command, const v1::Reply& reply) {
+  return HttpResponse::json(reply_to_json(command, reply),
+                            reply.has_error() ? http_status_of(to_fault(reply.error()).code) : 200);
+}
+
+}  // namespace
+
+Exchange::Exchange(Hub& hub, HttpHead head, MaybeFault insecurity)
+    : hub_(hub), head_(std::move(head)), insecurity_(std::move(insecurity)) {}
+
+std::optional<HttpResponse> Exchange::refusal() {
+  std::optional<HttpResponse> response = check_route();
+  if (!response) {
+    const MaybeFault fault = check_access();
+    if (!fault) return {};
+    ++hub_.counters.replies[size_t(fault->code)];
+    response = HttpResponse::error(*fault);
+  }
+  allow_origin(head_, hub_.settings(), *response);
+  return response;
+}
+
+std::optional<HttpResponse> Exchange::check_route() {
+  Result<Url> url = Url::parse(head_.target);
+  if (!url) return HttpResponse::error(url.fault());
+  url_ = std::move(*url);
+  route_ = HttpRoute::find(head_.method, url_.path);
+  const bool is_probe = route_.kind == Kind::kHealth || route_.kind == Kind::kReadiness;
+  if (const MaybeFault fault = insecurity_ ? insecurity_ : check_origin(head_, hub_.settings());
+      fault && !is_probe) {
+    return HttpResponse::error(*fault);
+  }
+  if (route_.kind == Kind::kNone) {
+    return HttpResponse::error(
+        {FaultCode::kNotFound, "", "no such route; /v1/openapi.json lists them"});
+  }
+  if (head_.method == "OPTIONS") return HttpResponse{204, "", "", {{"Allow", route_.methods}}};
+  const auto is_asked = [&](std::string_view method) { return trim(method) == head_.method; };
+  if (std::ranges::none_of(split(route_.methods, ','), is_asked)) {
+    HttpResponse response =
+        HttpResponse::error(invalid("", "this route takes " + route_.methods), 405);
+    response.headers.emplace_back("Allow", route_.methods);
+    return response;
+  }
+  if (head_.headers.contains("transfer-encoding")) {
+    return HttpResponse::error(
+        invalid("Transfer-Encoding", "is not supported; send Content-Length"), 411);
+  }
+  return {};
+}
+
+Result<Grant> Exchange::authenticate() const {
+  const std::string header = head_.header("authorization");
+  std::string_view token = header;
+  if (lower_case(take_word(token)) == "bearer" || hub_.settings().keys.empty())
+    return hub_.authenticate(token);
+  return Fault{FaultCode::kUnauthenticated, "token", "is required, as Authorization: Bearer TOKEN"};
+}
+
+MaybeFault Exchange::check_access() {
+  if (route_.kind == Kind::kMetrics || route_.kind == Kind::kEvents || route_.kind == Kind::kCall) {
+    Result<Grant> grant = authenticate();
+    if (!grant) return grant.fault();
+    grant_ = std::move(*grant);
+    if (auto fault = hub_.charge(*grant_)) return fault;
+    if (auto fault = route_.room.empty() ? grant_->check_server() : grant_->check_room(route_.room))
+      return fault;
+  }
+  if (route_.kind == Kind::kCall) {
+    const Result<const Field*> command = find_command(route_.command);
+    if (!command) return Fault{FaultCode::kNotFound, "", command.fault().message};
+    if (auto fault = *command ? grant_->check_command(**command) : std::nullopt) return fault;
+  }
+  const size_t limit =
+      route_.kind == Kind::kCall ? grant_->request_limit_bytes() : kMaxGuestRequestBytes;
+  if (head_.content_length > limit) {
+    return Fault{
+        FaultCode::kLimit, "",
+        fmt::format("the body has {} bytes; the limit is {}", head_.content_length, limit)};
+  }
+  return hub_.check_memory(head_.content_length > kLightBytes ? head_.content_length * kParsedGrowth
+                                                              : 0);
+}
+
+void Exchange::serve(std::string body, Respond respond) {
+  respond_ = std::move(respond);
+  switch (route_.kind) {
+    case Kind::kViewer: return finish(route_.file->response());
+    case Kind::kHealth: return finish(plain_text("ok\n"));
+    case Kind::kReadiness:
+      return finish(hub_.is_ready() ? plain_text("ok\n") : HttpResponse::error(shutting_down()));
+    case Kind::kOpenApi: return finish({200, "application/json", openapi_description()});
+    case Kind::kMetrics:
+      return finish_with(false, [figures = Metrics::take(hub_)] {
+        return HttpResponse{200, "text/plain; version=0.0.4; charset=utf-8", figures.text()};
+      });
+    case Kind::kEvents: return poll_events();
+    case Kind::kCall: return call(std::move(body));
+    case Kind::kStream:
+    case Kind::kNone: break;
+  }
+}
+
+void Exchange::call(std::string body) {
+  const size_t bytes = body.size();
+  const auto on_reply = [weak = weak_from_this()](v1::Reply reply) {
+    const std::shared_ptr<Exchange> self = weak.lock();
+    if (!self) return;
+    const bool light = reply.ByteSizeLong() <= kLightBytes;
+    self->finish_with(light, [command = self->route_.command, answer = std::move(reply)] {
+      return response_to(command, answer);
+    });
+  };
+  hub_.host().offload(
+      bytes <= kLightBytes,
+      [route = route_, text = std::move(body), key = head_.header("idempotency-key")] {
+        return read_call(route, text, key);
+      },
+      [&hub = hub_, grant = *grant_, room = route_.room, bytes,
+       on_reply](Result<v1::Request> request) {
+        if (request) return hub.submit(grant, room, std::move(*request), bytes, on_reply);
+        ++hub.counters.replies[size_t(request.fault().code)];
+        on_reply(error_reply(request.fault()));
+      });
+}
+
+void Exchange::poll_events() {
+  auto poll = EventPoll::start(hub_, *grant_, route_.room, url_, [this](Result<v1::Events> page) {
+    if (!page) return finish(HttpResponse::error(page.fault()));
+    const bool light = page->ByteSizeLong() <= kLightBytes;
+    finish_with(light, [events = std::move(*page)] { return HttpResponse::json(to_json(events)); });
+  });
+  if (!poll) return finish(HttpResponse::error(poll.fault()));
+  poll_ = std::move(*poll);
+}
+
+void Exchange::handle_time() {
+  if (poll_) poll_->handle_time();
+}
+
+void Exchange::check_token() {
+  if (!poll_) return;
+  if (const Result<Grant> grant = authenticate(); !grant) poll_->close(grant.fault());
+}
+
+void Exchange::finish_with(bool light, std::function<HttpResponse()> build) {
+  hub_.host().offload(light, std::move(build), [weak = weak_from_this()](HttpResponse response) {
+    if (const std::shared_ptr<Exchange> self = weak.lock()) self->finish(std::move(response));
+  });
+}
+
+void Exchange::finish(HttpResponse response) {
+  allow_origin(head_, hub_.settings(), response);
+  respond_(std::move(response));
+}
+
+}  // namespace hordewire

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "server/http/event_poll.h"
+#include "server/http/route.h"
+
+namespace hordewire {
+
+/// One HTTP request, from its head to its response. It owns no socket. Must be held by a
+/// `shared_ptr`; if that lets go early, whatever was asked still happens and nothing is answered.
+class Exchange : public std::enable_shared_from_this<Exchange> {
+ public:
+  /// Is called once, and must not destroy the exchange.
+  using Respond = std::function<void(HttpResponse)>;
+
+  /// `insecurity` is why this connection may not carry a token, if there is a reason.
+  Exchange(Hub& hub, HttpHead head, MaybeFault insecurity);
+
+  /// The response, if the head alone decides against the request. Its body then need not be read.
+  std::optional<HttpResponse> refusal();
+  /// These require a request that was not refused.
+  bool wants_websocket() const { return route_.kind == HttpRoute::Kind::kStream; }
+  void serve(std::string body, Respond respond);
+
+  /// Others' connections count against no subject, so they stay strangers.
+  bool is_from_a_backend() const { return grant_ && grant_->is_backend(); }
+  /// To be called several times a second.
+  void handle_time();
+  /// Ends a long poll if its token's key has been withdrawn.
+  void check_token();
+
+ private:
+  std::optional<HttpResponse> check_route();
+  MaybeFault check_access();
+  Result<Grant> authenticate() const;
+  void call(std::string body);
+  void poll_events();
+  void finish(HttpResponse response);
+  /// Builds the response as a chore unless it is `light`.
+  void finish_with(bool light, std::function<HttpResponse()> build);
+
+  Hub& hub_;
+  HttpHead head_;
+  MaybeFault insecurity_;
+  Url url_;
+  HttpRoute route_;
+  std::optional<Grant> grant_;
+  Respond respond_;
+  std::unique_ptr<EventPoll> poll_;
+};
+
+}  // namespace hordewire

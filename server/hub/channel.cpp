@@ -1,0 +1,200 @@
+#include "server/hub/channel.h"
+
+#include "proto/base/text.h"
+#include "proto/wire/bytes.h"
+#include "proto/wire/framing.h"
+
+namespace hordewire {
+namespace {
+
+SharedBlock framed(const v1::SceneUpdate& update) {
+  std::string stream;
+  append_server_message(
+      stream, as_field(v1::ServerMessage::kSceneUpdateFieldNumber, update.SerializeAsString()));
+  return std::make_shared<const std::string>(std::move(stream));
+}
+
+}  // namespace
+
+v1::RoomSummary summarize(const RoomInfo& info, const RoomStats& stats) {
+  v1::RoomSummary summary;
+  summary.set_name(info.name);
+  summary.set_epoch(info.epoch);
+  summary.set_tick(stats.tick);
+  summary.set_tick_hz(info.tick_hz);
+  summary.set_agents(static_cast<uint32_t>(stats.agents));
+  summary.set_paused(stats.paused);
+  summary.set_dropped_ticks(stats.dropped_ticks);
+  return summary;
+}
+
+Channel::Channel(Host& host, const RoomState& room)
+    : host_(host),
+      info_(room.info),
+      events_(room.info.epoch, room.simulation().catalog().event_seq -
+                                   room.simulation().catalog().changes.events.size()),
+      used_at_(host.now()) {}
+
+std::shared_ptr<Channel> Channel::start(Host& host, RoomSetup setup) {
+  auto channel = std::make_shared<Channel>(host, *setup.state);
+  const auto publish = [weak = std::weak_ptr(channel)](auto&& news) {
+    if (const auto self = weak.lock()) self->publish(std::forward<decltype(news)>(news));
+  };
+  const auto hand_over = [&host, publish](auto news) {
+    host.run(Lane::kSessions,
+             [publish, moved = std::move(news)]() mutable { publish(std::move(moved)); });
+  };
+  channel->feed_ = std::make_shared<Feed>(host, publish);
+  channel->room_ = host.start_room(
+      std::move(setup),
+      {.scene_update = hand_over,
+       .snapshot = [feed = channel->feed_](Snapshot& snapshot) { feed->offer(snapshot); },
+       .events = hand_over});
+  return channel;
+}
+
+void Channel::dismiss(const Fault& reason) {
+  for (const Seat& seat : seats_) seat.member->close(reason);
+}
+
+void Channel::join(Member& member, Presence presence) {
+  seats_.push_back({&member, presence});
+  if (presence == Presence::kPolls) return;
+  ++clients_;
+  room_->note_client(member.grant().subject, true, presence == Presence::kWatches);
+  if (presence != Presence::kWatches) return;
+  ++watchers_;
+  if (!whole_scene_) whole_scene_ = framed(scene_.whole());
+  member.handle_scene(whole_scene_);
+}
+
+void Channel::leave(Member& member) {
+  const auto seat = std::ranges::find(seats_, &member, &Seat::member);
+  const Presence presence = seat->presence;
+  seats_.erase(seat);
+  used_at_ = host_.now();
+  if (presence == Presence::kPolls) return;
+  --clients_;
+  if (room_) room_->note_client(member.grant().subject, false, presence == Presence::kWatches);
+  if (presence == Presence::kWatches && --watchers_ == 0) feed_->release();
+}
+
+void Channel::kick(const std::string& subject) {
+  for (const Seat& seat : seats_) {
+    if (seat.member->grant().subject == subject)
+      seat.member->close({FaultCode::kDenied, "", "kicked by the backend"});
+  }
+}
+
+size_t Channel::connections_of(const std::string& subject) const {
+  return std::ranges::count_if(
+      seats_, [&](const Seat& seat) { return seat.member->grant().subject == subject; });
+}
+
+MaybeFault Channel::submit(Submission submission, size_t bytes, ReplyHandler done) {
+  if (!room_) return Fault{FaultCode::kNotFound, "room", "has been closed"};
+  // Others are turned away first, so that they cannot crowd the backend out.
+  const size_t share = submission.from_backend ? 1 : 2;
+  if (requests_waiting_ >= kMaxWaitingRequests / share ||
+      bytes_waiting_ >= kMaxWaitingBytes / share) {
+    return Fault{FaultCode::kUnavailable, "",
+                 "too many requests are waiting for the room; try again"};
+  }
+  ++requests_waiting_;
+  bytes_waiting_ += bytes;
+  auto finish = [weak = weak_from_this(), bytes, handler = std::move(done)](v1::Reply reply) {
+    if (const auto self = weak.lock()) {
+      --self->requests_waiting_;
+      self->bytes_waiting_ -= bytes;
+      self->used_at_ = self->host_.now();
+    }
+    handler(std::move(reply));
+  };
+  room_->submit(
+      std::move(submission), [&host = host_, then = std::move(finish)](v1::Reply reply) mutable {
+        host.run(Lane::kSessions, [last = std::move(then), answer = std::move(reply)]() mutable {
+          last(std::move(answer));
+        });
+      });
+  return {};
+}
+
+FindTarget Channel::finder(const TargetPlaces& places) const {
+  return [this, &places](const std::string& id) -> const TargetPlace* {
+    const auto number = target_numbers_.find(id);
+    if (number == target_numbers_.end()) return nullptr;
+    const auto place = std::ranges::lower_bound(places, number->second, {}, &TargetPlace::number);
+    return place != places.end() && place->number == number->second ? &*place : nullptr;
+  };
+}
+
+v1::Events Channel::read_events(EventCursor& cursor, const Grant& grant,
+                                const Outlook& outlook) const {
+  if (!grant.is_player()) return events_.read(cursor, nullptr);
+  const Witness witness{grant.target, [&](const TargetPlaces& places) {
+                          return outlook.resolve(grant, finder(places));
+                        }};
+  return events_.read(cursor, &witness);
+}
+
+v1::RoomSummary Channel::summary(bool timings) const {
+  const RoomStats now = stats();
+  v1::RoomSummary summary = summarize(info_, now);
+  summary.set_clients(clients_);
+  if (!timings) return summary;
+  for (const auto& [from, to] : {std::pair(&now.tick_seconds, summary.mutable_tick_times()),
+                                 {&now.late_seconds, summary.mutable_lateness()}}) {
+    to->mutable_counts()->Assign(from->counts.begin(), from->counts.end());
+    to->set_sum_seconds(from->sum);
+  }
+  return summary;
+}
+
+bool Channel::has_idled_out() const {
+  return info_.idle_timeout > 0 && seats_.empty() && requests_waiting_ == 0 &&
+         to_seconds(host_.now() - used_at_) >= info_.idle_timeout;
+}
+
+void Channel::publish(const v1::SceneUpdate& update) {
+  for (const uint32_t number : update.removed_targets()) {
+    if (const auto known = scene_.targets.find(number); known != scene_.targets.end()) {
+      target_numbers_.erase(known->second.id());
+    }
+  }
+  for (const v1::TargetInfo& target : update.targets())
+    target_numbers_[target.id()] = target.number();
+  scene_.apply(update);
+  whole_scene_.reset();
+  if (watchers_ == 0) return;
+  const SharedBlock bytes = framed(update);
+  for (const Seat& seat : seats_) {
+    if (seat.presence == Presence::kWatches) seat.member->handle_scene(bytes);
+  }
+}
+
+void Channel::publish(EventBatch batch) {
+  events_.append(std::move(batch));
+  for (const Seat& seat : seats_) seat.member->handle_events();
+}
+
+// Sending a snapshot holds up every socket, so it is kept to a third of the time between two. Left
+// to the clients' budgets, the delay would be taken for a queue, and each would be cut in a way of
+// its own, which defeats the shared blocks.
+void Channel::publish(ChunkTable& table) {
+  constexpr double kMostSendingShare = 1.0 / 3;
+  constexpr double kStrainStep = 0.03;
+  const Instant began = host_.now();
+  for (Seat& seat : seats_) {
+    if (seat.presence != Presence::kWatches) continue;
+    const Vec2 middle = seat.member->handle_snapshot(table);
+    seat.tile = {floor_to_int(middle.y / kTileM), floor_to_int(middle.x / kTileM)};
+  }
+  // Neighbours are served in a row, and so find their chunks in the cache.
+  std::ranges::stable_sort(seats_, {}, &Seat::tile);
+  for (const auto& listing : table.chunks()) blocks_encoded_ += listing.chunk->blocks_encoded();
+  const double share = to_seconds(host_.now() - began) * info_.tick_hz / info_.snapshot_every;
+  strain_ =
+      std::clamp(strain_ + (share > kMostSendingShare ? kStrainStep : -kStrainStep), 0.0, 1.0);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "proto/wire/scene_mirror.h"
+#include "server/hub/event_log.h"
+#include "server/stream/feed.h"
+
+namespace hordewire {
+
+/// Whoever waits for a room's news: a connection, or a long poll. None of these calls may make it
+/// leave the channel before they return.
+class Member {
+ public:
+  virtual ~Member() = default;
+  virtual const Grant& grant() const = 0;
+  virtual void handle_events() = 0;
+  virtual void close(const Fault& reason) = 0;
+  // Only for those who watch.
+  virtual void handle_scene(const SharedBlock& /*framed*/) {}
+  /// Returns the middle of what it was shown.
+  virtual Vec2 handle_snapshot(ChunkTable& /*table*/) { return {}; }
+};
+
+/// Without its clients and its timings.
+v1::RoomSummary summarize(const RoomInfo& info, const RoomStats& stats);
+
+/// A room as the sessions' thread sees it. What the room publishes is encoded here once, for all.
+class Channel : public std::enable_shared_from_this<Channel> {
+ public:
+  enum class Presence : uint8_t { kPolls, kConnected, kWatches };
+
+  static std::shared_ptr<Channel> start(Host& host, RoomSetup setup);
+  Channel(Host& host, const RoomState& room);
+  /// Gives up the room, whose end waits for its tick. What it still publishes gets through.
+  std::unique_ptr<RoomPort> take_room() { return std::move(room_); }
+  /// Closes every member.
+  void dismiss(const Fault& reason);
+
+  void join(Member& member, Presence presence);
+  void leave(Member& member);
+  void kick(const std::string& subject);
+  /// `done` is called later, on the sessions' thread. A fault if too much is waiting already.
+  MaybeFault submit(Submission submission, size_t bytes, ReplyHandler done);
+
+  const RoomInfo& info() const { return info_; }
+  const EventLog& events() const { return events_; }
+  v1::Events read_events(EventCursor& cursor, const Grant& grant, const Outlook& outlook) const;
+  FindTarget finder(const TargetPlaces& places) const;
+  /// These two require a room that has not ended.
+  RoomStats stats() const { return room_->stats(); }
+  v1::RoomSummary summary(bool timings = false) const;
+  uint32_t clients() const { return clients_; }
+  /// From 0 up to 1: how far in from a view's edge chunks must be sent less often, whatever the
+  /// client's budget, for the sending not to hold up commands.
+  double strain() const { return strain_; }
+  uint64_t blocks_encoded() const { return blocks_encoded_; }
+  /// With long polls.
+  size_t connections_of(const std::string& subject) const;
+  bool has_idled_out() const;
+
+ private:
+  struct Seat {
+    Member* member = nullptr;
+    Presence presence = Presence::kPolls;
+    /// The tile that it last looked at.
+    std::pair<int32_t, int32_t> tile;
+  };
+
+  void publish(const v1::SceneUpdate& update);
+  void publish(EventBatch batch);
+  void publish(ChunkTable& table);
+
+  Host& host_;
+  RoomInfo info_;
+  std::unique_ptr<RoomPort> room_;
+  std::shared_ptr<Feed> feed_;
+  EventLog events_;
+  SceneMirror scene_;
+  /// `scene_` as it is sent on joining, or null if it has changed since.
+  SharedBlock whole_scene_;
+  std::map<std::string, uint32_t> target_numbers_;
+
+  std::vector<Seat> seats_;
+  uint32_t clients_ = 0;
+  uint32_t watchers_ = 0;
+  uint64_t blocks_encoded_ = 0;
+  double strain_ = 0;
+  size_t requests_waiting_ = 0;
+  size_t bytes_waiting_ = 0;
+  Instant used_at_;
+};
+
+}  // namespace hordewire

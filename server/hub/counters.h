@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <string_view>
+
+#include "hordewire/v1/commands.pb.h"
+
+namespace hordewire {
+
+/// What the sessions' thread counts for the metrics.
+struct Counters {
+  struct Traffic {
+    uint64_t received_bytes = 0;
+    uint64_t sent_bytes = 0;
+  };
+
+  /// `reason` must be a literal.
+  void drop(std::string_view reason) { ++drops[reason]; }
+
+  Traffic tcp;
+  Traffic udp;
+  size_t connections = 0;
+  /// Datagrams and connections that were let go, by reason.
+  std::map<std::string_view, uint64_t> drops;
+  /// By `v1::ErrorCode`, where 0 is success.
+  std::array<uint64_t, v1::ErrorCode_ARRAYSIZE> replies{};
+};
+
+}  // namespace hordewire

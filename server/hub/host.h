@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "proto/base/time.h"
+#include "server/room/room.h"
+
+namespace hordewire {
+
+/// Which thread a task runs on.
+enum class Lane : uint8_t {
+  kSessions,  // The one that owns the hub, the sessions and the sockets.
+  kStreams,   // For the work on a large snapshot.
+  kChores,    // For what may take seconds: large requests and replies, and making and ending rooms.
+  // Only with a state directory: see `DiskLanes`.
+  kJournal,
+  kSyncs,
+  kCheckpoints,
+};
+
+/// The threads, clocks and disk that the server runs on. Tests give it virtual ones.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  /// Queues a task, from any thread.
+  virtual void run(Lane lane, std::function<void()> task) = 0;
+  virtual std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) = 0;
+
+  virtual Disk& disk() = 0;
+
+  virtual Instant now() const = 0;
+  /// In seconds since 1970.
+  virtual double unix_time() const = 0;
+  /// What the process holds.
+  virtual size_t memory_bytes() const = 0;
+  /// What the lanes of sessions and streams have used. Only on the sessions' thread.
+  virtual double network_cpu_seconds() const = 0;
+
+  /// Runs `work` as a chore, or at once if it is `light`, and then `then` with its result on the
+  /// sessions' thread.
+  void offload(bool light, auto work, auto then) {
+    if (light) return then(work());
+    run(Lane::kChores, [this, work = std::move(work), then = std::move(then)]() mutable {
+      auto result = std::make_shared<decltype(work())>(work());
+      run(Lane::kSessions,
+          [result, then = std::move(then)]() mutable { then(std::move(*result)); });
+    });
+  }
+};
+
+/// A request or a reply of up to this size converts in less time than it takes to hand it over.
+inline constexpr size_t kLightBytes = 8 * kKiB;
+
+}  // namespace hordewire

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "proto/base/time.h"
+#include "sim/world.h"
+
+namespace hordewire {
+
+/// What an operator chooses for a server.
+struct Settings {
+  /// With none, every client is a backend.
+  std::vector<std::string> keys;
+  /// Web pages that may use a server with no key, beside its own.
+  std::vector<std::string> allowed_origins;
+  /// Empty if clients may name no file.
+  std::filesystem::path scene_dir;
+  /// Empty if nothing is stored.
+  std::filesystem::path state_dir;
+  bool keep_history = false;
+  Duration checkpoint_every = std::chrono::seconds(30);
+  Hardware hardware;
+  size_t max_rooms = 1024;
+  size_t max_connections = 8192;
+  size_t max_memory_bytes = SIZE_MAX;
+  /// The stream to one client.
+  size_t max_kbps = 250'000;
+  /// For a client that sends nothing, or reads nothing.
+  Duration client_timeout = std::chrono::seconds(30);
+};
+
+}  // namespace hordewire

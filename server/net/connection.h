@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+
+#include "server/net/stream.h"
+#include "server/session/session.h"
+
+namespace hordewire {
+
+/// One protocol, spoken on a connection. It holds the connection, and so do its reads and writes.
+class Talk {
+ public:
+  virtual ~Talk() = default;
+  /// To be called several times a second.
+  virtual void handle_time() = 0;
+  /// The keys have changed.
+  virtual void check_token() = 0;
+  /// Tells the client why, if the protocol allows, and then hangs up.
+  virtual void close(const Fault& reason) = 0;
+  /// The connection has ended.
+  virtual void stop() = 0;
+  virtual Session* session() { return nullptr; }
+};
+
+/// A TCP connection. Its first bytes say which protocol takes it over.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  /// What the server does for it.
+  struct Owner {
+    Hub& hub;
+    /// Null without TLS.
+    std::shared_ptr<TlsIdentity> tls;
+    std::function<void(const Address&, std::string_view)> send_datagram;
+    /// Each is called at most once.
+    std::function<void(Connection&)> on_known;
+    std::function<void(Connection&)> on_end;
+  };
+
+  /// With a `refusal`, the client is told it in its own protocol and nothing else.
+  Connection(const Owner& of, tcp::socket socket, uint32_t number, asio::ip::address from,
+             MaybeFault refusal);
+
+  void start();
+  void hand_to(std::shared_ptr<Talk> talk) { talk_ = std::move(talk); }
+  /// Null until the protocol is known, and after the end.
+  Talk* talk() const { return talk_.get(); }
+  void handle_time();
+  void close(const Fault& reason);
+  /// Gives the client a moment to read what was sent, and then ends. Closing on unread input would
+  /// reset the connection, and lose that.
+  void linger();
+  void end();
+  bool has_ended() const { return ended_; }
+
+  /// The client is a backend, or has a seat in a room.
+  void note_known();
+  bool is_known() const { return known_; }
+  Instant opened_at() const { return opened_at_; }
+  const MaybeFault& refusal() const { return refusal_; }
+  /// Why a token may not travel on it, if there is a reason.
+  MaybeFault insecurity() const;
+
+  const Owner& owner;
+  const uint32_t id;
+  const asio::ip::address peer;
+  Stream stream;
+  std::array<char, 16 * kKiB> input;
+
+ private:
+  void choose_protocol();
+  void refuse_tls();
+
+  MaybeFault refusal_;
+  Instant opened_at_ = Clock::now();
+  std::optional<Instant> lingering_since_;
+  std::shared_ptr<Talk> talk_;
+  bool known_ = false;
+  bool ended_ = false;
+};
+
+/// How long a client may take over its first bytes, a TLS handshake or the head of a request.
+inline Duration opening_timeout(const Settings& settings) {
+  return std::min<Duration>(std::chrono::seconds(10), settings.client_timeout);
+}
+
+// Each takes a connection over. `first` has been read from it already.
+void talk_native(const std::shared_ptr<Connection>& connection, std::string_view first);
+void talk_http(const std::shared_ptr<Connection>& connection, std::string_view first);
+
+}  // namespace hordewire

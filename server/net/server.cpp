@@ -1,0 +1,314 @@
+#include "server/net/server.h"
+
+#include <spdlog/spdlog.h>
+
+#include <unordered_map>
+
+#include "proto/base/host_port.h"
+#include "proto/wire/bytes.h"
+#include "server/access/token.h"
+#include "server/net/agones.h"
+#include "server/net/connection.h"
+#include "server/net/thread_host.h"
+#include "server/net/udp_socket.h"
+
+// After the headers above, which make up for what these leave out.
+#include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+namespace hordewire {
+namespace {
+
+constexpr auto kClockPeriod = std::chrono::milliseconds(100);
+/// A signal that comes sooner after the first is a copy, as when a shell passes Ctrl-C on.
+constexpr auto kImpatience = std::chrono::seconds(1);
+constexpr auto kGoodbyeTime = std::chrono::milliseconds(500);
+constexpr auto kAgonesGoodbyeTime = std::chrono::seconds(3);
+/// So many connections over a limit are told why. Any more are closed unread.
+constexpr size_t kMostRefused = 128;
+constexpr size_t kOwnDescriptors = 64;
+
+class AsioServer final : public Server {
+ public:
+  AsioServer(Settings settings, SecretFiles secrets)
+      : secrets_(std::move(secrets)),
+        host_(context_, !settings.state_dir.empty()),
+        hub_(host_, std::move(settings)) {}
+  AsioServer(const AsioServer&) = delete;
+  AsioServer& operator=(const AsioServer&) = delete;
+  // Sessions refer to rooms, and rooms to the threads: so they go in that order.
+  ~AsioServer() override {
+    for_each_connection([](Connection& connection) { connection.end(); });
+    hub_.shut_down();
+    host_.finish();
+  }
+
+  MaybeFault read_secrets() {
+    std::vector<std::string> keys;
+    for (const std::string& file : secrets_.keys) {
+      Result<std::string> key = read_key(file);
+      if (!key) return key.fault();
+      keys.push_back(std::move(*key));
+    }
+    if (!secrets_.tls_cert.empty()) {
+      const auto identity = load_tls_identity(secrets_.tls_cert, secrets_.tls_key);
+      if (!identity) return identity.fault();
+      owner_.tls = *identity;
+    }
+    if (!keys.empty()) hub_.set_keys(std::move(keys));
+    return {};
+  }
+
+  MaybeFault bind(const std::string& address) {
+    const Result<tcp::endpoint> endpoint = resolve(address);
+    if (!endpoint) return endpoint.fault();
+    error_code error = bind(*endpoint);
+    // A port that the system picks for TCP may be taken for UDP.
+    for (int retry = 0; error && endpoint->port() == 0 && retry < 16; ++retry)
+      error = bind(*endpoint);
+    if (!error) return {};
+    const bool no_v6 = error == asio::error::address_family_not_supported;
+    return Fault{FaultCode::kUnavailable, "",
+                 fmt::format("cannot listen on {}: {}", address,
+                             no_v6 ? "this host has no IPv6; try 0.0.0.0" : error.message())};
+  }
+
+  std::string address() const override {
+    const tcp::endpoint bound = acceptor_.local_endpoint();
+    const std::string host = bound.address().to_string();
+    return fmt::format("{}:{}", bound.address().is_v6() ? "[" + host + "]" : host, bound.port());
+  }
+  bool is_loopback() const override { return acceptor_.local_endpoint().address().is_loopback(); }
+  Hub& hub() override { return hub_; }
+
+  void catch_signals() override {
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) signals_.add(signal);
+    await_signal();
+  }
+
+  void run(const Supervision& supervision) override {
+    exit_when_empty_ = supervision.exit_when_empty;
+    if (supervision.first_room_timeout)
+      first_room_due_ = Clock::now() + *supervision.first_room_timeout;
+    if (supervision.agones_port) agones_.emplace(context_, *supervision.agones_port);
+    accept();
+    udp_.receive(
+        [this](const Address& from, std::string_view datagram) { deliver(from, datagram); });
+    keep_time();
+    context_.run();
+
+    spdlog::info("shutting down");
+    context_.restart();
+    hub_.shut_down();
+    // The sockets stay open meanwhile, for the last replies and for probes to find it not ready.
+    while (!hub_.has_shut_down()) context_.run_one();
+    acceptor_.close();
+    for_each_connection([](Connection& connection) { connection.close(shutting_down()); });
+    run_until(kGoodbyeTime, [this] { return connections_.empty(); });
+    if (!agones_) return;
+    // Last, since Agones then deletes the pod.
+    agones_->shut_down();
+    run_until(kAgonesGoodbyeTime, [this] { return agones_->has_shut_down(); });
+  }
+
+ private:
+  void run_until(Duration limit, const std::function<bool()>& done) {
+    const Instant give_up = Clock::now() + limit;
+    while (!done() && Clock::now() < give_up) context_.run_one_until(give_up);
+  }
+
+  Result<tcp::endpoint> resolve(const std::string& address) {
+    const Result<HostPort> parts = parse_host_port(address);
+    if (!parts) return parts.fault();
+    error_code error;
+    const auto found = tcp::resolver(context_).resolve(parts->host, parts->port,
+                                                       tcp::resolver::numeric_service, error);
+    if (error) return invalid("", "cannot resolve " + address + ": " + error.message());
+    tcp::endpoint endpoint = *found.begin();
+    for (const auto& entry : found) {
+      if (entry.endpoint().address().is_v4()) endpoint = entry;
+    }
+    return endpoint;
+  }
+
+  error_code bind(const tcp::endpoint& endpoint) {
+    try {
+      acceptor_ = tcp::acceptor(context_, endpoint.protocol());
+      acceptor_.set_option(tcp::acceptor::reuse_address(true));
+      if (endpoint.address().is_v6()) acceptor_.set_option(asio::ip::v6_only(false));
+      acceptor_.bind(endpoint);
+      acceptor_.listen();
+      udp_.bind(acceptor_.local_endpoint());
+      return {};
+    } catch (const boost::system::system_error& failure) {
+      return failure.code();
+    }
+  }
+
+  void await_signal() {
+    signals_.async_wait([this](error_code, int signal) {
+      if (signal != SIGHUP && signalled_at_ && Clock::now() > *signalled_at_ + kImpatience) {
+        spdlog::warn("a second signal, so not waiting for the disk");
+        std::_Exit(EXIT_FAILURE);
+      }
+      if (signal != SIGHUP) {
+        if (!signalled_at_) signalled_at_ = Clock::now();
+        if (hub_.is_ready()) context_.stop();
+      } else if (const MaybeFault fault = read_secrets()) {
+        spdlog::error("the old keys and certificate stay in use: {}", fault->text());
+      } else {
+        spdlog::info("read the keys and certificate again");
+        for_each_connection([](Connection& connection) {
+          if (connection.talk()) connection.talk()->check_token();
+        });
+      }
+      await_signal();
+    });
+  }
+
+  void accept() {
+    accepting_ = true;
+    acceptor_.async_accept([this](error_code error, tcp::socket socket) {
+      accepting_ = false;
+      if (!acceptor_.is_open()) return;
+      // Trying again at once would spin while descriptors are short, so the clock does it.
+      if (error) return hub_.counters.drop("not_accepted");
+      admit(std::move(socket));
+      accept();
+    });
+  }
+
+  bool is_full() const { return connections_.size() - refused_ >= hub_.settings().max_connections; }
+
+  /// The oldest, so that strangers cannot keep a backend or a player out by filling the server.
+  void evict_a_stranger() {
+    if (strangers_.empty()) return;
+    const auto oldest = std::ranges::min_element(connections_, {}, [](const auto& item) {
+      return item.second->is_known() || item.second->refusal() ? Instant::max()
+                                                               : item.second->opened_at();
+    });
+    hub_.counters.drop("too_many_connections");
+    oldest->second->end();
+  }
+
+  MaybeFault check_room_for(const asio::ip::address& peer) const {
+    const auto full = [](std::string_view what, size_t limit) {
+      return Fault{FaultCode::kUnavailable, "",
+                   fmt::format("too many connections{}: the limit is {}", what, limit)};
+    };
+    if (is_full()) return full("", hub_.settings().max_connections);
+    const auto strangers = strangers_.find(peer);
+    if (strangers == strangers_.end() || strangers->second < kMaxStrangers) return {};
+    return full(" from this address that have shown no token", kMaxStrangers);
+  }
+
+  void admit(tcp::socket socket) {
+    error_code error;
+    asio::ip::address peer = socket.remote_endpoint(error).address();
+    if (error) return;
+    if (peer.is_v6() && peer.to_v6().is_v4_mapped())
+      peer = asio::ip::make_address_v4(asio::ip::v4_mapped, peer.to_v6());
+    if (is_full()) evict_a_stranger();
+    const MaybeFault refusal = check_room_for(peer);
+    if (refusal) hub_.counters.drop("too_many_connections");
+    if (refusal && refused_ == kMostRefused) return;
+    refusal ? ++refused_ : ++strangers_[peer];
+    uint32_t id = 0;
+    while (id == 0 || connections_.contains(id)) id = read_fixed<uint32_t>(random_bytes(4).data());
+    spdlog::debug("connection {:08x} opened from {}", id, peer.to_string());
+    (connections_[id] = std::make_shared<Connection>(owner_, std::move(socket), id, peer, refusal))
+        ->start();
+    hub_.counters.connections = connections_.size();
+  }
+
+  void forget_stranger(const Connection& connection) {
+    if (--strangers_[connection.peer] == 0) strangers_.erase(connection.peer);
+  }
+
+  void forget(const Connection& connection) {
+    if (connection.refusal()) {
+      --refused_;
+    } else if (!connection.is_known()) {
+      forget_stranger(connection);
+    }
+    connections_.erase(uint32_t{connection.id});
+    hub_.counters.connections = connections_.size();
+  }
+
+  void deliver(const Address& from, std::string_view datagram) {
+    const auto found = connections_.find(connection_id_of(datagram).value_or(0));
+    Talk* talk = found == connections_.end() ? nullptr : found->second->talk();
+    if (!talk || !talk->session()) return hub_.counters.drop("datagram_for_nobody");
+    talk->session()->handle_datagram(from, datagram);
+  }
+
+  void end_if_unwanted() {
+    const bool had_a_room = hub_.rooms().have_begun();
+    if (had_a_room ? !exit_when_empty_ : Clock::now() < first_room_due_) return;
+    spdlog::info(had_a_room ? "the last room has closed" : "no room was made in time");
+    context_.stop();
+  }
+
+  void keep_time() {
+    timer_.expires_after(kClockPeriod);
+    timer_.async_wait([this](error_code error) {
+      if (error) return;
+      for_each_connection([](Connection& connection) { connection.handle_time(); });
+      hub_.handle_time();
+      if (agones_) agones_->handle_time();
+      if (hub_.is_ready() && hub_.rooms().have_all_closed()) end_if_unwanted();
+      if (!accepting_ && acceptor_.is_open()) accept();
+      keep_time();
+    });
+  }
+
+  /// `visit` may end the connection.
+  void for_each_connection(const std::function<void(Connection&)>& visit) {
+    for (auto next = connections_.begin(); next != connections_.end();) {
+      const std::shared_ptr<Connection> connection = next++->second;
+      visit(*connection);
+    }
+  }
+
+  asio::io_context context_{1};
+  asio::signal_set signals_{context_};
+  asio::steady_timer timer_{context_};
+  SecretFiles secrets_;
+  ThreadHost host_;
+  Hub hub_;
+  tcp::acceptor acceptor_{context_};
+  bool accepting_ = false;
+  UdpSocket udp_{context_, hub_.counters};
+  Connection::Owner owner_{
+      hub_, nullptr, [this](const Address& to, std::string_view bytes) { udp_.send(to, bytes); },
+      [this](Connection& connection) { forget_stranger(connection); },
+      [this](Connection& connection) { forget(connection); }};
+  std::unordered_map<uint32_t, std::shared_ptr<Connection>> connections_;
+  /// For each address, its connections that have shown no token.
+  std::map<asio::ip::address, size_t> strangers_;
+  size_t refused_ = 0;
+  std::optional<Instant> signalled_at_;
+  bool exit_when_empty_ = false;
+  Instant first_room_due_ = Instant::max();
+  std::optional<Agones> agones_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Settings settings,
+                                               SecretFiles secrets) {
+  const size_t descriptors = std::max(usable_descriptors(), 2 * (kMostRefused + kOwnDescriptors));
+  if (settings.max_connections > descriptors - kMostRefused - kOwnDescriptors) {
+    settings.max_connections = descriptors - kMostRefused - kOwnDescriptors;
+    spdlog::info("the limit on open files allows {} connections", settings.max_connections);
+  }
+  auto server = std::make_unique<AsioServer>(std::move(settings), std::move(secrets));
+  if (auto fault = server->read_secrets()) return *fault;
+  if (auto fault = server->bind(address)) return fault->within("--listen");
+  if (!server->is_loopback() && server->hub().settings().keys.empty())
+    server->hub().set_keys({random_key()});
+  return std::unique_ptr<Server>(std::move(server));
+}
+
+}  // namespace hordewire

@@ -1,0 +1,144 @@
+#include "server/net/udp_socket.h"
+
+#include <netinet/in.h>
+#include <netinet/udp.h>
+#include <sys/socket.h>
+
+#include <boost/asio/ip/v6_only.hpp>
+#include <boost/asio/post.hpp>
+#include <cstring>
+
+namespace hordewire {
+namespace {
+
+/// The system's default holds about 256 datagrams.
+constexpr int kUdpBufferBytes = 4 << 20;
+/// So that a flood of datagrams leaves time for everything else.
+constexpr int kDatagramsInATurn = 256;
+/// Linux takes at most 64, and 64 KiB.
+constexpr size_t kMostInABurst = 48;
+static_assert(kMostInABurst * kMaxDatagramBytes < 63 * kKiB);
+
+/// What an `Address` holds. An IPv4 socket uses the start of each part.
+struct Ends {
+  sockaddr_in6 peer;
+  in6_pktinfo local;
+};
+static_assert(sizeof(in_pktinfo) <= sizeof(in6_pktinfo));
+
+struct alignas(cmsghdr) Control {
+  std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(uint16_t))> bytes{};
+};
+
+}  // namespace
+
+void UdpSocket::bind(const tcp::endpoint& endpoint) {
+  const asio::ip::udp::endpoint local(endpoint.address(), endpoint.port());
+  const bool v6 = local.address().is_v6();
+  socket_.close();
+  socket_.open(local.protocol());
+  if (v6) socket_.set_option(asio::ip::v6_only(false));
+  const int on = 1;
+  if (setsockopt(socket_.native_handle(), v6 ? IPPROTO_IPV6 : IPPROTO_IP,
+                 v6 ? IPV6_RECVPKTINFO : IP_PKTINFO, &on, sizeof on) != 0) {
+    throw boost::system::system_error(errno, boost::system::system_category());
+  }
+  const int off = 0;  // Kernels before 4.18 do not know the option.
+  takes_bursts_ =
+      setsockopt(socket_.native_handle(), IPPROTO_UDP, UDP_SEGMENT, &off, sizeof off) == 0;
+  socket_.bind(local);
+  socket_.non_blocking(true);
+  socket_.set_option(asio::socket_base::receive_buffer_size(kUdpBufferBytes));
+  socket_.set_option(asio::socket_base::send_buffer_size(kUdpBufferBytes));
+}
+
+void UdpSocket::receive(Receiver receiver) {
+  receiver_ = std::move(receiver);
+  wait();
+}
+
+void UdpSocket::wait() {
+  socket_.async_wait(asio::socket_base::wait_read, [this](error_code error) {
+    if (error == asio::error::operation_aborted) return;
+    for (int i = 0; i < kDatagramsInATurn && receive_one(); ++i) {
+    }
+    wait();
+  });
+}
+
+bool UdpSocket::receive_one() {
+  std::array<char, kMaxDatagramBytes + 1> datagram;  // One over, so that a longer one shows.
+  Ends ends{};
+  Control control;
+  iovec payload{datagram.data(), datagram.size()};
+  msghdr header{&ends.peer,           sizeof ends.peer,     &payload, 1,
+                control.bytes.data(), control.bytes.size(), 0};
+  const ssize_t size = recvmsg(socket_.native_handle(), &header, 0);
+  if (size < 0) return false;
+  counters_.udp.received_bytes += static_cast<size_t>(size);
+  if (const cmsghdr* info = CMSG_FIRSTHDR(&header); info && info->cmsg_level == IPPROTO_IP) {
+    in_pktinfo got{};
+    std::memcpy(&got, CMSG_DATA(info), sizeof got);
+    const in_pktinfo reply_from{.ipi_spec_dst = got.ipi_spec_dst};
+    std::memcpy(&ends.local, &reply_from, sizeof reply_from);
+  } else if (info) {
+    std::memcpy(&ends.local.ipi6_addr, CMSG_DATA(info), sizeof ends.local.ipi6_addr);
+  }
+  sender_.assign(reinterpret_cast<const char*>(&ends), sizeof ends);
+  receiver_(sender_, {datagram.data(), static_cast<size_t>(size)});
+  return true;
+}
+
+void UdpSocket::send(const Address& to, std::string_view datagram) {
+  if (!joins_burst(to, datagram.size())) {
+    flush();
+    burst_to_ = to;
+    burst_each_ = datagram.size();
+  }
+  burst_ += datagram;
+  if (std::exchange(flush_posted_, true)) return;
+  asio::post(socket_.get_executor(), [this] {
+    flush_posted_ = false;
+    flush();
+  });
+}
+
+bool UdpSocket::joins_burst(const Address& to, size_t bytes) const {
+  return takes_bursts_ && bytes <= burst_each_ && !burst_.empty() &&
+         burst_.size() % burst_each_ == 0 && burst_.size() / burst_each_ < kMostInABurst &&
+         to == burst_to_;
+}
+
+// Some network cards, tunnels and routes refuse bursts, and say so only when they are given one.
+void UdpSocket::flush() {
+  if (burst_.size() > burst_each_ && transmit(burst_, burst_each_)) return burst_.clear();
+  for (size_t at = 0; at < burst_.size(); at += burst_each_) {
+    if (!transmit(std::string_view(burst_).substr(at, burst_each_), burst_each_))
+      counters_.drop("datagram_unsent");
+  }
+  burst_.clear();
+}
+
+bool UdpSocket::transmit(std::string_view bytes, size_t each) {
+  Ends ends{};
+  std::memcpy(&ends, burst_to_.data(), sizeof ends);
+  Control control;
+  iovec payload{const_cast<char*>(bytes.data()), bytes.size()};
+  msghdr header{&ends.peer, sizeof ends.peer, &payload, 1, control.bytes.data(), 0, 0};
+  const auto attach = [&](int level, int type, const void* data, size_t size) {
+    const cmsghdr head{.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
+    std::memcpy(&control.bytes[header.msg_controllen], &head, sizeof head);
+    std::memcpy(&control.bytes[header.msg_controllen + CMSG_LEN(0)], data, size);
+    header.msg_controllen += CMSG_SPACE(size);
+  };
+  ends.peer.sin6_family == AF_INET6
+      ? attach(IPPROTO_IPV6, IPV6_PKTINFO, &ends.local, sizeof(in6_pktinfo))
+      : attach(IPPROTO_IP, IP_PKTINFO, &ends.local, sizeof(in_pktinfo));
+  const auto segment = static_cast<uint16_t>(each);
+  if (bytes.size() > each) attach(IPPROTO_UDP, UDP_SEGMENT, &segment, sizeof segment);
+  if (sendmsg(socket_.native_handle(), &header, 0) < 0) return false;
+  counters_.udp.sent_bytes += bytes.size();
+  return true;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <boost/asio/ip/udp.hpp>
+#include <functional>
+
+#include "server/hub/counters.h"
+#include "server/net/asio.h"
+#include "server/session/udp_path.h"
+
+namespace hordewire {
+
+/// The server's UDP socket. An `Address` holds both ends, so that a reply leaves from the address
+/// that the client wrote to: a client's socket, or its NAT, drops one from any other.
+class UdpSocket {
+ public:
+  using Receiver = std::function<void(const Address& from, std::string_view datagram)>;
+
+  UdpSocket(asio::io_context& context, Counters& counters)
+      : socket_(context), counters_(counters) {}
+
+  /// Throws `boost::system::system_error`.
+  void bind(const tcp::endpoint& endpoint);
+  void receive(Receiver receiver);
+  /// It leaves when the present task ends, at the latest. One that cannot be sent at once is as
+  /// good as lost.
+  void send(const Address& to, std::string_view datagram);
+
+ private:
+  void wait();
+  bool receive_one();
+  bool joins_burst(const Address& to, size_t bytes) const;
+  void flush();
+  bool transmit(std::string_view bytes, size_t each);
+
+  asio::ip::udp::socket socket_;
+  Counters& counters_;
+  Receiver receiver_;
+  /// Kept only for its memory.
+  Address sender_;
+
+  /// Datagrams for one address, all as long as the first but for a shorter last one. The kernel
+  /// takes such a run for little more than the price of one.
+  std::string burst_;
+  Address burst_to_;
+  size_t burst_each_ = 0;
+  bool takes_bursts_ = false;
+  bool flush_posted_ = false;
+};
+
+}  // namespace hordewire

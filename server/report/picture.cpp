@@ -1,0 +1,231 @@
+#include "server/report/picture.h"
+
+#include <fmt/format.h>
+#include <fmt/ostream.h>
+
+#include <array>
+
+#include "proto/base/text.h"
+#include "proto/schema/reflect.h"
+
+namespace hordewire {
+namespace {
+
+constexpr double kLongSidePx = 1200;
+constexpr double kMinWidthPx = 720;
+constexpr double kCaptionPx = 56;
+/// Anything smaller is drawn this large, or a wide view would look empty.
+constexpr double kMinRadiusPx = 0.7;
+constexpr double kMinRadiusForFacingPx = 2.5;
+constexpr std::string_view kGround = "#14171c";
+constexpr std::string_view kTargetColor = "#4cc9f0";
+constexpr std::array<std::string_view, v1::AgentState_ARRAYSIZE> kStateColors{
+    "#8a94a6", "#7fb8a4", "#5fc9c0", "#f2a541", "#e8604c", "#d9d064",
+    "#b58ce8", "#ffffff", "#a8433a", "#6f86ff", "#c77dab"};
+constexpr std::array<std::string_view, 3> kObstacleColors{"#2a3a2e", "#27476b", "#465063"};
+
+size_t strength_of(const v1::Obstacle& obstacle) {
+  return !obstacle.blocks_movement() ? 0 : !obstacle.blocks_sight() ? 1 : 2;
+}
+
+Rect everything(const Simulation& simulation, const Trails& trails) {
+  const World& world = simulation.world();
+  Rect all;
+  for (const auto& [id, entry] : simulation.catalog().obstacles) {
+    all.add(world.level.obstacle(entry.handle).shape.bounds());
+  }
+  for (size_t i = 0; i < world.crowd.size(); ++i) {
+    all.add(Rect::around(get(world.crowd.position, i),
+                         world.profiles[world.crowd.profile_of(i)].body.radius));
+  }
+  for (const auto& [id, index] : world.targets.by_id()) {
+    all.add(Rect::around(world.targets[index].position, 4));
+  }
+  for (const auto& [key, line] : trails.lines()) {
+    for (const Vec2 point : line) all.add(point);
+  }
+  if (all.empty()) all = Rect::around({}, 5);
+  return all.grown(0.5 + 0.01 * length(all.size()));
+}
+
+class Painter {
+ public:
+  Painter(std::ostream& out, const Simulation& simulation, const PictureOptions& options)
+      : out_(out),
+        simulation_(simulation),
+        world_(simulation.world()),
+        options_(options),
+        view_(options.view.empty() ? everything(simulation, options.trails) : options.view),
+        scale_(kLongSidePx / std::max(view_.size().x, view_.size().y)),
+        size_{std::ceil(std::max(view_.size().x * scale_, kMinWidthPx)),
+              std::ceil(view_.size().y * scale_)} {}
+
+  void paint() {
+    fmt::print(
+        out_,
+        R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}")"
+        R"( font-family="sans-serif" font-size="15" stroke-linecap="round" stroke-linejoin="round">)"
+        "\n<title>{2}</title>\n"
+        R"(<rect width="{0}" height="{1}" fill="{3}"/>)"
+        "\n",
+        size_.x, size_.y + kCaptionPx, xml_text(options_.title), kGround);
+    paint_obstacles();
+    for (const auto& [key, line] : options_.trails.lines()) paint_trail(line, key < 0);
+    std::vector<size_t> counts;
+    for (size_t state = 0; state < kStateColors.size(); ++state)
+      counts.push_back(paint_agents(state));
+    paint_facing();
+    for (const auto& [id, index] : world_.targets.by_id()) paint_target(world_.targets[index]);
+    paint_caption(counts);
+    out_ << "</svg>\n";
+  }
+
+ private:
+  Vec2 pixel(Vec2 point) const {
+    const Vec2 offset = (point - (view_.min + view_.max) * 0.5) * scale_;
+    return size_ * 0.5 + Vec2{offset.x, options_.y_down ? offset.y : -offset.y};
+  }
+  std::string pair(Vec2 point) const {
+    return fmt::format("{:.1f} {:.1f}", pixel(point).x, pixel(point).y);
+  }
+  std::string line_through(const google::protobuf::RepeatedPtrField<v1::Vec2>& points) const {
+    std::string path;
+    for (const v1::Vec2& point : points) path += (path.empty() ? "M" : "L") + pair(to_vec2(point));
+    return path;
+  }
+  double radius_px(size_t agent) const {
+    return std::max(world_.profiles[world_.crowd.profile_of(agent)].body.radius * scale_,
+                    kMinRadiusPx);
+  }
+  bool in_view(size_t agent) const {
+    return view_.grown(2).contains(get(world_.crowd.position, agent));
+  }
+
+  /// What blocks more is drawn later, so that water never hides a wall.
+  void paint_obstacles() {
+    for (size_t strength = 0; strength < kObstacleColors.size(); ++strength) {
+      for (const auto& [id, entry] : simulation_.catalog().obstacles) {
+        if (strength_of(entry.message) == strength) paint_obstacle(entry);
+      }
+    }
+  }
+
+  void paint_obstacle(const Catalog::ObstacleEntry& entry) {
+    const v1::Obstacle& obstacle = entry.message;
+    const Shape& shape = world_.level.obstacle(entry.handle).shape;
+    const std::string_view color = kObstacleColors[strength_of(obstacle)];
+    std::string path;
+    if (obstacle.has_polygon()) {
+      path = line_through(obstacle.polygon().points()) + "Z";
+      for (const v1::Outline& hole : obstacle.polygon().holes())
+        path += line_through(hole.points()) + "Z";
+    } else if (obstacle.has_box()) {
+      const v1::Box& box = obstacle.box();
+      for (const Vec2 corner :
+           box_corners(to_vec2(box.center()), to_vec2(box.size()), box.angle_deg() / 360)) {
+        path += (path.empty() ? "M" : "L") + pair(corner);
+      }
+      path += "Z";
+    } else {
+      for (const Capsule& edge : shape.edges()) path += "M" + pair(edge.a) + "L" + pair(edge.b);
+    }
+    const double width =
+        std::max(2 * shape.edges().front().radius * scale_, obstacle.has_wall() ? 1.5 : 0.5);
+    fmt::print(
+        out_,
+        R"(<path d="{0}" fill="{1}" fill-rule="evenodd" stroke="{1}" stroke-width="{2:.1f}"/>)"
+        "\n",
+        path, color, width);
+  }
+
+  void paint_trail(const std::vector<Vec2>& line, bool of_target) {
+    fmt::print(out_,
+               R"(<polyline fill="none" stroke="{}" stroke-opacity="{}" stroke-width="2" points=")",
+               of_target ? kTargetColor : "#c9d1e0", of_target ? 0.9 : 0.3);
+    for (const Vec2 point : line) out_ << pair(point) << ' ';
+    out_ << "\"/>\n";
+  }
+
+  size_t paint_agents(size_t state) {
+    size_t count = 0;
+    for (size_t i = 0; i < world_.crowd.size(); ++i) {
+      if (static_cast<size_t>(world_.crowd.state_of(i)) != state) continue;
+      if (count++ == 0) fmt::print(out_, "<g fill=\"{}\">\n", kStateColors[state]);
+      if (!in_view(i)) continue;
+      const Vec2 at = pixel(get(world_.crowd.position, i));
+      fmt::print(out_,
+                 R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"/>)"
+                 "\n",
+                 at.x, at.y, radius_px(i));
+    }
+    if (count > 0) out_ << "</g>\n";
+    return count;
+  }
+
+  void paint_facing() {
+    fmt::print(out_, R"(<path stroke="{}" stroke-width="{:.1f}" d=")", kGround,
+               std::max(0.8, scale_ / 12));
+    for (size_t i = 0; i < world_.crowd.size(); ++i) {
+      if (radius_px(i) < kMinRadiusForFacingPx || !in_view(i)) continue;
+      const Vec2 at = get(world_.crowd.position, i);
+      const Vec2 nose = direction_at(world_.crowd.facing[i]) * (radius_px(i) / scale_);
+      out_ << 'M' << pair(at + nose * 0.25) << 'L' << pair(at + nose * 0.9);
+    }
+    out_ << "\"/>\n";
+  }
+
+  void paint_target(const Target& target) {
+    const Vec2 at = pixel(target.position);
+    const double radius = std::max(target.radius * scale_, 3.0);
+    fmt::print(
+        out_,
+        R"(<circle cx="{0:.1f}" cy="{1:.1f}" r="{2:.1f}" fill="{3}" stroke="#fff"/>)"
+        R"(<text x="{0:.1f}" y="{4:.1f}" fill="#fff" font-weight="bold" text-anchor="middle">{5}</text>)"
+        "\n",
+        at.x, at.y, radius, target.active ? kTargetColor : "none", at.y - radius - 4,
+        xml_text(target.id));
+  }
+
+  void paint_caption(const std::vector<size_t>& counts) {
+    fmt::print(
+        out_,
+        R"(<rect y="{:.0f}" width="{}" height="{}" fill="#0b0d10"/>)"
+        R"(<text x="12" y="{:.0f}" fill="#e6e9ef">{} · tick {} · {} agents · {:.0f} × {:.0f} m</text>)"
+        "\n<text x=\"12\" y=\"{:.0f}\">",
+        size_.y, size_.x, kCaptionPx, size_.y + 22, xml_text(options_.title), world_.tick(),
+        world_.crowd.size(), size_.x / scale_, size_.y / scale_, size_.y + 44);
+    for (size_t state = 0; state < counts.size(); ++state) {
+      if (counts[state] == 0) continue;
+      fmt::print(out_, "<tspan fill=\"{}\">● {} {}</tspan>&#160; &#160;", kStateColors[state],
+                 counts[state], state_name(static_cast<int>(state)));
+    }
+    out_ << "</text>\n";
+  }
+
+  std::ostream& out_;
+  const Simulation& simulation_;
+  const World& world_;
+  const PictureOptions& options_;
+  Rect view_;
+  double scale_;
+  Vec2 size_;
+};
+
+}  // namespace
+
+void Trails::record(const World& world) {
+  constexpr size_t kMostLines = 1000;
+  for (const auto& [id, index] : world.targets.by_id()) {
+    lines_[-int64_t{world.targets[index].number}].push_back(world.targets[index].position);
+  }
+  for (size_t i = 0; i < world.crowd.size(); ++i) {
+    if (lines_.size() >= kMostLines && !lines_.contains(world.crowd.id[i])) continue;
+    lines_[world.crowd.id[i]].push_back(get(world.crowd.position, i));
+  }
+}
+
+void write_picture(std::ostream& out, const Simulation& simulation, const PictureOptions& options) {
+  Painter(out, simulation, options).paint();
+}
+
+}  // namespace hordewire

@@ -1,0 +1,93 @@
+#include "server/room/replay.h"
+
+#include <fmt/format.h>
+
+#include "server/scene/file.h"
+
+namespace hordewire {
+
+Result<std::vector<uint64_t>> Replay::checkpoints_in(const RoomFolder& folder) {
+  const Result<RoomFolder::Contents> contents = folder.contents();
+  if (!contents) return contents.fault();
+  if (!contents->checkpoints.empty()) return contents->checkpoints;
+  if (contents->segments.empty())
+    return invalid(printable_path(folder.path()), "is not the folder of a stored room");
+  return Fault{FaultCode::kUnavailable, printable_path(folder.path()),
+               "has a journal, but its checkpoint is missing"};
+}
+
+Result<Replay> Replay::from_checkpoint(const RoomFolder& folder, uint64_t position,
+                                       Hardware hardware) {
+  const Result<RoomFolder::Contents> contents = folder.contents();
+  if (!contents) return contents.fault();
+  const Result<stored::Checkpoint> checkpoint = folder.read_checkpoint(position);
+  if (!checkpoint) return checkpoint.fault();
+  Result<std::unique_ptr<RoomState>> state = RoomState::restore(*checkpoint, hardware);
+  if (!state) return state.fault().within(printable_path(folder.checkpoint_path(position)));
+  Replay replay(std::move(*state), JournalReader(folder, contents->segments, position));
+  if (const uint32_t version = checkpoint->simulation().version(); version != kSimulationVersion)
+    replay.other_version_ = version;
+  if (auto fault = replay.survey(replay.reader_)) return *fault;
+  replay.compare(checkpoint->state_hash());
+  return replay;
+}
+
+MaybeFault Replay::survey(JournalReader reader) {
+  last_tick_ = state_->tick();
+  for (stored::Entry entry;;) {
+    const Result<bool> found = reader.next(entry);
+    if (!found) return found.fault();
+    if (!*found) break;
+    if (entry.tick() < std::exchange(last_tick_, entry.tick()))
+      return reader.segment().fault_here("the record before this goes back in time");
+    if (const uint32_t version = reader.segment().header().simulation_version();
+        version != kSimulationVersion)
+      other_version_ = version;
+  }
+  end_position_ = reader.position();
+  if (reader.warning()) warnings_.push_back(*reader.warning());
+  return {};
+}
+
+Result<Replay> Replay::recover(const RoomFolder& folder, Hardware hardware) {
+  const Result<std::vector<uint64_t>> checkpoints = checkpoints_in(folder);
+  if (!checkpoints) return checkpoints.fault();
+  Result<Replay> replay = from_checkpoint(folder, checkpoints->back(), hardware);
+  if (!replay) return replay;
+  for (RoomState& state = replay->state();; state.run_tick()) {
+    if (auto fault = replay->finish_tick()) return *fault;
+    // A checkpoint that nothing follows is written again as it was, with its untold events.
+    if (replay->position() > checkpoints->back()) state.simulation().take_changes();
+    state.simulation().take_warnings();
+    if (state.tick() >= replay->last_tick()) return replay;
+  }
+}
+
+MaybeFault Replay::finish_tick() {
+  while (next_ || reader_.position() < end_position_) {
+    if (!next_) {
+      const Result<bool> found = reader_.next(next_.emplace());
+      if (!found) return found.fault();
+      if (!*found)
+        return reader_.segment().fault_here("it has been cut short while it was being read");
+    }
+    if (next_->tick() > state_->tick()) break;
+    const stored::Entry entry = *std::exchange(next_, std::nullopt);
+    if (entry.has_state_hash()) compare(entry.state_hash());
+    if (const MaybeFault fault = state_->redo(entry)) {
+      warnings_.push_back(fmt::format("a request of tick {} cannot be applied again: {}",
+                                      entry.tick(), fault->text()));
+    }
+  }
+  return {};
+}
+
+void Replay::compare(const std::string& stored_hash) {
+  if (other_version_ || mismatch_) return;
+  ++hashes_compared_;
+  const std::string hash = state_->simulation().state_hash();
+  if (hash != stored_hash) mismatch_ = {state_->tick(), stored_hash, hash, last_agreed_tick_};
+  last_agreed_tick_ = state_->tick();
+}
+
+}  // namespace hordewire

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/room/room_state.h"
+#include "server/store/journal_reader.h"
+
+namespace hordewire {
+
+/// A stored room being run again, from a checkpoint to the end of its journal. It changes no file.
+class Replay {
+ public:
+  struct Mismatch {
+    uint64_t tick = 0;
+    std::string stored_hash;
+    std::string replayed_hash;
+    /// If any was compared before.
+    std::optional<uint64_t> last_agreed_tick;
+  };
+
+  /// Reads the journal through once, so that damage is found before any tick is run.
+  static Result<Replay> from_checkpoint(const RoomFolder& folder, uint64_t position,
+                                        Hardware hardware);
+  /// The room as its last process left it. It has reached its end.
+  static Result<Replay> recover(const RoomFolder& folder, Hardware hardware);
+  /// The positions of a folder's checkpoints. A fault if it has none.
+  static Result<std::vector<uint64_t>> checkpoints_in(const RoomFolder& folder);
+
+  /// Redoes what happened before the next tick. The state's `run_tick` then runs that.
+  MaybeFault finish_tick();
+  uint64_t last_tick() const { return last_tick_; }
+  uint64_t position() const { return reader_.position(); }
+  RoomState& state() { return *state_; }
+  std::unique_ptr<RoomState> take_state() { return std::move(state_); }
+
+  /// If any of it was stored by another version of the simulation, and so has hashes that say
+  /// nothing.
+  const std::optional<uint32_t>& other_version() const { return other_version_; }
+  size_t hashes_compared() const { return hashes_compared_; }
+  /// The first.
+  const std::optional<Mismatch>& mismatch() const { return mismatch_; }
+  std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
+
+ private:
+  Replay(std::unique_ptr<RoomState> state, const JournalReader& reader)
+      : state_(std::move(state)), reader_(reader) {}
+  MaybeFault survey(JournalReader reader);
+  void compare(const std::string& stored_hash);
+
+  std::unique_ptr<RoomState> state_;
+  JournalReader reader_;
+  /// Read, and of a later tick.
+  std::optional<stored::Entry> next_;
+  uint64_t last_tick_ = 0;
+  /// A live room's journal may grow while it is read.
+  uint64_t end_position_ = 0;
+  std::optional<uint32_t> other_version_;
+  size_t hashes_compared_ = 0;
+  std::optional<uint64_t> last_agreed_tick_;
+  std::optional<Mismatch> mismatch_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace hordewire

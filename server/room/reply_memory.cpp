@@ -1,0 +1,112 @@
+#include "server/room/reply_memory.h"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
+#include "proto/schema/reflect.h"
+
+namespace hordewire {
+namespace {
+
+// It is stored, so it must stay as it is.
+uint64_t digest_of(const v1::Request& request) {
+  Hasher hasher;
+  for (const v1::Command& command : request.commands()) {
+    std::string bytes;
+    {
+      google::protobuf::io::StringOutputStream sink(&bytes);
+      google::protobuf::io::CodedOutputStream out(&sink);
+      out.SetSerializationDeterministic(true);  // A scene's profiles are a map.
+      command.SerializeToCodedStream(&out);
+    }
+    hasher.add_text(bytes);
+  }
+  return hasher.digest();
+}
+
+}  // namespace
+
+ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done) {
+  const v1::Request& request = submission.request;
+  if (request.request_id().empty()) return done;
+  const uint64_t digest = digest_of(request);
+  const auto [at, is_new] = entries_.try_emplace({submission.subject, request.request_id()},
+                                                 Entry{digest, submission.is_query()});
+  Entry& entry = at->second;
+  if (entry.digest != digest) {
+    done(error_reply({FaultCode::kConflict, "request_id", "was used for a different request"}));
+  } else if (entry.reply) {
+    v1::Reply reply;
+    reply.ParseFromString(*entry.reply);
+    done(std::move(reply));
+  } else {
+    entry.waiting.push_back(std::move(done));
+  }
+  if (!is_new) return {};
+  const bool precious = submission.from_backend && !submission.is_query();
+  return [this, place = at, precious](const v1::Reply& reply) {
+    answer(pools_[precious ? 0 : 1], place, reply);
+  };
+}
+
+void ReplyMemory::answer(Pool& pool, Entries::iterator entry, const v1::Reply& reply) {
+  const std::vector<ReplyHandler> waiting = std::exchange(entry->second.waiting, {});
+  if (reply.error().code() == v1::ERROR_CODE_UNAVAILABLE) {  // Nothing was done, so a retry may be.
+    entries_.erase(entry);
+  } else {
+    keep(pool, entry, reply.SerializeAsString());
+  }
+  for (const ReplyHandler& done : waiting) done(reply);
+}
+
+void ReplyMemory::keep(Pool& pool, Entries::iterator entry, std::string reply) {
+  pool.bytes += entry->second.reply.emplace(std::move(reply)).size();
+  pool.answered.push_back(entry);
+  while (pool.answered.size() > pool.capacity.replies ||
+         (pool.bytes > pool.capacity.bytes && pool.answered.size() > 1)) {
+    pool.bytes -= pool.answered.front()->second.reply->size();
+    entries_.erase(pool.answered.front());
+    pool.answered.pop_front();
+  }
+}
+
+void ReplyMemory::forget(const Submission& submission) {
+  const auto entry = entries_.find({submission.subject, submission.request.request_id()});
+  if (entry == entries_.end() || !entry->second.reply) return;
+  for (Pool& pool : pools_)
+    pool.bytes -= std::erase(pool.answered, entry) * entry->second.reply->size();
+  entries_.erase(entry);
+}
+
+void ReplyMemory::save(google::protobuf::RepeatedPtrField<stored::Answer>& out) const {
+  for (const Pool& pool : pools_) {
+    for (const Entries::iterator entry : pool.answered) {
+      if (entry->second.is_query) continue;
+      stored::Answer& saved = *out.Add();
+      saved.set_subject(entry->first.first);
+      saved.set_request_id(entry->first.second);
+      saved.set_digest(entry->second.digest);
+      saved.set_reply(*entry->second.reply);
+      saved.set_from_backend(&pool == pools_.data());
+    }
+  }
+}
+
+void ReplyMemory::restore(const stored::Answer& saved) {
+  if (saved.request_id().empty()) return;
+  const auto [at, is_new] =
+      entries_.try_emplace({saved.subject(), saved.request_id()}, Entry{saved.digest()});
+  if (is_new) keep(pools_[saved.from_backend() ? 0 : 1], at, saved.reply());
+}
+
+stored::Answer ReplyMemory::answer_for(const Submission& submission) {
+  stored::Answer saved;
+  if (submission.request.request_id().empty()) return saved;
+  saved.set_subject(submission.subject);
+  saved.set_request_id(submission.request.request_id());
+  saved.set_digest(digest_of(submission.request));
+  saved.set_from_backend(submission.from_backend);
+  return saved;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,95 @@
+#include "server/room/room_thread.h"
+
+namespace hordewire {
+
+RoomThread::RoomThread(RoomSetup setup, Instant start, Room::Output output)
+    : room_(timed(std::move(setup)), start, sharing_stats(std::move(output))) {
+  share_stats();
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+RoomSetup RoomThread::timed(RoomSetup setup) {
+  setup.state->simulation().on_phase_end([this](Phase phase) {
+    const Instant began = std::exchange(phase_began_, Clock::now());
+    stats_.phase_seconds[size_t(phase)] += to_seconds(phase_began_ - began);
+  });
+  return setup;
+}
+
+Room::Output RoomThread::sharing_stats(Room::Output output) {
+  output.before_replies = [this] { share_stats(); };
+  return output;
+}
+
+void RoomThread::enqueue(auto&&... item) {
+  {
+    const std::lock_guard lock(mutex_);
+    inbox_.add(std::forward<decltype(item)>(item)...);
+  }
+  wake_.notify_one();
+}
+
+void RoomThread::submit(Submission submission, ReplyHandler done) {
+  enqueue(std::move(submission), std::move(done));
+}
+
+void RoomThread::note_client(const std::string& subject, bool joined, bool watches) {
+  enqueue(Inbox::Presence{subject, joined, watches});
+}
+
+RoomStats RoomThread::stats() const {
+  const std::lock_guard lock(mutex_);
+  return shared_stats_;
+}
+
+void RoomThread::run(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    serve_inbox(stop);
+    advance();
+  }
+  serve_inbox(stop);
+  room_.finish();
+}
+
+void RoomThread::serve_inbox(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (room_.deadline() > Clock::now()) {
+    wake_.wait_until(lock, stop, room_.deadline(), [&] { return !inbox_.empty(); });
+  }
+  std::vector<Inbox::Item> items = inbox_.take();
+  lock.unlock();
+  for (Inbox::Item& item : items) {
+    if (const auto* client = std::get_if<Inbox::Presence>(&item)) {
+      room_.note_client(client->subject, client->joined, client->watches);
+      continue;
+    }
+    Inbox::Request& request = std::get<Inbox::Request>(item);
+    room_.serve(std::move(request.submission),
+                [handlers = std::move(request.handlers)](v1::Reply reply) {
+                  for (const ReplyHandler& merged : std::span(handlers).first(handlers.size() - 1))
+                    merged(reply);
+                  handlers.back()(std::move(reply));
+                });
+  }
+}
+
+void RoomThread::advance() {
+  const Instant due = room_.deadline();
+  const uint64_t tick = room_.state().tick();
+  const Instant began = phase_began_ = Clock::now();
+  room_.advance(began);
+  if (room_.state().tick() == tick) return;
+  stats_.tick_seconds.add(to_seconds(Clock::now() - began));
+  room_.state().tick_seconds = stats_.tick_seconds.sum;
+  if (!room_.state().is_paused() && due != Instant::min())
+    stats_.late_seconds.add(to_seconds(began - due));
+  share_stats();
+}
+
+void RoomThread::share_stats() {
+  room_.describe(stats_);
+  const std::lock_guard lock(mutex_);
+  shared_stats_ = stats_;
+}
+
+}  // namespace hordewire

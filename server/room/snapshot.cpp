@@ -1,0 +1,97 @@
+#include "server/room/snapshot.h"
+
+namespace hordewire {
+namespace {
+
+int32_t to_wire(int32_t units) {
+  constexpr int kShift = 10;
+  static_assert(kWireUnitsPerMeter << kShift == kUnitsPerMeter);
+  return (units + (1 << (kShift - 1))) >> kShift;
+}
+
+int32_t to_wire_facing(double turns) { return static_cast<int32_t>(turns * 256 + 256.5) % 256; }
+
+int32_t to_wire_jumps(uint32_t jumps) { return static_cast<int32_t>(jumps % 128); }
+
+}  // namespace
+
+TargetPlaces places_of(const Targets& targets) {
+  TargetPlaces places;
+  for (const auto& [id, index] : targets.by_id()) {
+    const Target& target = targets[index];
+    places.push_back({target.number, static_cast<float>(target.position.x),
+                      static_cast<float>(target.position.y), target.active});
+  }
+  std::ranges::sort(places, {}, &TargetPlace::number);
+  return places;
+}
+
+void capture(const World& world, Snapshot& snapshot) {
+  snapshot.tick = world.tick();
+  snapshot.targets = places_of(world.targets);
+  const Crowd& crowd = world.crowd;
+  std::vector<Record>& agents = snapshot[Layer::kAgents].records;
+  agents.resize(crowd.size());
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    agents[i] = {
+        crowd.id[i],
+        {to_wire(crowd.position.x[i]), to_wire(crowd.position.y[i]),
+         to_wire_facing(crowd.facing[i]), static_cast<int32_t>(crowd.state_of(i)),
+         static_cast<int32_t>(crowd.profile_of(i)), static_cast<int32_t>(crowd.user_data_of(i)),
+         static_cast<int32_t>(crowd.action_of(i) == Action::kNone ? 0 : crowd.action_began[i]),
+         crowd.jumps.allocated() ? to_wire_jumps(crowd.jumps[i]) : 0}};
+  }
+  std::vector<Record>& targets = snapshot[Layer::kTargets].records;
+  targets.clear();
+  for (const auto& [id, index] : world.targets.by_id()) {
+    const Target& target = world.targets[index];
+    targets.push_back({target.number,
+                       {to_wire(to_units(target.position.x)), to_wire(to_units(target.position.y)),
+                        to_wire_facing(target.facing_turns), target.active ? 0 : 1, 0,
+                        static_cast<int32_t>(target.user_data), 0, to_wire_jumps(target.jumps)}});
+  }
+}
+
+void add_deaths(const Changes& changes, Snapshot& snapshot) {
+  std::vector<Death>& agents = snapshot[Layer::kAgents].deaths;
+  for (const v1::Event& event : changes.events) {
+    for (const uint32_t id : event.despawned().ids())
+      agents.push_back({id, event.despawned().reason()});
+  }
+  for (const uint32_t number : changes.removed_target_numbers) {
+    snapshot[Layer::kTargets].deaths.push_back({number, 0});
+  }
+}
+
+std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
+                                                const Changes& changes) {
+  const Catalog& catalog = simulation.catalog();
+  v1::SceneUpdate update;
+  for (const std::string& id : changes.obstacles) {
+    const auto found = catalog.obstacles.find(id);
+    if (found == catalog.obstacles.end()) {
+      update.add_removed_obstacles(id);
+    } else {
+      *update.add_obstacles() = found->second.message;
+    }
+  }
+  for (const size_t index : changes.profiles) {
+    v1::ProfileInfo& info = *update.add_profiles();
+    info.set_number(static_cast<uint32_t>(index));
+    info.set_name(catalog.profiles[index].name);
+    info.set_version(catalog.profiles[index].version);
+    *info.mutable_profile() = catalog.profiles[index].message;
+  }
+  for (const uint16_t index : changes.targets) {
+    const Target& target = simulation.world().targets[index];
+    v1::TargetInfo& info = *update.add_targets();
+    info.set_number(target.number);
+    info.set_id(target.id);
+    info.set_radius(static_cast<float>(target.radius));
+  }
+  for (const uint32_t number : changes.removed_target_numbers) update.add_removed_targets(number);
+  if (update.ByteSizeLong() == 0) return {};
+  return update;
+}
+
+}  // namespace hordewire

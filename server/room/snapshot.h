@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "hordewire/v1/stream.pb.h"
+#include "proto/wire/chunk.h"
+#include "server/room/event_batch.h"
+#include "sim/simulation.h"
+
+namespace hordewire {
+
+struct Death {
+  uint32_t id = 0;
+  uint32_t reason = 0;
+};
+
+/// A room at one moment, quantised once so that all clients hold the same numbers.
+struct Snapshot {
+  struct Population {
+    /// In no order.
+    std::vector<Record> records;
+    /// Since the snapshot before.
+    std::vector<Death> deaths;
+  };
+
+  uint64_t sequence = 0;
+  uint64_t tick = 0;
+  uint64_t time_us = 0;
+  uint32_t newest_id = 0;
+  std::array<Population, kLayerCount> layers;
+  TargetPlaces targets;
+
+  Population& operator[](Layer layer) { return layers[size_t(layer)]; }
+};
+
+/// Replaces the tick, the records and the targets' places.
+void capture(const World& world, Snapshot& snapshot);
+TargetPlaces places_of(const Targets& targets);
+void add_deaths(const Changes& changes, Snapshot& snapshot);
+/// Nothing if no obstacle, profile or target has come, gone or changed its description.
+std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
+                                                const Changes& changes);
+
+}  // namespace hordewire

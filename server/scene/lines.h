@@ -1,0 +1,69 @@
+#pragma once
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <optional>
+#include <string_view>
+
+#include "server/scene/file.h"
+
+namespace hordewire {
+
+inline constexpr std::string_view kBlanks = " \t\r\n";
+
+inline std::string_view trim(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+/// Removes the first word from trimmed text, and the blanks after it.
+inline std::string_view take_word(std::string_view& text) {
+  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+/// Nothing unless all of `word` is one finite number that fits.
+template <class Number>
+std::optional<Number> parse_number(std::string_view word) {
+  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
+  Number value{};
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(value)) return {};
+  return value;
+}
+
+/// The lines of a text that are not blank, trimmed, whichever way they end.
+class Lines {
+ public:
+  Lines(std::filesystem::path path, std::string_view text) : path_(std::move(path)), rest_(text) {}
+
+  bool next() {
+    for (text_ = {}; text_.empty() && !rest_.empty(); ++number_) {
+      const auto ends_line = [](char letter) { return letter == '\n' || letter == '\r'; };
+      const auto length =
+          static_cast<size_t>(std::ranges::find_if(rest_, ends_line) - rest_.begin());
+      text_ = trim(rest_.substr(0, length));
+      rest_.remove_prefix(length);
+      rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<size_t>(1, rest_.size()));
+    }
+    return !text_.empty();
+  }
+  std::string_view text() const { return text_; }
+  size_t number() const { return number_; }
+  Fault fault(std::string message, FaultCode code = FaultCode::kInvalid) const {
+    return fault_in_file(path_, number_, 0, std::move(message), code);
+  }
+  Fault fault_at(size_t line, std::string message) const {
+    return fault_in_file(path_, line, 0, std::move(message));
+  }
+
+ private:
+  std::filesystem::path path_;
+  std::string_view rest_;
+  std::string_view text_;
+  size_t number_ = 0;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/scene/level_file.h"
+#include "sim/simulation.h"
+
+namespace hordewire {
+
+/// A scene at tick 0, and what was learnt in loading it.
+struct LoadedScene {
+  std::string room;
+  uint32_t snapshot_every = 0;
+  bool paused = false;
+  double idle_timeout = 0;
+  /// Its obstacles have gone into the simulation.
+  ImportedLevel level;
+  std::vector<std::string> warnings;
+  std::unique_ptr<Simulation> simulation;
+};
+
+/// Loads a TOML scene or a bare level. A fault's text starts with the file, line and field.
+Result<LoadedScene> load_scene(const std::filesystem::path& path, Hardware hardware);
+
+/// Loads a validated scene that a client sent. It can name files only under `scene_dir`, and none
+/// if that is empty. A fault's field is a path in the scene.
+Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path& scene_dir,
+                                    Hardware hardware);
+
+using SceneReader = std::function<Result<std::string>(const std::filesystem::path&)>;
+Result<std::string> read_scene_file(const std::filesystem::path& path);
+
+/// As if `toml` were the content of `path`. `read` gets the scene that it takes profiles from.
+Result<LoadedScene> load_scene_text(std::string_view toml, const std::filesystem::path& path,
+                                    Hardware hardware, const SceneReader& read = read_scene_file);
+
+}  // namespace hordewire

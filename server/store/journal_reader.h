@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "server/store/room_folder.h"
+
+namespace hordewire {
+
+/// A room's entries from some position on, across its segments. It changes no file.
+class JournalReader {
+ public:
+  JournalReader(RoomFolder folder, std::vector<uint64_t> segments, uint64_t from)
+      : folder_(std::move(folder)), segments_(std::move(segments)), position_(from) {}
+
+  /// False at the end. Entries that are missing before others are a fault.
+  Result<bool> next(stored::Entry& entry);
+  /// Of the entry that is next.
+  uint64_t position() const { return position_; }
+  /// Requires an entry to have been read.
+  const RecordReader& segment() const { return *segment_; }
+  /// At the end: what was torn or missing there, if anything was.
+  const std::optional<std::string>& warning() const { return warning_; }
+
+ private:
+  Result<bool> reach_end(std::optional<uint64_t> next_segment);
+
+  RoomFolder folder_;
+  std::vector<uint64_t> segments_;
+  uint64_t position_;
+  std::optional<RecordReader> segment_;
+  uint64_t segment_start_ = 0;
+  uint64_t segment_position_ = 0;
+  std::optional<std::string> warning_;
+};
+
+}  // namespace hordewire

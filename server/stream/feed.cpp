@@ -1,0 +1,60 @@
+#include "server/stream/feed.h"
+
+namespace hordewire {
+namespace {
+
+/// Fewer take well under a millisecond.
+constexpr size_t kLargeSnapshotRecords = 16'384;
+
+}  // namespace
+
+void Feed::offer(Snapshot& snapshot) {
+  const std::lock_guard lock(mutex_);
+  std::swap(snapshot, waiting_);
+  for (size_t layer = 0; layer < kLayerCount && has_waiting_; ++layer) {
+    const std::vector<Death>& unsent = snapshot.layers[layer].deaths;
+    std::vector<Death>& deaths = waiting_.layers[layer].deaths;
+    deaths.insert(deaths.end(), unsent.begin(), unsent.end());
+  }
+  has_waiting_ = true;
+  if (!std::exchange(busy_, true)) schedule();
+}
+
+void Feed::schedule() {
+  const auto self = shared_from_this();
+  if (waiting_[Layer::kAgents].records.size() < kLargeSnapshotRecords) {
+    return host_.run(Lane::kSessions, [self] {
+      self->sort_into_chunks();
+      self->deliver();
+    });
+  }
+  host_.run(Lane::kStreams, [self] {
+    self->sort_into_chunks();
+    self->host_.run(Lane::kSessions, [self] { self->deliver(); });
+  });
+}
+
+void Feed::sort_into_chunks() {
+  {
+    const std::lock_guard lock(mutex_);
+    std::swap(current_, waiting_);
+    has_waiting_ = false;
+  }
+  table_.update(current_);
+}
+
+void Feed::deliver() {
+  deliver_(table_);
+  const std::lock_guard lock(mutex_);
+  busy_ = has_waiting_;
+  if (busy_) schedule();
+}
+
+void Feed::release() {
+  const std::lock_guard lock(mutex_);
+  if (busy_) return;
+  waiting_ = current_ = {};
+  table_.clear();
+}
+
+}  // namespace hordewire

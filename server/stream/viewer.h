@@ -1,0 +1,85 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "server/stream/budget.h"
+#include "server/stream/holdings.h"
+
+namespace hordewire {
+
+/// One client's place in the stream: what it is known to hold, and so what to send next. Nothing
+/// is ever retransmitted; whatever is not acknowledged is sent again as it is now.
+class Viewer {
+ public:
+  /// `interval` is the time between snapshots, and `ceiling` the most bytes a second.
+  Viewer(v1::Encoding encoding, Duration interval, double ceiling)
+      : encoding_(encoding), interval_(interval), budget_(ceiling) {}
+
+  /// Must see every snapshot, also those that are not sent.
+  void note_deaths(const ChunkTable& table);
+  /// Each is a serialised `ServerMessage` and equally a `ServerDatagram`. There are none while a
+  /// reliable client is behind: it will get newer state, never a backlog.
+  void send_frames(Instant now, ChunkTable& table, const Disc& view, bool reliable,
+                   const std::function<void(std::string_view)>& send);
+  /// `strain` is the channel's.
+  void press(double strain) { pressure_ = std::max(pressure_, strain_ = strain); }
+  void acknowledge(Instant now, const v1::Ack& ack);
+  /// Frames now go to a new UDP address. They may overtake those on the old path, and what was
+  /// learnt of that says nothing of this one.
+  void change_path();
+
+ private:
+  using Tickets = std::vector<Holdings::Ticket>;
+  struct SentFrame {
+    uint64_t number = 0;
+    uint64_t sequence = 0;
+    Tickets chunks;
+    std::vector<uint64_t> deaths;
+    Instant sent_at;
+    size_t bytes = 0;
+    bool reliable = false;
+    bool acknowledged = false;
+  };
+  struct PendingDeaths {
+    SharedBlock block;
+    uint64_t sequence = 0;
+  };
+  struct Unread {
+    uint64_t sequence = 0;
+    uint64_t last_frame = 0;
+  };
+  class Packer;
+
+  /// In order of priority. Returns whether any other is being held back.
+  bool find_due(uint64_t sequence, const Disc& view);
+  void judge_old_frames(Instant now, uint64_t sequence);
+  void credit_acknowledged();
+  void credit(SentFrame& frame);
+  uint64_t synced(uint64_t sequence) const;
+
+  v1::Encoding encoding_;
+  Duration interval_;
+  Budget budget_;
+  Holdings holdings_;
+  /// From 0 up to 1: how far in from the view's edge chunks are sent less often.
+  double pressure_ = 0;
+  double strain_ = 0;
+  std::vector<std::pair<float, Holding*>> due_;
+  std::map<uint64_t, PendingDeaths> deaths_;
+  uint64_t next_death_ = 0;
+  /// By ascending number: those that have not been judged, and older ones that may yet be
+  /// acknowledged.
+  std::vector<SentFrame> sent_;
+  uint64_t next_frame_ = 1;
+  uint64_t first_unjudged_ = 1;
+  /// Lists of chunks that frames no longer need, for their memory.
+  std::vector<Tickets> spare_lists_;
+  /// The snapshots that a reliable client has not acknowledged.
+  std::deque<Unread> unread_;
+};
+
+}  // namespace hordewire
