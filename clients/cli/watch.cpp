@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+#include <fmt/ostream.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "clients/cli/stop.h"
+#include "clients/cli/verbs.h"
+#include "proto/base/program.h"
+#include "proto/base/text.h"
+#include "proto/schema/json.h"
+
+namespace hordewire {
+namespace {
+
+/// Writes a row for each agent whose state at a snapshot's tick is known.
+class Tracer {
+ public:
+  explicit Tracer(std::ostream& out) : out_(out) {
+    out_ << "tick,id,x,y,facing_deg,state,profile,user_data\n";
+  }
+
+  void write(const Client& client, uint64_t tick) {
+    if (std::exchange(tick_, tick) != tick) written_.clear();
+    std::vector<Client::Agent> agents;
+    for (const Client::Agent& agent : client.agents()) {
+      if (agent.tick == tick && written_.insert(agent.id).second) agents.push_back(agent);
+    }
+    std::ranges::sort(agents, {}, &Client::Agent::id);
+    for (const Client::Agent& agent : agents) {
+      const auto profile = client.profiles().find(agent.profile);
+      fmt::print(out_, "{},{},{},{},{},{},{},{}\n", tick, agent.id, double{agent.x},
+                 double{agent.y}, agent.facing_deg, state_name(agent.state),
+                 profile == client.profiles().end() ? "" : csv_field(profile->second.name()),
+                 agent.user_data);
+    }
+  }
+
+ private:
+  std::ostream& out_;
+  uint64_t tick_ = 0;
+  /// A paused room sends one tick again and again.
+  std::unordered_set<uint32_t> written_;
+};
+
+/// The figures between two moments.
+struct Interval {
+  Client::Stats from;
+  Client::Stats to;
+  double seconds = 0;
+
+  std::string transport() const {
+    return to.frames == 0 ? "none" : to.transport == v1::TRANSPORT_UDP ? "udp" : "tcp";
+  }
+  double kbit_per_s() const {
+    return 8e-3 * static_cast<double>(to.bytes_received - from.bytes_received) / seconds;
+  }
+  double loss_percent() const {
+    const auto lost =
+        static_cast<double>(std::max(to.frames_lost, from.frames_lost) - from.frames_lost);
+    return lost == 0 ? 0 : 100 * lost / (lost + static_cast<double>(to.frames - from.frames));
+  }
+};
+
+void print_line(const Client& client, uint64_t tick, const Interval& interval) {
+  fmt::print("{}  tick {}  {} agents  {} targets  {:.0f} kbit/s  {:.1f}% loss  {}\n",
+             printable(client.room()), tick, client.agents().size(), client.targets().size(),
+             interval.kbit_per_s(), interval.loss_percent(), interval.transport());
+  std::fflush(stdout);
+}
+
+void print_json(const Client& client, uint64_t tick, const Interval& run) {
+  const OrderedJson summary{{"room", client.room()},
+                            {"transport", run.transport()},
+                            {"tick", tick},
+                            {"agents", client.agents().size()},
+                            {"targets", client.targets().size()},
+                            {"snapshots", run.to.snapshots},
+                            {"seconds", run.seconds},
+                            {"kbit_per_s", run.kbit_per_s()},
+                            {"loss_percent", run.loss_percent()}};
+  fmt::print("{}\n", summary.dump());
+}
+
+}  // namespace
+
+int watch(const Client::Options& options, const WatchFlags& flags) {
+  Client client(options);
+  while (!client.connected()) {
+    if (!client.poll(std::chrono::milliseconds(100))) return exit_code(to_fault(*client.error()));
+  }
+  OutputFile trace;
+  if (const MaybeFault fault = trace.open(flags.trace)) return exit_code(fault);
+  std::optional<Tracer> tracer;
+  if (trace) tracer.emplace(trace.stream());
+  uint64_t tick = 0;
+  client.on_snapshot([&](const Client::Snapshot& snapshot) {
+    tick = snapshot.tick;
+    if (tracer) tracer->write(client, tick);
+  });
+
+  const Stop stop(flags.seconds);
+  double elapsed = 0;
+  double printed_at = 0;
+  bool was_interrupted = false;
+  Client::Stats printed;
+  while (!stop.is_due() && !trace.check()) {
+    const bool open = client.poll(std::chrono::milliseconds(20));
+    elapsed = stop.elapsed();
+    if (!open) break;
+    if (!std::exchange(was_interrupted, client.interruption() != nullptr) && was_interrupted) {
+      fmt::print(stderr, "{}; trying again\n", printable(client.interruption()->message()));
+    }
+    if (flags.json || elapsed - printed_at < 1) continue;
+    const double span = elapsed - std::exchange(printed_at, elapsed);
+    print_line(client, tick, {std::exchange(printed, client.stats()), client.stats(), span});
+  }
+  const Interval run{{}, client.stats(), elapsed};
+  if (flags.json) print_json(client, tick, run);
+  if (!flags.json && printed_at == 0) print_line(client, tick, run);
+  if (const MaybeFault fault = trace.close()) return exit_code(fault);
+  if (const v1::Error* error = client.error() ? client.error() : client.interruption()) {
+    return exit_code(Fault{FaultCode::kUnavailable, "", error->message()});
+  }
+  if (run.to.snapshots > 0 || Stop::interrupted()) return 0;
+  return exit_code(Fault{FaultCode::kUnavailable, "", "no snapshot arrived"});
+}
+
+}  // namespace hordewire

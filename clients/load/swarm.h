@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <random>
+
+#include "clients/cpp/sockets.h"
+#include "clients/load/plan.h"
+#include "proto/base/histogram.h"
+
+namespace hordewire {
+
+/// One connection of the tester.
+struct Bot {
+  Bot(const Client::Options& options, Instant now) : peer(options, now) {}
+
+  Peer peer;
+  std::unique_ptr<Sockets> sockets;
+  bool needs_service = false;
+};
+
+/// Every bot's sockets and timers, on one thread, behind the plan's loss and delay.
+class Swarm {
+ public:
+  explicit Swarm(const LoadPlan& plan) : plan_(plan) {}
+
+  /// With no `claims`, or no key to sign them, it has the plan's token.
+  Bot& connect(Client::Options options, const std::map<std::string, std::string>& claims,
+               bool impaired);
+  void send(Bot& bot, v1::Request request, Client::ReplyHandler done);
+  /// Has what the bot's peer has queued sent.
+  void touch(Bot& bot);
+
+  /// `task` is given the time that was planned, however late it runs.
+  void at(Instant time, std::function<void(Instant)> task) {
+    tasks_.emplace(time, std::move(task));
+  }
+  /// From a random moment in the first period on.
+  void every(double seconds, std::function<void(Instant)> task);
+  /// Returns whether `done` came before `limit`.
+  bool run_until(Instant limit, const std::function<bool()>& done);
+  double chance() { return std::uniform_real_distribution()(random_); }
+
+  /// How late tasks ran.
+  Histogram lag;
+
+ private:
+  void repeat(Instant time, Duration period, std::function<void(Instant)> task);
+
+  const LoadPlan& plan_;
+  std::mt19937_64 random_{1};
+  Reactor reactor_;
+  std::deque<Bot> bots_;
+  std::vector<Bot*> touched_;
+  std::multimap<Instant, std::function<void(Instant)>> tasks_;
+  std::deque<std::pair<Instant, std::function<void()>>> in_transit_;
+};
+
+}  // namespace hordewire

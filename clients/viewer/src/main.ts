@@ -1,0 +1,25 @@
+import "./styles/index.css";
+import type { HordewireError } from "hordewire";
+import { connect, isAboutRoom, listRooms, showRefusal } from "./entrance.js";
+import { type Link, readLink } from "./link.js";
+import { Viewer } from "./viewer.js";
+
+async function visit(link: Link): Promise<void> {
+  const client = connect(link);
+  try {
+    await client.ready();
+  } catch (caught) {
+    const error = caught as HordewireError;
+    const room = !link.room && isAboutRoom(error) && (await listRooms(link))?.[0];
+    return room ? visit({ ...link, room }) : showRefusal(error);
+  }
+  const viewer = new Viewer(client);
+  client.onState((state) => {
+    if (state !== "ended") return;
+    viewer.stop();
+    void showRefusal(client.error as HordewireError);
+  });
+}
+
+addEventListener("hashchange", () => location.reload());
+void visit(readLink());

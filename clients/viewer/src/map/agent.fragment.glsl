@@ -1,0 +1,20 @@
+#version 300 es
+precision mediump float;
+
+flat in vec4 color;
+flat in vec2 forward;
+flat in float radiusPixels, spritePixels;
+
+out vec4 pixel;
+
+// A disc with one square corner, which points the way that the agent faces.
+void main() {
+  vec2 offset = (gl_PointCoord - 0.5) * spritePixels;
+  float ahead = dot(offset, forward);
+  float aside = abs(offset.x * forward.y - offset.y * forward.x);
+  float fromMiddle = ahead > aside ? 0.7071 * (ahead + aside) : length(offset);
+  float depth = radiusPixels - fromMiddle;
+  float rim = smoothstep(3.0, 8.0, radiusPixels) * (1.0 - smoothstep(0.4, 1.6, depth));
+  float shade = (0.88 + 0.16 * ahead / radiusPixels) * (1.0 - 0.6 * rim);
+  pixel = vec4(min(color.rgb * shade, 1.0), 1) * color.a * clamp(depth + 0.5, 0.0, 1.0);
+}

@@ -1,0 +1,27 @@
+#version 300 es
+
+in float x, y, facingDeg, state, profile;
+
+// Row 0 has each profile's colour and radius, and row 1 each state's colour.
+uniform highp sampler2D palette;
+uniform vec2 center, clipPerMeter;
+uniform float pixelsPerMeter, leastRadiusPixels, byState, highlight, opacity, striking;
+
+flat out vec4 color;
+flat out vec2 forward;
+flat out float radiusPixels, spritePixels;
+
+void main() {
+  vec4 kind = texelFetch(palette, ivec2(profile, 0), 0);
+  vec3 mood = texelFetch(palette, ivec2(state, 1), 0).rgb;
+  bool dimmed = highlight >= 0.0 && mix(profile, state, byState) != highlight;
+  vec3 flash = mix(kind.rgb, vec3(1), state == striking ? 0.75 : 0.0);
+  color = vec4(mix(flash, mood, byState), dimmed ? 0.16 : opacity);
+
+  float angle = radians(facingDeg);
+  forward = vec2(cos(angle), -sin(angle) * sign(clipPerMeter.y));
+  radiusPixels = max(0.92 * kind.a * pixelsPerMeter, leastRadiusPixels);
+  spritePixels = 2.83 * radiusPixels + 1.0;
+  gl_PointSize = spritePixels;
+  gl_Position = vec4((vec2(x, y) - center) * clipPerMeter, 0, 1);
+}

@@ -1,0 +1,105 @@
+import { type Agents, agentStates, type Client } from "hordewire";
+import { createProgramInfo, createTexture, type ProgramInfo, setUniforms } from "twgl.js";
+import { h } from "../dom.js";
+import { profileColor, STATES } from "../palette.js";
+import fragmentShader from "./agent.fragment.glsl";
+import vertexShader from "./agent.vertex.glsl";
+import type { Camera } from "./camera.js";
+
+const COLUMNS = ["x", "y", "facingDeg", "state", "profile"] as const;
+const MAX_PROFILES = 256;
+
+export interface Coloring {
+  by: "profile" | "state";
+  /** The number of the one profile or state to show brightly, or -1 for all. */
+  highlight: number;
+  /** Below 1 while something is drawn over the crowd that should stand out. */
+  opacity: number;
+}
+
+/** Draws every agent in one call, as point sprites, straight from the client's arrays. */
+export class CrowdLayer {
+  readonly canvas = h("canvas");
+  private readonly gl = this.canvas.getContext("webgl2", { antialias: false, depth: false });
+  private program: ProgramInfo | undefined;
+  private buffers: WebGLBuffer[] = [];
+  private palette: WebGLTexture | undefined;
+
+  constructor(private readonly client: Client) {
+    // Without this, a browser that takes the context away does not give it back.
+    this.canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    this.canvas.addEventListener("webglcontextrestored", () => this.setUp());
+    client.onScene(({ profiles }) => profiles.length > 0 && this.loadPalette());
+    this.setUp();
+  }
+
+  get isSupported(): boolean {
+    return this.gl !== null;
+  }
+
+  draw(camera: Camera, agents: Agents, { by, highlight, opacity }: Coloring): void {
+    const { gl, program } = this;
+    if (!gl || !program) return;
+    const density = camera.fit(this.canvas);
+    gl.viewport(0, 0, this.canvas.width, this.canvas.height);
+    gl.clear(gl.COLOR_BUFFER_BIT);
+    if (agents.count === 0) return;
+    for (const [i, name] of COLUMNS.entries()) {
+      gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[i]);
+      gl.bufferData(gl.ARRAY_BUFFER, agents[name], gl.STREAM_DRAW, 0, agents.count);
+    }
+    const { scale, width, height, ySign } = camera;
+    setUniforms(program, {
+      palette: this.palette,
+      center: [camera.x, camera.y],
+      clipPerMeter: [(2 * scale) / width, (-2 * scale * ySign) / height],
+      pixelsPerMeter: scale * density,
+      leastRadiusPixels: 0.8 * density,
+      byState: Number(by === "state"),
+      highlight,
+      opacity,
+      striking: agentStates.indexOf("striking"),
+    });
+    gl.drawArrays(gl.POINTS, 0, agents.count);
+  }
+
+  private setUp(): void {
+    const { gl } = this;
+    if (!gl) return;
+    const program = createProgramInfo(gl, [vertexShader, fragmentShader], [...COLUMNS]);
+    if (!program) return;
+    const types = { state: gl.UNSIGNED_BYTE, profile: gl.UNSIGNED_SHORT } as Record<string, number>;
+    this.program = program;
+    this.buffers = COLUMNS.map((name, location) => {
+      const buffer = gl.createBuffer();
+      gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
+      gl.enableVertexAttribArray(location);
+      gl.vertexAttribPointer(location, 1, types[name] ?? gl.FLOAT, false, 0, 0);
+      return buffer;
+    });
+    gl.useProgram(program.program);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    this.palette = undefined;
+    this.loadPalette();
+  }
+
+  private loadPalette(): void {
+    const { gl } = this;
+    if (!gl) return;
+    const src = new Float32Array(2 * MAX_PROFILES * 4);
+    for (const { number, profile } of this.client.profiles.values()) {
+      src.set([...rgb(profileColor(number)), profile?.body?.radius ?? 0], 4 * number);
+    }
+    for (const [number, state] of agentStates.entries()) {
+      src.set(rgb(STATES[state].color), 4 * (MAX_PROFILES + number));
+    }
+    gl.deleteTexture(this.palette ?? null);
+    const format = { internalFormat: gl.RGBA32F, minMag: gl.NEAREST };
+    this.palette = createTexture(gl, { src, width: MAX_PROFILES, height: 2, ...format });
+  }
+}
+
+function rgb(hex: string): number[] {
+  return [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16) / 255);
+}

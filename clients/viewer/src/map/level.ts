@@ -1,0 +1,75 @@
+import type { Client, v1 } from "hordewire";
+import { along, Extent, type Point, Shape } from "./geometry.js";
+
+/** The room's obstacles as shapes, for drawing, picking and walking among. */
+export class Level {
+  shapes: Shape[] = [];
+  /** Those whose id is the name of a place. */
+  labels: Shape[] = [];
+  doors: Shape[] = [];
+  /** Rises with each change. */
+  revision = 0;
+  private readonly known = new WeakMap<v1.Obstacle, Shape>();
+
+  constructor(private readonly client: Client) {
+    const update = () => {
+      this.shapes = Array.from(client.obstacles.values(), (obstacle) => {
+        if (!this.known.has(obstacle)) this.known.set(obstacle, new Shape(obstacle));
+        return this.known.get(obstacle) as Shape;
+      });
+      this.labels = this.shapes.filter((shape) => shape.obstacle.tags.includes("label"));
+      this.doors = this.shapes.filter((shape) => isDoor(shape.obstacle));
+      ++this.revision;
+    };
+    client.onScene(({ obstacles, removedObstacles }) => {
+      const changed = obstacles.length + removedObstacles.length > 0;
+      if (changed || client.obstacles.size !== this.shapes.length) update();
+    });
+    update();
+  }
+
+  named(id: string): Shape | undefined {
+    const obstacle = this.client.obstacles.get(id);
+    return obstacle && this.known.get(obstacle);
+  }
+
+  within(area: Extent): Shape[] {
+    return this.shapes.filter((shape) => shape.extent.touches(area));
+  }
+
+  /** The shape whose surface is nearest to `point`, of those that it is in or within `reach` of. */
+  pick(
+    point: Point,
+    reach: number,
+    accepts: (obstacle: v1.Obstacle) => boolean,
+  ): Shape | undefined {
+    return this.within(new Extent().add(point, reach))
+      .filter((shape) => accepts(shape.obstacle))
+      .map((shape) => ({ shape, gap: shape.clearance(point).gap }))
+      .filter(({ gap }) => gap <= reach)
+      .sort((a, b) => Math.abs(a.gap) - Math.abs(b.gap))[0]?.shape;
+  }
+
+  /** Pushes a disc out of whatever blocks it, so that one that walks into a wall slides along. */
+  keepClear(center: Point, radius: number): Point {
+    let place = center;
+    for (const shape of this.within(new Extent().add(center, radius))) {
+      if (!isSolid(shape.obstacle)) continue;
+      const { gap, outwards } = shape.clearance(place);
+      if (gap < radius) place = along(place, outwards, radius - gap);
+    }
+    return place;
+  }
+
+  /** A spot near `point` with room for a disc that `isGood` too, or else `point`. */
+  freeGround(point: Point, radius: number, isGood: (spot: Point) => boolean): Point {
+    for (let turn = 0; turn < 400; ++turn) {
+      const spot = along(point, 2.4 * turn, 1.5 * Math.sqrt(turn));
+      if (isGood(spot) && !this.pick(spot, radius, isSolid)) return spot;
+    }
+    return point;
+  }
+}
+
+export const isSolid = (obstacle: v1.Obstacle) => obstacle.blocksMovement !== false;
+export const isDoor = (obstacle: v1.Obstacle) => obstacle.tags.includes("door");

@@ -1,0 +1,139 @@
+import type { Client, Picture, Target } from "hordewire";
+import { h, iconButton } from "../dom.js";
+import { BAD, GOOD, INK, profileColor, WHITE } from "../palette.js";
+import { Camera } from "./camera.js";
+import { type Coloring, CrowdLayer } from "./crowd_layer.js";
+import { Effects } from "./effects.js";
+import { along, Extent, type Point, radians } from "./geometry.js";
+import { Level } from "./level.js";
+import { LevelLayer } from "./level_layer.js";
+import { Pen } from "./pen.js";
+
+const MAX_NAMED_TARGETS = 24;
+const WOUND_MS = 300;
+
+/** The room as a picture: the level, the crowd over it, and players and marks over that. */
+export class MapView {
+  readonly camera = new Camera();
+  readonly pen = new Pen(this.camera);
+  readonly effects = new Effects();
+  readonly coloring: Coloring = { by: "profile", highlight: -1, opacity: 1 };
+  readonly level: Level;
+  readonly crowd: CrowdLayer;
+  readonly element: HTMLElement;
+
+  private readonly ground = new LevelLayer();
+  private readonly woundedAtMs = new Map<string, number>();
+  private hasSeenAll = false;
+
+  constructor(private readonly client: Client) {
+    const { camera } = this;
+    this.level = new Level(client);
+    this.crowd = new CrowdLayer(client);
+    const buttons = h(
+      "div",
+      "zoom plate",
+      iconButton("zoomIn", "Zoom in", () => camera.zoom(1.5)),
+      iconButton("zoomOut", "Zoom out", () => camera.zoom(1 / 1.5)),
+      iconButton("fit", "Show the whole room", () => this.showAll()),
+    );
+    this.element = h(
+      "main",
+      "map",
+      this.ground.canvas,
+      this.crowd.canvas,
+      this.pen.canvas,
+      buttons,
+    );
+    new ResizeObserver(([{ contentRect }]) => {
+      camera.width = Math.max(contentRect.width, 1);
+      camera.height = Math.max(contentRect.height, 1);
+      if (!camera.steered) camera.frame(this.extent(), true);
+    }).observe(this.element);
+    client.onSnapshot(({ complete }) => {
+      if (!this.hasSeenAll && !camera.steered) camera.frame(this.extent(), true);
+      this.hasSeenAll ||= complete || client.stats.snapshots > 60;
+    });
+    this.showWoundsAndDeaths();
+  }
+
+  showAll(): void {
+    this.camera.pan(0, 0);
+    this.camera.frame(this.extent(), false);
+  }
+
+  /** `own` is the viewer's target as it has moved it, which is ahead of the picture. */
+  draw(picture: Picture, own: Target | undefined, nowMs: number, seconds: number): void {
+    const { camera, pen, client } = this;
+    const others = picture.targets.filter((target) => target.id !== own?.id);
+    const followed = placeOf(camera.follows, picture, own);
+    if (followed) camera.glideTo(followed, client.session?.bounds, seconds);
+    camera.ySign = client.session?.yDown ? 1 : -1;
+    this.ground.draw(camera, this.level, client.session?.bounds);
+    this.crowd.draw(camera, picture.agents, this.coloring);
+    pen.clear();
+    if (camera.scale > 4) {
+      for (const { obstacle, extent } of this.level.labels) pen.caption(obstacle.id, extent.center);
+    }
+    this.effects.draw(pen, nowMs);
+    for (const target of others) {
+      this.drawTarget(target, WHITE, others.length <= MAX_NAMED_TARGETS ? target.id : "", nowMs);
+    }
+    if (own) this.drawTarget(own, GOOD, "you", nowMs);
+  }
+
+  private drawTarget(target: Target, color: string, name: string, nowMs: number): void {
+    const { pen } = this;
+    const radius = Math.max(target.radius, pen.pixels(5));
+    const facing = radians(target.facingDeg);
+    const wounded = nowMs - (this.woundedAtMs.get(target.id) ?? -Infinity) < WOUND_MS;
+    const nose = [-0.5, 0, 0.5].map((turn) =>
+      along(target, facing + turn, radius * (turn ? 1.2 : 2)),
+    );
+    pen.faded(target.active ? 1 : 0.35, () => {
+      pen.disc(target, radius + pen.pixels(7), `${wounded ? BAD : color}38`);
+      pen.disc(target, radius + pen.pixels(2), INK);
+      pen.disc(target, radius, color);
+      pen.polygon(nose, color);
+      if (name) pen.tag(name, target, color, radius * this.camera.scale + 19);
+    });
+  }
+
+  private showWoundsAndDeaths(): void {
+    this.client.onEvents(({ events }) => {
+      if (this.woundedAtMs.size > 4096) this.woundedAtMs.clear();
+      for (const { strikeLanded } of events) {
+        if (strikeLanded) this.woundedAtMs.set(strikeLanded.target, performance.now());
+      }
+    });
+    this.client.onDisappear((agent, { cause }) => {
+      if (cause !== "despawned") return;
+      const color = profileColor(agent.profile);
+      this.effects.add(450, (pen, age) => pen.ring(agent, 0.4 + age, color, { width: 2 }));
+    });
+  }
+
+  /** The scene's bounds, or else all that is in the room. */
+  private extent(): Extent {
+    const { agents, targets, session } = this.client;
+    const extent = new Extent();
+    if (session?.bounds) return extent.add(session.bounds.min, 1).add(session.bounds.max, 1);
+    for (const shape of this.level.shapes) extent.add(shape.extent.min, 4).add(shape.extent.max, 4);
+    for (const target of targets) extent.add(target, 10);
+    for (let i = 0; i < agents.count; ++i) extent.add({ x: agents.x[i], y: agents.y[i] }, 6);
+    return extent.isEmpty ? extent.add({ x: 0, y: 0 }, 30) : extent;
+  }
+}
+
+/** Where a target, by its name, or an agent, by its id, is drawn. */
+export function placeOf(
+  subject: string | number | undefined,
+  { agents, targets }: Picture,
+  own?: Target,
+): Point | undefined {
+  if (typeof subject !== "number") {
+    return own && own.id === subject ? own : targets.find((target) => target.id === subject);
+  }
+  const row = agents.indexOf(subject);
+  return row < 0 ? undefined : { x: agents.x[row], y: agents.y[row] };
+}

@@ -1,0 +1,50 @@
+import type { v1 } from "hordewire";
+
+const PROFILE_COLORS = [
+  "#ff6b5e",
+  "#f9a8ec",
+  "#a56bff",
+  "#5aa9ff",
+  "#3fe3e3",
+  "#ffc93d",
+  "#7fb069",
+  "#ff9a4d",
+  "#dfe3f0",
+  "#ff3d81",
+];
+
+export function profileColor(number: number): string {
+  return PROFILE_COLORS[number % PROFILE_COLORS.length];
+}
+
+/** Cool for the unaware, and warmer the nearer an agent is to its strike. */
+export const STATES: Record<v1.AgentState, { color: string; meaning: string }> = {
+  idle: { color: "#8794a6", meaning: "has nothing to chase" },
+  wandering: { color: "#62b8a4", meaning: "roams, with nothing to chase" },
+  patrolling: { color: "#5aa9ff", meaning: "walks its patrol" },
+  approaching: { color: "#ffc93d", meaning: "is after its target" },
+  surrounding: { color: "#ff7a45", meaning: "is at its slot, or waits behind others" },
+  following: { color: "#9be564", meaning: "is lost, and follows those who are not" },
+  searching: { color: "#3fe3e3", meaning: "goes to where it last saw its target" },
+  striking: { color: "#ff2d55", meaning: "winds up a strike" },
+  recovering: { color: "#f58fe0", meaning: "recovers from a strike" },
+  stunned: { color: "#f4f7fb", meaning: "was stopped by the backend" },
+  unreachable: { color: "#a78bfa", meaning: "has no route to its target" },
+};
+
+export const STEERING_COLORS: Record<keyof v1.Steering, string> = {
+  approach: "#ffc93d",
+  prediction: "#3fe3e3",
+  orbit: "#c9b8ff",
+  outOfSight: "#9be564",
+  cohesion: "#f58fe0",
+  idle: "#5aa9ff",
+  avoidBounds: "#ff9a4d",
+};
+
+export const WHITE = "#f4f7fb";
+export const INK = "#0b1016";
+export const GOOD = "#5be3a0";
+export const BAD = "#ff6b5e";
+export const ACCENT = "#ffc24b";
+export const FONT = "Inter, system-ui, sans-serif";
