@@ -1,0 +1,164 @@
+// Usage: hordewire-bench [NAME...], where a name is that of a benchmark in main() or of an
+// instruction set. docs/performance.md gives the method.
+
+#include <malloc.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <set>
+
+#include "proto/base/program.h"
+#include "tests/bench/detour_peer.h"
+#include "tests/bench/race.h"
+#include "tests/bench/serving.h"
+#include "tests/support/walks.h"
+#include "tests/support/workloads.h"
+
+namespace hordewire {
+namespace {
+
+constexpr size_t kBase = 10'000;
+constexpr size_t kMillion = 1'000'000;
+
+void against_the_peer(Hardware one) {
+  Runner our_siege = product("siege", siege(kBase), one);
+  Runner their_siege = peer("siege, DetourCrowd", siege(kBase));
+  Runner our_chase = product("chase", chase(kBase), one, kChaseStartTick);
+  Runner their_chase = peer("chase, DetourCrowd", chase(kBase), kChaseStartTick);
+  race({&our_siege, &their_siege, &our_chase, &their_chase});
+  const double first_step = one.kernels->name == "avx512" ? 20 : 15;
+  report("B1 siege: times faster than the peer", their_siege.cost() / our_siege.cost(),
+         ">=", first_step, 50);
+  report("B1 chase: times faster than the peer", their_chase.cost() / our_chase.cost(),
+         ">=", first_step, 50);
+}
+
+/// The peak memory of a process that runs the siege, and does nothing else.
+double peak_bytes(size_t agents, Hardware hardware) {
+  malloc_trim(0);  // Or the child would fill memory that is already counted.
+  const pid_t child = fork();
+  if (child == 0) {
+    Scenario(siege(agents), hardware).run_ticks(30);
+    _exit(0);
+  }
+  int status = 0;
+  rusage usage{};
+  if (wait4(child, &status, 0, &usage) < 0 || status != 0)
+    throw std::runtime_error("the siege failed");
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+void scaling(Hardware one) {
+  const double bytes = (peak_bytes(kMillion, one) - peak_bytes(1, one)) / kMillion;
+  Runner small = product("siege", siege(kBase), one);
+  Runner medium = product("siege", siege(10 * kBase), one);
+  Runner large = product("siege", siege(kMillion), one);
+  Runner shared = product("siege, two threads", siege(kMillion), {2, one.kernels});
+  race({&small, &medium, &large, &shared});
+  report("B2 cost at 100,000 over 10,000", medium.cost() / small.cost(), "<=", 1.6, 1.1);
+  report("B2 cost at 1,000,000 over 10,000", large.cost() / small.cost(), "<=", 1.6, 1.1);
+  report("B2 peak bytes an agent", bytes, "<=", 400, 160);
+  report("B3 two threads over one", large.cost() / shared.cost(), ">=", 1.5, 1.9);
+}
+
+void hard_cases(Hardware one) {
+  Runner plain = product("siege", siege(kBase), one);
+  Runner bosses = product("siege with eight bosses", siege_with_bosses(kBase), one);
+  Runner apart = product("eight hordes 15 km apart", far_hordes(kBase), one);
+  Runner heap = product("all on one point", pile(2 * kBase), one);
+  race({&plain, &bosses, &apart, &heap});
+  report("B4 eight bosses over the siege", bosses.cost() / plain.cost(), "<=", 1.3, 1.1);
+  report("B4 eight hordes over the siege", apart.cost() / plain.cost(), "<=", 1.5, 1.2);
+  report("B4 one point, worst tick, over the siege", heap.worst_cost() / plain.cost(), "<=", 8, 3);
+}
+
+void all_behaviors(Hardware one) {
+  Runner plain = product("siege", siege(kBase), one);
+  Runner mixed = product("every behaviour, 1,000 obstacles", every_behavior(10 * kBase), one);
+  race({&plain, &mixed});
+  report("B5 every behaviour over the siege", mixed.cost() / plain.cost(), "<=", 4, 1.5);
+}
+
+void route_length(Hardware /*one*/) {
+  for (const std::string map : kMovingAiMaps) {
+    const Walks walks = walk_published_pairs(map, 1);
+    if (walks.count == 0) {
+      fmt::print("B6 skipped: set HORDEWIRE_DATA to a folder with movingai/{}.map\n", map);
+      continue;
+    }
+    fmt::print("  {}: {} of {} walks arrived\n", map, walks.arrived, walks.count);
+    report("B6 length over the optimum, mean", walks.mean_ratio, "<=", 1, 0.97);
+    report("B6 length over the optimum, worst", walks.worst_ratio, "<=", 1.06, 1.02);
+  }
+}
+
+void large_level(Hardware one) {
+  Runner theirs = peer("siege, DetourCrowd", siege(kBase));
+  Runner town = product("town", Town{.agents = 5 * kBase}.scene(), one);
+  Runner assigned =
+      product("town, assigned targets", Town{.agents = 5 * kBase, .assigned = true}.scene(), one);
+  race({&theirs, &town, &assigned});
+  report("B7 town: times faster than the peer's siege", theirs.cost() / town.cost(), ">=", 5, 20);
+  report("B7 town: tick p99 over p50", town.times.quantile(0.99) / town.times.quantile(0.5),
+         "<=", 2, 1.3);
+}
+
+void crowd_quality(Hardware one) {
+  Scenario ours(siege(kBase), one);
+  DetourPeer theirs(ours.bodies());
+  for (int tick = 0; tick < 900; ++tick) {
+    ours.run_ticks(1);
+    theirs.aim({});
+    theirs.update();
+  }
+  for (const auto& [name, bodies] :
+       {std::pair("hordewire", ours.bodies()), {"DetourCrowd", theirs.bodies()}}) {
+    const size_t inner = count(bodies, [](const Body& body) { return length(body.position) < 10; });
+    fmt::print(
+        "  {:<12} after 900 ticks: p99 overlap {:.1f}%, {:.2f} agents a m² in the inner 10 m\n",
+        name, 100 * overlap(bodies, 0.99), static_cast<double>(inner) / (kTau / 2 * 100));
+  }
+}
+
+std::string cpu_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "unknown CPU";
+}
+
+int run(int argc, char** argv) {
+  const std::vector<std::pair<std::string, void (*)(Hardware)>> benchmarks{
+      {"B1", against_the_peer},    {"B2", scaling},           {"B4", hard_cases},
+      {"B5", all_behaviors},       {"B6", route_length},      {"B7", large_level},
+      {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent}, {"B10", a_thousand_clients},
+      {"B11", codec_speed},        {"B12", cost_of_storing},  {"quality", crowd_quality}};
+  std::set<std::string> chosen(argv + 1, argv + argc);
+  Hardware one;
+  for (const Kernels* kernels : supported_kernels()) {
+    if (chosen.erase(std::string(kernels->name)) > 0) one.kernels = kernels;
+  }
+  if (chosen.erase("B3") > 0) chosen.insert("B2");
+  for (const std::string& name : chosen) {
+    if (std::ranges::any_of(benchmarks, [&](const auto& item) { return item.first == name; }))
+      continue;
+    return exit_code(invalid(name, "is neither a benchmark nor an instruction set of this CPU"));
+  }
+  fmt::print("{}, {} CPUs, {}\n", cpu_name(), std::thread::hardware_concurrency(),
+             one.kernels->name);
+  for (const auto& [name, benchmark] : benchmarks) {
+    if (!chosen.empty() && !chosen.contains(name)) continue;
+    fmt::print("\n");
+    std::fflush(stdout);
+    benchmark(one);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace hordewire
+
+int main(int argc, char** argv) { return hordewire::guard(hordewire::run, argc, argv); }

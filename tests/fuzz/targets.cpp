@@ -1,0 +1,284 @@
+#include "tests/fuzz/targets.h"
+
+#include <array>
+
+#include "clients/cpp/peer.h"
+#include "clients/cpp/pictures.h"
+#include "proto/base/text.h"
+#include "proto/schema/call.h"
+#include "proto/wire/bytes.h"
+#include "server/access/token.h"
+#include "server/http/exchange.h"
+#include "server/session/session.h"
+#include "tests/support/fake_host.h"
+#include "tests/support/random_commands.h"
+#include "tests/support/scenario.h"
+
+namespace hordewire {
+namespace {
+
+using namespace std::chrono_literals;
+
+stored::Simulation saved(const std::string& scene) {
+  stored::Simulation room;
+  Scenario(scene).simulation().save(room);
+  return room;
+}
+
+/// With no walls, since finding routes would take most of a run.
+const stored::Simulation& open_field() {
+  static const stored::Simulation room = saved(target_at({}, "t0") + horde_in(4, {}, 5));
+  return room;
+}
+
+/// A small server and one client, joined by a perfect link.
+class Rig {
+ public:
+  // The limit on memory keeps a lawful spawn of millions from passing for a hang.
+  explicit Rig(const stored::Simulation& start = open_field())
+      : hub_(host_, {.max_memory_bytes = kMiB}), peer({}, host_.now()) {
+    hub_.rooms().open(
+        {.room = "r", .snapshot_every = 1, .simulation = std::move(*Simulation::restore(start))});
+    session =
+        std::make_shared<Session>(hub_, 1,
+                                  Session::Link{[] {},
+                                                [this](const Address&, std::string_view bytes) {
+                                                  peer.handle_datagram(now(), bytes);
+                                                }});
+  }
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
+  ~Rig() {
+    session.reset();
+    hub_.shut_down();
+    host_.drop_tasks();
+  }
+
+  void tick() {
+    host_.pass(34ms);
+    session->handle_time();
+    while (const SharedBlock bytes = session->poll_bytes()) peer.handle_bytes(now(), *bytes);
+    peer.handle_time(now());
+    PictureBuffer().fill(peer, peer.shown_time(now()));
+  }
+  void connect() {
+    session->handle_bytes(peer.take_bytes());
+    for (int round = 0; round < 3; ++round) {
+      tick();
+      for (const std::string& datagram : peer.take_datagrams())
+        session->handle_datagram("there", datagram);
+    }
+  }
+  /// A method, a target and a body, with a space or a line's end after the first two.
+  void http(std::string_view text) {
+    const size_t space = std::min(text.find(' '), text.size());
+    const size_t line = std::min(text.find('\n', space), text.size());
+    const std::string body(text.substr(line));
+    const std::string target(text.substr(space, line - space).substr(space < line ? 1 : 0));
+    const auto exchange = std::make_shared<Exchange>(
+        hub_, HttpHead{std::string(text.substr(0, space)), target, {}, body.size()}, std::nullopt);
+    if (exchange->refusal() || exchange->wants_websocket()) return;
+    exchange->serve(body, [](const HttpResponse& response) {
+      must_hold(response.status != 500, "bad input is no server error");
+    });
+    tick();
+  }
+  Instant now() const { return host_.now(); }
+
+ private:
+  FakeHost host_;
+  Hub hub_;
+
+ public:
+  Peer peer;
+  std::shared_ptr<Session> session;
+};
+
+std::string joined(const std::vector<std::string>& parts) {
+  std::string input;
+  for (const std::string& part : parts) append_message(input, part);
+  return input;
+}
+
+std::vector<std::string> messages_in(std::string_view input, size_t piece_bytes) {
+  MessageReader reader;
+  std::vector<std::string> messages;
+  for (size_t at = 0; at < input.size(); at += piece_bytes) {
+    reader.feed(input.substr(at, piece_bytes));
+    for (auto next = reader.next(kKiB); !next || *next; next = reader.next(kKiB)) {
+      if (!next) return messages;
+      messages.emplace_back(**next);
+    }
+  }
+  return messages;
+}
+
+/// The same bytes, as a stream to the server and as one to a client.
+void fuzz_framing(std::string_view input) {
+  must_hold(messages_in(input, 1) == messages_in(input, input.size()),
+            "how a stream is cut changes nothing");
+  Rig rig;
+  rig.session->handle_bytes(kPreamble);
+  rig.session->handle_bytes(input);
+  for (int i = 0; i < 2; ++i) rig.tick();
+  Peer client({}, rig.now());
+  client.handle_bytes(rig.now(), input);
+  client.handle_time(rig.now());
+  PictureBuffer().fill(client, client.shown_time(rig.now()));
+}
+
+std::vector<std::string> framing_seeds() {
+  Rig rig;
+  RandomCommands commands(1);
+  for (int i = 0; i < 3; ++i) rig.peer.send(commands.next(), {});
+  rig.peer.set_view({});
+  const std::string up = rig.peer.take_bytes();
+  rig.session->handle_bytes(up);
+  std::string down;
+  while (const SharedBlock bytes = rig.session->poll_bytes()) down += *bytes;
+  v1::ServerMessage part;
+  part.mutable_part()->set_data(std::string(parts_of(down).front()));
+  part.mutable_part()->set_last(true);
+  return {up.substr(kPreamble.size()), down, joined({part.SerializeAsString()})};
+}
+
+/// Each part goes both ways, as it is and as the payload of a datagram that opens.
+void fuzz_datagrams(std::string_view input) {
+  Rig rig;
+  rig.connect();
+  const v1::Welcome& keys = rig.peer.welcome().value();
+  Seal up(keys.connection_id(), keys.client_key(), keys.server_key());
+  Seal down(keys.connection_id(), keys.server_key(), keys.client_key());
+  for (int used = 0; used < 20; ++used) {
+    // Past the counters that the real ends have used.
+    up.seal("");
+    down.seal("");
+  }
+  for (const std::string_view part : parts_of(input)) {
+    for (const std::string& datagram : {std::string(part), up.seal(part)})
+      rig.session->handle_datagram("there", datagram);
+    for (const std::string& datagram : {std::string(part), down.seal(part)})
+      rig.peer.handle_datagram(rig.now(), datagram);
+  }
+  rig.tick();
+  must_hold(!rig.session->close_reason(), "no datagram closes a connection");
+}
+
+/// A few snapshots' frames, in which agents move, come and go.
+std::vector<std::string> frames_of_a_match(v1::Encoding encoding) {
+  Scenario scenario(playground(25));
+  ChunkTable table;
+  Snapshot snapshot;
+  Viewer viewer(encoding, 33ms, 1e6);
+  std::vector<std::string> frames;
+  for (Instant now; snapshot.sequence < 4; now += 33ms) {
+    scenario.run_ticks(4);
+    scenario.call("despawn", fmt::format(R"({{"agents": {{"ids": [{}]}}}})", ++snapshot.sequence));
+    add_deaths(scenario.simulation().take_changes(), snapshot);
+    capture(scenario.world(), snapshot);
+    snapshot.time_us += 33'000;
+    table.update(snapshot);
+    viewer.note_deaths(table);
+    viewer.send_frames(now, table, Disc::everything(), true,
+                       [&](std::string_view frame) { frames.emplace_back(frame); });
+  }
+  return frames;
+}
+
+std::vector<std::string> datagram_seeds() {
+  v1::ClientDatagram message;
+  for (const int number : {1, 2}) message.mutable_ack()->add_runs(number);
+  *message.mutable_move_target() =
+      parse_call("move_target", R"({"id": "t1", "position": [1, 2]})")->commands(0).move_target();
+  message.set_probe(std::string(50, 0));
+  message.set_echo(5);
+  return {joined({message.SerializeAsString()}), joined(frames_of_a_match(v1::ENCODING_COMPACT))};
+}
+
+void fuzz_snapshots(std::string_view input) {
+  Replica replica;
+  std::array<ptrdiff_t, kLayerCount> alive{};
+  replica.on_birth = [&](Layer layer, const Replica::Entity&) { ++alive[size_t(layer)]; };
+  replica.on_death = [&](Layer layer, const Replica::Entity&, std::optional<uint32_t>) {
+    --alive[size_t(layer)];
+  };
+  for (const std::string_view part : parts_of(input)) {
+    v1::ServerMessage message;
+    if (!message.ParseFromString(std::string(part))) continue;
+    message.has_frame() ? void(replica.apply(message.frame())) : replica.restart(part.empty());
+    for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
+      must_hold(std::ssize(replica.entities(layer)) == alive[size_t(layer)],
+                "births and deaths add up");
+      for (const Replica::Entity& entity : replica.entities(layer)) {
+        must_hold(replica.find(layer, entity.record.id) == &entity, "an id is held once");
+        entity.track.at({replica.newest().time_us, replica.tick_at(replica.newest().time_us)}, 6);
+      }
+    }
+  }
+}
+
+std::vector<std::string> snapshot_seeds() {
+  return {joined(frames_of_a_match(v1::ENCODING_COMPACT)),
+          joined(frames_of_a_match(v1::ENCODING_PLAIN))};
+}
+
+/// Requests with a zero byte between them. Each is tried over HTTP, and as a token.
+void fuzz_commands(std::string_view input) {
+  static const stored::Simulation start = saved(playground(10));
+  Rig rig(start);
+  for (const std::string_view request : split(input, 0)) {
+    rig.http(request);
+    must_hold(!verify_token(request, std::array{std::string(32, 'k')}, 0),
+              "no token passes without the key");
+  }
+}
+
+std::vector<std::string> command_seeds() {
+  std::vector<std::string> seeds{
+      "GET /v1/rooms/r/events?after=1&epoch=3&kinds=spawned,target_seen&wait=0",
+      "DELETE /v1/rooms/%72",
+      "PUT /v1/rooms/new\n{\"tick_hz\": 20, \"spawns\": [{\"positions\": [[1, 2]]}]}",
+      sign_token(Grant::open(), std::string(32, 'x'))};
+  const auto add = [&](std::string_view name, std::string_view body) {
+    seeds.push_back(fmt::format("POST /v1/rooms/r/{}\n{}", name, body));
+  };
+  RandomCommands commands(1);
+  for (int i = 0; i < 60; ++i) add("batch", to_json(commands.next()).dump());
+  add("raycast",
+      R"({"origin": [0, 1], "direction": [1, 0], "max_distance": 50, "radius": 0.5, "at_tick": 0.5})");
+  add("overlap",
+      R"({"area": {"ring": {"around_target": "t1", "inner_radius": 1, "outer_radius": 20}}, "visible_from": [1, 1]})");
+  add("nearest", R"({"position": [0, 0], "count": 3, "filter": {"states": ["idle"]}})");
+  add("line_of_sight", R"({"from": [-5, 5], "to": [5, 5], "obstacle_tags": ["wall"]})");
+  add("set_obstacle", R"({"id": "p", "polygon": {"points": [[0, 0], [9, 0], [4, 2], [4, 9]]}})");
+  add("explain", R"({"id": 3})");
+  add("get_scene", R"({"format": "toml", "agents": true})");
+  return seeds;
+}
+
+}  // namespace
+
+void must_hold(bool condition, const char* promise) {
+  if (!condition) throw std::logic_error(std::string("broken: ") + promise);
+}
+
+std::vector<std::string_view> parts_of(std::string_view input) {
+  std::vector<std::string_view> parts;
+  while (!input.empty()) {
+    const size_t size = take_varint(input).value_or(input.size());
+    input.remove_prefix(parts.emplace_back(input.substr(0, size)).size());
+  }
+  return parts;
+}
+
+std::span<const FuzzTarget> fuzz_targets() {
+  static constexpr std::array<FuzzTarget, 6> kAll{{{"framing", fuzz_framing, framing_seeds},
+                                                   {"datagrams", fuzz_datagrams, datagram_seeds},
+                                                   {"snapshots", fuzz_snapshots, snapshot_seeds},
+                                                   {"commands", fuzz_commands, command_seeds},
+                                                   {"levels", fuzz_level_files, level_file_seeds},
+                                                   {"journal", fuzz_journal, journal_seeds}}};
+  return kAll;
+}
+
+}  // namespace hordewire

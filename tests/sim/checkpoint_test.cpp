@@ -1,0 +1,101 @@
+#include <gtest/gtest.h>
+
+#include "tests/support/random_commands.h"
+#include "tests/support/scenario.h"
+#include "tests/support/workloads.h"
+
+namespace hordewire {
+namespace {
+
+std::unique_ptr<Simulation> through_bytes(const Simulation& simulation, Hardware hardware = {}) {
+  stored::Simulation saved;
+  simulation.save(saved);
+  EXPECT_TRUE(saved.ParseFromString(saved.SerializeAsString()));
+  return std::move(*Simulation::restore(saved, hardware));
+}
+
+std::string take_events(Simulation& simulation) {
+  std::string all;
+  for (const v1::Event& event : simulation.take_changes().events) all += event.SerializeAsString();
+  return all;
+}
+
+/// One run is never broken. Another is saved and restored before every tick, and a third before
+/// every 17th. Returns in how many ticks a route was half built.
+size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
+                                    std::optional<uint32_t> seed = {}) {
+  std::array<std::unique_ptr<Simulation>, 3> runs;
+  for (auto& run : runs) run = Scenario(scene).release();
+  RandomCommands commands(seed.value_or(0));
+  size_t half_built = 0;
+  for (int tick = 0; tick < ticks && !testing::Test::HasFailure(); ++tick) {
+    const v1::Request request = seed && tick % 2 == 0 ? commands.next() : v1::Request();
+    std::array<v1::Reply, 3> replies;
+    for (size_t i = 0; i < runs.size(); ++i) runs[i]->execute(request.commands(), replies[i]);
+    half_built += runs[0]->world().routes().is_flooding() ? 1 : 0;
+    runs[1] = through_bytes(*runs[1], {1, supported_kernels()[tick % supported_kernels().size()]});
+    if (tick % 17 == 0) runs[2] = through_bytes(*runs[2], {2});
+    for (const auto& run : runs) run->step();
+    const std::string events = take_events(*runs[0]);
+    for (const size_t i : {1, 2}) {
+      EXPECT_EQ(runs[i]->state_hash(), runs[0]->state_hash())
+          << "tick " << tick << ", seed " << seed.value_or(0);
+      EXPECT_EQ(take_events(*runs[i]), events) << "tick " << tick;
+      EXPECT_EQ(replies[i].SerializeAsString(), replies[0].SerializeAsString()) << "tick " << tick;
+    }
+  }
+  return half_built;
+}
+
+TEST(Checkpoint, RandomEditsGoOnAsIfUnbrokenFromEveryTick) {
+  for (uint32_t seed = 1; seed <= 4; ++seed)
+    expect_no_trace_of_restoring(playground(150), 300, seed);
+}
+
+TEST(Checkpoint, HalfBuiltRoutesGoOnAsIfUnbroken) {
+  for (const bool assigned : {false, true}) {
+    EXPECT_GT(expect_no_trace_of_restoring(
+                  Town{.agents = 600, .assigned = assigned, .targets = 5, .ticks = 20}.scene(), 20),
+              8);
+  }
+}
+
+TEST(Checkpoint, EveryBehaviourGoesOnAsIfUnbroken) {
+  expect_no_trace_of_restoring(every_behavior(500), 200);
+}
+
+TEST(Checkpoint, AnEmptyRoomAndOneThatHasBeenEmptiedGoOn) {
+  expect_no_trace_of_restoring("tick_hz = 10", 3);
+  expect_no_trace_of_restoring(siege(20) + R"(
+    [[script]]
+    tick = 2
+    impulse = {agents.all = true, velocity = [1, 0]}
+    [[script]]
+    tick = 3
+    despawn.agents.all = true
+    [[script]]
+    tick = 6
+    spawn.positions = [[5, 5]])",
+                               12);
+}
+
+TEST(Checkpoint, AnotherSimulationVersionKeepsTheRoomAndPlansAfresh) {
+  Scenario old(wall_from({5, -20}, {5, 20}) + target_at({10, 0}) + horde_in(30, {-5, 0}, 4));
+  old.run(1);
+  stored::Simulation saved;
+  old.simulation().save(saved);
+  saved.set_working_state("of some other layout");
+  EXPECT_FALSE(Simulation::restore(saved));
+  saved.set_version(kSimulationVersion + 1);
+  const std::unique_ptr<Simulation> restored = std::move(*Simulation::restore(saved));
+  const Crowd& crowd = restored->world().crowd;
+  ASSERT_EQ(crowd.size(), 30);
+  for (size_t i = 0; i < crowd.size(); ++i)
+    EXPECT_EQ(get(crowd.position, i), get(old.world().crowd.position, i));
+  for (int tick = 0; tick < 25 * 30; ++tick) restored->step();
+  for (size_t i = 0; i < crowd.size(); ++i)
+    EXPECT_LT(length(get(crowd.position, i) - Vec2{10, 0}), 5);
+}
+
+}  // namespace
+}  // namespace hordewire

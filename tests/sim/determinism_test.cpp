@@ -1,0 +1,106 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "tests/support/scenario.h"
+#include "tests/support/workloads.h"
+
+namespace hordewire {
+namespace {
+
+/// Large enough that every pass is really shared between threads.
+std::string busy_scene() {
+  std::string toml =
+      "tick_hz = 15" + chase(26'000) + horde_in(300, {30, 30}, 0) + horde_in(37, {9000, -9000}, 4);
+  for (int i = 0; i < 40; ++i) {
+    const Vec2 at{200 * noise(3, i, 0) - 100, 200 * noise(3, i, 1) - 100};
+    toml += target_at(at, fmt::format("t{}", i), "path = {points = [[0, 0]], speed = 3}");
+    toml += box_at({at.y, at.x}, {9, 1}, fmt::format("id = 'b{}'", i));
+  }
+  for (int i = 0; i < 18; ++i) {
+    toml +=
+        profile(fmt::format(
+                    "body = {{radius = {}, mass = {}, solid = {}}}\nmovement = {{max_speed = {}, "
+                    "speed_variation = 0.3}}\nsurround.adaptive = {}\napproach.trail_distance = {}",
+                    i == 0 ? 2.5 : 0.2 + 0.02 * i, 1 + i, i != 5, 2 + i % 5, i % 2 == 0, i % 3),
+                fmt::format("k{}", i)) +
+        horde_in(i == 0 ? 9 : 70, {}, 60, fmt::format("profile = 'k{0}'\ntarget = 't{0}'", i));
+  }
+  return toml + R"(
+    [[script]]
+    tick = 4
+    impulse = {agents.all = true, origin = [5, 5], strength = 9}
+    [[script]]
+    tick = 7
+    despawn.agents.area.circle = {center = [-20, 0], radius = 9}
+    [[script]]
+    tick = 9
+    set_obstacle = {id = "b1", circle.radius = 6}
+    [[script]]
+    tick = 11
+    remove_target.id = "t2"
+  )";
+}
+
+void expect_one_hash_everywhere(const std::string& toml, uint64_t ticks) {
+  std::set<std::string> hashes;
+  std::string report;
+  for (const Kernels* kernels : supported_kernels()) {
+    for (const size_t threads : {1, 2, 4}) {
+      Scenario s(toml, {threads, kernels});
+      s.run_ticks(ticks);
+      hashes.insert(s.hash());
+      report += fmt::format("{} on {} threads: {}\n", kernels->name, threads, s.hash());
+    }
+  }
+  EXPECT_EQ(hashes.size(), 1) << report;
+}
+
+TEST(Determinism, ABusyRoomHasOneHashAtEveryVectorWidthAndThreadCount) {
+  expect_one_hash_everywhere(busy_scene(), 15);
+}
+
+TEST(Determinism, EveryBehaviourTogetherHasOneHash) {
+  expect_one_hash_everywhere(every_behavior(15'000) + target_at({30, 0}, "q") + R"(
+    [[script]]
+    tick = 5
+    update_agents = {agents.profiles = ["runner"], speed_scale = 1.5, stun_seconds = 0.2}
+    [[script]]
+    tick = 9
+    set_profile = {name = "circler", profile = {orbit.direction = "either", routing.enabled = true}}
+  )",
+                             40);
+}
+
+TEST(Determinism, TheDemoHasOneHashOverALongRun) {
+  expect_one_hash_everywhere(example_scene("square.toml"), 400);
+}
+
+TEST(Determinism, CrowdsThatDoNotFillAVectorHaveOneHash) {
+  for (const size_t agents : {1, 2, 7, 9, 15, 17, 33}) expect_one_hash_everywhere(pile(agents), 40);
+}
+
+TEST(Determinism, TheHashTellsStatesApart) {
+  std::set<std::string> hashes;
+  const std::vector<std::string> scenes{siege(50), "seed = 2" + siege(50), siege(51),
+                                        siege(50) + box_at({90, 0}, {1, 1}),
+                                        siege(50) + profile("body.mass = 2", "unused")};
+  for (const std::string& toml : scenes) {
+    Scenario s(toml);
+    for (int tick = 0; tick < 3; ++tick, s.run_ticks(1)) hashes.insert(s.hash());
+  }
+  EXPECT_EQ(hashes.size(), 3 * scenes.size());
+}
+
+TEST(Determinism, QueriesChangeNothing) {
+  Scenario watched(example_scene("yard.toml"));
+  Scenario control(example_scene("yard.toml"));
+  for (; watched.seconds() < 4; watched.run_ticks(1), control.run_ticks(1)) {
+    watched.call("batch",
+                 R"({"commands": [{"status": {}}, {"list_agents": {}}, {"list_targets": {}}]})");
+  }
+  EXPECT_EQ(watched.hash(), control.hash());
+}
+
+}  // namespace
+}  // namespace hordewire

@@ -1,0 +1,143 @@
+#include <gtest/gtest.h>
+
+#include <numeric>
+#include <random>
+
+#include "proto/base/portable_math.h"
+#include "sim/crowd/key_sorter.h"
+#include "sim/level/level.h"
+
+namespace hordewire {
+namespace {
+
+TEST(PortableMath, AgreesWithTheCLibrary) {
+  for (int i = -1000; i <= 1000; ++i) {
+    const double turns = i / 777.0;
+    const Vec2 exact{std::cos(kTau * turns), std::sin(kTau * turns)};
+    ASSERT_LT(length(direction_at(turns) - exact), 1e-12);
+    ASSERT_NEAR(wrap_turns(turns_of(exact * 3) - turns), 0, 1e-12);
+    ASSERT_NEAR(portable_log2(std::exp(i / 100.0)), std::log2(std::exp(i / 100.0)), 1e-6);
+  }
+}
+
+TEST(KeySorter, AgreesWithAStableSortAtEverySizeAndKeyWidth) {
+  std::mt19937 random(1);
+  KeySorter sorter;
+  Workers workers(3);
+  for (const size_t size : {0, 1, 63, 64, 5000, 24'001, 90'000}) {
+    for (const int bits : {0, 3, 11, 12, 23, 32}) {
+      std::vector<uint32_t> keys(size);
+      for (uint32_t& key : keys) key = static_cast<uint32_t>(uint64_t{random()} >> (32 - bits));
+      std::vector<uint32_t> expected(size);
+      std::iota(expected.begin(), expected.end(), 0);
+      std::ranges::stable_sort(expected, {}, [&](uint32_t i) { return keys[i]; });
+      std::vector<uint32_t> order(size);
+      sorter.sort(keys, bits, order.data(), workers);
+      ASSERT_EQ(order, expected) << size << " keys of " << bits << " bits";
+      ASSERT_TRUE(std::ranges::is_sorted(keys));
+    }
+  }
+}
+
+class RandomLevel : public testing::Test {
+ protected:
+  double number(double low, double high) {
+    return std::uniform_real_distribution(low, high)(random_);
+  }
+  Vec2 point(double reach = 70) { return {number(-reach, reach), number(-reach, reach)}; }
+
+  void SetUp() override {
+    for (int i = 0; i < 120; ++i) {
+      const Vec2 at = point();
+      const Shape shape =
+          i % 3 == 0   ? Shape::box(at, {number(0, 9), number(0, 9)}, number(0, 1))
+          : i % 3 == 1 ? Shape::circle(at, number(0, 4))
+                       : Shape::wall(std::array{at, at + point(20), at + point(20)}, number(0, 1));
+      const uint32_t handle = level_.add({shape});
+      i % 4 == 0 ? level_.remove(handle) : shapes_.push_back(shape);
+    }
+  }
+
+  double clearance(Vec2 p) const {
+    double least = Rect::kInfinity;
+    for (const Shape& shape : shapes_) {
+      for (const Capsule& edge : shape.edges()) least = std::min(least, edge.distance(p));
+    }
+    return least;
+  }
+
+  std::mt19937 random_{7};
+  Level level_;
+  std::vector<Shape> shapes_;
+};
+
+TEST_F(RandomLevel, TheIndexAnswersAsAFullSearchDoes) {
+  for (int i = 0; i < 5000; ++i) {
+    const Vec2 from = point();
+    const bool solid =
+        std::ranges::any_of(shapes_, [&](const Shape& s) { return s.contains(from); });
+    ASSERT_EQ(level_.solid_at(from), solid);
+    if (solid) continue;
+    const double radius = number(0.005, 3);
+    ASSERT_EQ(level_.clearance(from, radius), std::min(clearance(from), radius));
+    const Capsule sweep{from, from + point(i % 2 == 0 ? 3 : 30), radius};
+    const bool blocked = std::ranges::any_of(shapes_, [&](const Shape& s) {
+      return std::ranges::any_of(s.edges(),
+                                 [&](const Capsule& edge) { return sweep.touches(edge); });
+    });
+    ASSERT_EQ(level_.passable(sweep.a, sweep.b, radius), !blocked) << i;
+  }
+}
+
+TEST_F(RandomLevel, NoSlideEndsInsideASolidAndEverySolidHasAWayOut) {
+  for (int i = 0; i < 3000; ++i) {
+    const double radius = number(0.05, 1.5);
+    Vec2 at = point();
+    at = level_.nearest_free(at, radius).value_or(at);
+    for (int step = 0; step < 5; ++step) {
+      ASSERT_TRUE(level_.fits(at, 0.0005)) << i;
+      at = level_.slide(at, at + point(4), radius);
+    }
+  }
+}
+
+TEST(WallIndex, AgreesWithTestingEveryWallAnywhereInTheWorld) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    uint64_t draws = 0;
+    const auto random = [&] { return noise(seed, draws++, 0); };
+    const Vec2 home = direction_at(random()) * (seed % 2 == 0 ? 0 : 16'000);
+    const auto capsule = [&](double longest) {
+      const Vec2 a = home + Vec2{random() - 0.5, random() - 0.5} * 60;
+      const double turns = random() < 0.3 ? std::floor(4 * random()) / 4 : random();
+      const Vec2 b = a + direction_at(turns) * (random() < 0.1 ? 0 : longest * random());
+      return Capsule{a, Rect::around({}, kMaxCoordinateM).clamp(b),
+                     3 * random() * random() * random()};
+    };
+    WallIndex index(0.8);
+    std::vector<Capsule> walls;
+    for (int i = 0; i < 90; ++i) walls.push_back(capsule(i % 30 == 0 ? 30'000 : 8));
+    std::vector<uint32_t> handles;
+    for (const Capsule& wall : walls) handles.push_back(index.insert({wall}));
+    index.erase(std::span(handles).first(30));
+    walls.erase(walls.begin(), walls.begin() + 30);
+    for (int i = 0; i < 3000; ++i) {
+      const Capsule sweep = capsule(12);
+      ASSERT_EQ(
+          index.any_touches(sweep, [](const Wall&) { return true; }),
+          std::ranges::any_of(walls, [&](const Capsule& wall) { return wall.touches(sweep); }))
+          << "seed " << seed;
+      double nearest = Rect::kInfinity;
+      for (const Capsule& wall : walls) nearest = std::min(nearest, wall.distance(sweep.a));
+      if (nearest < 0) continue;
+      ASSERT_LE(index.room_at(sweep.a), nearest) << "seed " << seed;
+      double found = sweep.radius;
+      index.for_each_near(sweep.a, sweep.radius, [&](const Wall& wall) {
+        found = std::min(found, wall.distance(sweep.a));
+      });
+      ASSERT_EQ(found, std::min(nearest, sweep.radius)) << "seed " << seed;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace hordewire

@@ -1,0 +1,65 @@
+#include "tests/support/fake_host.h"
+
+namespace hordewire {
+
+class FakeHost::Port final : public RoomPort {
+ public:
+  Port(FakeHost& host, RoomSetup setup, Room::Output output)
+      : host_(host), room_(std::move(setup), host.now(), std::move(output)) {
+    host.rooms.push_back(&room_);
+  }
+  ~Port() override {
+    room_.finish();
+    std::erase(host_.rooms, &room_);
+  }
+
+  void submit(Submission submission, ReplyHandler done) override {
+    room_.serve(std::move(submission), std::move(done));
+  }
+  void note_client(const std::string& subject, bool joined, bool watches) override {
+    room_.note_client(subject, joined, watches);
+  }
+  RoomStats stats() const override {
+    RoomStats stats;
+    room_.describe(stats);
+    return stats;
+  }
+
+ private:
+  FakeHost& host_;
+  Room room_;
+};
+
+std::unique_ptr<RoomPort> FakeHost::start_room(RoomSetup setup, Room::Output output) {
+  output.snapshot = [this, epoch = setup.state->info.epoch,
+                     publish = output.snapshot](Snapshot& snapshot) {
+    if (on_snapshot) on_snapshot(epoch, snapshot);
+    publish(snapshot);
+  };
+  return std::make_unique<Port>(*this, std::move(setup), std::move(output));
+}
+
+void FakeHost::run(Lane lane, std::function<void()> task) {
+  if (lane < Lane::kJournal) return at(now_, std::move(task));
+  Instant& free_at = lane_free_at_[lane];
+  at(free_at = std::max(free_at, now_ + disk_delay()), std::move(task));
+}
+
+// A task that ends a room queues others as it goes.
+void FakeHost::drop_tasks() {
+  while (!tasks_.empty()) tasks_.extract(tasks_.begin());
+  lane_free_at_.clear();
+}
+
+void FakeHost::pass(Duration span) {
+  const auto run_due = [&] {
+    while (!tasks_.empty() && tasks_.begin()->first <= now_)
+      tasks_.extract(tasks_.begin()).mapped()();
+  };
+  now_ += span;
+  run_due();
+  for (Room* room : rooms) room->advance(now_);
+  run_due();
+}
+
+}  // namespace hordewire

@@ -1,0 +1,83 @@
+#include "tests/support/random_commands.h"
+
+#include <array>
+
+#include "proto/schema/call.h"
+#include "tests/support/scenario.h"
+
+namespace hordewire {
+namespace {
+
+constexpr std::array kProfiles{"default", "shambler", "runner", "interceptor", "guard", "boss"};
+
+/// In the bodies, P is a point, N a number from 0 to 3, and K a profile.
+constexpr std::array<std::pair<const char*, const char*>, 20> kForms{{
+    {"set_target", R"({"id": "t$N", "position": $P, "active": true})"},
+    {"set_target", R"({"id": "t$N", "position": $P, "teleport": true, "user_data": $N})"},
+    {"set_target", R"({"id": "t$N", "active": false})"},
+    {"set_target",
+     R"({"id": "t$N", "path": {"points": [$P, {"x": 9, "y": 9, "facing_deg": 33, "wait_seconds": 0.3}], "speed": 6, "loop": true}})"},
+    {"move_target", R"({"id": "t$N", "position": $P, "max_speed": 9})"},
+    {"move_target", R"({"id": "t$N", "position": $P, "velocity": [$N, 1]})"},
+    {"remove_target", R"({"id": "t3"})"},
+    {"set_obstacle",
+     R"({"id": "o$N$N", "box": {"center": $P, "size": [12, 1], "angle_deg": 4$N}})"},
+    {"set_obstacle",
+     R"({"id": "o$N$N", "circle": {"center": $P, "radius": 1.$N}, "blocks_sight": false})"},
+    {"set_obstacle", R"({"id": "o$N$N", "wall": {"points": [$P, $P], "thickness": 0.2}})"},
+    {"remove_obstacle", R"({"id": "o$N$N"})"},
+    {"set_profile",
+     R"({"name": "$K", "profile": {"movement": {"max_speed": 3.$N}, "strike": {"enabled": true}}})"},
+    {"set_profile",
+     R"({"name": "$K", "profile": {"avoid_bounds": {"enabled": true, "bounds_type": "aabb"}, "cohesion": {"enabled": true}}})"},
+    {"set_profile",
+     R"({"name": "$K", "clear": ["avoid_bounds"], "profile": {"body": {"radius": 0.3$N}}})"},
+    {"spawn",
+     R"({"profile": "$K", "count": 1$N, "area": {"circle": {"center": $P, "radius": 5}}, "target": "t$N"})"},
+    {"spawn",
+     R"({"profile": "guard", "positions": [$P], "patrol": {"points": [$P, $P], "loop": true}})"},
+    {"despawn", R"({"agents": {"area": {"circle": {"center": $P, "radius": 9}}}, "reason": $N})"},
+    {"impulse", R"({"agents": {"profiles": ["$K"]}, "origin": $P, "strength": 7})"},
+    {"update_agents",
+     R"({"agents": {"profiles": ["$K"]}, "stun_seconds": 0.$N, "speed_scale": 1.$N})"},
+    {"update_agents",
+     R"({"agents": {"ids": [1$N, 2$N]}, "position": $P, "profile": "$K", "target": "t$N"})"},
+}};
+
+}  // namespace
+
+std::string playground(size_t agents) {
+  std::string scene = "profiles_from = 'profiles.toml'" + wall_from({-20, -8}, {20, -8}) +
+                      wall_from({0, 0}, {0, 25});
+  for (int i = 0; i < 4; ++i) {
+    scene += target_at({15.0 * i - 22, 5}, fmt::format("t{}", i),
+                       "path = {points = [[25, 25], [-25, -25]], speed = 3, loop = true}");
+  }
+  for (const char* name : kProfiles) {
+    scene += horde_in(name == kProfiles.back() ? 1 : agents / 5, {}, 28,
+                      fmt::format("profile = '{}'", name));
+  }
+  return scene + "\n[[script]]\ntick = 50\nspawn = {positions = [[1, 1]]}\n";
+}
+
+v1::Request RandomCommands::next() {
+  const auto [name, form] = kForms[random_() % kForms.size()];
+  const auto coordinate = [&] { return static_cast<double>(random_() % 600) / 10 - 30; };
+  std::string body;
+  for (const char* letter = form; *letter != 0; ++letter) {
+    if (*letter != '$') {
+      body += *letter;
+    } else if (*++letter == 'P') {
+      const double x = coordinate();
+      body += fmt::format("[{}, {}]", x, coordinate());
+    } else {
+      body +=
+          *letter == 'N' ? std::to_string(random_() % 4) : kProfiles[random_() % kProfiles.size()];
+    }
+  }
+  Result<v1::Request> request = parse_call(name, body);
+  if (!request) throw std::runtime_error(body + ": " + request.fault().text());
+  return std::move(*request);
+}
+
+}  // namespace hordewire

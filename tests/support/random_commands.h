@@ -1,0 +1,23 @@
+#pragma once
+
+#include <random>
+#include <string>
+
+#include "hordewire/v1/commands.pb.h"
+
+namespace hordewire {
+
+/// A small walled yard with agents of every ready profile, and the names that `RandomCommands` use.
+std::string playground(size_t agents);
+
+/// Edits of every kind for the playground. Some name what is gone, and are refused.
+class RandomCommands {
+ public:
+  explicit RandomCommands(uint32_t seed) : random_(seed) {}
+  v1::Request next();
+
+ private:
+  std::mt19937 random_;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,39 @@
+#pragma once
+
+// The scenes that the benchmarks time. Tests check the same ones for quality.
+
+#include <string>
+
+#include "proto/base/vec2.h"
+
+namespace hordewire {
+
+/// Agents of the default profile fill a disc at 0.5 a square metre round a still target.
+std::string siege(size_t agents, Vec2 center = {}, const std::string& target = "p");
+
+/// The siege, whose target sets off at this tick to circle at 3 m/s on a radius of 20 m.
+inline constexpr int kChaseStartTick = 300;
+std::string chase(size_t agents);
+
+std::string siege_with_bosses(size_t agents);
+/// Eight sieges, 15 km apart, that share `agents`.
+std::string far_hordes(size_t agents);
+/// The siege's disc, strewn with an obstacle for each 100 agents and with routing off, round a
+/// circling target. Five profiles share the agents equally, and together use every other behaviour.
+std::string every_behavior(size_t agents);
+/// 512 m of streets, houses with rooms, and squares with pillars. 64 targets walk the streets and
+/// 20 doors each open or shut every two seconds, for `ticks`. Agents start all over it.
+struct Town {
+  size_t agents = 0;
+  /// Otherwise each agent chases the nearest target.
+  bool assigned = false;
+  size_t targets = 64;
+  int ticks = 300;
+  uint64_t seed = 1;
+
+  std::string scene() const;
+};
+/// All on their target's very point.
+std::string pile(size_t agents);
+
+}  // namespace hordewire

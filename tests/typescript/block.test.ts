@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+import { DamagedStream } from "../../clients/typescript/src/stream/bits.js";
+import {
+  At,
+  COLUMN_COUNT,
+  CompactReader,
+  NOTHING,
+  Version,
+} from "../../clients/typescript/src/stream/block.js";
+import { seeded } from "./random.js";
+
+// The C++ tests write this file, and check their own decoder on it.
+const vectors = readFileSync("tests/wire/compact_vectors.jsonl", "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+const reader = new CompactReader();
+
+function versionAt(line: number): Version {
+  const version = new Version();
+  const records: number[][] = vectors[line]?.records ?? [];
+  version.count = records.length;
+  for (const [row, record] of records.entries()) {
+    for (const [id, value] of record.entries()) version.values[id * At.STRIDE + row] = value;
+  }
+  return version;
+}
+
+const versions = vectors.map((_, line) => versionAt(line));
+
+function decodeAt(line: number, block: Uint8Array): number[][] {
+  const out = new Version();
+  out.values.fill(0x55);
+  reader.open(block);
+  const a = (reader.ageA > 0 && versions[line - 1]) || NOTHING;
+  const b = (reader.ageB > 0 && versions[line - 2]) || NOTHING;
+  reader.read(a, b, out);
+  return Array.from({ length: out.count }, (_, row) =>
+    Array.from({ length: COLUMN_COUNT }, (_, id) => {
+      const value = out.values[id * At.STRIDE + row];
+      return id === 0 ? value >>> 0 : value;
+    }),
+  );
+}
+
+test("every shared vector decodes to its records", () => {
+  assert.ok(vectors.length > 50);
+  for (const [line, { block, records, layer, tile_x, tile_y, page }] of vectors.entries()) {
+    assert.deepEqual(decodeAt(line, Buffer.from(block, "hex")), records, `line ${line + 1}`);
+    assert.deepEqual(
+      [reader.layer, reader.tileX, reader.tileY, reader.page],
+      [layer, tile_x, tile_y, page],
+    );
+  }
+});
+
+test("a damaged block is refused, or gives a sound chunk that owes nothing to the block before", () => {
+  const below = seeded(1);
+  const attempt = (line: number, block: Uint8Array) => {
+    try {
+      return decodeAt(line, block);
+    } catch (error) {
+      assert.ok(error instanceof DamagedStream, error as Error);
+      return undefined;
+    }
+  };
+  let refused = 0;
+  const rounds = 10_000;
+  for (let round = 0; round < rounds; ++round) {
+    const line = below(vectors.length);
+    const whole = Buffer.from(vectors[line].block, "hex");
+    for (let flips = 1 + below(3); flips > 0; --flips) whole[below(whole.length)] ^= 1 << below(8);
+    const block = round % 4 === 0 ? whole.subarray(0, below(whole.length)) : whole;
+    const records = attempt(line, block);
+    attempt(line, new Uint8Array(3000).fill(255));
+    assert.deepEqual(attempt(line, block), records, `round ${round}`);
+    if (!records) ++refused;
+    else assert.ok(records.every(([id], row) => row === 0 || id > records[row - 1][0]));
+  }
+  assert.ok(refused > rounds / 10 && refused < rounds);
+});

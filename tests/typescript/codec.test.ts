@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { v1 } from "hordewire";
+import { decode, encode } from "../../clients/typescript/src/codec.js";
+import { streamUrl } from "../../clients/typescript/src/connection.js";
+
+function roundTrip(command: v1.CommandInit): v1.Command | undefined {
+  const bytes = encode("ClientMessage", { request: { commands: [command] } });
+  return decode("ClientMessage", bytes).request?.commands[0];
+}
+
+test("integers are numbers, enums are words, floats are short and zero is a value", () => {
+  const profile = {
+    body: { radius: 0.4 },
+    approach: { weight: 0 },
+    idle: { action: "stand" },
+  } as const;
+  const command = roundTrip({ setProfile: { name: "a", profile }, tick: 2 ** 40 });
+  assert.deepEqual(command?.setProfile?.profile, profile);
+  assert.equal(command?.tick, 2 ** 40);
+});
+
+test("a selector with an empty list selects nobody", () => {
+  const command = roundTrip({ despawn: { agents: { ids: [], profiles: ["imp"] } } });
+  assert.deepEqual(command?.despawn?.agents.profiles, []);
+});
+
+test("an empty list in a patch empties the old one", () => {
+  const profile = { lineOfSight: { obstacleTags: [] } };
+  assert.deepEqual(roundTrip({ setProfile: { name: "a", profile } })?.setProfile?.clear, [
+    "line_of_sight.obstacle_tags",
+  ]);
+  const polygon = { points: [{ x: 1 }], holes: [] };
+  assert.deepEqual(roundTrip({ setObstacle: { tags: [], polygon } })?.setObstacle?.clear, ["tags"]);
+});
+
+test("what protobuf cannot carry is refused with its place", () => {
+  const refusals: [unknown, string][] = [
+    [{ spawn: { cuont: 1 } }, "commands[0].spawn.cuont"],
+    [{ spawn: { toString: 1 } }, "commands[0].spawn.toString"],
+    [{ spawn: { count: -1 } }, "commands[0].spawn.count"],
+    [{ spawn: { count: 1.5 } }, "commands[0].spawn.count"],
+    [{ spawn: { positions: [{ x: "east" }] } }, "commands[0].spawn.positions[0].x"],
+    [{ spawn: { positions: [[1, 2]] } }, "commands[0].spawn.positions[0]"],
+    [{ spawn: { area: null } }, "commands[0].spawn.area"],
+    [{ despawn: { agents: { states: ["asleep"] } } }, "commands[0].despawn.agents.states[0]"],
+    [{ pause: {}, resume: {} }, "commands[0].resume"],
+  ];
+  for (const [command, field] of refusals) {
+    assert.throws(() => roundTrip(command as v1.CommandInit), { code: "invalid_argument", field });
+  }
+});
+
+test("a server may be named by its address or by any URL of it", () => {
+  assert.equal(streamUrl("[::1]:7700"), "ws://[::1]:7700/v1/stream");
+  assert.equal(streamUrl("https://a.example/eu/#token=x"), "wss://a.example/eu/v1/stream");
+  assert.equal(streamUrl("wss://a.example/v1/stream"), "wss://a.example/v1/stream");
+});
