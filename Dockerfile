@@ -1,0 +1,29 @@
+ARG BASE=debian:12-slim
+
+FROM ${BASE} AS build
+WORKDIR /src
+COPY . .
+RUN ./dev build && cmake --install build/release --prefix /out --strip \
+    && rm -r /out/include /out/lib/cmake /out/lib/libhordewire_client.*
+
+FROM ${BASE}
+COPY cmake/packages.txt /tmp/
+RUN apt-get update \
+    && sed -n 's/^runtime: //p' /tmp/packages.txt | xargs apt-get install -y --no-install-recommends \
+    && apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/packages.txt \
+    && install -d -o 65534 -g 65534 /var/lib/hordewire
+COPY --from=build /out /usr/local
+# By number, so that Kubernetes can tell that it is not root.
+USER 65534:65534
+ENV HORDEWIRE_LISTEN=0.0.0.0:7700 \
+    HORDEWIRE_STATE_DIR=/var/lib/hordewire \
+    HORDEWIRE_SCENE_DIR=/usr/local/share/hordewire/scenes
+VOLUME /var/lib/hordewire
+EXPOSE 7700/tcp 7700/udp
+# By bash alone, since curl would add more to the image than the server does.
+HEALTHCHECK --interval=10s --timeout=3s --start-period=60s CMD ["bash", "-c", \
+    "exec 3<>/dev/tcp/127.0.0.1/${HORDEWIRE_LISTEN##*:} \
+    && printf 'GET /readyz HTTP/1.1\\r\\nHost: localhost\\r\\nConnection: close\\r\\n\\r\\n' >&3 \
+    && grep -q '^HTTP/1.1 200' <&3"]
+ENTRYPOINT ["hordewire"]
+CMD ["demo"]
