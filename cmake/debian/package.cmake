@@ -1,0 +1,25 @@
+# The .deb: all that `cmake --install` gives, and a service.
+set(here ${CMAKE_CURRENT_LIST_DIR})
+install(FILES ${here}/hordewire.service DESTINATION lib/systemd/system
+  COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES ${here}/hordewire.env DESTINATION /etc/hordewire COMPONENT service EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_SOURCE_DIR}/build)
+set(CPACK_PACKAGE_CONTACT "hordewire maintainers" CACHE STRING "The package's Maintainer field")
+set(CPACK_PACKAGE_DESCRIPTION "It steers up to a million agents after a game's players, and streams them to clients.
+With its command-line client, its load tester and its C++ client library.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_COMPONENTS_ALL Unspecified service)
+set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION games)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS passwd)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libprotobuf-dev)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+foreach(name conffiles postinst prerm postrm)
+  list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${here}/${name})
+endforeach()
+include(CPack)

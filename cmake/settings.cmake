@@ -1,0 +1,50 @@
+include(GNUInstallDirs)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# Most of the time to compile or lint a file goes to library headers.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# A game that fetches this project may hide its own symbols.
+if(CMAKE_CXX_VISIBILITY_PRESET)
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+endif()
+set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+
+find_package(Threads REQUIRED)
+
+# What every hand-written target shares.
+add_library(hordewire_settings INTERFACE)
+target_include_directories(hordewire_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(hordewire_settings INTERFACE HORDEWIRE_VERSION="${PROJECT_VERSION}")
+target_compile_options(hordewire_settings INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+  $<$<BOOL:${HORDEWIRE_WERROR}>:-Werror>
+  # g++ 12 reports impossible overlaps inside std::string's operator+ (GCC bug 105329).
+  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+  # A fused multiply-add rounds differently, and only some CPUs have it: state hashes would part.
+  -ffp-contract=off
+  -fno-math-errno
+  -fno-semantic-interposition)
+
+function(hordewire_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  add_library(${name} STATIC ${ARG_SOURCES})
+  target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE hordewire_settings ${ARG_PRIVATE})
+endfunction()
+
+# hordewire::NAME, for users. Its binary interface holds within a minor version.
+function(hordewire_shared_library name)
+  add_library(hordewire_${name} SHARED ${ARGN})
+  add_library(hordewire::${name} ALIAS hordewire_${name})
+  set_target_properties(hordewire_${name} PROPERTIES EXPORT_NAME ${name}
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_link_options(hordewire_${name} PRIVATE "LINKER:-z,nodelete")
+endfunction()
+
+function(hordewire_program name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PRIVATE" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE hordewire_settings ${ARG_PRIVATE})
+endfunction()

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Draws the manual's pictures with the product itself.
+set -euo pipefail
+
+# picture WIDTH SCENE TICKS [FLAG...]
+picture() {
+  build/bin/hordewire simulate "scenes/$2.toml" --ticks "$3" --svg build/picture.svg "${@:4}" >/dev/null
+  rsvg-convert --width "$1" build/picture.svg --output "docs/images/${2##*/}.png"
+}
+
+mkdir -p docs/images
+picture 900 depot 240
+picture 900 crypt 170
+picture 600 behaviors/surround 450 --trail-ticks 330
+picture 600 behaviors/trail 300 --trail-ticks 300
+picture 600 behaviors/out_of_sight 45 --trail-ticks 45
+picture 600 behaviors/prediction 240 --trail-ticks 240
+picture 600 behaviors/line_of_sight 240 --trail-ticks 240
+picture 600 behaviors/idle 330 --trail-ticks 330
+picture 600 behaviors/avoid_bounds 270 --trail-ticks 270
+picture 600 behaviors/cohesion 240 --trail-ticks 240 --view 0,0,26
+picture 600 behaviors/orbit 330 --trail-ticks 330
+picture 600 behaviors/strike 187
