@@ -7,3 +7,6 @@ lint:
   except:
     # Where an enum has a natural default, such as ENCODING_COMPACT, that is its zero.
     - ENUM_ZERO_VALUE_SUFFIX
+breaking:
+  use:
+    - FILE

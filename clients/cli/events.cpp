@@ -24,7 +24,11 @@ int events(Client::Options options, const EventsFlags& flags) {
   });
   const Stop stop(flags.seconds);
   while (!stop.is_due() && printed < flags.count && std::ferror(stdout) == 0) {
-    if (!client.poll(std::chrono::milliseconds(20))) return exit_code(to_fault(*client.error()));
+    if (client.poll(std::chrono::milliseconds(20))) continue;
+    Fault fault = to_fault(*client.error());
+    // Once it has been let in, what ends it is no fault of its input.
+    if (!client.session().room.empty()) fault.code = FaultCode::kUnavailable;
+    return exit_code(fault);
   }
   return 0;
 }

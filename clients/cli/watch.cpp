@@ -64,13 +64,13 @@ struct Interval {
 
 void print_line(const Client& client, uint64_t tick, const Interval& interval) {
   fmt::print("{}  tick {}  {} agents  {} targets  {:.0f} kbit/s  {:.1f}% loss  {}\n",
-             printable(client.room()), tick, client.agents().size(), client.targets().size(),
+             printable(client.session().room), tick, client.agents().size(), client.targets().size(),
              interval.kbit_per_s(), interval.loss_percent(), interval.transport());
   std::fflush(stdout);
 }
 
 void print_json(const Client& client, uint64_t tick, const Interval& run) {
-  const OrderedJson summary{{"room", client.room()},
+  const OrderedJson summary{{"room", client.session().room},
                             {"transport", run.transport()},
                             {"tick", tick},
                             {"agents", client.agents().size()},

@@ -39,10 +39,6 @@ class Client::Impl {
     };
   }
 
-  const v1::Welcome& welcome() const {
-    const std::optional<v1::Welcome>& welcome = peer.welcome();
-    return welcome ? *welcome : v1::Welcome::default_instance();
-  }
   /// Filled only when it is asked for, since a game that interpolates never does.
   const PictureBuffer& newest() {
     if (std::exchange(newest_is_stale, false)) newest_buffer.fill(peer, {});
@@ -107,8 +103,8 @@ v1::Reply Client::call(const v1::Command& command) {
   return call(std::move(request));
 }
 
-void Client::move_target(const v1::MoveTarget& move) {
-  impl_->peer.move_target(move);
+void Client::report_move(const v1::MoveTarget& move) {
+  impl_->peer.report_move(move);
   impl_->sockets->flush();
 }
 
@@ -134,6 +130,10 @@ void Client::on_disappear(std::function<void(const Agent&, Departure)> handler) 
   impl_->on_disappear = std::move(handler);
 }
 
+void Client::on_scene(std::function<void(const v1::SceneUpdate&)> handler) {
+  impl_->peer.on_scene = std::move(handler);
+}
+
 void Client::on_events(std::function<void(const v1::Events&)> handler) {
   impl_->peer.on_events = std::move(handler);
 }
@@ -155,8 +155,18 @@ const std::map<uint32_t, v1::ProfileInfo>& Client::profiles() const {
   return impl_->peer.scene.profiles;
 }
 
-const std::string& Client::room() const { return impl_->welcome().room(); }
-uint32_t Client::tick_hz() const { return impl_->welcome().tick_hz(); }
+Client::Session Client::session() const {
+  const std::optional<v1::Welcome>& welcome = impl_->peer.welcome();
+  if (!welcome) return {};
+  return {.room = welcome->room(),
+          .epoch = welcome->epoch(),
+          .tick_hz = welcome->tick_hz(),
+          .role = welcome->role(),
+          .subject = welcome->subject(),
+          .target = welcome->target(),
+          .bounds = welcome->has_bounds() ? std::optional(welcome->bounds()) : std::nullopt,
+          .y_down = welcome->y_down()};
+}
 
 Client::Stats Client::stats() const {
   Stats stats = impl_->peer.stats();

@@ -17,11 +17,11 @@ constexpr uint64_t kFramesAcknowledged = 512;
 constexpr size_t kRunsAcknowledged = 48;
 static_assert(kRunsAcknowledged * 20 + 16 + kSealBytes <= kMaxDatagramBytes);
 
-Fault unreadable() {
+}  // namespace
+
+Fault Peer::unreadable() {
   return {FaultCode::kUnavailable, "", "the server does not speak this protocol"};
 }
-
-}  // namespace
 
 void Peer::handle_bytes(Instant now, std::string_view bytes) {
   if (!link_) return;
@@ -50,9 +50,7 @@ void Peer::handle_message(Instant now, std::string_view bytes, bool joined) {
     case v1::ServerMessage::kFrame: return handle_frame(now, message.frame(), v1::TRANSPORT_TCP);
     case v1::ServerMessage::kEvents: return handle_events(message.events());
     case v1::ServerMessage::kGoodbye: return handle_loss(now, to_fault(message.goodbye()));
-    case v1::ServerMessage::kSceneUpdate:
-      if (!std::exchange(link_->has_scene, true)) scene = {};
-      return scene.apply(message.scene_update());
+    case v1::ServerMessage::kSceneUpdate: return handle_scene(message.scene_update());
     case v1::ServerMessage::kPing: {
       v1::ClientMessage answer;
       answer.mutable_pong();
@@ -72,9 +70,15 @@ void Peer::handle_reply(const v1::Reply& reply) {
   if (waiting && waiting.mapped().done) waiting.mapped().done(reply);
 }
 
+void Peer::handle_scene(const v1::SceneUpdate& update) {
+  if (!std::exchange(link_->has_scene, true)) scene = {};
+  scene.apply(update);
+  if (on_scene) on_scene(update);
+}
+
 void Peer::handle_events(const v1::Events& events) {
   hello_.mutable_events()->set_epoch(events.epoch());
-  hello_.mutable_events()->set_after(events.next());
+  hello_.mutable_events()->set_after(events.next_after());
   if (on_events) on_events(events);
 }
 
@@ -168,18 +172,27 @@ void Peer::send(v1::Request request, Client::ReplyHandler done) {
   }
 }
 
+const Replica::Entity* Peer::own_target() const {
+  if (!welcome_ || welcome_->target().empty()) return nullptr;
+  const auto own = std::ranges::find_if(
+      scene.targets, [&](const auto& item) { return item.second.id() == welcome_->target(); });
+  return own == scene.targets.end() ? nullptr : replica.find(Layer::kTargets, own->first);
+}
+
 // A move that is lost with its connection is not sent again: a newer one follows.
-void Peer::move_target(const v1::MoveTarget& move) {
+void Peer::report_move(v1::MoveTarget move) {
   if (!link_) return;
+  if (const Replica::Entity* own = own_target(); own && !move.has_jumps())
+    move.set_jumps(own->record.values[Record::kJumps]);
   if (link_->transport == v1::TRANSPORT_UDP) {
     v1::ClientDatagram datagram;
-    *datagram.mutable_move_target() = move;
+    *datagram.mutable_move_target() = std::move(move);
     datagram.set_after_request(link_->last_request);
     return send(datagram);
   }
   v1::ClientMessage message;
   message.mutable_request()->set_number(link_->last_request = ++last_request_);
-  *message.mutable_request()->add_commands()->mutable_move_target() = move;
+  *message.mutable_request()->add_commands()->mutable_move_target() = std::move(move);
   send(message);
 }
 

@@ -34,7 +34,7 @@ class Peer {
   void handle_loss(Instant now, const Fault& fault);
 
   void send(v1::Request request, Client::ReplyHandler done);
-  void move_target(const v1::MoveTarget& move);
+  void report_move(v1::MoveTarget move);
   void set_view(const v1::View& view);
   void set_token(const std::string& token);
 
@@ -61,6 +61,7 @@ class Peer {
 
   Replica replica;
   SceneMirror scene;
+  std::function<void(const v1::SceneUpdate&)> on_scene;
   std::function<void(const v1::Events&)> on_events;
   /// False acknowledges frames unread, as most of a load test's bots do.
   bool decodes = true;
@@ -92,12 +93,16 @@ class Peer {
     Client::ReplyHandler done;
   };
 
+  static Fault unreadable();
   void open_link(Instant now);
   void fail(const v1::Error& error);
   Duration longest_silence() const;
+  /// A player's, if it is in view.
+  const Replica::Entity* own_target() const;
   void handle_message(Instant now, std::string_view bytes, bool joined);
   void handle_welcome(Instant now, const v1::Welcome& welcome);
   void handle_reply(const v1::Reply& reply);
+  void handle_scene(const v1::SceneUpdate& update);
   void handle_events(const v1::Events& events);
   void handle_frame(Instant now, const v1::Frame& frame, v1::Transport via);
   void acknowledge();

@@ -1,7 +1,5 @@
 // The part of `Peer` that decides when a connection is lost, and when to try another.
 
-#include <fmt/format.h>
-
 #include "clients/cpp/peer.h"
 #include "proto/base/hash.h"
 #include "proto/schema/reflect.h"
@@ -28,7 +26,7 @@ Peer::Peer(const Client::Options& options, Instant now)
   hello_.set_room(options.room);
   hello_.set_token(options.token);
   if (options.events) *hello_.mutable_events() = *options.events;
-  if (options.watch) {
+  if (options.watch && options.room != kEveryRoom) {
     v1::Watch& watch = *hello_.mutable_watch();
     watch.set_encoding(options.encoding);
     watch.set_transport(options.transport);
@@ -51,7 +49,7 @@ void Peer::open_link(Instant now) {
 
 void Peer::handle_welcome(Instant now, const v1::Welcome& welcome) {
   if (welcome.client_key().size() != kKeyBytes || welcome.server_key().size() != kKeyBytes) {
-    return handle_loss(now, invalid("", "the server does not speak this protocol"));
+    return handle_loss(now, unreadable());
   }
   link_->seal.emplace(welcome.connection_id(), welcome.client_key(), welcome.server_key());
   const bool same_epoch = welcome_ && welcome_->epoch() == welcome.epoch();

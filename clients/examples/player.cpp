@@ -54,7 +54,7 @@ int main(int argc, char** argv) {
     move.set_id("me");
     move.mutable_position()->set_x(6 * std::cos(frame / 120.0));
     move.mutable_position()->set_y(6 * std::sin(frame / 120.0));
-    client.move_target(move);
+    client.report_move(move);
 
     const Client::Picture picture = client.interpolate();  // Draw `picture.agents`.
     if (frame % 30 == 29 && !picture.agents.empty()) {

@@ -100,7 +100,7 @@ void Match::move(const Seat& seat, Instant planned) {
   v1::MoveTarget move;
   move.set_id(Arena::target_id(seat.target));
   assign(*move.mutable_position(), position(seat, planned));
-  seat.bot->peer.move_target(move);
+  seat.bot->peer.report_move(move);
   swarm_.touch(*seat.bot);
 }
 

@@ -116,8 +116,8 @@ class LoadRun {
     for (const v1::RoomSummary& room : outcome->list_rooms().rooms()) {
       if (std::ranges::count(rooms_, room.name()) == 0) continue;
       ++found;
-      add_durations(room.tick_times(), out.tick_seconds);
-      add_durations(room.lateness(), out.late_seconds);
+      add_durations(room.tick_durations(), out.tick_seconds);
+      add_durations(room.tick_lateness(), out.late_seconds);
       out.dropped_ticks += room.dropped_ticks();
     }
     if (found < rooms_.size())

@@ -59,4 +59,7 @@ inline constexpr size_t kMaxLevelLayers = 10'000;
 /// A Tiled map's objects, tilesets and tiles with something said of them.
 inline constexpr size_t kMaxLevelObjects = 1'000'000;
 
+/// Clients are told how often something has been put somewhere, modulo this.
+inline constexpr uint32_t kJumpsModulus = 128;
+
 }  // namespace hordewire

@@ -180,7 +180,6 @@ MaybeFault read_json(const Json& json, Message& message) {
   const auto is_empty_list = [](const Json& value) { return value.is_array() && value.empty(); };
   if (&type == v1::Selector::descriptor() && std::any_of(json.begin(), json.end(), is_empty_list)) {
     message.Clear();
-    static_cast<v1::Selector&>(message).add_ids(0);  // No agent has it.
   }
   if (type.FindFieldByName("clear")) clear_empty_lists(json, "", message);
   return {};

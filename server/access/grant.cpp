@@ -11,6 +11,15 @@ Fault denied(std::string field, std::string message) {
   return {FaultCode::kDenied, std::move(field), std::move(message)};
 }
 
+/// Holds a player to its own target and its token's speed.
+MaybeFault restrain(const Grant& player, v1::MoveTarget& move) {
+  if (move.id() != player.target)
+    return denied("id", "a player may move only its own target, " + in_quotes(player.target));
+  if (const auto most = player.max_speed)
+    move.set_max_speed(move.has_max_speed() ? std::min(move.max_speed(), *most) : *most);
+  return {};
+}
+
 }  // namespace
 
 size_t Grant::request_limit_bytes() const {
@@ -35,8 +44,9 @@ MaybeFault Grant::check_server() const {
 
 MaybeFault Grant::check_command(const Field& command) const {
   if (info_of(command).of_server()) return check_server();
-  if (is_backend() || (info_of(command).also() == role && may_move)) return {};
-  if (info_of(command).also() == role) return denied("", "the token's move is false");
+  if (command.number() == v1::Command::kMoveTargetFieldNumber && !may_move)
+    return denied("", "the token's move is false");
+  if (is_backend() || info_of(command).also() == role) return {};
   return denied("", fmt::format("a {} may not send {}", role_name(role), command.name()));
 }
 
@@ -44,13 +54,9 @@ MaybeFault Grant::authorize(v1::Request& request) const {
   for (int i = 0; i < request.commands_size(); ++i) {
     v1::Command& command = *request.mutable_commands(i);
     MaybeFault fault = check_command(*field_of(command));
-    if (!fault && is_player() && command.move_target().id() != target) {
-      fault = denied("id", "a player may move only its own target, " + in_quotes(target));
-    }
+    if (!fault && is_player() && command.has_move_target())
+      fault = restrain(*this, *command.mutable_move_target());
     if (fault) return fault->within(field_of(command)->name()).within("commands", i);
-    if (!is_player() || !max_speed) continue;
-    v1::MoveTarget& move = *command.mutable_move_target();
-    move.set_max_speed(move.has_max_speed() ? std::min(move.max_speed(), *max_speed) : *max_speed);
   }
   return {};
 }

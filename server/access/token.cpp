@@ -81,10 +81,13 @@ Result<Grant> read_claims(Json json, double unix_time) {
   claims.check_audience();
   if (grant.is_player()) {
     grant.target = claims.name("target");
-    grant.view_radius = claims.number("view_radius", 50'000);
     grant.max_speed = claims.number("max_speed", 1000);
     grant.may_move = claims.flag("move");
   }
+  grant.view_radius = claims.number("view_radius", 50'000);
+  // Whoever signed it would believe that the bearer sees only so far.
+  if (grant.view_radius && !grant.is_player())
+    claims.refuse("view_radius", "is only for a player: every other role sees the whole room");
   if (!claims.problem.empty()) return bad_token(claims.problem);
   if (auto fault = grant.check_time(unix_time)) return *fault;
   return grant;

@@ -5,6 +5,7 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
 
+#include "proto/base/program.h"
 #include "proto/schema/json.h"
 
 namespace hordewire {
@@ -36,6 +37,12 @@ void start_logging(const LogFlags& flags) {
   }
   // A malformed message is answered; protobuf's own log would let any client fill the server's.
   google::protobuf::SetLogHandler(nullptr);
+}
+
+int report_end(const LogFlags& flags, const MaybeFault& fault) {
+  if (!fault || flags.format != "json") return exit_code(fault);
+  spdlog::error("{}", fault->text());
+  return exit_code_of(fault->code);
 }
 
 }  // namespace hordewire

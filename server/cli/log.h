@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "proto/base/result.h"
+
 namespace hordewire {
 
 struct LogFlags {
@@ -11,5 +13,7 @@ struct LogFlags {
 
 /// To standard error, a line for each entry.
 void start_logging(const LogFlags& flags);
+/// As `exit_code`, but a log that programs read gets the fault in its own format.
+int report_end(const LogFlags& flags, const MaybeFault& fault);
 
 }  // namespace hordewire

@@ -49,7 +49,7 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
       ->check([](const std::string& path) { return std::string(path.empty() ? "is empty" : ""); });
   verb.add_flag("--keep-history", flags.settings.keep_history,
                 "Delete nothing there, so that whole matches can be replayed");
-  add("checkpoint-every", flags.checkpoint_seconds, "Seconds between a room's checkpoints")
+  add("checkpoint-seconds", flags.checkpoint_seconds, "Between a room's checkpoints")
       ->check(CLI::Range(0.01, 86'400.0))
       ->capture_default_str();
   add("allow-origin", flags.settings.allowed_origins,
@@ -72,14 +72,14 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
   add_limit("max-kbps", flags.settings.max_kbps, "Of state to each client")
       ->check(CLI::Range(32, 100'000'000))
       ->capture_default_str();
-  add_limit("max-memory", flags.max_memory_mib,
-            "MiB; nothing more is added beyond it [80% of all]");
+  add_limit("max-memory-mib", flags.max_memory_mib,
+            "Nothing more is added beyond it [80% of all]");
   add("client-timeout", flags.client_timeout_seconds,
       "Seconds that a client may be silent, or not read")
       ->check(CLI::Range(0.5, 86'400.0))
       ->capture_default_str();
   add("log-level", log.level, "The least that is logged")
-      ->transform(CLI::IsMember({"debug", "info", "warn", "error"}, CLI::ignore_case))
+      ->transform(CLI::IsMember({"debug", "info", "warn", "warning", "error"}, CLI::ignore_case))
       ->capture_default_str();
   add("log-format", log.format, "For people or for programs")
       ->transform(CLI::IsMember({"text", "json"}, CLI::ignore_case))
@@ -95,8 +95,10 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
 
 CLI::App& add_token(CLI::App& app, TokenFlags& flags) {
   CLI::App& verb = *app.add_subcommand("token", "Print a token");
-  verb.add_option("--key-file", flags.key_file, "The server's key")
+  verb.add_option("--key-file", flags.key_file, "The server's key; of a list, the first")
       ->type_name("FILE")
+      ->delimiter(',')
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeFirst)
       ->required()
       ->envname("HORDEWIRE_KEY_FILE");
   verb.add_option("--role", flags.role, "What it allows")
@@ -213,7 +215,8 @@ int run(int argc, char** argv) {
   if (signer.parsed()) return exit_code(token(signing));
   if (replayer.parsed()) return exit_code(replay(replaying));
   if (simulator.parsed()) return exit_code(simulate(simulating));
-  return exit_code(checker.parsed() ? check(checking) : serve(serving));
+  if (checker.parsed()) return exit_code(check(checking));
+  return report_end(log, serve(serving));
 }
 
 }  // namespace

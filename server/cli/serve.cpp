@@ -40,7 +40,7 @@ Result<Settings> settings_from(const ServeFlags& flags) {
   if (flags.settings.keep_history && flags.settings.state_dir.empty())
     return invalid("--keep-history", "needs --state-dir");
   for (const auto& [flag, seconds] : {std::pair("--client-timeout", flags.client_timeout_seconds),
-                                      {"--checkpoint-every", flags.checkpoint_seconds}}) {
+                                      {"--checkpoint-seconds", flags.checkpoint_seconds}}) {
     if (std::isnan(seconds)) return invalid(flag, "is not a number");
   }
   Settings settings = flags.settings;

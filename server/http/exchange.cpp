@@ -109,7 +109,7 @@ MaybeFault Exchange::check_access() {
   }
   if (route_.kind == Kind::kCall) {
     const Result<const Field*> command = find_command(route_.command);
-    if (!command) return Fault{FaultCode::kNotFound, "", command.fault().message};
+    if (!command) return command.fault();
     if (auto fault = *command ? grant_->check_command(**command) : std::nullopt) return fault;
   }
   const size_t limit =

@@ -122,7 +122,7 @@ class Description {
     made["parameters"] = {
         room_parameter(),
         parameter("after", "query", {{"type", "integer"}, {"format", "int64"}},
-                  "The last reply's next."),
+                  "The last reply's next_after."),
         parameter("epoch", "query", {{"type", "integer"}}, "The last reply's epoch."),
         parameter("kinds", "query", {{"type", "string"}}, "Events' names, with commas between."),
         parameter("wait", "query", {{"type", "number"}, {"maximum", EventPoll::kMaxWaitSeconds}},

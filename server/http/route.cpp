@@ -10,8 +10,7 @@ HttpRoute HttpRoute::find(const std::string& method, const std::vector<std::stri
   if (path == Parts{"healthz"}) return {Kind::kHealth, kGet};
   if (path == Parts{"readyz"}) return {Kind::kReadiness, kGet};
   if (path == Parts{"metrics"}) return {Kind::kMetrics, kGet};
-  if (path == Parts{"v1", "openapi.json"} || path == Parts{"openapi.json"})
-    return {Kind::kOpenApi, kGet};
+  if (path == Parts{"v1", "openapi.json"}) return {Kind::kOpenApi, kGet};
   if (path == Parts{"v1", "stream"}) return {Kind::kStream, "GET"};
   if (path.size() < 2 || path.size() > 4 || path[0] != "v1" || path[1] != "rooms") return {};
   if (path.size() == 2) return {Kind::kCall, kGet, "", "list_rooms"};

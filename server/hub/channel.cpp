@@ -142,8 +142,8 @@ v1::RoomSummary Channel::summary(bool timings) const {
   v1::RoomSummary summary = summarize(info_, now);
   summary.set_clients(clients_);
   if (!timings) return summary;
-  for (const auto& [from, to] : {std::pair(&now.tick_seconds, summary.mutable_tick_times()),
-                                 {&now.late_seconds, summary.mutable_lateness()}}) {
+  for (const auto& [from, to] : {std::pair(&now.tick_seconds, summary.mutable_tick_durations()),
+                                 {&now.late_seconds, summary.mutable_tick_lateness()}}) {
     to->mutable_counts()->Assign(from->counts.begin(), from->counts.end());
     to->set_sum_seconds(from->sum);
   }

@@ -96,7 +96,7 @@ v1::Events EventLog::read(EventCursor& cursor, const Witness* witness) const {
       *page.add_events() = std::move(*told);
     }
   }
-  page.set_next(cursor.after);
+  page.set_next_after(cursor.after);
   return page;
 }
 

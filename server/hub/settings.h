@@ -11,6 +11,11 @@ namespace hordewire {
 
 /// What an operator chooses for a server.
 struct Settings {
+  /// How long a client may take over a TLS handshake, its hello or the head of a request.
+  Duration opening_timeout() const {
+    return std::min<Duration>(std::chrono::seconds(10), client_timeout);
+  }
+
   /// With none, every client is a backend.
   std::vector<std::string> keys;
   /// Web pages that may use a server with no key, beside its own.

@@ -50,7 +50,7 @@ void Connection::refuse_tls() {
 void Connection::handle_time() {
   const Instant now = Clock::now();
   if (lingering_since_ && now - *lingering_since_ > kLinger) return end();
-  const bool mute = !talk_ && now - opened_at_ > opening_timeout(owner.hub.settings());
+  const bool mute = !talk_ && now - opened_at_ > owner.hub.settings().opening_timeout();
   if (mute || stream.stalled_for(now) > owner.hub.settings().client_timeout) {
     owner.hub.counters.drop(mute ? "timeout" : "slow_reader");
     return end();

@@ -80,11 +80,6 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool ended_ = false;
 };
 
-/// How long a client may take over its first bytes, a TLS handshake or the head of a request.
-inline Duration opening_timeout(const Settings& settings) {
-  return std::min<Duration>(std::chrono::seconds(10), settings.client_timeout);
-}
-
 // Each takes a connection over. `first` has been read from it already.
 void talk_native(const std::shared_ptr<Connection>& connection, std::string_view first);
 void talk_http(const std::shared_ptr<Connection>& connection, std::string_view first);

@@ -34,7 +34,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     if (state_ == State::kDone || state_ == State::kServing || Clock::now() < deadline_) return;
     if (state_ == State::kIdle) return connection_->end();
     hub_.counters.drop("timeout");
-    fail(invalid("", "the request did not arrive in time"), 408);
+    fail({FaultCode::kUnavailable, "", "the request did not arrive in time"}, 408);
   }
   void check_token() override {
     if (exchange_) exchange_->check_token();
@@ -59,7 +59,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     state_ = State::kIdle;
     const Settings& settings = hub_.settings();
     deadline_ = Clock::now() + (connection_->is_known() ? kIdleTimeouts * settings.client_timeout
-                                                        : opening_timeout(settings));
+                                                        : settings.opening_timeout());
     advance();
   }
 
@@ -68,7 +68,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     if (state_ == State::kIdle) buffer_.erase(0, buffer_.find_first_not_of("\r\n"));
     if (state_ == State::kIdle && !buffer_.empty()) {
       state_ = State::kHead;
-      deadline_ = Clock::now() + opening_timeout(hub_.settings());
+      deadline_ = Clock::now() + hub_.settings().opening_timeout();
     }
     if (state_ == State::kHead) read_head();
     if (state_ == State::kBody && buffer_.size() >= body_bytes_) serve();
@@ -144,7 +144,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
       return respond(*refusal_);
     }
     state_ = State::kBody;
-    deadline_ = Clock::now() + opening_timeout(hub_.settings()) +
+    deadline_ = Clock::now() + hub_.settings().opening_timeout() +
                 from_seconds(static_cast<double>(body_bytes_) / kSlowestBodyBytesPerSecond);
     if (awaits_leave && buffer_.size() < body_bytes_) send("HTTP/1.1 100 Continue\r\n\r\n");
   }

@@ -98,7 +98,7 @@ void RoomState::complete(v1::Outcome& outcome) const {
     status.set_clients(clients);
     status.set_paused(paused_);
     status.set_dropped_ticks(dropped_ticks);
-    status.set_tick_seconds(tick_seconds);
+    status.set_total_tick_seconds(tick_seconds);
   } else if (outcome.has_get_scene()) {
     v1::Scene& scene = *outcome.mutable_get_scene()->mutable_scene();
     scene.set_room(info.name);

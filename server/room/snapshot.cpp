@@ -11,7 +11,7 @@ int32_t to_wire(int32_t units) {
 
 int32_t to_wire_facing(double turns) { return static_cast<int32_t>(turns * 256 + 256.5) % 256; }
 
-int32_t to_wire_jumps(uint32_t jumps) { return static_cast<int32_t>(jumps % 128); }
+int32_t to_wire_jumps(uint32_t jumps) { return static_cast<int32_t>(jumps % kJumpsModulus); }
 
 }  // namespace
 

@@ -10,7 +10,6 @@
 namespace hordewire {
 namespace {
 
-constexpr auto kHelloTimeout = std::chrono::seconds(10);
 constexpr size_t kMaxRequestsInFlight = 64;
 constexpr size_t kPauseInputAtBytes = kMiB;
 constexpr size_t kPauseEventsAtBytes = 256 * kKiB;
@@ -170,8 +169,8 @@ void Session::handle_time() {
   const Duration timeout = hub_.settings().client_timeout;
   if (close_reason_) return;
   if (!greeted_) {
-    if (now() - since_ > std::min<Duration>(kHelloTimeout, timeout))
-      drop("timeout", invalid("", "no hello came in time"));
+    if (now() - since_ > hub_.settings().opening_timeout())
+      drop("timeout", {FaultCode::kUnavailable, "", "no hello came in time"});
     return;
   }
   if (const MaybeFault fault = grant_.check_time(hub_.host().unix_time()))

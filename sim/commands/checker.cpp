@@ -24,7 +24,7 @@ MaybeFault check_clear(const google::protobuf::RepeatedPtrField<std::string>& pa
                        Message&& blank, std::initializer_list<std::string_view> kept) {
   for (int i = 0; i < paths.size(); ++i) {
     MaybeFault fault = clear_field(blank, paths[i]);
-    if (std::ranges::find(kept, paths[i]) != kept.end()) {
+    if (std::ranges::find(kept, lower_case(paths[i])) != kept.end()) {
       fault = invalid("", paths[i] + " cannot be cleared");
     }
     if (fault) return fault->within("clear", i);
@@ -69,7 +69,7 @@ MaybeFault Checker::dispatch(const v1::Command& command) {
     case Command::kRaycast: return check(command.raycast());
     case Command::kOverlap: return check(command.overlap());
     case Command::kNearest:
-      return check_search(command.nearest().filter(), command.nearest().count());
+      return check_search(command.nearest().filter(), or_default(command.nearest(), &v1::Nearest::has_count).count());
     case Command::kGetScene:
       return list_records(catalog_.obstacles.size() + targets_ +
                           (command.get_scene().agents() ? agents_ : 0));
@@ -87,7 +87,7 @@ MaybeFault Checker::dispatch(const v1::Command& command) {
 }
 
 MaybeFault Checker::check(const v1::Target& target) {
-  if (auto fault = check_clear(target.clear(), v1::Target(), {"id", "position"})) return fault;
+  if (auto fault = check_clear(target.clear(), v1::Target(), {"id", "position", "teleport", "clear"})) return fault;
   if (has_target(target.id())) return {};
   target_exists_[target.id()] = true;
   if (++targets_ > kMaxTargets) return over_limit("id", "too many targets", kMaxTargets);
@@ -104,7 +104,7 @@ MaybeFault Checker::check(const v1::RemoveTarget& removal) {
 MaybeFault Checker::check(const v1::Obstacle& obstacle) {
   if (obstacle.id().empty()) return invalid("id", "is required");
   if (auto fault = check_clear(obstacle.clear(), v1::Obstacle(),
-                               {"id", "box", "circle", "polygon", "wall"})) {
+                               {"id", "box", "circle", "polygon", "wall", "clear"})) {
     return fault;
   }
   const std::optional<ObstacleLoad> before = load_of(obstacle.id());
@@ -228,7 +228,7 @@ MaybeFault Checker::check(const v1::Explain& explain) {
 
 MaybeFault Checker::check(const v1::ListAgents& listing) {
   if (auto fault = check_selector(listing.agents())) return fault;
-  return list_records(std::min<size_t>(with_defaults(listing).limit(), agents_));
+  return list_records(std::min<size_t>(or_default(listing, &v1::ListAgents::has_limit).limit(), agents_));
 }
 
 MaybeFault Checker::check(const v1::Raycast& ray) {

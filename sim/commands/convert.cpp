@@ -146,7 +146,7 @@ Area to_area(const v1::Area& message, const Targets& targets) {
   }
   if (message.has_cone()) {
     const v1::Cone& cone = message.cone();
-    return Area::cone(to_vec2(cone.origin()), to_vec2(cone.direction()), cone.angle_deg() / 360,
+    return Area::cone(to_vec2(cone.origin()), to_vec2(cone.direction()), cone.width_deg() / 360,
                       cone.radius());
   }
   if (message.has_circle()) {

@@ -42,11 +42,10 @@ void describe_steering(const SteeringTerms& terms, v1::Steering& out) {
 
 void list_agents(const World& world, const Catalog& catalog, const v1::ListAgents& listing,
                  v1::ListAgentsResult& result) {
-  v1::Selector selector = listing.agents();
-  if (!listing.has_agents()) selector.set_all(true);
-  std::vector<uint32_t> indices = select(world, catalog, selector);
+  std::vector<uint32_t> indices =
+      select(world, catalog, listing.has_agents() ? listing.agents() : everybody());
   std::erase_if(indices, [&](uint32_t i) { return world.crowd.id[i] <= listing.after_id(); });
-  order_by_id(world.crowd, indices, with_defaults(listing).limit());
+  order_by_id(world.crowd, indices, or_default(listing, &v1::ListAgents::has_limit).limit());
   for (const uint32_t index : indices) {
     describe_agent(world, catalog, Sighting::of(world.crowd, index), *result.add_agents());
   }

@@ -15,6 +15,10 @@ Moment moment_for(const Search& search, const auto& query) {
                            query.has_at_tick() ? std::optional(query.at_tick()) : std::nullopt);
 }
 
+Criteria filter_of(const Search& search, const auto& query) {
+  return {search.world, search.catalog, query.has_filter() ? query.filter() : everybody()};
+}
+
 /// Of every profile, since one with no agents now may have had some a moment ago.
 double widest_body(const World& world) {
   float widest = 0;
@@ -54,7 +58,7 @@ void Search::raycast(const v1::Raycast& ray, v1::RaycastResult& result) const {
   }
 
   const Moment moment = moment_for(*this, ray);
-  const Criteria criteria(world, catalog, ray.filter());
+  const Criteria criteria = filter_of(*this, ray);
   const size_t most = or_default(ray, &v1::Raycast::has_max_hits).max_hits();
   const double width = ray.radius() + widest_body(world);
   range = std::min(range, furthest_from(origin, moment.bounds()) + width);
@@ -92,7 +96,7 @@ void Search::raycast(const v1::Raycast& ray, v1::RaycastResult& result) const {
 
 void Search::overlap(const v1::Overlap& query, v1::FoundAgents& result) const {
   const Moment moment = moment_for(*this, query);
-  const Criteria criteria(world, catalog, query.filter());
+  const Criteria criteria = filter_of(*this, query);
   const Area area = to_area(query.area(), world.targets);
   std::vector<Sighting> found;
   moment.find({area.center, area.center, area.reach() + widest_body(world)}, found);
@@ -109,7 +113,7 @@ void Search::overlap(const v1::Overlap& query, v1::FoundAgents& result) const {
 
 void Search::nearest(const v1::Nearest& query, v1::FoundAgents& result) const {
   const Moment moment = moment_for(*this, query);
-  const Criteria criteria(world, catalog, query.filter());
+  const Criteria criteria = filter_of(*this, query);
   const Vec2 centre = to_vec2(query.position());
   const size_t count = or_default(query, &v1::Nearest::has_count).count();
   const double range = std::min(or_default(query, &v1::Nearest::has_max_distance).max_distance(),

@@ -12,14 +12,22 @@ Criteria::Criteria(const World& world, const Catalog& catalog, const v1::Selecto
   for (const std::string& name : selector.profiles())
     profiles_.set(catalog.find_profile(name).value());
   for (const int state : selector.states()) states_.set(state);
-  if (profiles_.none()) profiles_.set();
+  if (profiles_.none() && selector.ByteSizeLong() > 0) profiles_.set();
   if (states_.none()) states_.set();
   if (selector.has_area()) area_ = to_area(selector.area(), world.targets);
 }
 
+const v1::Selector& everybody() {
+  static const v1::Selector selector = [] {
+    v1::Selector all;
+    all.set_all(true);
+    return all;
+  }();
+  return selector;
+}
+
 std::vector<uint32_t> select(const World& world, const Catalog& catalog,
                              const v1::Selector& selector) {
-  if (selector.ByteSizeLong() == 0) return {};
   const Criteria criteria(world, catalog, selector);
   const Crowd& crowd = world.crowd;
   std::vector<uint32_t> selected;

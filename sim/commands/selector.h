@@ -12,7 +12,7 @@
 
 namespace hordewire {
 
-/// The conditions of a checked selector. One with none lets everybody pass.
+/// The conditions of a checked selector. An empty one lets nobody pass.
 class Criteria {
  public:
   Criteria(const World& world, const Catalog& catalog, const v1::Selector& selector);
@@ -32,6 +32,9 @@ class Criteria {
   uint16_t target_;
   std::optional<Area> area_;
 };
+
+/// What stands for a selector that may be left out, and was.
+const v1::Selector& everybody();
 
 /// The ascending indices of the agents that a checked selector selects.
 std::vector<uint32_t> select(const World& world, const Catalog& catalog,

@@ -1,3 +1,4 @@
+#include "proto/base/text.h"
 #include "proto/schema/patch.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/strike.h"
@@ -34,7 +35,7 @@ void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
     clear(target, "radius");
     clear(target, "active");
   }
-  for (const std::string& field : patch.clear()) clear(target, field);
+  for (const std::string& field : patch.clear()) clear(target, lower_case(field));
   if (patch.has_position()) target.report(to_vec2(patch.position()), created || patch.teleport());
   if (patch.has_velocity()) give_velocity(target, to_vec2(patch.velocity()));
   if (patch.has_radius()) target.radius = patch.radius();
@@ -52,6 +53,7 @@ void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
 
 void move_target(World& world, const v1::MoveTarget& move) {
   Target& target = world.targets[world.targets.find(move.id())];
+  if (move.has_jumps() && move.jumps() != target.jumps % kJumpsModulus) return;
   const Level& level = world.level;
   Vec2 wanted = to_vec2(move.position());
   Vec2 velocity = to_vec2(move.velocity());

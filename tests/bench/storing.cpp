@@ -34,7 +34,7 @@ class Contender {
         v1::MoveTarget move;
         move.set_id(fmt::format("p{}", target));
         assign(*move.mutable_position(), place_of(target, first + tick));
-        backend_.move_target(move);
+        backend_.report_move(move);
       }
       backend_.poll();
       std::this_thread::sleep_until(start + from_seconds((tick + 1) / 30.0));
@@ -43,7 +43,7 @@ class Contender {
   }
   v1::StatusResult status() { return backend_.call(*parse_call("status", "")).results(0).status(); }
   double mean_tick_seconds() {
-    return status().tick_seconds() / static_cast<double>(status().tick());
+    return status().total_tick_seconds() / static_cast<double>(status().tick());
   }
 
   LiveServer server;
@@ -61,7 +61,7 @@ void cost_of_storing(Hardware /*one*/) {
   const std::string scene = dir.write("horde.toml", toml);
   Contender bare({"serve", scene});
   // A checkpoint that falls due in a pause is not timed, so there are many more than by default.
-  Contender stored({"serve", scene, "--state-dir", dir / "often", "--checkpoint-every", "2.5",
+  Contender stored({"serve", scene, "--state-dir", dir / "often", "--checkpoint-seconds", "2.5",
                     "--keep-history"});
   for (int turn = 0; turn < kTurns; ++turn) {
     bare.take_turn();

@@ -200,6 +200,7 @@ TEST_F(Access, ATokenWithAnythingAmissIsRefusedAndSaysWhat) {
            {"role='player'", "target must be text"},
            {"role='player', target='p', max_speed='6'", "max_speed must be a number"},
            {"role='player', target='p', move='false'", "move must be true or false"},
+           {"role='spectator', view_radius=30", "view_radius is only for a player"},
            {"padding='x' * 3100", "longer than 4096"}}) {
     const RawResponse response = http("GET /v1/rooms/yard/events", foreign_token(claims));
     EXPECT_EQ(response.status, 401) << claims;
@@ -227,6 +228,12 @@ TEST_F(Access, IdleConnectionsOfAGuestCannotKeepTheBackendOut) {
         idle.emplace_back(small.address()).request("GET /v1/rooms/yard/events", "", guest).status,
         200);
   EXPECT_EQ(RawSocket(small.address()).request("GET /v1/rooms", "", bearer(admin_)).status, 200);
+}
+
+TEST_F(Access, OfAListOfKeysTheFirstSigns) {
+  const Finished run = run_program(
+      {"hordewire", "token", "--key-file", key_ + ",absent", "--role", "backend", "--room", "*"});
+  EXPECT_EQ(http("GET /v1/rooms", run.out.substr(0, run.out.size() - 1)).status, 200) << run.err;
 }
 
 TEST_F(Access, AnotherLibraryReadsOurTokens) {

@@ -195,13 +195,23 @@ TEST(Client, SeesTheDemoItsDeathsAndItsEnd) {
   client.on_disappear(
       [&](const Client::Agent& agent, Client::Departure why) { deaths[agent.id] = why.reason; });
   while (client.targets().empty() || client.agents().size() < 1000) ASSERT_TRUE(client.poll(50ms));
-  EXPECT_EQ(client.tick_hz(), 30);
+  EXPECT_EQ(client.session().tick_hz, 30);
+  EXPECT_EQ(client.session().role, v1::ROLE_BACKEND);
+  EXPECT_FALSE(Client({.server = server.address(), .room = "*"})
+                   .call(*parse_call("list_rooms", ""))
+                   .has_error());
   EXPECT_TRUE(client.obstacles().contains("fountain"));
   EXPECT_EQ(client.profiles().at(0).name(), "default");
   EXPECT_GT(client.call(*parse_call("list_agents", "")).ByteSizeLong(), 2 * kMaxServerMessageBytes);
   client.call(*parse_call("despawn", R"({"agents": {"ids": [5]}, "reason": 9})"));
   while (deaths.empty()) ASSERT_TRUE(client.poll(50ms));
   EXPECT_THAT(deaths, testing::ElementsAre(std::pair(5, 9)));
+  bool removed = false;
+  client.on_scene([&](const v1::SceneUpdate& update) {
+    removed |= std::ranges::count(update.removed_obstacles(), "fountain") > 0;
+  });
+  client.call(*parse_call("remove_obstacle", R"({"id": "fountain"})"));
+  while (!removed) ASSERT_TRUE(client.poll(50ms));
 
   EXPECT_EQ(server.stop(SIGTERM).exit_code, 0);
   while (client.poll(50ms)) {

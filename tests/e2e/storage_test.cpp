@@ -80,7 +80,7 @@ TEST_F(StoredServer, KillsAtRandomMomentsLoseNothingAcknowledgedAndApplyNothingT
   std::optional<Process> server;
   const auto start = [&] {
     server.emplace(std::vector<std::string>{"hordewire", "serve", scene_, "--state-dir", state_,
-                                            "--keep-history", "--checkpoint-every", "0.05",
+                                            "--keep-history", "--checkpoint-seconds", "0.05",
                                             "--listen", address});
   };
   start();
@@ -245,7 +245,7 @@ TEST_F(StoredServer, AFullDiskRefusesEditsUntilThereIsSpaceAndAReadOnlyOneRefuse
 
 TEST_F(StoredServer, AReplayWritesWhatSimulateDoesAndNamesTheFirstTickThatDiffers) {
   dir_.write("yard.toml", "paused = true\n" + playground(40));
-  LiveServer server(serve({"--keep-history", "--checkpoint-every", "0.01"}));
+  LiveServer server(serve({"--keep-history", "--checkpoint-seconds", "0.01"}));
   RawSocket socket(server.address());
   for (int i = 0; i < 4; ++i, std::this_thread::sleep_for(80ms))
     ASSERT_EQ(socket.request("POST /v1/rooms/yard/step", R"({"ticks": 25})").status, 200);

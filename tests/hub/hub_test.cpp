@@ -223,10 +223,10 @@ TEST(Events, APollAndAConnectionGetTheSameOnesOnceEachAndCanResume) {
   filter.add_kinds("strike_landed");
   const Link& first = net.join({.watch = false, .events = filter});
   std::vector<uint64_t> polled;
-  for (Json page{{"next", 0}, {"epoch", 0}}; polled.size() < 20;) {
+  for (Json page{{"next_after", 0}, {"epoch", 0}}; polled.size() < 20;) {
     page = net.ok(
         fmt::format("GET /v1/rooms/test/events?kinds=strike_landed&wait=30&after={}&epoch={}",
-                    page["next"].dump(), page["epoch"].dump()));
+                    page["next_after"].dump(), page["epoch"].dump()));
     ASSERT_FALSE(page["gap"] || page["events"].empty());
     for (const Json& event : page["events"]) polled.push_back(event["seq"]);
   }
@@ -345,7 +345,7 @@ TEST(Players, MoveOnlyTheirOwnTargetAndNoFasterThanTheirTokenSays) {
         const std::string move =
             fmt::format(R"({{"id": "{}", "position": [{}, 0], "max_speed": 900}})", id,
                         start + speed * 0.02 * i);
-        link.peer->move_target(parse_call("move_target", move)->commands(0).move_target());
+        link.peer->report_move(parse_call("move_target", move)->commands(0).move_target());
       }
     }
     net.run(1);
@@ -359,6 +359,23 @@ TEST(Players, MoveOnlyTheirOwnTargetAndNoFasterThanTheirTokenSays) {
       net.http("POST /v1/rooms/test/move_target", R"({"id": "p", "position": [0, 0]})", as(grant))
           .status,
       403);
+}
+
+TEST(Players, MovesOnTheirWayDoNotUndoTheBackendsTeleport) {
+  for (const v1::Transport transport : {v1::TRANSPORT_UDP, v1::TRANSPORT_TCP}) {
+    FakeNetwork net(target_at({}), 1, with_key());
+    Link& link = net.join({.token = token_for(player()), .transport = transport});
+    net.run(1);
+    const auto x_after_move_to = [&](int x) {
+      const std::string move = fmt::format(R"({{"id": "p", "position": [{}, 0]}})", x);
+      link.peer->report_move(parse_call("move_target", move)->commands(0).move_target());
+      net.run(1);
+      return net.world().targets[1].position.x;
+    };
+    net.call("set_target", R"({"id": "p", "position": [90, 0], "teleport": true})");
+    EXPECT_EQ(x_after_move_to(1), 90);
+    EXPECT_EQ(x_after_move_to(91), 91);
+  }
 }
 
 TEST(Tokens, AConnectionEndsWhenItsTokenDoesUnlessItHasSentANewerOneOrIsKicked) {

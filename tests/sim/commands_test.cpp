@@ -36,6 +36,8 @@ TEST(Commands, AWrongCommandNamesItsFieldAndChangesNothing) {
       {"set_target", R"({"id": "a\nb"})", kInvalid, "set_target.id", "control character"},
       {"set_target", R"({"id": "p", "clear": ["id"]})", kInvalid, "set_target.clear[0]",
        "cannot be cleared"},
+      {"set_obstacle", R"({"id": "o", "circle": {"radius": 1}, "clear": ["Circle"]})", kInvalid,
+       "set_obstacle.clear[0]", "cannot be cleared"},
       {"move_target", R"({"id": "q", "position": [1, 2]})", kNotFound, "move_target.id", "\"q\""},
       {"remove_target", R"({"id": "q"})", kNotFound, "remove_target.id", "\"q\""},
       {"remove_obstacle", R"({"id": "q"})", kNotFound, "remove_obstacle.id", "\"q\""},
@@ -269,6 +271,13 @@ TEST(Limits, TheLastTargetAndProfileFitAndOneMoreIsRefused) {
   s.run_ticks(1);
   EXPECT_EQ(s.body().target, "4095");
   EXPECT_EQ(s.body().profile, "255");
+}
+
+TEST(Commands, ClearTakesNamesInAnyLetterCase) {
+  Scenario s(target_at({}));
+  s.call("set_target", R"({"id": "p", "radius": 3})");
+  s.call("set_target", R"({"id": "p", "clear": ["Radius"]})");
+  EXPECT_EQ(s.world().targets[1].radius, 0.5);
 }
 
 }  // namespace

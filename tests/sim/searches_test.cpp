@@ -42,6 +42,7 @@ TEST(Raycast, HitsComeNearestFirstAndEndAtWhatBlocksSight) {
   EXPECT_THAT(ids_in(shoot(R"(, "max_hits": 1, "filter": {"profiles": ["ogre"]})").hits()),
               ElementsAre(1));
   EXPECT_THAT(ids_in(shoot(R"(, "filter": {"ids": []})").hits()), ElementsAre());
+  EXPECT_THAT(ids_in(shoot(R"(, "filter": {})").hits()), ElementsAre());
   EXPECT_THAT(ids_in(shoot(R"(, "max_distance": 8.9)").hits()), ElementsAre(2));
   EXPECT_FALSE(shoot(R"(, "max_distance": 19.9)").has_wall());
   EXPECT_EQ(s.attempt("raycast", R"({"origin": [0, 0], "direction": [0, 0]})").error().field(),
@@ -72,12 +73,12 @@ TEST(Overlap, TestsBodiesAgainstEachShapeAndCanAskForSight) {
       ElementsAre(2, 3, 5));
   EXPECT_THAT(find(R"("ring": {"inner_radius": 4.5, "outer_radius": 5})"), ElementsAre(1, 2));
   EXPECT_THAT(find(R"("box": {"size": [1, 8], "angle_deg": 90})"), ElementsAre(4, 5));
-  EXPECT_THAT(find(R"("cone": {"direction": [2, 0], "angle_deg": 90, "radius": 5})"),
+  EXPECT_THAT(find(R"("cone": {"direction": [2, 0], "width_deg": 90, "radius": 5})"),
               ElementsAre(1, 2, 5));
-  EXPECT_THAT(find(R"("cone": {"direction": [2, 0], "angle_deg": 270, "radius": 5})"),
+  EXPECT_THAT(find(R"("cone": {"direction": [2, 0], "width_deg": 270, "radius": 5})"),
               ElementsAre(1, 2, 3, 5));
   const char* cone =
-      R"({"cone": {"origin": [50, 0], "direction": [0, 1], "angle_deg": 60, "radius": 20}})";
+      R"({"cone": {"origin": [50, 0], "direction": [0, 1], "width_deg": 60, "radius": 20}})";
   s.call("spawn", fmt::format(R"({{"count": 99, "area": {}}})", cone));
   EXPECT_EQ(s.call("despawn", fmt::format(R"({{"agents": {{"area": {}}}}})", cone))
                 .despawn()

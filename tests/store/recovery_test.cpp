@@ -49,7 +49,7 @@ TEST(Recovery, AKilledRoomIsBackWithItsEditsAnswersAndEventNumbersInANewEpoch) {
     EXPECT_TRUE(net.is_exact(link));
     EXPECT_EQ(link.peer->scene.obstacles.size(), 2);
     EXPECT_EQ(std::ranges::count_if(link.events, &v1::Events::gap), 1);
-    EXPECT_EQ(link.events.back().next(), before["event_seq"].get<uint64_t>() + 1);
+    EXPECT_EQ(link.events.back().next_after(), before["event_seq"].get<uint64_t>() + 1);
   }
 }
 

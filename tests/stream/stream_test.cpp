@@ -244,7 +244,7 @@ TEST(Session, OnlyTheNewestMoveCountsAndNoneFromBeforeATeleport) {
   net.run(1);
   link.up.jitter = 200ms;
   const auto move_to = [&](int x) {
-    link.peer->move_target(
+    link.peer->report_move(
         parse_call("move_target", fmt::format(R"({{"id": "p", "position": [{}, 0]}})", x))
             ->commands(0)
             .move_target());

@@ -130,7 +130,7 @@ test("after a restart the old room is gone whole, and events say that there is a
     await client.setObstacle({ id: "old", circle: { radius: 1 } });
     await waitFor("the crowd", () => client.agents.count === 1500);
     await server.stop();
-    await waitFor("the loss", () => client.error?.code === "unavailable");
+    await waitFor("the loss", () => client.interruption?.code === "unavailable");
     const status = client.status();
     await server.start();
     assert.notEqual((await status).epoch, epoch);
@@ -191,6 +191,27 @@ test("every target of many is moved, and the client's own values are taken as in
     },
   ));
 
+test("a player's moves on their way do not undo a teleport, and an empty filter hits nobody", () =>
+  LiveServer.during(
+    { scene: "targets = [{ id = 'p' }]\nspawns = [{ positions = [[9, 9]] }]", keyed: true },
+    async (server) => {
+      const backend = server.join({ token: server.token("backend") });
+      const player = server.join({ token: server.token("player", "--target", "p"), maxKbps: 0 });
+      const x = async () => (await backend.listTargets()).targets[0].position?.x;
+      await waitFor("the target", () => player.targets.length === 1);
+      // The other process does it while this one is blocked, so the player cannot have seen it.
+      server.call("set_target", { id: "p", position: [90, 0], teleport: true });
+      player.reportMove({ id: "p", position: { x: 1, y: 0 } });
+      await player.moveTarget({ id: "p", position: { x: 2, y: 0 }, jumps: 127 });
+      assert.equal(await x(), 90);
+      await waitFor("the teleport", () => player.targets[0]?.x === 90);
+      player.reportMove({ id: "p", position: { x: 91, y: 0 } });
+      await waitFor("the next move", async () => (await x()) === 91);
+      assert.equal((await backend.nearest({ position: origin })).agents.length, 1);
+      assert.deepEqual((await backend.nearest({ position: origin, filter: { ids: [] } })).agents, []);
+    },
+  ));
+
 test("a refused view ends the client at once, and a blocked thread does not", () =>
   LiveServer.during({ scene: "" }, async (server) => {
     const client = server.join({ connectTimeoutMs: 2000 });
@@ -217,7 +238,7 @@ test("a room's bounds and way up reach its clients and its saved scene, and stat
       [copy.bounds, copy.yDown, open.bounds, open.yDown],
       [bounds, true, undefined, false],
     );
-    await waitFor("a timed tick", async () => (await tiles.status()).tickSeconds > 0);
+    await waitFor("a timed tick", async () => (await tiles.status()).totalTickSeconds > 0);
     await lobby.closeRoom({ room: "tiles" });
     await waitFor("the room's end", () => tiles.error?.code === "not_found");
   }));

@@ -80,6 +80,12 @@ export class LiveServer {
     return client;
   }
 
+  /** As a backend, and without returning to the event loop. */
+  call(command: string, fields: object): void {
+    const flags = ["--server", this.address, "--token", this.token("backend")];
+    execFileSync(`${program}-cli`, ["call", command, JSON.stringify(fields), ...flags]);
+  }
+
   token(role: string, ...flags: string[]): string {
     const claims = ["--key-file", this.keyFile, "--role", role, "--room", "test", ...flags];
     return execFileSync(program, ["token", ...claims], { encoding: "utf8" }).trim();

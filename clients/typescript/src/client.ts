@@ -61,9 +61,14 @@ export class Client extends Commands {
     return this.#link.state;
   }
 
-  /** Why it is reconnecting, or has ended. */
+  /** Why it is reconnecting, if it is. */
+  get interruption(): HordewireError | undefined {
+    return this.state === "reconnecting" ? this.#link.trouble : undefined;
+  }
+
+  /** Why it has ended, if it has. */
   get error(): HordewireError | undefined {
-    return this.#link.trouble;
+    return this.state === "ended" ? this.#link.trouble : undefined;
   }
 
   /** Of the newest connection. Undefined until there has been one. */
@@ -91,9 +96,14 @@ export class Client extends Commands {
     return { tick, results };
   }
 
-  /** `moveTarget` for every frame: it has no reply, and is dropped rather than sent late. */
+  /**
+   * `moveTarget` for every frame: it has no reply, and is dropped rather than sent late. For a
+   * player it fills in `jumps`, so that moves do not undo a teleport.
+   */
   reportMove(move: v1.MoveTargetInit): void {
-    if (this.state === "connected") this.#link.requests.submitMove(move);
+    if (this.state !== "connected") return;
+    const own = move.id === this.#session?.target;
+    this.#link.requests.submitMove(own ? { jumps: this.#replica.jumpsOf(move.id), ...move } : move);
   }
 
   /** A view that the server refuses ends the client, as it would among the options. */

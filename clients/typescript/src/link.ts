@@ -37,7 +37,7 @@ export class Link {
   ) {
     const { room, token, watch = room !== "*", view, encoding, maxKbps, events } = options;
     this.hello = { protocolVersion: PROTOCOL_VERSION, room, token, events };
-    if (watch) this.hello.watch = { transport: "tcp", view, encoding, maxKbps };
+    if (watch) this.hello.watch = { transport: "tcp", view, encoding, maxKbps: maxKbps || undefined };
     // After the caller has had the chance to add its listeners.
     queueMicrotask(() => this.connect());
   }
@@ -85,7 +85,7 @@ export class Link {
     const { welcome, reply, events, frame } = message;
     if (reply) this.requests.handleReply(reply);
     if (events)
-      this.hello.events = { ...this.hello.events, after: events.next, epoch: events.epoch };
+      this.hello.events = { ...this.hello.events, after: events.nextAfter, epoch: events.epoch };
     if (frame) ++this.stats.frames;
     if (frame && frame.coverage !== "unspecified") ++this.stats.snapshots;
     this.deliver(message);

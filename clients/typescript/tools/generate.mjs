@@ -100,6 +100,21 @@ function messagesFile() {
   return [...enums, ...messages].join("\n");
 }
 
+/** What the client's own signatures lead to, and so none of the envelopes or the stream. */
+function publicFile() {
+  const roots = "Command Outcome Error Events EventFilter View SceneUpdate".split(" ");
+  const messages = new Set(roots.map(messageNamed));
+  const names = new Set(["Encoding", "Role"]);
+  for (const message of messages) {
+    names.add(message.name).add(`${message.name}Init`);
+    for (const field of message.fields) {
+      if (field.message) messages.add(field.message);
+      if (field.enum) names.add(field.enum.name);
+    }
+  }
+  return `export type { ${[...names].sort().join(", ")} } from "./messages.js";\n`;
+}
+
 const commands = messageNamed("Command").oneofs[0].fields;
 
 function commandMethod(command) {
@@ -178,7 +193,7 @@ function descriptorsFile() {
 }
 
 mkdirSync(outDir, { recursive: true });
-const outputs = { messagesFile, commandsFile, factsFile, descriptorsFile };
+const outputs = { messagesFile, publicFile, commandsFile, factsFile, descriptorsFile };
 for (const [name, write] of Object.entries(outputs)) {
   // Through a rename, since a build and a test may both be at work here.
   const path = join(outDir, name.replace("File", ".ts"));

@@ -14,7 +14,7 @@ export class Notices {
     let epoch = client.session?.epoch;
     client.onState((state) => {
       this.outage.hidden = state !== "reconnecting";
-      this.outage.textContent = `${sentence(client.error?.message ?? "")}. Trying to get back in…`;
+      this.outage.textContent = `${sentence(client.interruption?.message ?? "")}. Trying to get back in…`;
       if (state !== "connected" || client.session?.epoch === epoch) return;
       epoch = client.session?.epoch;
       this.say("Back in. The room has been restarted.");

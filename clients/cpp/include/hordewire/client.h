@@ -34,7 +34,7 @@ class Client {
     bool tls = false;
     /// PEM certificates to trust in place of the system's. It implies `tls`.
     std::string ca_file;
-    /// False for a client that wants no state streamed.
+    /// False for a client that wants no state streamed. One that joins no room gets none.
     bool watch = true;
     /// Left empty, the whole room, or for a player the ground round its target.
     v1::View view;
@@ -48,6 +48,21 @@ class Client {
     std::chrono::milliseconds connect_timeout{5000};
     /// For how long it tries to get back in. 0 ends with the first connection.
     std::chrono::milliseconds reconnect_timeout{30'000};
+  };
+
+  /// What the server said when it let the client in.
+  struct Session {
+    std::string room;
+    /// Changes whenever the room is created or recovered.
+    uint32_t epoch = 0;
+    uint32_t tick_hz = 0;
+    v1::Role role = v1::ROLE_UNSPECIFIED;
+    std::string subject;
+    /// A player's own.
+    std::string target;
+    std::optional<v1::Bounds> bounds;
+    /// The level is meant to be drawn with y growing downwards.
+    bool y_down = false;
   };
 
   struct Agent {
@@ -139,8 +154,8 @@ class Client {
   v1::Reply call(v1::Request request);
   v1::Reply call(const v1::Command& command);
   /// For a player's position on every frame: by UDP while that works, so that it may be lost, and
-  /// with no reply.
-  void move_target(const v1::MoveTarget& move);
+  /// with no reply. For a player it fills in `jumps`, so that moves do not undo a teleport.
+  void report_move(const v1::MoveTarget& move);
   /// A view that the server refuses ends the client, as it would among the options.
   void set_view(const v1::View& view);
   /// Replaces the token before it expires, with one of the same subject, role, room and target.
@@ -152,6 +167,8 @@ class Client {
   void on_appear(std::function<void(const Agent&, Arrival)> handler);
   /// Called with the last state of an agent that is no longer in `agents()`.
   void on_disappear(std::function<void(const Agent&, Departure)> handler);
+  /// Called when `obstacles()` or `profiles()` have changed. Each connection's first has all.
+  void on_scene(std::function<void(const v1::SceneUpdate&)> handler);
   /// Called with events in order, as `Options::events` chose them.
   void on_events(std::function<void(const v1::Events&)> handler);
 
@@ -166,9 +183,8 @@ class Client {
   const std::map<std::string, v1::Obstacle>& obstacles() const;
   const std::map<uint32_t, v1::ProfileInfo>& profiles() const;
 
-  /// Empty and 0 until it has connected.
-  const std::string& room() const;
-  uint32_t tick_hz() const;
+  /// Of the newest connection. Empty until there has been one.
+  Session session() const;
   Stats stats() const;
 
  private:

@@ -75,6 +75,10 @@ export class Population implements Agents {
     };
   }
 
+  jumpsAt(row: number): number {
+    return this.tracks[trackOf(row) + this.newestSample[row] + 3] >> 8;
+  }
+
   /** Makes a row with no past, for `setPoses` and `setTraits` to fill. */
   add(id: number): number {
     if (this.count === this.id.length) this.grow();

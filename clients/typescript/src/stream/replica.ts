@@ -43,6 +43,16 @@ export class Replica {
     return this.describeTargets(this.players.population, []);
   }
 
+  /** Undefined for a target that is not in view. */
+  jumpsOf(id: string): number | undefined {
+    const { population } = this.players;
+    for (const info of this.targetInfos.values()) {
+      const row = info.id === id ? population.indexOf(info.number) : -1;
+      if (row >= 0) return population.jumpsAt(row);
+    }
+    return undefined;
+  }
+
   handleWelcome({ epoch, tickHz, snapshotEvery }: v1.Welcome): void {
     this.awaitsScene = this.awaitsFrame = true;
     if (epoch === this.epoch) return;
