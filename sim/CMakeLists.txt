@@ -21,7 +21,7 @@ hordewire_library(hordewire_sim
     checkpoint.cpp scene_review.cpp scene_setup.cpp simulation.cpp
     commands/agent_edits.cpp commands/checker.cpp commands/convert.cpp commands/scene_edits.cpp
     commands/agent_updates.cpp commands/queries.cpp commands/scene_export.cpp commands/searches.cpp
-    commands/selector.cpp commands/target_edits.cpp
+    commands/convert_profile.cpp commands/describe.cpp commands/selector.cpp commands/target_edits.cpp
   PUBLIC hordewire_tick hordewire_schema hordewire_stored)
 
 # It includes itself, once for each instruction set.

@@ -74,10 +74,9 @@ Fault relocate(Fault fault, const std::string& path) {
 
 Result<std::unique_ptr<Simulation>> Simulation::create(const v1::Scene& scene, Hardware hardware) {
   if (const auto fault = validate(scene)) return *fault;
-  static const v1::Scene defaults = with_defaults(v1::Scene());
   const v1::Detail detail = with_defaults(scene.detail());
-  const WorldSettings settings{(scene.has_tick_hz() ? scene : defaults).tick_hz(),
-                               (scene.has_seed() ? scene : defaults).seed(),
+  const WorldSettings settings{or_default(scene, &v1::Scene::has_tick_hz).tick_hz(),
+                               or_default(scene, &v1::Scene::has_seed).seed(),
                                {detail.full_agents(), detail.reduced_agents()}};
   auto simulation = std::make_unique<Simulation>(settings, hardware);
   if (const auto fault = simulation->set_up(scene)) return *fault;

@@ -4,7 +4,7 @@
 
 #include "proto/schema/reflect.h"
 #include "sim/commands/checker.h"
-#include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
 #include "sim/commands/queries.h"
 #include "sim/commands/searches.h"

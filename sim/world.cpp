@@ -1,8 +1,6 @@
 #include "sim/world.h"
 
-#include "sim/behaviors/avoid_bounds.h"
-#include "sim/behaviors/cohesion.h"
-#include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/senses.h"
 #include "sim/behaviors/strike.h"
 #include "sim/crowd/collisions.h"
 
@@ -56,9 +54,7 @@ void World::substep() {
   planner_.plan(step, routes_, events);
   planner_.report_demands(routes_, level);
   on_phase_end(Phase::kPlan);
-  find_leaders(step);
-  find_pack_centres(step);
-  find_bounds(step);
+  sense(step);
   on_phase_end(Phase::kSense);
   slots_.solve(step);
   on_phase_end(Phase::kSlots);

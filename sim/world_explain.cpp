@@ -1,6 +1,4 @@
-#include "sim/behaviors/avoid_bounds.h"
-#include "sim/behaviors/cohesion.h"
-#include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/senses.h"
 #include "sim/world.h"
 
 namespace hordewire {
@@ -11,9 +9,7 @@ constexpr size_t kMostNeighbors = 4096;
 
 /// The agent, and those that its behaviours may look at.
 Crowd neighborhood(const Crowd& crowd, size_t agent, const Profile& profile) {
-  const Rect near =
-      Rect::around(get(crowd.position, agent),
-                   std::max(profile.out_of_sight.follow_radius, profile.cohesion.radius));
+  const Rect near = Rect::around(get(crowd.position, agent), sense_radius(profile));
   std::vector<uint32_t> indices;
   for (uint32_t i = 0; i < crowd.size(); ++i) {
     if (i == agent || (indices.size() < kMostNeighbors && near.contains(get(crowd.position, i))))
@@ -56,9 +52,7 @@ Explanation World::explain(size_t agent) const {
   AgentEvents ignored;
   Planner planner = planner_;
   planner.plan(step, routes_, ignored);
-  find_leaders(step);
-  find_pack_centres(step);
-  find_bounds(step);
+  sense(step);
   const Agent self(step, few.find(crowd.id[agent]).value());
   const auto bounds = self.profile.avoid_bounds.enabled ? look_for_bounds(self) : std::nullopt;
   Explanation result{.target = self.target_index(),

@@ -40,7 +40,8 @@ void add_view(CLI::App& verb, v1::View& view) {
                             ->type_name("ID")
                             ->excludes(fixed);
   verb.add_option_function<double>(
-          "--view-radius", [&view](double radius) { view.set_radius(radius); }, "How far round it [50]")
+          "--view-radius", [&view](double radius) { view.set_radius(radius); },
+          "How far round it [50]")
       ->needs(follow);
 }
 

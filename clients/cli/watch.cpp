@@ -64,8 +64,9 @@ struct Interval {
 
 void print_line(const Client& client, uint64_t tick, const Interval& interval) {
   fmt::print("{}  tick {}  {} agents  {} targets  {:.0f} kbit/s  {:.1f}% loss  {}\n",
-             printable(client.session().room), tick, client.agents().size(), client.targets().size(),
-             interval.kbit_per_s(), interval.loss_percent(), interval.transport());
+             printable(client.session().room), tick, client.agents().size(),
+             client.targets().size(), interval.kbit_per_s(), interval.loss_percent(),
+             interval.transport());
   std::fflush(stdout);
 }
 

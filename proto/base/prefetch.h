@@ -16,4 +16,9 @@ void prefetch(std::span<const Item> items) {
   asm volatile("");  // Or GCC takes this function for one without effect, and drops its calls.
 }
 
+template <class Object>
+void prefetch_object(const Object& object) {
+  prefetch(std::span(&object, 1));
+}
+
 }  // namespace hordewire

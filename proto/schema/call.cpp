@@ -22,7 +22,8 @@ Result<const Field*> find_command(std::string_view name) {
     if (field->name() == name) return field;
     names.push_back(field->name());
   }
-  return Fault{FaultCode::kNotFound, "", "unknown command " + in_quotes(name) + suggestion(name, names)};
+  return Fault{FaultCode::kNotFound, "",
+               "unknown command " + in_quotes(name) + suggestion(name, names)};
 }
 
 Result<v1::Request> parse_call(std::string_view name, std::string_view body) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hordewire/v1/commands.pb.h"
+#include "proto/base/limits.h"
 #include "proto/base/result.h"
 #include "proto/base/vec2.h"
 
@@ -44,5 +45,12 @@ void assign(v1::Vec2& out, Vec2 point);
 v1::Error to_error(const Fault& fault);
 v1::Reply error_reply(const Fault& fault);
 Fault to_fault(const v1::Error& error);
+
+/// Sets the `bounds` of `message`, unless `ground` is the whole world.
+void describe_bounds(const Rect& ground, auto& message) {
+  if (ground.size() == Rect::around({}, kMaxCoordinateM).size()) return;
+  assign(*message.mutable_bounds()->mutable_min(), ground.min);
+  assign(*message.mutable_bounds()->mutable_max(), ground.max);
+}
 
 }  // namespace hordewire

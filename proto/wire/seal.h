@@ -43,12 +43,16 @@ class Seal {
   /// Nothing for a datagram that is forged, damaged, repeated or very late. The payload is in
   /// `buffer`.
   std::optional<Opened> open(std::string_view datagram, Buffer& buffer);
+  /// These start to fetch the keys' state.
+  void expect_sealing() const { expect(sending_); }
+  void expect_opening() const { expect(receiving_); }
 
  private:
   struct Free {
     void operator()(evp_cipher_ctx_st* context) const;
   };
   using Cipher = std::unique_ptr<evp_cipher_ctx_st, Free>;
+  static void expect(const Cipher& cipher) { __builtin_prefetch(cipher.get()); }
   static Cipher make_cipher(std::string_view key, bool encrypts);
 
   uint32_t connection_id_;

@@ -9,7 +9,7 @@
 #include "proto/schema/validate.h"
 #include "proto/wire/jwt.h"
 #include "proto/wire/seal.h"
-#include "server/scene/lines.h"
+#include "server/scene/file.h"
 
 namespace hordewire {
 namespace {

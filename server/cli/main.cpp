@@ -72,8 +72,7 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
   add_limit("max-kbps", flags.settings.max_kbps, "Of state to each client")
       ->check(CLI::Range(32, 100'000'000))
       ->capture_default_str();
-  add_limit("max-memory-mib", flags.max_memory_mib,
-            "Nothing more is added beyond it [80% of all]");
+  add_limit("max-memory-mib", flags.max_memory_mib, "Nothing more is added beyond it [80% of all]");
   add("client-timeout", flags.client_timeout_seconds,
       "Seconds that a client may be silent, or not read")
       ->check(CLI::Range(0.5, 86'400.0))

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "proto/base/text.h"
-#include "server/scene/lines.h"
 
 namespace hordewire {
 namespace {
@@ -79,7 +78,6 @@ void EventPoll::handle_events() {
   if (!respond_) return;
   v1::Events page = channel_->read_events(cursor_, grant_, {});
   if (page.events().empty() && !page.gap() && hub_.host().now() < until_) return;
-  ++hub_.counters.replies[0];
   std::exchange(respond_, {})(std::move(page));
 }
 

@@ -8,7 +8,6 @@
 #include "server/http/metrics.h"
 #include "server/http/openapi.h"
 #include "server/http/origin.h"
-#include "server/scene/lines.h"
 
 namespace hordewire {
 namespace {
@@ -54,7 +53,7 @@ std::optional<HttpResponse> Exchange::refusal() {
   if (!response) {
     const MaybeFault fault = check_access();
     if (!fault) return {};
-    ++hub_.counters.replies[size_t(fault->code)];
+    hub_.counters.note_refusal(*fault);
     response = HttpResponse::error(*fault);
   }
   allow_origin(head_, hub_.settings(), *response);
@@ -160,19 +159,26 @@ void Exchange::call(std::string body) {
       [&hub = hub_, grant = *grant_, room = route_.room, bytes,
        on_reply](Result<v1::Request> request) {
         if (request) return hub.submit(grant, room, std::move(*request), bytes, on_reply);
-        ++hub.counters.replies[size_t(request.fault().code)];
+        hub.counters.note_refusal(request.fault());
         on_reply(error_reply(request.fault()));
       });
 }
 
 void Exchange::poll_events() {
-  auto poll = EventPoll::start(hub_, *grant_, route_.room, url_, [this](Result<v1::Events> page) {
-    if (!page) return finish(HttpResponse::error(page.fault()));
-    const bool light = page->ByteSizeLong() <= kLightBytes;
-    finish_with(light, [events = std::move(*page)] { return HttpResponse::json(to_json(events)); });
-  });
-  if (!poll) return finish(HttpResponse::error(poll.fault()));
+  auto poll = EventPoll::start(hub_, *grant_, route_.room, url_,
+                               [this](Result<v1::Events> page) { answer_poll(std::move(page)); });
+  if (!poll) return answer_poll(poll.fault());
   poll_ = std::move(*poll);
+}
+
+void Exchange::answer_poll(Result<v1::Events> page) {
+  if (!page) {
+    hub_.counters.note_refusal(page.fault());
+    return finish(HttpResponse::error(page.fault()));
+  }
+  hub_.counters.note_success();
+  const bool light = page->ByteSizeLong() <= kLightBytes;
+  finish_with(light, [events = std::move(*page)] { return HttpResponse::json(to_json(events)); });
 }
 
 void Exchange::handle_time() {

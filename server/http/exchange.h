@@ -23,6 +23,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   std::optional<HttpResponse> refusal();
   /// These require a request that was not refused.
   bool wants_websocket() const { return route_.kind == HttpRoute::Kind::kStream; }
+  bool is_long_poll() const {
+    return route_.kind == HttpRoute::Kind::kEvents && url_.query.contains("wait");
+  }
   void serve(std::string body, Respond respond);
 
   /// Others' connections count against no subject, so they stay strangers.
@@ -38,6 +41,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   Result<Grant> authenticate() const;
   void call(std::string body);
   void poll_events();
+  void answer_poll(Result<v1::Events> page);
   void finish(HttpResponse response);
   /// Builds the response as a chore unless it is `light`.
   void finish_with(bool light, std::function<HttpResponse()> build);

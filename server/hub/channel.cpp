@@ -1,6 +1,6 @@
 #include "server/hub/channel.h"
 
-#include "proto/base/text.h"
+#include "proto/base/prefetch.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/framing.h"
 
@@ -63,7 +63,7 @@ void Channel::join(Member& member, Presence presence) {
   ++clients_;
   room_->note_client(member.grant().subject, true, presence == Presence::kWatches);
   if (presence != Presence::kWatches) return;
-  ++watchers_;
+  if (++watchers_ == 1) feed_->set_watched(true);
   if (!whole_scene_) whole_scene_ = framed(scene_.whole());
   member.handle_scene(whole_scene_);
 }
@@ -76,7 +76,7 @@ void Channel::leave(Member& member) {
   if (presence == Presence::kPolls) return;
   --clients_;
   if (room_) room_->note_client(member.grant().subject, false, presence == Presence::kWatches);
-  if (presence == Presence::kWatches && --watchers_ == 0) feed_->release();
+  if (presence == Presence::kWatches && --watchers_ == 0) feed_->set_watched(false);
 }
 
 void Channel::kick(const std::string& subject) {
@@ -184,7 +184,11 @@ void Channel::publish(ChunkTable& table) {
   constexpr double kMostSendingShare = 1.0 / 3;
   constexpr double kStrainStep = 0.03;
   const Instant began = host_.now();
-  for (Seat& seat : seats_) {
+  for (size_t i = 0; i < seats_.size(); ++i) {
+    if (i + 3 < seats_.size()) prefetch_object(*seats_[i + 3].member);
+    for (size_t turns = 1; turns <= 2 && i + turns < seats_.size(); ++turns)
+      seats_[i + turns].member->expect_snapshot(turns);
+    Seat& seat = seats_[i];
     if (seat.presence != Presence::kWatches) continue;
     const Vec2 middle = seat.member->handle_snapshot(table);
     seat.tile = {floor_to_int(middle.y / kTileM), floor_to_int(middle.x / kTileM)};

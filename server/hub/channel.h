@@ -1,8 +1,8 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "proto/wire/scene_mirror.h"
@@ -21,6 +21,8 @@ class Member {
   virtual void close(const Fault& reason) = 0;
   // Only for those who watch.
   virtual void handle_scene(const SharedBlock& /*framed*/) {}
+  /// `handle_snapshot` follows after so many others' turns, 2 and then 1.
+  virtual void expect_snapshot(size_t /*turns*/) const {}
   /// Returns the middle of what it was shown.
   virtual Vec2 handle_snapshot(ChunkTable& /*table*/) { return {}; }
 };
@@ -82,7 +84,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   SceneMirror scene_;
   /// `scene_` as it is sent on joining, or null if it has changed since.
   SharedBlock whole_scene_;
-  std::map<std::string, uint32_t> target_numbers_;
+  std::unordered_map<std::string, uint32_t> target_numbers_;
 
   std::vector<Seat> seats_;
   uint32_t clients_ = 0;

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "hordewire/v1/commands.pb.h"
+#include "proto/base/result.h"
 
 namespace hordewire {
 
@@ -18,6 +19,8 @@ struct Counters {
 
   /// `reason` must be a literal.
   void drop(std::string_view reason) { ++drops[reason]; }
+  void note_success() { ++replies[0]; }
+  void note_refusal(const Fault& fault) { ++replies[size_t(fault.code)]; }
 
   Traffic tcp;
   Traffic udp;

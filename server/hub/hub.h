@@ -6,8 +6,7 @@
 
 #include "server/access/rate_limit.h"
 #include "server/hub/counters.h"
-#include "server/hub/rooms.h"
-#include "server/room/reply_memory.h"
+#include "server/hub/server_commands.h"
 
 namespace hordewire {
 
@@ -38,11 +37,11 @@ class Hub {
   MaybeFault recover();
   /// Refuses all that follows, and begins to end every room.
   void shut_down();
-  bool has_shut_down() const { return shutting_down_ && rooms_.have_ended(); }
+  bool has_shut_down() const { return !is_ready() && rooms_.have_ended(); }
 
   void set_keys(std::vector<std::string> keys) { settings_.keys = std::move(keys); }
   const Settings& settings() const { return settings_; }
-  bool is_ready() const { return !shutting_down_; }
+  bool is_ready() const { return !rooms_.ending(); }
   Host& host() const { return host_; }
   Rooms& rooms() { return rooms_; }
   Counters counters;
@@ -51,17 +50,13 @@ class Hub {
   MaybeFault dispatch(const Grant& grant, std::string_view room, v1::Request& request, size_t bytes,
                       const ReplyHandler& done);
   RateLimit& rate_of(const Grant& grant);
-  void serve_itself(Submission submission, const ReplyHandler& done);
-  void kick(Channel& channel, Submission submission, const ReplyHandler& done);
 
   Host& host_;
   Settings settings_;
   Rooms rooms_;
-  /// For what the hub does itself. Each room has its own.
-  ReplyMemory replies_;
+  ServerCommands commands_{host_, rooms_};
   /// By the token's room and subject.
   std::map<std::pair<std::string, std::string>, RateLimit> rates_;
-  bool shutting_down_ = false;
 };
 
 inline Fault shutting_down() {

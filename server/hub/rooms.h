@@ -32,6 +32,8 @@ class Rooms {
   void close_idle();
   /// Ends every room, and keeps those that are stored. Their members are dismissed once they are.
   void end_all(const Fault& reason);
+  /// The reason given to `end_all`, once it has been called.
+  const MaybeFault& ending() const { return ending_; }
   bool have_ended() const { return channels_.empty() && in_transit_.empty(); }
 
   bool have_begun() const { return had_a_room_; }

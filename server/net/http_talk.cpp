@@ -127,7 +127,6 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     }
     body_bytes_ = head.content_length;
     is_head_request_ = head.method == "HEAD";
-    is_long_poll_ = head.method == "GET" && head.target.find("wait=") != std::string::npos;
     keep_alive_ =
         request.keep_alive() && !head.headers.contains("transfer-encoding") && hub_.is_ready();
     const bool awaits_leave = lower_case(head.header("expect")) == "100-continue";
@@ -136,6 +135,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
 
     exchange_ = std::make_shared<Exchange>(hub_, std::move(head), connection_->insecurity());
     refusal_ = exchange_->refusal();
+    is_long_poll_ = !refusal_ && exchange_->is_long_poll();
     if (exchange_->is_from_a_backend()) connection_->note_known();
     if (!refusal_ && exchange_->wants_websocket()) return upgrade(request);
     // A short body is worth reading, to keep the connection.

@@ -2,15 +2,11 @@
 
 #include <spdlog/spdlog.h>
 
-#include <unordered_map>
-
 #include "proto/base/host_port.h"
-#include "proto/wire/bytes.h"
 #include "server/access/token.h"
 #include "server/net/agones.h"
-#include "server/net/connection.h"
+#include "server/net/connections.h"
 #include "server/net/thread_host.h"
-#include "server/net/udp_socket.h"
 
 // After the headers above, which make up for what these leave out.
 #include <boost/asio/ip/v6_only.hpp>
@@ -25,9 +21,8 @@ constexpr auto kClockPeriod = std::chrono::milliseconds(100);
 constexpr auto kImpatience = std::chrono::seconds(1);
 constexpr auto kGoodbyeTime = std::chrono::milliseconds(500);
 constexpr auto kAgonesGoodbyeTime = std::chrono::seconds(3);
-/// So many connections over a limit are told why. Any more are closed unread.
-constexpr size_t kMostRefused = 128;
-constexpr size_t kOwnDescriptors = 64;
+/// Beside those of the connections that it serves.
+constexpr size_t kSpareDescriptors = Connections::kMostRefused + 64;
 
 class AsioServer final : public Server {
  public:
@@ -39,7 +34,7 @@ class AsioServer final : public Server {
   AsioServer& operator=(const AsioServer&) = delete;
   // Sessions refer to rooms, and rooms to the threads: so they go in that order.
   ~AsioServer() override {
-    for_each_connection([](Connection& connection) { connection.end(); });
+    connections_.for_each([](Connection& connection) { connection.end(); });
     hub_.shut_down();
     host_.finish();
   }
@@ -54,7 +49,7 @@ class AsioServer final : public Server {
     if (!secrets_.tls_cert.empty()) {
       const auto identity = load_tls_identity(secrets_.tls_cert, secrets_.tls_key);
       if (!identity) return identity.fault();
-      owner_.tls = *identity;
+      connections_.set_tls(*identity);
     }
     if (!keys.empty()) hub_.set_keys(std::move(keys));
     return {};
@@ -94,7 +89,7 @@ class AsioServer final : public Server {
     if (supervision.agones_port) agones_.emplace(context_, *supervision.agones_port);
     accept();
     udp_.receive(
-        [this](const Address& from, std::string_view datagram) { deliver(from, datagram); });
+        [this](std::span<const UdpSocket::Datagram> batch) { connections_.deliver(batch); });
     keep_time();
     context_.run();
 
@@ -104,7 +99,7 @@ class AsioServer final : public Server {
     // The sockets stay open meanwhile, for the last replies and for probes to find it not ready.
     while (!hub_.has_shut_down()) context_.run_one();
     acceptor_.close();
-    for_each_connection([](Connection& connection) { connection.close(shutting_down()); });
+    connections_.for_each([](Connection& connection) { connection.close(shutting_down()); });
     run_until(kGoodbyeTime, [this] { return connections_.empty(); });
     if (!agones_) return;
     // Last, since Agones then deletes the pod.
@@ -159,7 +154,7 @@ class AsioServer final : public Server {
         spdlog::error("the old keys and certificate stay in use: {}", fault->text());
       } else {
         spdlog::info("read the keys and certificate again");
-        for_each_connection([](Connection& connection) {
+        connections_.for_each([](Connection& connection) {
           if (connection.talk()) connection.talk()->check_token();
         });
       }
@@ -174,73 +169,9 @@ class AsioServer final : public Server {
       if (!acceptor_.is_open()) return;
       // Trying again at once would spin while descriptors are short, so the clock does it.
       if (error) return hub_.counters.drop("not_accepted");
-      admit(std::move(socket));
+      connections_.admit(std::move(socket));
       accept();
     });
-  }
-
-  bool is_full() const { return connections_.size() - refused_ >= hub_.settings().max_connections; }
-
-  /// The oldest, so that strangers cannot keep a backend or a player out by filling the server.
-  void evict_a_stranger() {
-    if (strangers_.empty()) return;
-    const auto oldest = std::ranges::min_element(connections_, {}, [](const auto& item) {
-      return item.second->is_known() || item.second->refusal() ? Instant::max()
-                                                               : item.second->opened_at();
-    });
-    hub_.counters.drop("too_many_connections");
-    oldest->second->end();
-  }
-
-  MaybeFault check_room_for(const asio::ip::address& peer) const {
-    const auto full = [](std::string_view what, size_t limit) {
-      return Fault{FaultCode::kUnavailable, "",
-                   fmt::format("too many connections{}: the limit is {}", what, limit)};
-    };
-    if (is_full()) return full("", hub_.settings().max_connections);
-    const auto strangers = strangers_.find(peer);
-    if (strangers == strangers_.end() || strangers->second < kMaxStrangers) return {};
-    return full(" from this address that have shown no token", kMaxStrangers);
-  }
-
-  void admit(tcp::socket socket) {
-    error_code error;
-    asio::ip::address peer = socket.remote_endpoint(error).address();
-    if (error) return;
-    if (peer.is_v6() && peer.to_v6().is_v4_mapped())
-      peer = asio::ip::make_address_v4(asio::ip::v4_mapped, peer.to_v6());
-    if (is_full()) evict_a_stranger();
-    const MaybeFault refusal = check_room_for(peer);
-    if (refusal) hub_.counters.drop("too_many_connections");
-    if (refusal && refused_ == kMostRefused) return;
-    refusal ? ++refused_ : ++strangers_[peer];
-    uint32_t id = 0;
-    while (id == 0 || connections_.contains(id)) id = read_fixed<uint32_t>(random_bytes(4).data());
-    spdlog::debug("connection {:08x} opened from {}", id, peer.to_string());
-    (connections_[id] = std::make_shared<Connection>(owner_, std::move(socket), id, peer, refusal))
-        ->start();
-    hub_.counters.connections = connections_.size();
-  }
-
-  void forget_stranger(const Connection& connection) {
-    if (--strangers_[connection.peer] == 0) strangers_.erase(connection.peer);
-  }
-
-  void forget(const Connection& connection) {
-    if (connection.refusal()) {
-      --refused_;
-    } else if (!connection.is_known()) {
-      forget_stranger(connection);
-    }
-    connections_.erase(uint32_t{connection.id});
-    hub_.counters.connections = connections_.size();
-  }
-
-  void deliver(const Address& from, std::string_view datagram) {
-    const auto found = connections_.find(connection_id_of(datagram).value_or(0));
-    Talk* talk = found == connections_.end() ? nullptr : found->second->talk();
-    if (!talk || !talk->session()) return hub_.counters.drop("datagram_for_nobody");
-    talk->session()->handle_datagram(from, datagram);
   }
 
   void end_if_unwanted() {
@@ -254,21 +185,13 @@ class AsioServer final : public Server {
     timer_.expires_after(kClockPeriod);
     timer_.async_wait([this](error_code error) {
       if (error) return;
-      for_each_connection([](Connection& connection) { connection.handle_time(); });
+      connections_.for_each([](Connection& connection) { connection.handle_time(); });
       hub_.handle_time();
       if (agones_) agones_->handle_time();
       if (hub_.is_ready() && hub_.rooms().have_all_closed()) end_if_unwanted();
       if (!accepting_ && acceptor_.is_open()) accept();
       keep_time();
     });
-  }
-
-  /// `visit` may end the connection.
-  void for_each_connection(const std::function<void(Connection&)>& visit) {
-    for (auto next = connections_.begin(); next != connections_.end();) {
-      const std::shared_ptr<Connection> connection = next++->second;
-      visit(*connection);
-    }
   }
 
   asio::io_context context_{1};
@@ -280,14 +203,7 @@ class AsioServer final : public Server {
   tcp::acceptor acceptor_{context_};
   bool accepting_ = false;
   UdpSocket udp_{context_, hub_.counters};
-  Connection::Owner owner_{
-      hub_, nullptr, [this](const Address& to, std::string_view bytes) { udp_.send(to, bytes); },
-      [this](Connection& connection) { forget_stranger(connection); },
-      [this](Connection& connection) { forget(connection); }};
-  std::unordered_map<uint32_t, std::shared_ptr<Connection>> connections_;
-  /// For each address, its connections that have shown no token.
-  std::map<asio::ip::address, size_t> strangers_;
-  size_t refused_ = 0;
+  Connections connections_{hub_, udp_};
   std::optional<Instant> signalled_at_;
   bool exit_when_empty_ = false;
   Instant first_room_due_ = Instant::max();
@@ -298,9 +214,9 @@ class AsioServer final : public Server {
 
 Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Settings settings,
                                                SecretFiles secrets) {
-  const size_t descriptors = std::max(usable_descriptors(), 2 * (kMostRefused + kOwnDescriptors));
-  if (settings.max_connections > descriptors - kMostRefused - kOwnDescriptors) {
-    settings.max_connections = descriptors - kMostRefused - kOwnDescriptors;
+  const size_t descriptors = std::max(usable_descriptors(), 2 * kSpareDescriptors);
+  if (settings.max_connections > descriptors - kSpareDescriptors) {
+    settings.max_connections = descriptors - kSpareDescriptors;
     spdlog::info("the limit on open files allows {} connections", settings.max_connections);
   }
   auto server = std::make_unique<AsioServer>(std::move(settings), std::move(secrets));

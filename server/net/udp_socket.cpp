@@ -14,7 +14,7 @@ namespace {
 /// The system's default holds about 256 datagrams.
 constexpr int kUdpBufferBytes = 4 << 20;
 /// So that a flood of datagrams leaves time for everything else.
-constexpr int kDatagramsInATurn = 256;
+constexpr int kBatchesInATurn = 16;
 /// Linux takes at most 64, and 64 KiB.
 constexpr size_t kMostInABurst = 48;
 static_assert(kMostInABurst * kMaxDatagramBytes < 63 * kKiB);
@@ -29,6 +29,20 @@ static_assert(sizeof(in_pktinfo) <= sizeof(in6_pktinfo));
 struct alignas(cmsghdr) Control {
   std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(uint16_t))> bytes{};
 };
+
+/// In the form that makes a reply leave from there.
+in6_pktinfo local_end_of(const msghdr& received) {
+  in6_pktinfo local{};
+  if (const cmsghdr* info = CMSG_FIRSTHDR(&received); info && info->cmsg_level == IPPROTO_IP) {
+    in_pktinfo got{};
+    std::memcpy(&got, CMSG_DATA(info), sizeof got);
+    const in_pktinfo reply_from{.ipi_spec_dst = got.ipi_spec_dst};
+    std::memcpy(&local, &reply_from, sizeof reply_from);
+  } else if (info) {
+    std::memcpy(&local.ipi6_addr, CMSG_DATA(info), sizeof local.ipi6_addr);
+  }
+  return local;
+}
 
 }  // namespace
 
@@ -60,33 +74,37 @@ void UdpSocket::receive(Receiver receiver) {
 void UdpSocket::wait() {
   socket_.async_wait(asio::socket_base::wait_read, [this](error_code error) {
     if (error == asio::error::operation_aborted) return;
-    for (int i = 0; i < kDatagramsInATurn && receive_one(); ++i) {
+    for (int i = 0; i < kBatchesInATurn && receive_batch() == kBatchSize; ++i) {
     }
     wait();
   });
 }
 
-bool UdpSocket::receive_one() {
-  std::array<char, kMaxDatagramBytes + 1> datagram;  // One over, so that a longer one shows.
-  Ends ends{};
-  Control control;
-  iovec payload{datagram.data(), datagram.size()};
-  msghdr header{&ends.peer,           sizeof ends.peer,     &payload, 1,
-                control.bytes.data(), control.bytes.size(), 0};
-  const ssize_t size = recvmsg(socket_.native_handle(), &header, 0);
-  if (size < 0) return false;
-  counters_.udp.received_bytes += static_cast<size_t>(size);
-  if (const cmsghdr* info = CMSG_FIRSTHDR(&header); info && info->cmsg_level == IPPROTO_IP) {
-    in_pktinfo got{};
-    std::memcpy(&got, CMSG_DATA(info), sizeof got);
-    const in_pktinfo reply_from{.ipi_spec_dst = got.ipi_spec_dst};
-    std::memcpy(&ends.local, &reply_from, sizeof reply_from);
-  } else if (info) {
-    std::memcpy(&ends.local.ipi6_addr, CMSG_DATA(info), sizeof ends.local.ipi6_addr);
+size_t UdpSocket::receive_batch() {
+  struct Landing {
+    std::array<char, kMaxDatagramBytes + 1> bytes;  // One over, so that a longer one shows.
+    sockaddr_in6 peer;
+    Control control;
+    iovec payload;
+  };
+  std::array<Landing, kBatchSize> landings;
+  std::array<mmsghdr, kBatchSize> headers;
+  for (size_t i = 0; i < kBatchSize; ++i) {
+    auto& [bytes, peer, control, payload] = landings[i];
+    peer = {};
+    payload = {bytes.data(), bytes.size()};
+    headers[i] = {{&peer, sizeof peer, &payload, 1, control.bytes.data(), control.bytes.size(), 0}};
   }
-  sender_.assign(reinterpret_cast<const char*>(&ends), sizeof ends);
-  receiver_(sender_, {datagram.data(), static_cast<size_t>(size)});
-  return true;
+  const size_t count =
+      std::max(recvmmsg(socket_.native_handle(), headers.data(), kBatchSize, 0, nullptr), 0);
+  for (size_t i = 0; i < count; ++i) {
+    const Ends ends{landings[i].peer, local_end_of(headers[i].msg_hdr)};
+    batch_[i].from.assign(reinterpret_cast<const char*>(&ends), sizeof ends);
+    batch_[i].bytes = {landings[i].bytes.data(), headers[i].msg_len};
+    counters_.udp.received_bytes += headers[i].msg_len;
+  }
+  receiver_(std::span(batch_).first(count));
+  return count;
 }
 
 void UdpSocket::send(const Address& to, std::string_view datagram) {

@@ -2,6 +2,7 @@
 
 #include <boost/asio/ip/udp.hpp>
 #include <functional>
+#include <span>
 
 #include "server/hub/counters.h"
 #include "server/net/asio.h"
@@ -13,7 +14,13 @@ namespace hordewire {
 /// that the client wrote to: a client's socket, or its NAT, drops one from any other.
 class UdpSocket {
  public:
-  using Receiver = std::function<void(const Address& from, std::string_view datagram)>;
+  static constexpr size_t kBatchSize = 16;
+  struct Datagram {
+    Address from;
+    std::string_view bytes;
+  };
+  /// It is given at most `kBatchSize`, which are good until it returns.
+  using Receiver = std::function<void(std::span<const Datagram>)>;
 
   UdpSocket(asio::io_context& context, Counters& counters)
       : socket_(context), counters_(counters) {}
@@ -27,7 +34,7 @@ class UdpSocket {
 
  private:
   void wait();
-  bool receive_one();
+  size_t receive_batch();
   bool joins_burst(const Address& to, size_t bytes) const;
   void flush();
   bool transmit(std::string_view bytes, size_t each);
@@ -36,7 +43,7 @@ class UdpSocket {
   Counters& counters_;
   Receiver receiver_;
   /// Kept only for its memory.
-  Address sender_;
+  std::array<Datagram, kBatchSize> batch_;
 
   /// Datagrams for one address, all as long as the first but for a shorter last one. The kernel
   /// takes such a run for little more than the price of one.

@@ -74,9 +74,10 @@ class WebSocketTalk final : public SessionTalk {
     message_ += part;
     // A length alone is enough for the session to refuse a message that is too long.
     if (!socket_.is_message_done() && message_.size() <= session()->message_limit_bytes()) return;
-    std::string framed;
-    append_message(framed, std::exchange(message_, {}));
-    session()->handle_bytes(framed);
+    std::string length;
+    append_varint(length, message_.size());
+    session()->handle_bytes(length);
+    session()->handle_bytes(std::exchange(message_, {}));
   }
 
   void write(std::string_view framed) override {

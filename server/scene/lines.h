@@ -1,38 +1,12 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <optional>
 #include <string_view>
 
+#include "proto/base/text.h"
 #include "server/scene/file.h"
 
 namespace hordewire {
-
-inline constexpr std::string_view kBlanks = " \t\r\n";
-
-inline std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
-
-/// Removes the first word from trimmed text, and the blanks after it.
-inline std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
-  text = trim(text.substr(word.size()));
-  return word;
-}
-
-/// Nothing unless all of `word` is one finite number that fits.
-template <class Number>
-std::optional<Number> parse_number(std::string_view word) {
-  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  Number value{};
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(value)) return {};
-  return value;
-}
 
 /// The lines of a text that are not blank, trimmed, whichever way they end.
 class Lines {

@@ -4,7 +4,6 @@
 
 #include "proto/schema/validate.h"
 #include "server/session/session.h"
-#include "sim/commands/convert.h"
 
 namespace hordewire {
 

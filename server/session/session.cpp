@@ -122,7 +122,7 @@ void Session::handle_request(Parsed& parsed) {
   last_request_ = std::max(last_request_, request.number());
   MaybeFault fault = hub_.charge(grant_);
   if (fault || (fault = parsed.fault)) {
-    ++hub_.counters.replies[size_t(fault->code)];
+    hub_.counters.note_refusal(*fault);
     return answer(request.number(), error_reply(*fault));
   }
   if (std::ranges::any_of(request.commands(), teleports)) last_teleport_ = request.number();

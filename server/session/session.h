@@ -32,6 +32,8 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   ~Session() override;
 
   void handle_bytes(std::string_view bytes);
+  /// Starts to fetch what `handle_datagram` will need.
+  void expect_datagram() const;
   void handle_datagram(const Address& from, std::string_view datagram);
   /// To be called several times a second.
   void handle_time();
@@ -57,6 +59,7 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   const Grant& grant() const override { return grant_; }
   void handle_events() override;
   void handle_scene(const SharedBlock& framed) override { send(framed); }
+  void expect_snapshot(size_t turns) const override;
   Vec2 handle_snapshot(ChunkTable& table) override;
 
  private:

@@ -1,5 +1,6 @@
 // The part of a session that may be lost: frames down, and datagrams up.
 
+#include "proto/base/prefetch.h"
 #include "proto/schema/validate.h"
 #include "proto/wire/bytes.h"
 #include "server/session/session.h"
@@ -11,6 +12,12 @@ namespace {
 constexpr auto kUdpGrace = std::chrono::milliseconds(300);
 
 }  // namespace
+
+void Session::expect_datagram() const {
+  if (seal_) seal_->expect_opening();
+  if (viewer_) viewer_->expect_ack();
+  path_.expect();
+}
 
 void Session::handle_datagram(const Address& from, std::string_view datagram) {
   if (!seal_ || close_reason_) return hub_.counters.drop("datagram_for_nobody");
@@ -51,6 +58,13 @@ void Session::handle_move(v1::ClientDatagram& datagram, uint64_t counter) {
   v1::Request request;
   *request.add_commands()->mutable_move_target() = std::move(*datagram.mutable_move_target());
   submit(std::move(request), 0, false);
+}
+
+void Session::expect_snapshot(size_t turns) const {
+  if (turns > 1) return prefetch_object(*this);
+  if (seal_) seal_->expect_sealing();
+  if (viewer_) viewer_->expect_turn();
+  path_.expect();
 }
 
 Vec2 Session::handle_snapshot(ChunkTable& table) {

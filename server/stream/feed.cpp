@@ -47,12 +47,17 @@ void Feed::deliver() {
   deliver_(table_);
   const std::lock_guard lock(mutex_);
   busy_ = has_waiting_;
-  if (busy_) schedule();
+  busy_ ? schedule() : release_if_idle();
 }
 
-void Feed::release() {
+void Feed::set_watched(bool watched) {
   const std::lock_guard lock(mutex_);
-  if (busy_) return;
+  watched_ = watched;
+  release_if_idle();
+}
+
+void Feed::release_if_idle() {
+  if (busy_ || watched_) return;
   waiting_ = current_ = {};
   table_.clear();
 }

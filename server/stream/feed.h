@@ -14,27 +14,31 @@ namespace hordewire {
 /// Must be held by a `shared_ptr`.
 class Feed : public std::enable_shared_from_this<Feed> {
  public:
-  /// `deliver` is called on the sessions' thread, and may use the table only until it returns.
-  Feed(Host& host, std::function<void(ChunkTable&)> deliver)
-      : host_(host), deliver_(std::move(deliver)) {}
+  /// Is called on the sessions' thread, and may use the table only until it returns.
+  using Deliver = std::function<void(ChunkTable&)>;
+
+  Feed(Host& host, Deliver deliver) : host_(host), deliver_(std::move(deliver)) {}
 
   /// From any thread. It takes the snapshot, and leaves the storage of an old one in its place. If
   /// the last is still waiting, this one replaces it.
   void offer(Snapshot& snapshot);
-  /// Frees what it can, for a room that nobody watches.
-  void release();
+  /// While nobody watches, it keeps nothing between snapshots. On the sessions' thread.
+  void set_watched(bool watched);
 
  private:
   void schedule();
   void sort_into_chunks();
   void deliver();
+  /// Requires the lock.
+  void release_if_idle();
 
   Host& host_;
-  std::function<void(ChunkTable&)> deliver_;
+  Deliver deliver_;
 
   std::mutex mutex_;
   Snapshot waiting_;
   bool has_waiting_ = false;
+  bool watched_ = false;
   /// A task is using what follows.
   bool busy_ = false;
 

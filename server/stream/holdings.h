@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "proto/base/prefetch.h"
 #include "server/stream/chunk_table.h"
 #include "server/stream/outlook.h"
 
@@ -37,6 +38,8 @@ class Holdings {
   /// Brings them up to the table's snapshot. What has been credited from `first_unread` on may yet
   /// be overtaken, so a chunk that the client was told then is gone is kept.
   void update(ChunkTable& table, const Disc& view, uint64_t first_unread);
+  /// Starts to fetch them.
+  void expect() const { prefetch<Holding>(holdings_); }
   /// In order of key.
   std::span<Holding> all() { return holdings_; }
   Ticket ticket_for(const Holding& holding) const {

@@ -38,14 +38,10 @@ class RecordIndex {
   }
   void take(const Record& record) { taken_[&record - records_.data()] = 1; }
 
-  /// By ascending id.
-  std::vector<std::pair<uint32_t, const Record*>> untaken() const {
-    std::vector<std::pair<uint32_t, const Record*>> left;
+  void for_each_untaken(auto visit) const {
     for (size_t i = 0; i < records_.size(); ++i) {
-      if (taken_[i] == 0) left.emplace_back(records_[i].id, &records_[i]);
+      if (taken_[i] == 0) visit(records_[i]);
     }
-    std::ranges::sort(left);
-    return left;
   }
 
  private:

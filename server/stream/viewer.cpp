@@ -3,28 +3,12 @@
 #include <algorithm>
 
 #include "proto/base/prefetch.h"
-#include "proto/wire/bytes.h"
 
 namespace hordewire {
 
-struct Allowance {
-  size_t frame_bytes;
-  double snapshot_bytes;
-  /// What a frame costs beside its own bytes.
-  size_t envelope_bytes;
-};
-
 namespace {
 
-static_assert(int{v1::ServerMessage::kFrameFieldNumber} ==
-              int{v1::ServerDatagram::kFrameFieldNumber});
-
-/// A snapshot's datagrams leave together, so they must fit a client's receive buffer.
-constexpr Allowance kDatagrams{kMaxDatagramBytes - kSealBytes - kFrameOverheadBytes, 160 * kKiB,
-                               kSealBytes};
-constexpr Allowance kReliable{16 * kKiB, 2 * kMiB, 2};
 constexpr size_t kMaxUnreadSnapshots = 8;
-constexpr uint64_t kAckPatienceSnapshots = 64;
 /// Enough for the largest room to die at once. A client that misses older deaths still sees the
 /// agents go, without the reason.
 constexpr size_t kMaxDeathBlocks = 16'384;
@@ -38,93 +22,6 @@ double distance_to(const ChunkKey& key, Vec2 point) {
 
 }  // namespace
 
-/// Fills frames with blocks until the snapshot's allowance is spent.
-class Viewer::Packer {
- public:
-  struct Frame {
-    std::string& blocks;
-    SentFrame contents;
-  };
-
-  Packer(Allowance allowance, std::vector<Tickets>& spare_lists)
-      : allowance_(allowance), spare_lists_(spare_lists) {
-    frames_.reserve(kFramesTried);
-    open_frame();
-  }
-
-  /// Returns where the block went: into the first of the last few frames that has room.
-  SentFrame& add(const std::string& block) {
-    auto frame = std::find_if(frames_.end() - std::min(std::ssize(frames_), kFramesTried),
-                              frames_.end(), [&](const Frame& open) {
-                                return open.blocks.size() + block.size() <= allowance_.frame_bytes;
-                              });
-    if (frame == frames_.end()) frame = open_frame();
-    frame->blocks += block;
-    bytes_ += block.size();
-    return frame->contents;
-  }
-  /// False, and remembered as a cut, once `share` of the allowance is spent.
-  bool has_room(double share) {
-    const bool room = static_cast<double>(bytes_) < share * allowance_.snapshot_bytes;
-    cut_ |= !room;
-    return room;
-  }
-  bool cut() const { return cut_; }
-  std::vector<Frame>& frames() { return frames_; }
-
-  /// Makes each frame a whole message. `header` is the first one's.
-  void finish(v1::Frame& header, v1::Coverage coverage) {
-    for (Frame& frame : frames_) {
-      if (&frame == &frames_.back()) header.set_coverage(coverage);
-      header.AppendToString(&frame.blocks);
-      frame.blocks.insert(0, field_head(v1::ServerMessage::kFrameFieldNumber, frame.blocks.size()));
-      header.set_number(header.number() + 1);
-      header.set_index(header.index() + 1);
-    }
-  }
-
-  /// Pads datagrams to one length, but for the last, so that the socket can send them as one.
-  void even_out() {
-    constexpr size_t kFieldHeadBytes = 2;
-    constexpr size_t kMostPadding = 127;
-    const auto size_of = [](const Frame& frame) { return frame.blocks.size(); };
-    const size_t even = size_of(*std::ranges::max_element(frames_, {}, size_of)) + kFieldHeadBytes;
-    for (Frame& frame : std::span(frames_).first(frames_.size() - 1)) {
-      const size_t padding = even - kFieldHeadBytes - size_of(frame);
-      if (padding > kMostPadding || even > kMaxDatagramBytes - kSealBytes) continue;
-      frame.blocks.append(field_head(v1::ServerDatagram::kPaddingFieldNumber, padding))
-          .append(padding, 0);
-    }
-  }
-
- private:
-  static constexpr ptrdiff_t kFramesTried = 4;
-  static constexpr size_t kUsualChunksInAFrame = 12;
-
-  // Allocating a frame would cost more than filling it, so all viewers use the same buffers in
-  // turn.
-  std::vector<Frame>::iterator open_frame() {
-    thread_local std::deque<std::string> buffers;
-    if (buffers.size() == frames_.size()) buffers.emplace_back();
-    frames_.push_back({buffers[frames_.size()]});
-    frames_.back().blocks.clear();
-    Tickets& chunks = frames_.back().contents.chunks;
-    if (!spare_lists_.empty()) {
-      chunks.swap(spare_lists_.back());
-      spare_lists_.pop_back();
-    }
-    chunks.clear();
-    chunks.reserve(kUsualChunksInAFrame);
-    return frames_.end() - 1;
-  }
-
-  Allowance allowance_;
-  std::vector<Tickets>& spare_lists_;
-  std::vector<Frame> frames_;
-  size_t bytes_ = 0;
-  bool cut_ = false;
-};
-
 void Viewer::note_deaths(const ChunkTable& table) {
   for (const auto& [tile, block] : table.deaths()) {
     if (holdings_.has_tile(tile)) deaths_[next_death_++] = {block, table.header().sequence()};
@@ -135,11 +32,12 @@ void Viewer::note_deaths(const ChunkTable& table) {
 // Under pressure a far chunk is due only in every second or fourth snapshot, on a phase that is the
 // tile's own. So all clients that get it late get it together, against the same baselines, and its
 // block is still encoded once.
-bool Viewer::find_due(uint64_t sequence, const Disc& view) {
+const Viewer::Due& Viewer::find_due(uint64_t sequence, const Disc& view) {
   const bool has_middle = view.radius < Rect::kInfinity;
   const double slow_from = kNearM + std::max(view.radius - kNearM, 0.0) * (1 - pressure_);
-  bool held_back = false;
-  due_.clear();
+  thread_local Due due;  // It stays in the cache from client to client.
+  due.chunks.clear();
+  due.held_back = false;
   for (Holding& holding : holdings_.all()) {
     if (holding.is_up_to_date()) continue;
     const ChunkKey& key = holding.key;
@@ -149,62 +47,85 @@ bool Viewer::find_due(uint64_t sequence, const Disc& view) {
         key.layer == Layer::kAgents && holding.chunk && pressure_ > 0 && distance > slow_from;
     const uint64_t period = !slow ? 1 : distance > 1.5 * slow_from ? 4 : 2;
     if ((sequence + key.tile_x + 2 * key.tile_y) % period != 0 && waited <= period) {
-      held_back = true;
+      due.held_back = true;
       continue;
     }
     // It grows for as long as a chunk waits, so none starves.
     const double urgency = static_cast<double>(waited) * (key.layer == Layer::kTargets ? 16 : 1) /
                            (1 + distance / kNearM);
-    due_.emplace_back(static_cast<float>(-urgency), &holding);
+    due.chunks.emplace_back(static_cast<float>(-urgency), &holding);
   }
-  std::ranges::sort(due_);
-  return held_back;
+  std::ranges::sort(due.chunks);
+  return due;
 }
 
 void Viewer::send_frames(Instant now, ChunkTable& table, const Disc& view, bool reliable,
-                         const std::function<void(std::string_view)>& send) {
+                         const Send& send) {
   if (reliable && unread_.size() >= kMaxUnreadSnapshots) return;
   const uint64_t sequence = table.header().sequence();
-  prefetch<SentFrame>(sent_);
-  prefetch<Holding>(holdings_.all());
-  credit_acknowledged();
+  credit_acknowledged(sequence);
   judge_old_frames(now, sequence);
   holdings_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
-  Allowance allowance = reliable ? kReliable : kDatagrams;
-  allowance.snapshot_bytes = std::min(allowance.snapshot_bytes, budget_.grant(now, interval_));
-  Packer packer(allowance, spare_lists_);
+  const Due& due = find_due(sequence, view);
+
+  FramePacker packer(reliable, budget_.grant(now, interval_));
+  pack_deaths(packer);
+  pack_chunks(packer, due, sequence);
+  const bool partial = packer.cut() || due.held_back;
+  packer.finish(first_header(table), partial ? v1::COVERAGE_PARTIAL : v1::COVERAGE_COMPLETE);
+  if (!reliable && strain_ > 0) packer.even_out();
+
+  for (const FramePacker::Frame& frame : packer.frames()) {
+    send(frame.bytes);
+    note_sent({next_frame_++, sequence, now, packer.cost_of(frame), reliable}, frame);
+  }
+  if (reliable) unread_.push_back({sequence, next_frame_ - 1});
+  budget_.spend(packer.cost(), partial);
+  pressure_ = std::clamp(pressure_ + (packer.cut() ? 0.04 : -0.02), 0.0, 1.0);
+}
+
+void Viewer::expect_turn() const {
+  prefetch<SentFrame>(sent_);
+  prefetch<Holdings::Ticket>(tickets_);
+  holdings_.expect();
+}
+
+void Viewer::expect_ack() const { prefetch<SentFrame>(sent_); }
+
+void Viewer::pack_deaths(FramePacker& packer) const {
   for (const auto& [number, deaths] : deaths_) {
-    if (!packer.has_room(0.5)) break;
+    if (!packer.has_room(0.5)) return;
     packer.add(*deaths.block).deaths.push_back(number);
   }
-  const bool held_back = find_due(sequence, view);
-  for (const auto& [priority, holding] : due_) {
-    if (!packer.has_room(1)) break;
-    SentFrame& frame = holding->chunk
-                           ? packer.add(holding->chunk->block(encoding_, holding->receipts))
-                           : packer.add(Chunk(holding->key).block(encoding_, {}));
+}
+
+void Viewer::pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence) {
+  for (const auto& [priority, holding] : due.chunks) {
+    if (!packer.has_room(1)) return;
+    FramePacker::Frame& frame =
+        holding->chunk ? packer.add(holding->chunk->block(encoding_, holding->receipts))
+                       : packer.add(Chunk(holding->key).block(encoding_, {}));
     frame.chunks.push_back(holdings_.ticket_for(*holding));
     holding->last_sent = sequence;
   }
-  pressure_ = std::clamp(pressure_ + (packer.cut() ? 0.04 : -0.02), 0.0, 1.0);
+}
 
+v1::Frame Viewer::first_header(const ChunkTable& table) const {
   v1::Frame header = table.header();
-  header.set_synced_age(sequence - synced(sequence));
+  header.set_synced_age(header.sequence() - synced(header.sequence()));
   header.set_number(next_frame_);
-  packer.finish(header, packer.cut() || held_back ? v1::COVERAGE_PARTIAL : v1::COVERAGE_COMPLETE);
-  if (!reliable && strain_ > 0) packer.even_out();
-  size_t bytes = 0;
-  for (auto& [blocks, contents] : packer.frames()) {
-    send(blocks);
-    SentFrame& sent = sent_.emplace_back(std::move(contents));
-    sent.number = next_frame_++;
-    sent.sequence = sequence;
-    sent.sent_at = now;
-    bytes += sent.bytes = blocks.size() + allowance.envelope_bytes;
-    if ((sent.reliable = reliable)) credit(sent);
+  return header;
+}
+
+void Viewer::note_sent(SentFrame sent, const FramePacker::Frame& frame) {
+  if (sent.reliable) {
+    credit(frame.chunks, frame.deaths, sent.sequence);
+  } else {
+    tickets_.insert(tickets_.end(), frame.chunks.begin(), frame.chunks.end());
+    sent.tickets = static_cast<uint32_t>(frame.chunks.size());
+    sent.deaths = frame.deaths;
   }
-  budget_.spend(bytes, packer.cut() || held_back);
-  if (reliable) unread_.push_back({sequence, next_frame_ - 1});
+  sent_.push_back(std::move(sent));
 }
 
 uint64_t Viewer::synced(uint64_t sequence) const {
@@ -219,7 +140,7 @@ void Viewer::judge_old_frames(Instant now, uint64_t sequence) {
       if (!frame.reliable) budget_.note_fate(frame.sent_at, frame.bytes, frame.acknowledged);
       first_unjudged_ = frame.number + 1;
     }
-    return frame.acknowledged || frame.sequence + kAckPatienceSnapshots < sequence;
+    return frame.acknowledged || frame.is_given_up(sequence);
   });
 }
 
@@ -243,27 +164,33 @@ void Viewer::acknowledge(Instant now, const v1::Ack& ack) {
   if (newest) budget_.note_ack(now, now - *newest, bytes);
 }
 
-// Done here and not as acknowledgements come, so that the holdings are fetched only once.
-void Viewer::credit_acknowledged() {
-  for (const SentFrame& frame : sent_) {
-    if (frame.acknowledged) prefetch<Holdings::Ticket>(frame.chunks);
-  }
-  for (SentFrame& frame : sent_) {
-    if (frame.acknowledged) credit(frame);
-  }
+void Viewer::credit(std::span<const Holdings::Ticket> chunks, std::span<const uint64_t> deaths,
+                    uint64_t sequence) {
+  for (const uint64_t number : deaths) deaths_.erase(number);
+  holdings_.credit(chunks, sequence);
 }
 
-void Viewer::credit(SentFrame& frame) {
-  for (const uint64_t number : frame.deaths) deaths_.erase(number);
-  frame.deaths.clear();
-  holdings_.credit(frame.chunks, frame.sequence);
-  if (frame.chunks.capacity() > 0) spare_lists_.push_back(std::exchange(frame.chunks, {}));
+// Done here and not as acknowledgements come, so that the holdings are fetched only once.
+void Viewer::credit_acknowledged(uint64_t sequence) {
+  auto next = tickets_.begin();
+  auto kept = next;
+  for (SentFrame& frame : sent_) {
+    const std::span chunks(std::exchange(next, next + frame.tickets), frame.tickets);
+    if (frame.acknowledged) credit(chunks, std::exchange(frame.deaths, {}), frame.sequence);
+    if (frame.acknowledged || frame.is_given_up(sequence)) {
+      frame.tickets = 0;
+    } else {
+      kept = kept == next - frame.tickets ? next : std::ranges::copy(chunks, kept).out;
+    }
+  }
+  tickets_.erase(kept, tickets_.end());
 }
 
 void Viewer::change_path() {
   budget_ = Budget(budget_.ceiling());
   holdings_.forget_receipts();
   sent_.clear();
+  tickets_.clear();
   unread_.clear();
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "server/stream/budget.h"
-#include "server/stream/holdings.h"
+#include "server/stream/frame_packer.h"
 
 namespace hordewire {
 
@@ -15,6 +15,8 @@ namespace hordewire {
 /// is ever retransmitted; whatever is not acknowledged is sent again as it is now.
 class Viewer {
  public:
+  using Send = std::function<void(std::string_view)>;
+
   /// `interval` is the time between snapshots, and `ceiling` the most bytes a second.
   Viewer(v1::Encoding encoding, Duration interval, double ceiling)
       : encoding_(encoding), interval_(interval), budget_(ceiling) {}
@@ -24,7 +26,10 @@ class Viewer {
   /// Each is a serialised `ServerMessage` and equally a `ServerDatagram`. There are none while a
   /// reliable client is behind: it will get newer state, never a backlog.
   void send_frames(Instant now, ChunkTable& table, const Disc& view, bool reliable,
-                   const std::function<void(std::string_view)>& send);
+                   const Send& send);
+  /// These start to fetch what `send_frames` and `acknowledge` will need.
+  void expect_turn() const;
+  void expect_ack() const;
   /// `strain` is the channel's.
   void press(double strain) { pressure_ = std::max(pressure_, strain_ = strain); }
   void acknowledge(Instant now, const v1::Ack& ack);
@@ -33,16 +38,18 @@ class Viewer {
   void change_path();
 
  private:
-  using Tickets = std::vector<Holdings::Ticket>;
   struct SentFrame {
+    bool is_given_up(uint64_t newest_sequence) const { return sequence + 64 < newest_sequence; }
+
     uint64_t number = 0;
     uint64_t sequence = 0;
-    Tickets chunks;
-    std::vector<uint64_t> deaths;
     Instant sent_at;
     size_t bytes = 0;
     bool reliable = false;
     bool acknowledged = false;
+    /// How many of `tickets_` are its chunks.
+    uint32_t tickets = 0;
+    std::vector<uint64_t> deaths;
   };
   struct PendingDeaths {
     SharedBlock block;
@@ -52,13 +59,25 @@ class Viewer {
     uint64_t sequence = 0;
     uint64_t last_frame = 0;
   };
-  class Packer;
 
-  /// In order of priority. Returns whether any other is being held back.
-  bool find_due(uint64_t sequence, const Disc& view);
+  struct Due {
+    /// In order of priority.
+    std::vector<std::pair<float, Holding*>> chunks;
+    /// Some other is being held back.
+    bool held_back = false;
+  };
+
+  /// Good until any viewer's next call.
+  const Due& find_due(uint64_t sequence, const Disc& view);
   void judge_old_frames(Instant now, uint64_t sequence);
-  void credit_acknowledged();
-  void credit(SentFrame& frame);
+  void pack_deaths(FramePacker& packer) const;
+  void pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence);
+  v1::Frame first_header(const ChunkTable& table) const;
+  void note_sent(SentFrame sent, const FramePacker::Frame& frame);
+  /// Also takes the tickets of every frame that `judge_old_frames` may forget.
+  void credit_acknowledged(uint64_t sequence);
+  void credit(std::span<const Holdings::Ticket> chunks, std::span<const uint64_t> deaths,
+              uint64_t sequence);
   uint64_t synced(uint64_t sequence) const;
 
   v1::Encoding encoding_;
@@ -68,16 +87,15 @@ class Viewer {
   /// From 0 up to 1: how far in from the view's edge chunks are sent less often.
   double pressure_ = 0;
   double strain_ = 0;
-  std::vector<std::pair<float, Holding*>> due_;
   std::map<uint64_t, PendingDeaths> deaths_;
   uint64_t next_death_ = 0;
   /// By ascending number: those that have not been judged, and older ones that may yet be
   /// acknowledged.
   std::vector<SentFrame> sent_;
+  /// The chunks of those frames, one frame after another.
+  std::vector<Holdings::Ticket> tickets_;
   uint64_t next_frame_ = 1;
   uint64_t first_unjudged_ = 1;
-  /// Lists of chunks that frames no longer need, for their memory.
-  std::vector<Tickets> spare_lists_;
   /// The snapshots that a reliable client has not acknowledged.
   std::deque<Unread> unread_;
 };

@@ -3,6 +3,7 @@
 #include "proto/schema/reflect.h"
 #include "sim/behaviors/strike.h"
 #include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
 #include "sim/commands/selector.h"
 

@@ -69,7 +69,8 @@ MaybeFault Checker::dispatch(const v1::Command& command) {
     case Command::kRaycast: return check(command.raycast());
     case Command::kOverlap: return check(command.overlap());
     case Command::kNearest:
-      return check_search(command.nearest().filter(), or_default(command.nearest(), &v1::Nearest::has_count).count());
+      return check_search(command.nearest().filter(),
+                          or_default(command.nearest(), &v1::Nearest::has_count).count());
     case Command::kGetScene:
       return list_records(catalog_.obstacles.size() + targets_ +
                           (command.get_scene().agents() ? agents_ : 0));
@@ -87,7 +88,9 @@ MaybeFault Checker::dispatch(const v1::Command& command) {
 }
 
 MaybeFault Checker::check(const v1::Target& target) {
-  if (auto fault = check_clear(target.clear(), v1::Target(), {"id", "position", "teleport", "clear"})) return fault;
+  if (auto fault =
+          check_clear(target.clear(), v1::Target(), {"id", "position", "teleport", "clear"}))
+    return fault;
   if (has_target(target.id())) return {};
   target_exists_[target.id()] = true;
   if (++targets_ > kMaxTargets) return over_limit("id", "too many targets", kMaxTargets);
@@ -228,7 +231,8 @@ MaybeFault Checker::check(const v1::Explain& explain) {
 
 MaybeFault Checker::check(const v1::ListAgents& listing) {
   if (auto fault = check_selector(listing.agents())) return fault;
-  return list_records(std::min<size_t>(or_default(listing, &v1::ListAgents::has_limit).limit(), agents_));
+  return list_records(
+      std::min<size_t>(or_default(listing, &v1::ListAgents::has_limit).limit(), agents_));
 }
 
 MaybeFault Checker::check(const v1::Raycast& ray) {

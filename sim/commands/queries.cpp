@@ -2,6 +2,7 @@
 
 #include "proto/schema/patch.h"
 #include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/selector.h"
 
 namespace hordewire {

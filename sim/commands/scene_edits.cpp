@@ -1,5 +1,6 @@
 #include "proto/schema/patch.h"
 #include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
 
 namespace hordewire {

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "proto/schema/reflect.h"
-#include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/queries.h"
 #include "sim/commands/selector.h"
 

@@ -3,6 +3,7 @@
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/strike.h"
 #include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
 
 namespace hordewire {

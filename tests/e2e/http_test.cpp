@@ -238,7 +238,8 @@ TEST(Serve, JsonLogsHoldUsersTextAsText) {
     messages += Json::parse(line)["message"].get<std::string>() + "\n";
   EXPECT_THAT(messages, HasSubstr(R"(room "}{\: 0 agents)"));
   EXPECT_THAT(messages, testing::Not(HasSubstr("secret")));
-  const Finished failed = run_program({"hordewire", "serve", "--log-format", "json", "absent.toml"});
+  const Finished failed =
+      run_program({"hordewire", "serve", "--log-format", "json", "absent.toml"});
   EXPECT_EQ(failed.exit_code, 2);
   EXPECT_EQ(Json::parse(failed.err)["level"], "error");
 }

@@ -58,7 +58,7 @@ class Match {
     for (const uint64_t end = player_.stats().snapshots + snapshots;
          player_.stats().snapshots < end; ++frame_) {
       for (size_t i = 0; i < venue_.walks.size(); ++i)
-        player_.move_target(place("move_target", i).commands(0).move_target());
+        player_.report_move(place("move_target", i).commands(0).move_target());
       ASSERT_TRUE(player_.poll(33ms));
     }
     ASSERT_EQ(server_.call("pause").exit_code, 0);

@@ -19,7 +19,9 @@ class Bursts : public testing::Test {
     descriptor_ = scout.native_handle();
     scout.close();
     server_.bind({at.address(), at.port()});
-    server_.receive([this](const Address& from, std::string_view) { addresses_.push_back(from); });
+    server_.receive([this](std::span<const UdpSocket::Datagram> batch) {
+      for (const UdpSocket::Datagram& datagram : batch) addresses_.push_back(datagram.from);
+    });
     for (size_t i = 0; i < 2; ++i) {
       udp::socket& client = clients_.emplace_back(context_, udp::v4());
       client.connect(at);

@@ -208,7 +208,10 @@ test("a player's moves on their way do not undo a teleport, and an empty filter 
       player.reportMove({ id: "p", position: { x: 91, y: 0 } });
       await waitFor("the next move", async () => (await x()) === 91);
       assert.equal((await backend.nearest({ position: origin })).agents.length, 1);
-      assert.deepEqual((await backend.nearest({ position: origin, filter: { ids: [] } })).agents, []);
+      assert.deepEqual(
+        (await backend.nearest({ position: origin, filter: { ids: [] } })).agents,
+        [],
+      );
     },
   ));
 

@@ -37,7 +37,8 @@ export class Link {
   ) {
     const { room, token, watch = room !== "*", view, encoding, maxKbps, events } = options;
     this.hello = { protocolVersion: PROTOCOL_VERSION, room, token, events };
-    if (watch) this.hello.watch = { transport: "tcp", view, encoding, maxKbps: maxKbps || undefined };
+    if (watch)
+      this.hello.watch = { transport: "tcp", view, encoding, maxKbps: maxKbps || undefined };
     // After the caller has had the chance to add its listeners.
     queueMicrotask(() => this.connect());
   }

@@ -75,7 +75,8 @@ export class Charts {
     this.status = status;
     if (before?.epoch !== status.epoch) return;
     const ticks = status.tick - before.tick;
-    const ms = ticks > 0 ? (1000 * (status.totalTickSeconds - before.totalTickSeconds)) / ticks : null;
+    const ms =
+      ticks > 0 ? (1000 * (status.totalTickSeconds - before.totalTickSeconds)) / ticks : null;
     const dropped = status.droppedTicks - before.droppedTicks;
     const allowed =
       dropped > 0 ? `, ${dropped} dropped` : ` of ${Math.round(1000 / status.tickHz)}`;

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <unordered_map>
+
+#include "server/net/connection.h"
+#include "server/net/udp_socket.h"
+
+namespace hordewire {
+
+/// The open connections: who may have one, and whose each datagram is.
+class Connections {
+ public:
+  /// So many connections over a limit are told why. Any more are closed unread.
+  static constexpr size_t kMostRefused = 128;
+
+  Connections(Hub& hub, UdpSocket& udp);
+  Connections(const Connections&) = delete;
+  Connections& operator=(const Connections&) = delete;
+
+  /// For those that open from now on.
+  void set_tls(std::shared_ptr<TlsIdentity> identity) { owner_.tls = std::move(identity); }
+  void admit(tcp::socket socket);
+  void deliver(std::span<const UdpSocket::Datagram> batch);
+  /// `visit` may end the connection.
+  void for_each(const std::function<void(Connection&)>& visit);
+  bool empty() const { return by_id_.empty(); }
+
+ private:
+  bool is_full() const;
+  void evict_a_stranger();
+  MaybeFault check_room_for(const asio::ip::address& peer) const;
+  void forget_stranger(const Connection& connection);
+  void forget(const Connection& connection);
+
+  Hub& hub_;
+  Connection::Owner owner_;
+  std::unordered_map<uint32_t, std::shared_ptr<Connection>> by_id_;
+  /// For each address, its connections that have shown no token.
+  std::map<asio::ip::address, size_t> strangers_;
+  size_t refused_ = 0;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,69 @@
+#include "sim/commands/describe.h"
+
+#include "proto/schema/reflect.h"
+
+namespace hordewire {
+namespace {
+
+static_assert(static_cast<int>(AgentState::kSurrounding) == v1::AGENT_STATE_SURROUNDING);
+static_assert(static_cast<int>(AgentState::kUnreachable) == v1::AGENT_STATE_UNREACHABLE);
+
+v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
+  switch (kind) {
+    case AgentEvent::kStrikeStarted: return *event.mutable_strike_started();
+    case AgentEvent::kStrikeLanded: return *event.mutable_strike_landed();
+    case AgentEvent::kStrikeCancelled: return *event.mutable_strike_cancelled();
+    case AgentEvent::kTargetSeen: return *event.mutable_target_seen();
+    case AgentEvent::kTargetLost: break;
+  }
+  return *event.mutable_target_lost();
+}
+
+}  // namespace
+
+void describe_agent(const World& world, const Catalog& catalog, const Sighting& agent,
+                    v1::Agent& out) {
+  out.set_id(agent.id);
+  assign(*out.mutable_position(), agent.position);
+  assign(*out.mutable_velocity(), agent.velocity);
+  out.set_facing_deg(agent.facing_turns * 360);
+  out.set_state(static_cast<v1::AgentState>(agent.state));
+  out.set_profile(catalog.profiles[agent.profile].name);
+  out.set_target(world.targets[agent.target].id);
+  out.set_user_data(agent.user_data);
+}
+
+void describe_path(const Path& path, size_t from, v1::Path& out) {
+  out.set_speed(path.speed);
+  out.set_loop(path.loop);
+  for (size_t i = from; i < path.points.size() + (path.loop ? from : 0); ++i) {
+    const Path::Point& point = path.points[i % path.points.size()];
+    v1::PathPoint& added = *out.add_points();
+    added.set_x(point.position.x);
+    added.set_y(point.position.y);
+    added.set_wait_seconds(point.wait_seconds);
+    if (point.facing_turns) added.set_facing_deg(*point.facing_turns * 360);
+  }
+}
+
+void collect_events(World& world, Catalog& catalog) {
+  for (const AgentEvent& noted : std::exchange(world.events, {})) {
+    v1::AgentEvent& out = body_of(catalog.add_event(world.tick()), noted.kind);
+    out.set_agent(noted.agent);
+    out.set_target(world.targets[noted.target].id);
+    assign(*out.mutable_position(), noted.position);
+    out.set_user_data(noted.user_data);
+  }
+}
+
+void describe_target(const Target& target, v1::Target& out) {
+  out.set_id(target.id);
+  assign(*out.mutable_position(), target.position);
+  assign(*out.mutable_velocity(), target.velocity);
+  out.set_radius(static_cast<float>(target.radius));
+  out.set_facing_deg(target.facing_turns * 360);
+  out.set_user_data(target.user_data);
+  out.set_active(target.active);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,19 @@
+#pragma once
+
+// From the world to messages.
+
+#include "sim/commands/catalog.h"
+#include "sim/history/poses.h"
+#include "sim/world.h"
+
+namespace hordewire {
+
+void describe_agent(const World& world, const Catalog& catalog, const Sighting& agent,
+                    v1::Agent& out);
+/// What is left of it from point `from` on.
+void describe_path(const Path& path, size_t from, v1::Path& out);
+/// Moves what the world has noted into the catalog's events. Targets must still be as they were.
+void collect_events(World& world, Catalog& catalog);
+void describe_target(const Target& target, v1::Target& out);
+
+}  // namespace hordewire
