@@ -45,20 +45,45 @@ class Ranker {
   int32_t cursor_ = 0;
 };
 
+/// The shifts that each lane has yet to try in one row, and the round that comes next.
+struct Shifts {
+  static HWY_INLINE Shifts of(Int first, Int last, Mask wanted) {
+    Shifts shifts;
+    shifts.first = first;
+    shifts.last = last;
+    shifts.waiting = wanted & less(first, last);
+    shifts.plan_round();
+    return shifts;
+  }
+
+  /// Lanes whose shifts are far from the rest, as at the end of a row, get a round of their own.
+  HWY_INLINE void plan_round() {
+    constexpr int32_t kSpread = kLanes + 4;
+    begin = lowest(pick(waiting, first, splat(INT32_MAX - kSpread)));
+    const Mask group = waiting & less(first, splat(begin + kSpread));
+    round_last = pick(group, last, splat(begin));
+    end = highest(round_last);
+    waiting = unless(waiting, group);
+  }
+
+  Int first;
+  Int last;
+  Int round_last;
+  /// For a later round.
+  Mask waiting;
+  int32_t begin;
+  int32_t end;
+};
+
 /// Lists the contacts of one block after another.
 class ContactFinder {
  public:
   ContactFinder(const Step& step, Range range, std::span<const Pair> pairs)
       : keys_(step.rows.keys()), size_(static_cast<int32_t>(step.crowd.size())) {
     const RowGrid& grid = step.rows.grid();
-    for (int32_t row = 0; row < 3; ++row) {
-      const int32_t same_column = (row - 1) * grid.stride;
-      windows_[row].low_bound = same_column - grid.reach;
-      windows_[row].high_bound = same_column + grid.reach + 1;
-      windows_[row].low = {keys_, step.crowd.size(), keys_[range.begin] + windows_[row].low_bound};
-      windows_[row].high = {keys_, step.crowd.size(),
-                            keys_[range.begin] + windows_[row].high_bound};
-    }
+    reach_ = grid.reach;
+    below_ = window_at(-grid.stride, range);
+    above_ = window_at(grid.stride, range);
     pairs_ = {std::ranges::lower_bound(pairs, range.begin, {}, &Pair::self), pairs.end()};
   }
 
@@ -70,17 +95,11 @@ class ContactFinder {
     const Int key = min(hn::Load(kInts, keys_ + self.at), last_key);
     const Int index = hn::Iota(kInts, self.at);
     const Mask in_rows = self.live & (seeker.radius > 0.F);
+    // All three first, so that none waits for a scan's mispredicted end.
+    const std::array rows{below_.shifts(key, last_key, index, in_rows), own_row(self, key, in_rows),
+                          above_.shifts(key, last_key, index, in_rows)};
     Contact* end = contacts_.data();
-    for (Window& window : windows_) {
-      const Int low = window.low.rank(key + window.low_bound, last_key + window.low_bound) - index;
-      const Int high =
-          window.high.rank(key + window.high_bound, last_key + window.high_bound) - index;
-      const bool own_row = &window == &windows_[1];
-      const Int middle = own_row ? splat(0) : hn::ShiftRight<1>(low + high);
-      const Int first = max(low, middle - kRowLimit / 2);
-      const Int last = min(high, middle + (kRowLimit / 2 + 1));
-      end = scan(self, seeker, first, last, in_rows & less(first, last), end);
-    }
+    for (const Shifts& row : rows) end = scan(self, seeker, row, end);
     return {contacts_.data(), end};
   }
 
@@ -99,8 +118,16 @@ class ContactFinder {
   }
 
  private:
-  /// The keys of one row that are near an agent's own, as differences from it.
+  /// The keys of the next row that are near an agent's own, as differences from it.
   struct Window {
+    HWY_INLINE Shifts shifts(Int key, int32_t last_key, Int index, Mask wanted) {
+      const Int first = low.rank(key + low_bound, last_key + low_bound) - index;
+      const Int last = high.rank(key + high_bound, last_key + high_bound) - index;
+      const Int middle = hn::ShiftRight<1>(first + last);
+      return Shifts::of(max(first, middle - kRowLimit / 2), min(last, middle + (kRowLimit / 2 + 1)),
+                        wanted);
+    }
+
     int32_t low_bound = 0;
     int32_t high_bound = 0;
     Ranker low;
@@ -118,20 +145,46 @@ class ContactFinder {
     return Vec{to_float(other.x - from.x), to_float(other.y - from.y)} + tie_break;
   }
 
-  /// Tries the shifts from `first` up to `last` for the lanes that are `waiting`.
-  static HWY_INLINE Contact* scan(const Block& self, const Seeker& seeker, Int first, Int last,
-                                  Mask waiting, Contact* out) {
+  Window window_at(int32_t same_column, Range range) const {
+    const int32_t low = same_column - reach_;
+    const int32_t high = same_column + reach_ + 1;
+    const auto size = static_cast<size_t>(size_);
+    return {low,
+            high,
+            {keys_, size, keys_[range.begin] + low},
+            {keys_, size, keys_[range.begin] + high}};
+  }
+
+  /// In its own row an agent's neighbours are right beside it, so counting them is enough.
+  HWY_INLINE Shifts own_row(const Block& self, Int key, Mask wanted) const {
+    constexpr int32_t kAtOnce = 4;
+    static_assert(kRowLimit / 2 % kAtOnce == 0 && kRowLimit / 2 <= Words::kFrontPadding);
+    const int32_t* own = keys_ + self.at;
+    Int first = splat(0);
+    Int last = splat(1);
+    for (int32_t done = 0; done < kRowLimit / 2; done += kAtOnce) {
+      Mask more = wanted;
+#pragma GCC unroll 4
+      for (int32_t i = 1; i <= kAtOnce; ++i) {
+        const Mask left = less(key - (reach_ + 1), hn::LoadU(kInts, own - done - i));
+        const Mask right = less(hn::LoadU(kInts, own + done + i), key + (reach_ + 1));
+        first = first - only(left, splat(1));
+        last = last + only(right, splat(1));
+        more = wanted & (left | right);
+      }
+      if (!any(more)) break;
+    }
+    return Shifts::of(max(first, hn::Neg(hn::Iota(kInts, self.at))), last, wanted);
+  }
+
+  static HWY_INLINE Contact* scan(const Block& self, const Seeker& seeker, Shifts row,
+                                  Contact* out) {
     const Crowd& crowd = self.step.crowd;
     const Column<float>& radius = self.step.scratch.row_radius;
-    while (any(waiting)) {
-      // Lanes whose shifts are far from the rest, as at the end of a row, get a round of their own.
-      const int32_t begin = lowest(pick(waiting, first, splat(INT32_MAX)));
-      const Mask group = waiting & less(first, splat(begin + kGroupSpread));
-      const Int group_last = pick(group, last, splat(begin));
-      const int32_t end = highest(group_last);
-      waiting = unless(waiting, group);
-      for (int32_t shift = begin; shift < end; ++shift) {
-        const Mask offered = unless(less(splat(shift), group_last), less(splat(shift), first));
+    for (;; row.plan_round()) {
+      for (int32_t shift = row.begin; shift < row.end; ++shift) {
+        const Mask offered =
+            unless(less(splat(shift), row.round_last), less(splat(shift), row.first));
         const Vec offset = offset_to(crowd, seeker.position, seeker.tie_break, self.at + shift);
         const Float radii = seeker.radius + peek(radius, self.at + shift);
         const Float reach = max(radii + seeker.sense, 0.F) * static_cast<float>(kUnitsPerMeter);
@@ -139,16 +192,16 @@ class ContactFinder {
         *out = {offset, pick(near, radii, splat(Scratch::kAbsent)), shift};
         out += static_cast<int>(any(near)) & static_cast<int>(shift != 0);
       }
+      if (!any(row.waiting)) return out;
     }
-    return out;
   }
-
-  static constexpr int32_t kGroupSpread = kLanes + 4;
 
   const int32_t* keys_;
   int32_t size_;
+  int32_t reach_;
   std::span<const Pair> pairs_;
-  std::array<Window, 3> windows_;
+  Window below_;
+  Window above_;
   /// Each is some lane's neighbour, and one more is written and not kept.
   std::array<Contact, 3 * (kRowLimit + 1) * kLanes + 1> contacts_;
 };
