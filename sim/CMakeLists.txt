@@ -15,13 +15,17 @@ hordewire_library(hordewire_tick
     route/routes.cpp simd/kernels.cpp
   PUBLIC Threads::Threads
   PRIVATE hwy::hwy)
+# At -O2 GCC would call the geometry of every wall test, which costs a town 5% of its tick.
+target_compile_options(hordewire_tick PRIVATE
+  "$<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-auto=50;--param=early-inlining-insns=14>")
 
 hordewire_library(hordewire_sim
   SOURCES
     checkpoint.cpp scene_review.cpp scene_setup.cpp simulation.cpp
     commands/agent_edits.cpp commands/checker.cpp commands/convert.cpp commands/scene_edits.cpp
     commands/agent_updates.cpp commands/queries.cpp commands/scene_export.cpp commands/searches.cpp
-    commands/convert_profile.cpp commands/describe.cpp commands/selector.cpp commands/target_edits.cpp
+    commands/convert_profile.cpp commands/describe.cpp
+    commands/selector.cpp commands/target_edits.cpp
   PUBLIC hordewire_tick hordewire_schema hordewire_stored)
 
 # It includes itself, once for each instruction set.
