@@ -93,7 +93,7 @@ class Room:
     def strikes(self) -> list[Json]:
         """Those that have landed since the last call."""
         page = self.request("GET", "/events?kinds=strike_landed" + self.cursor)
-        self.cursor = "&after={next}&epoch={epoch}".format(**page)
+        self.cursor = "&after={next_after}&epoch={epoch}".format(**page)
         return [event["strike_landed"] for event in page["events"]]
 
 
