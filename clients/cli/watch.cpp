@@ -9,6 +9,7 @@
 #include "proto/base/program.h"
 #include "proto/base/text.h"
 #include "proto/schema/json.h"
+#include "proto/wire/protocol.h"
 
 namespace hordewire {
 namespace {
@@ -86,6 +87,8 @@ void print_json(const Client& client, uint64_t tick, const Interval& run) {
 }  // namespace
 
 int watch(const Client::Options& options, const WatchFlags& flags) {
+  if (options.room == kEveryRoom)
+    return exit_code(invalid("--room", "must name one room to watch"));
   Client client(options);
   while (!client.connected()) {
     if (!client.poll(std::chrono::milliseconds(100))) return exit_code(to_fault(*client.error()));

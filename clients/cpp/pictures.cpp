@@ -50,6 +50,7 @@ void PictureBuffer::fill(const Peer& peer, std::optional<ShownTime> time) {
     target.radius = info->second.radius();
     target.active = record.values[Record::kState] == 0;
     target.user_data = static_cast<uint32_t>(record.values[Record::kUserData]);
+    target.jumps = static_cast<uint32_t>(record.values[Record::kJumps]);
     place(target, time ? entity.track.at(*time, coast) : pose_of(record));
   }
   targets.resize(count);

@@ -16,8 +16,10 @@ double widen(float value) {
   return wide;
 }
 
+OrderedJson write_message(const Message& message, bool in_command);
+
 /// A single field, or item `index` of a list.
-OrderedJson write_value(const Message& message, const Field& field, int index) {
+OrderedJson write_value(const Message& message, const Field& field, int index, bool in_command) {
   using Reflection = google::protobuf::Reflection;
   const Reflection& in = *message.GetReflection();
   const auto get = [&](auto single, auto item) {
@@ -40,8 +42,9 @@ OrderedJson write_value(const Message& message, const Field& field, int index) {
     }
     case Field::CPPTYPE_MESSAGE: break;
   }
-  return to_json(field.is_repeated() ? in.GetRepeatedMessage(message, &field, index)
-                                     : in.GetMessage(message, &field));
+  return write_message(field.is_repeated() ? in.GetRepeatedMessage(message, &field, index)
+                                           : in.GetMessage(message, &field),
+                       in_command);
 }
 
 /// In order of key, since protobuf's own order varies between runs.
@@ -51,9 +54,31 @@ OrderedJson write_map(const Message& message, const Field& field) {
   for (int i = 0; i < in.FieldSize(message, &field); ++i) {
     const Message& entry = in.GetRepeatedMessage(message, &field, i);
     items[entry.GetReflection()->GetString(entry, field.message_type()->map_key())] =
-        write_value(entry, *field.message_type()->map_value(), 0);
+        write_value(entry, *field.message_type()->map_value(), 0, false);
   }
   return items;
+}
+
+/// In a command an empty list would be read back as "select nobody" or "clear this", so there it is
+/// left out.
+OrderedJson write_message(const Message& message, bool in_command) {
+  in_command |= message.GetDescriptor() == v1::Command::descriptor();
+  const auto& in = *message.GetReflection();
+  OrderedJson json = OrderedJson::object();
+  for (const Field* field : fields_of(*message.GetDescriptor())) {
+    if (field->is_map()) {
+      json[field->name()] = write_map(message, *field);
+    } else if (field->is_repeated()) {
+      if (in_command && in.FieldSize(message, field) == 0) continue;
+      OrderedJson& list = json[field->name()] = OrderedJson::array();
+      for (int i = 0; i < in.FieldSize(message, field); ++i) {
+        list.push_back(write_value(message, *field, i, in_command));
+      }
+    } else if (!field->has_presence() || in.HasField(message, field)) {
+      json[field->name()] = write_value(message, *field, 0, in_command);
+    }
+  }
+  return json;
 }
 
 }  // namespace
@@ -70,22 +95,6 @@ std::string to_text(const OrderedJson& json) {
   return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
 
-OrderedJson to_json(const Message& message) {
-  const auto& in = *message.GetReflection();
-  OrderedJson json = OrderedJson::object();
-  for (const Field* field : fields_of(*message.GetDescriptor())) {
-    if (field->is_map()) {
-      json[field->name()] = write_map(message, *field);
-    } else if (field->is_repeated()) {
-      OrderedJson& list = json[field->name()] = OrderedJson::array();
-      for (int i = 0; i < in.FieldSize(message, field); ++i) {
-        list.push_back(write_value(message, *field, i));
-      }
-    } else if (!field->has_presence() || in.HasField(message, field)) {
-      json[field->name()] = write_value(message, *field, 0);
-    }
-  }
-  return json;
-}
+OrderedJson to_json(const Message& message) { return write_message(message, false); }
 
 }  // namespace hordewire

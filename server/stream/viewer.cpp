@@ -9,6 +9,9 @@ namespace hordewire {
 namespace {
 
 constexpr size_t kMaxUnreadSnapshots = 8;
+constexpr uint64_t kAckPatienceSnapshots = 64;
+/// With every snapshot of a fast room, empty frames alone would spend the least budget.
+constexpr auto kEmptyFramePause = std::chrono::milliseconds(50);
 /// Enough for the largest room to die at once. A client that misses older deaths still sees the
 /// agents go, without the reason.
 constexpr size_t kMaxDeathBlocks = 16'384;
@@ -63,12 +66,15 @@ void Viewer::send_frames(Instant now, ChunkTable& table, const Disc& view, bool 
                          const Send& send) {
   if (reliable && unread_.size() >= kMaxUnreadSnapshots) return;
   const uint64_t sequence = table.header().sequence();
-  credit_acknowledged(sequence);
-  judge_old_frames(now, sequence);
+  judge_old_frames(now);
+  settle_frames(sequence);
+  const double budget_bytes = budget_.grant(now, interval_);
+  if (budget_bytes <= 0 && now - sent_at_ < kEmptyFramePause) return;
+  sent_at_ = now;
   holdings_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
   const Due& due = find_due(sequence, view);
 
-  FramePacker packer(reliable, budget_.grant(now, interval_));
+  FramePacker packer(reliable, budget_bytes);
   pack_deaths(packer);
   pack_chunks(packer, due, sequence);
   const bool partial = packer.cut() || due.held_back;
@@ -132,16 +138,14 @@ uint64_t Viewer::synced(uint64_t sequence) const {
   return holdings_.synced(deaths_.empty() ? sequence : deaths_.begin()->second.sequence - 1);
 }
 
-void Viewer::judge_old_frames(Instant now, uint64_t sequence) {
+void Viewer::judge_old_frames(Instant now) {
   const Instant overdue = now - budget_.patience();
-  std::erase_if(sent_, [&](const SentFrame& frame) {
-    if (frame.number >= first_unjudged_) {
-      if (frame.sent_at > overdue) return false;
-      if (!frame.reliable) budget_.note_fate(frame.sent_at, frame.bytes, frame.acknowledged);
-      first_unjudged_ = frame.number + 1;
-    }
-    return frame.acknowledged || frame.is_given_up(sequence);
-  });
+  for (const SentFrame& frame : sent_) {
+    if (frame.number < first_unjudged_) continue;
+    if (frame.sent_at > overdue) return;
+    if (!frame.reliable) budget_.note_fate(frame.sent_at, frame.bytes, frame.acknowledged);
+    first_unjudged_ = frame.number + 1;
+  }
 }
 
 void Viewer::acknowledge(Instant now, const v1::Ack& ack) {
@@ -171,19 +175,24 @@ void Viewer::credit(std::span<const Holdings::Ticket> chunks, std::span<const ui
 }
 
 // Done here and not as acknowledgements come, so that the holdings are fetched only once.
-void Viewer::credit_acknowledged(uint64_t sequence) {
+void Viewer::settle_frames(uint64_t sequence) {
+  const auto is_done_with = [&](const SentFrame& frame) {
+    return frame.number < first_unjudged_ &&
+           (frame.acknowledged || frame.sequence + kAckPatienceSnapshots < sequence);
+  };
   auto next = tickets_.begin();
   auto kept = next;
   for (SentFrame& frame : sent_) {
     const std::span chunks(std::exchange(next, next + frame.tickets), frame.tickets);
     if (frame.acknowledged) credit(chunks, std::exchange(frame.deaths, {}), frame.sequence);
-    if (frame.acknowledged || frame.is_given_up(sequence)) {
+    if (frame.acknowledged || is_done_with(frame)) {
       frame.tickets = 0;
     } else {
       kept = kept == next - frame.tickets ? next : std::ranges::copy(chunks, kept).out;
     }
   }
   tickets_.erase(kept, tickets_.end());
+  std::erase_if(sent_, is_done_with);
 }
 
 void Viewer::change_path() {

@@ -39,8 +39,6 @@ class Viewer {
 
  private:
   struct SentFrame {
-    bool is_given_up(uint64_t newest_sequence) const { return sequence + 64 < newest_sequence; }
-
     uint64_t number = 0;
     uint64_t sequence = 0;
     Instant sent_at;
@@ -69,13 +67,13 @@ class Viewer {
 
   /// Good until any viewer's next call.
   const Due& find_due(uint64_t sequence, const Disc& view);
-  void judge_old_frames(Instant now, uint64_t sequence);
+  void judge_old_frames(Instant now);
   void pack_deaths(FramePacker& packer) const;
   void pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence);
   v1::Frame first_header(const ChunkTable& table) const;
   void note_sent(SentFrame sent, const FramePacker::Frame& frame);
-  /// Also takes the tickets of every frame that `judge_old_frames` may forget.
-  void credit_acknowledged(uint64_t sequence);
+  /// Credits those that are acknowledged, and forgets those that have no more to tell.
+  void settle_frames(uint64_t sequence);
   void credit(std::span<const Holdings::Ticket> chunks, std::span<const uint64_t> deaths,
               uint64_t sequence);
   uint64_t synced(uint64_t sequence) const;
@@ -94,6 +92,7 @@ class Viewer {
   std::vector<SentFrame> sent_;
   /// The chunks of those frames, one frame after another.
   std::vector<Holdings::Ticket> tickets_;
+  Instant sent_at_;
   uint64_t next_frame_ = 1;
   uint64_t first_unjudged_ = 1;
   /// The snapshots that a reliable client has not acknowledged.

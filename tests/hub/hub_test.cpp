@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "clients/cpp/pictures.h"
 #include "proto/schema/call.h"
 #include "server/access/token.h"
 #include "tests/support/fake_network.h"
@@ -132,6 +133,20 @@ TEST(Rooms, ASavedSceneLoadsAgainAsJsonAndAsToml) {
       net.ok("POST /v1/rooms/test/get_scene", R"({"format": "toml", "agents": true})");
   EXPECT_EQ(Scenario(text["toml"].get<std::string>()).hash(),
             net.ok("POST /v1/rooms/copy/status")["state_hash"].get<std::string>());
+}
+
+TEST(Rooms, ASavedScriptSelectsAndPatchesAsTheFirstDid) {
+  FakeNetwork net(R"(
+obstacles = [{id = "door", circle.radius = 1, tags = ["oak"]}]
+spawns = [{positions = [[5, 5]]}]
+script = [{tick = 5, despawn.agents.all = true},
+          {tick = 5, set_obstacle = {id = "door", blocks_sight = false}}])");
+  net.call("pause");
+  net.ok("PUT /v1/rooms/copy",
+         net.ok("POST /v1/rooms/test/get_scene", R"({"agents": true})")["scene"].dump());
+  net.ok("POST /v1/rooms/copy/step", R"({"ticks": 10})");
+  EXPECT_EQ(net.ok("POST /v1/rooms/copy/status")["agents"], 0);
+  EXPECT_EQ(net.ok("POST /v1/rooms/copy/get_scene")["scene"]["obstacles"][0]["tags"].size(), 1);
 }
 
 TEST(Retries, ARepeatedIdGetsTheFirstReplyOverAnyConnectionAndDoesNothing) {
@@ -366,15 +381,18 @@ TEST(Players, MovesOnTheirWayDoNotUndoTheBackendsTeleport) {
     FakeNetwork net(target_at({}), 1, with_key());
     Link& link = net.join({.token = token_for(player()), .transport = transport});
     net.run(1);
-    const auto x_after_move_to = [&](int x) {
-      const std::string move = fmt::format(R"({{"id": "p", "position": [{}, 0]}})", x);
+    PictureBuffer seen;
+    Client::Target own;
+    for (int frame = 0; frame < 100; ++frame, net.run(0.016)) {
+      if (frame == 50)
+        net.call("set_target", R"({"id": "p", "position": [90, 0], "teleport": true})");
+      ASSERT_EQ(net.world().targets[1].position.x >= 90, frame >= 50) << frame;
+      seen.fill(*link.peer, {});
+      if (seen.targets.at(0).jumps != own.jumps) own = seen.targets[0];
+      const std::string move = fmt::format(R"({{"id": "p", "position": [{}, 0]}})", own.x += 0.1F);
       link.peer->report_move(parse_call("move_target", move)->commands(0).move_target());
-      net.run(1);
-      return net.world().targets[1].position.x;
-    };
-    net.call("set_target", R"({"id": "p", "position": [90, 0], "teleport": true})");
-    EXPECT_EQ(x_after_move_to(1), 90);
-    EXPECT_EQ(x_after_move_to(91), 91);
+    }
+    EXPECT_GT(net.world().targets[1].position.x, 93);
   }
 }
 

@@ -81,6 +81,13 @@ TEST(Budget, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) {
   EXPECT_GT(counts[1], 20 * 2000);
 }
 
+TEST(Budget, TheLeastOneStillBringsEverybodyInTheFastestRoom) {
+  FakeNetwork net("paused = true\ntick_hz = 120\nsnapshot_every = 1\n" + horde_in(300, {}, 60));
+  const Link& link = net.join({.max_kbps = 32});
+  net.run(4);
+  EXPECT_TRUE(net.is_exact(link));
+}
+
 TEST(Budget, ClientsUnderTheSamePressureShareTheirBlocks) {
   FakeNetwork net(stampede(6000, 110));
   const auto encoded_in_two_seconds = [&] {

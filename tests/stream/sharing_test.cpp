@@ -71,6 +71,28 @@ TEST(ChunkTable, HoldsEachRecordOnceAndEachDeathWhateverTheIdsHaveInCommon) {
   }
 }
 
+TEST(Viewer, AnAcknowledgementThatIsInTimeCountsHoweverManySnapshotsHavePassed) {
+  Snapshot snapshot;
+  snapshot[Layer::kAgents].records = {{.id = 1}};
+  ChunkTable table;
+  Viewer viewer(v1::ENCODING_COMPACT, std::chrono::milliseconds(1), 1e6);
+  const auto blocks_in_next = [&] {
+    ++snapshot.sequence;
+    table.update(snapshot);
+    v1::ServerDatagram datagram;
+    viewer.send_frames(Instant() + std::chrono::milliseconds(snapshot.sequence), table,
+                       Disc::everything(), false,
+                       [&](std::string_view bytes) { parse_message(bytes, datagram); });
+    return datagram.frame().compact_blocks_size();
+  };
+  for (int i = 0; i < 100; ++i) ASSERT_EQ(blocks_in_next(), 1);
+  v1::Ack first;
+  first.add_runs(1);
+  first.add_runs(1);
+  viewer.acknowledge(Instant() + std::chrono::milliseconds(100), first);
+  EXPECT_EQ(blocks_in_next(), 0);
+}
+
 TEST(Viewer, UnderStrainFramesHaveOneLengthAndStillDecode) {
   for (const double strain : {0.0, 0.5}) {
     Roamers roamers(1);

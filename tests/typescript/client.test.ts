@@ -199,12 +199,14 @@ test("a player's moves on their way do not undo a teleport, and an empty filter 
       const player = server.join({ token: server.token("player", "--target", "p"), maxKbps: 0 });
       const x = async () => (await backend.listTargets()).targets[0].position?.x;
       await waitFor("the target", () => player.targets.length === 1);
+      const { jumps } = player.targets[0];
       // The other process does it while this one is blocked, so the player cannot have seen it.
       server.call("set_target", { id: "p", position: [90, 0], teleport: true });
       player.reportMove({ id: "p", position: { x: 1, y: 0 } });
       await player.moveTarget({ id: "p", position: { x: 2, y: 0 }, jumps: 127 });
       assert.equal(await x(), 90);
-      await waitFor("the teleport", () => player.targets[0]?.x === 90);
+      await waitFor("the teleport", () => player.targets[0].jumps !== jumps);
+      assert.equal(player.targets[0].x, 90);
       player.reportMove({ id: "p", position: { x: 91, y: 0 } });
       await waitFor("the next move", async () => (await x()) === 91);
       assert.equal((await backend.nearest({ position: origin })).agents.length, 1);
@@ -212,6 +214,24 @@ test("a player's moves on their way do not undo a teleport, and an empty filter 
         (await backend.nearest({ position: origin, filter: { ids: [] } })).agents,
         [],
       );
+    },
+  ));
+
+test("a saved script selects as the first did", () =>
+  LiveServer.during(
+    {
+      scene: `paused = true
+        spawns = [{ positions = [[5, 5]] }]
+        script = [{ tick = 5, despawn.agents.all = true }]`,
+    },
+    async (server) => {
+      const client = server.join({ room: "test" });
+      const { scene } = await client.getScene({ agents: true });
+      await client.createRoom({ ...scene, room: "copy" } as v1.SceneInit);
+      const copy = server.join({ room: "copy" });
+      assert.equal((await copy.status()).agents, 1);
+      await copy.step({ ticks: 10 });
+      assert.equal((await copy.status()).agents, 0);
     },
   ));
 

@@ -22,7 +22,7 @@ test("integers are numbers, enums are words, floats are short and zero is a valu
 
 test("a selector with an empty list selects nobody", () => {
   const command = roundTrip({ despawn: { agents: { ids: [], profiles: ["imp"] } } });
-  assert.deepEqual(command?.despawn?.agents.profiles, []);
+  assert.deepEqual(command?.despawn?.agents, { all: false, target: "" });
 });
 
 test("an empty list in a patch empties the old one", () => {

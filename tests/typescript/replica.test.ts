@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type * as v1 from "../../clients/typescript/src/generated/messages.js";
 import { decode, encode } from "../../clients/typescript/src/codec.js";
+import type * as v1 from "../../clients/typescript/src/generated/messages.js";
 import { Replica } from "../../clients/typescript/src/stream/replica.js";
 import { seeded } from "./random.js";
 

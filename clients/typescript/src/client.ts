@@ -98,12 +98,14 @@ export class Client extends Commands {
 
   /**
    * `moveTarget` for every frame: it has no reply, and is dropped rather than sent late. For a
-   * player it fills in `jumps`, so that moves do not undo a teleport.
+   * player it fills in `jumps` from `targets`, so that moves made before the game could know of a
+   * teleport are dropped.
    */
   reportMove(move: v1.MoveTargetInit): void {
     if (this.state !== "connected") return;
-    const own = move.id === this.#session?.target;
-    this.#link.requests.submitMove(own ? { jumps: this.#replica.jumpsOf(move.id), ...move } : move);
+    const isOwn = move.id === this.#session?.target;
+    const own = isOwn ? this.targets.find(({ id }) => id === move.id) : undefined;
+    this.#link.requests.submitMove({ jumps: own?.jumps, ...move });
   }
 
   /** A view that the server refuses ends the client, as it would among the options. */

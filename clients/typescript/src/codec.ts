@@ -45,28 +45,36 @@ export function decode<Name extends keyof Envelopes>(
   return toPlain(type, fromBinary(type, bytes, { readUnknownFields: false }));
 }
 
-function toPlain(type: DescMessage, message: Fields): Fields {
+/** In a command an empty list would be sent back as "select nobody" or "clear this", so none is kept. */
+function toPlain(type: DescMessage, message: Fields, withinCommand = false): Fields {
+  const inCommand = withinCommand || type.name === "Command";
   const plain: Fields = {};
   for (const field of type.fields) {
     const chosen = field.oneof && (message[field.oneof.localName] as Fields);
     if (chosen && chosen.case !== field.localName) continue;
     const value = chosen ? chosen.value : message[field.localName];
-    if (value === undefined) continue;
+    if (value === undefined || (inCommand && field.fieldKind === "list" && isEmptyList(value)))
+      continue;
     if (field.fieldKind === "list") {
-      plain[field.jsonName] = (value as unknown[]).map((item) => toPlainValue(field, item));
+      plain[field.jsonName] = (value as unknown[]).map((item) =>
+        toPlainValue(field, item, inCommand),
+      );
     } else if (field.fieldKind === "map") {
       plain[field.jsonName] = Object.fromEntries(
-        Object.entries(value as Fields).map(([key, item]) => [key, toPlainValue(field, item)]),
+        Object.entries(value as Fields).map(([key, item]) => [
+          key,
+          toPlainValue(field, item, inCommand),
+        ]),
       );
     } else {
-      plain[field.jsonName] = toPlainValue(field, value);
+      plain[field.jsonName] = toPlainValue(field, value, inCommand);
     }
   }
   return plain;
 }
 
-function toPlainValue(field: DescField, value: unknown): unknown {
-  if (field.message) return toPlain(field.message, value as Fields);
+function toPlainValue(field: DescField, value: unknown, inCommand: boolean): unknown {
+  if (field.message) return toPlain(field.message, value as Fields, inCommand);
   if (field.enum) return field.enum.value[value as number]?.localName.toLowerCase() ?? `${value}`;
   if (field.scalar === ScalarType.FLOAT) return shortestFloat(value as number);
   return typeof value === "bigint" ? Number(value) : value;

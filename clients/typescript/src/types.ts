@@ -100,6 +100,8 @@ export interface Target {
   radius: number;
   active: boolean;
   userData: number;
+  /** Changes when it is teleported. A game must then take its player's position from here. */
+  jumps: number;
 }
 
 /** The room at one moment between two snapshots. */

@@ -91,6 +91,8 @@ class Client {
     float radius = 0;
     bool active = true;
     uint32_t user_data = 0;
+    /// Changes when it is teleported. A game must then take its player's position from here.
+    uint32_t jumps = 0;
   };
 
   struct Snapshot {
@@ -154,7 +156,8 @@ class Client {
   v1::Reply call(v1::Request request);
   v1::Reply call(const v1::Command& command);
   /// For a player's position on every frame: by UDP while that works, so that it may be lost, and
-  /// with no reply. For a player it fills in `jumps`, so that moves do not undo a teleport.
+  /// with no reply. For a player it fills in `jumps` from `targets()`, so that moves made before
+  /// the game could know of a teleport are dropped.
   void report_move(const v1::MoveTarget& move);
   /// A view that the server refuses ends the client, as it would among the options.
   void set_view(const v1::View& view);

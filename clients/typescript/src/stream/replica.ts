@@ -43,16 +43,6 @@ export class Replica {
     return this.describeTargets(this.players.population, []);
   }
 
-  /** Undefined for a target that is not in view. */
-  jumpsOf(id: string): number | undefined {
-    const { population } = this.players;
-    for (const info of this.targetInfos.values()) {
-      const row = info.id === id ? population.indexOf(info.number) : -1;
-      if (row >= 0) return population.jumpsAt(row);
-    }
-    return undefined;
-  }
-
   handleWelcome({ epoch, tickHz, snapshotEvery }: v1.Welcome): void {
     this.awaitsScene = this.awaitsFrame = true;
     if (epoch === this.epoch) return;
@@ -153,7 +143,16 @@ export class Replica {
     for (let row = 0; row < rows.count; ++row) {
       const info = this.targetInfos.get(rows.id[row]);
       if (!info) continue;
-      out[count] ??= { id: "", x: 0, y: 0, facingDeg: 0, radius: 0, active: true, userData: 0 };
+      out[count] ??= {
+        id: "",
+        x: 0,
+        y: 0,
+        facingDeg: 0,
+        radius: 0,
+        active: true,
+        userData: 0,
+        jumps: 0,
+      };
       const target = out[count++];
       target.id = info.id;
       target.x = rows.x[row];
@@ -162,6 +161,7 @@ export class Replica {
       target.radius = info.radius;
       target.active = rows.state[row] === 0;
       target.userData = rows.userData[row];
+      target.jumps = this.players.population.jumpsAt(row);
     }
     if (out.length !== count) out.length = count;
     return out;

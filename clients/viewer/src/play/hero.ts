@@ -58,7 +58,16 @@ export class Hero {
     const done = await this.notices.attempt(() => client[command]({ id, position: { x, y } }));
     this.entering = false;
     if (!done) return;
-    this.target = own ?? { id, x, y, radius: RADIUS, facingDeg: 0, active: true, userData: 0 };
+    this.target = own ?? {
+      id,
+      x,
+      y,
+      radius: RADIUS,
+      facingDeg: 0,
+      active: true,
+      userData: 0,
+      jumps: 0,
+    };
     this.seenAtSnapshot = client.stats.snapshots;
     this.actedAtMs = performance.now();
   }
