@@ -1,6 +1,5 @@
 #include "server/hub/channel.h"
 
-#include "proto/base/prefetch.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/framing.h"
 
@@ -185,7 +184,7 @@ void Channel::publish(ChunkTable& table) {
   constexpr double kStrainStep = 0.03;
   const Instant began = host_.now();
   for (size_t i = 0; i < seats_.size(); ++i) {
-    if (i + 3 < seats_.size()) prefetch_object(*seats_[i + 3].member);
+    if (i + 3 < seats_.size()) __builtin_prefetch(seats_[i + 3].member);
     for (size_t turns = 1; turns <= 2 && i + turns < seats_.size(); ++turns)
       seats_[i + turns].member->expect_snapshot(turns);
     Seat& seat = seats_[i];
