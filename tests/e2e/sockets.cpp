@@ -109,7 +109,7 @@ std::optional<v1::ServerMessage> RawWebSocket::receive() {
       close_status = static_cast<int>(number(payload.substr(0, 2)));
       break;
     } else if (v1::ServerMessage message; head[0] == '\x82' && message.ParseFromString(payload)) {
-      return message;
+      if (!message.has_ping()) return message;  // On a slow machine one may come at any time.
     } else {
       throw std::runtime_error("not one whole message in a binary frame");
     }
