@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace hordewire {
@@ -14,6 +15,15 @@ void prefetch(std::span<const Item> items) {
     __builtin_prefetch(&bytes[offset]);
   if (!bytes.empty()) __builtin_prefetch(&bytes.back());
   asm volatile("");  // Or GCC takes this function for one without effect, and drops its calls.
+}
+
+/// For a walk through an array that is too short for the processor to notice it in time. Asking for
+/// what lies past the end does no harm.
+inline void prefetch_beyond(const auto& item) {
+  constexpr uintptr_t kAheadBytes = 1024;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array.
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(&item) + kAheadBytes));
 }
 
 template <class Object>

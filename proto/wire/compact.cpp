@@ -1,7 +1,9 @@
 #include "proto/wire/compact.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "proto/base/prefetch.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/prediction.h"
 #include "proto/wire/rice.h"
@@ -17,43 +19,54 @@ constexpr uint32_t kMembership = 0;
 static_assert(kMaxBaselineAge < 1 << kAgeBits && kMaxChunkRecords < 1 << kCountBits);
 
 /// How far some records are from what was expected: by row for the predictor, and by column for the
-/// wire.
-struct Misses {
-  /// Leaves out the half of a row in which nothing differs.
+/// wire. Most blocks have no miss in a rare column, and then that half of the rows is not touched.
+class Misses {
+ public:
+  void set(size_t index, Row row, Row expected) {
+    usual_[index] = usual_miss(row, expected);
+    if (!any_of(row.rare ^ expected.rare)) [[likely]]
+      return;
+    if (!std::exchange(has_rare_, true)) rare_.fill(Four{});
+    rare_[index] = zigzag(row.rare - expected.rare);
+  }
+  Row corrected(size_t index, Row expected) const {
+    return {corrected_usual(expected, usual_[index]),
+            has_rare_ ? expected.rare + unzigzag(rare_[index]) : expected.rare};
+  }
+
+  /// A column with nothing but zeros is left empty.
   void rows_to_columns() {
-    for (size_t i = count; i % 4 != 0; ++i) rows[i] = Row();
-    if (any_of(differs.usual)) to_columns<&Row::usual>(&columns[Record::kX]);
-    if (any_of(differs.rare)) to_columns<&Row::rare>(&columns[Record::kProfile]);
+    to_columns(usual_, &columns[Record::kX]);
+    if (has_rare_) to_columns(rare_, &columns[Record::kProfile]);
   }
   /// An empty column counts as zeros.
   void columns_to_rows() {
-    to_rows<&Row::usual>(&columns[Record::kX]);
-    to_rows<&Row::rare>(&columns[Record::kProfile]);
-  }
-  bool any_in(size_t column) const {
-    return (column < 4 ? differs.usual[column] : differs.rare[column - 4]) != 0;
+    to_rows(&columns[Record::kX], usual_);
+    has_rare_ = std::ranges::any_of(std::span(columns).subspan(Record::kProfile), &Group::size);
+    if (has_rare_) to_rows(&columns[Record::kProfile], rare_);
   }
 
   size_t count = 0;
-  Row differs{};
-  std::array<Row, kMaxChunkRecords + 1> rows;
   std::array<Group, Record::kColumnCount> columns;
 
  private:
-  template <Four Row::* Half>
-  void to_columns(Group* out) const {
+  using Halves = std::array<Four, kMaxChunkRecords + 1>;
+
+  void to_columns(Halves& rows, Group* out) const {
+    for (size_t i = count; i % 4 != 0; ++i) rows[i] = Four{};
+    Four differs{};
     for (size_t i = 0, end = count; i < end; i += 4) {
-      const auto [a, b, c, d] =
-          transpose(rows[i].*Half, rows[i + 1].*Half, rows[i + 2].*Half, rows[i + 3].*Half);
+      const auto [a, b, c, d] = transpose(rows[i], rows[i + 1], rows[i + 2], rows[i + 3]);
+      differs |= rows[i] | rows[i + 1] | rows[i + 2] | rows[i + 3];
       out[0].set_four(i, a);
       out[1].set_four(i, b);
       out[2].set_four(i, c);
       out[3].set_four(i, d);
     }
+    for (size_t lane = 0; lane < 4; ++lane) out[lane].resize(differs[lane] == 0 ? 0 : count);
   }
 
-  template <Four Row::* Half>
-  void to_rows(const Group* in) {
+  void to_rows(const Group* in, Halves& rows) const {
     static constexpr std::array<uint32_t, kMaxChunkRecords + 1> kZeros{};
     const auto numbers = [&](size_t lane) {
       return in[lane].size() == 0 ? kZeros.data() : in[lane].values().data();
@@ -62,12 +75,16 @@ struct Misses {
     for (size_t i = 0, end = count; i < end; i += 4) {
       const auto fours =
           transpose(load_four(a + i), load_four(b + i), load_four(c + i), load_four(d + i));
-      rows[i].*Half = fours[0];
-      rows[i + 1].*Half = fours[1];
-      rows[i + 2].*Half = fours[2];
-      rows[i + 3].*Half = fours[3];
+      rows[i] = fours[0];
+      rows[i + 1] = fours[1];
+      rows[i + 2] = fours[2];
+      rows[i + 3] = fours[3];
     }
   }
+
+  Halves usual_;
+  Halves rare_;
+  bool has_rare_ = false;
 };
 
 /// A chunk as its difference from its baselines.
@@ -89,29 +106,28 @@ void compare(const Records& records, std::span<const Record> baseline, Predictor
     run_began = ++last;
   };
   size_t survivors = 0;
-  Row differs{};
   Row previous{};
   uint32_t next_id = 0;
-  for (const Record& record : records) {
-    const Row row = Row::of(record);
-    while (last != baseline.end() && last->id < record.id) [[unlikely]]
-      remove();
-    if (last != baseline.end() && last->id == record.id) [[likely]] {
-      const Row miss = miss_of(row, predictor.survivor(*last++));
-      delta.survivors.rows[survivors++] = miss;
-      differs = {differs.usual | miss.usual, differs.rare | miss.rare};
+  for (auto record = records.begin(); record != records.end(); ++record) {
+    const auto run_end = record + std::min({records.end() - record - 1, baseline.end() - last,
+                                            static_cast<ptrdiff_t>(predictor.older_left())});
+    while (record != run_end && record->id == last->id && predictor.is_in_step(*last)) {
+      prefetch_beyond(*record);
+      delta.survivors.set(survivors++, Row::of(*record++), predictor.survivor_in_step(*last++));
+    }
+
+    const Row row = Row::of(*record);
+    while (last != baseline.end() && last->id < record->id) remove();
+    if (last != baseline.end() && last->id == record->id) {
+      delta.survivors.set(survivors++, row, predictor.survivor(*last++));
     } else {
-      Misses& newcomers = delta.newcomers;
-      const Row miss = miss_of(row, predictor.newcomer(std::exchange(previous, row)));
-      newcomers.rows[newcomers.count++] = miss;
-      newcomers.differs = {newcomers.differs.usual | miss.usual,
-                           newcomers.differs.rare | miss.rare};
-      delta.id_gaps.push(record.id - std::exchange(next_id, record.id + 1));
+      delta.newcomers.set(delta.newcomers.count++, row,
+                          predictor.newcomer(std::exchange(previous, row)));
+      delta.id_gaps.push(record->id - std::exchange(next_id, record->id + 1));
     }
   }
   while (last != baseline.end()) remove();
   delta.survivors.count = survivors;
-  delta.survivors.differs = differs;
 }
 
 /// Nothing if the removals or the ids do not suit the baseline.
@@ -132,26 +148,35 @@ std::optional<Records> rebuild(const Delta& delta, std::span<const Record> basel
 
   records.resize(delta.survivors.count + delta.newcomers.count);
   Record* out = records.data();
-  const Row* survivor_miss = delta.survivors.rows.data();
-  const Row* newcomer_miss = delta.newcomers.rows.data();
+  size_t survivors = 0;
+  size_t newcomers = 0;
   Row previous{};
   const auto add_newcomers_below = [&](uint64_t id) {
     for (; new_id < id; new_id = next_of(id_gaps, new_id + 1), ++out) [[unlikely]] {
       out->id = static_cast<uint32_t>(new_id);
-      previous = corrected(predictor.newcomer(previous), *newcomer_miss++);
+      previous = delta.newcomers.corrected(newcomers++, predictor.newcomer(previous));
       previous.write(*out);
     }
   };
+  const auto add_survivor = [&](const Record& last, Row expected) {
+    out->id = last.id;
+    delta.survivors.corrected(survivors++, expected).write(*out++);
+  };
   for (size_t index = 0; index < baseline.size(); ++index) {
-    if (index == removal) [[unlikely]] {
+    const Record* last = &baseline[index];
+    const Record* run_end = &baseline[std::min<uint64_t>(
+        {removal, baseline.size() - 1, index + predictor.older_left()})];
+    for (; last != run_end && last->id < new_id && predictor.is_in_step(*last); ++last)
+      add_survivor(*last, predictor.survivor_in_step(*last));
+
+    index = last - baseline.data();
+    if (index == removal) {
       removal = next_of(kept_runs, removal + 1);
       continue;
     }
-    const Record& last = baseline[index];
-    add_newcomers_below(last.id);
-    if (new_id == last.id) return {};
-    out->id = last.id;
-    corrected(predictor.survivor(last), *survivor_miss++).write(*out++);
+    add_newcomers_below(last->id);
+    if (new_id == last->id) return {};
+    add_survivor(*last, predictor.survivor(*last));
   }
   add_newcomers_below(uint64_t{UINT32_MAX} + 1);
   if (new_id != kNever) return {};
@@ -179,12 +204,12 @@ void append_columns(std::string& block, Delta& delta) {
   delta.survivors.rows_to_columns();
   delta.newcomers.rows_to_columns();
   for (size_t column = 0; column < Record::kColumnCount; ++column) {
-    if (!delta.survivors.any_in(column) && !delta.newcomers.any_in(column)) continue;
+    if (delta.survivors.columns[column].size() + delta.newcomers.columns[column].size() == 0)
+      continue;
     append_column(block, column + 1, [&](BitWriter& out) {
       for (Misses* misses : {&delta.survivors, &delta.newcomers}) {
-        misses->columns[column].resize(misses->count);
-        misses->any_in(column) ? out.put_group(misses->columns[column])
-                               : out.put_zeros(misses->count);
+        Group& group = misses->columns[column];
+        group.size() > 0 ? out.put_group(group) : out.put_zeros(misses->count);
       }
     });
   }

@@ -12,6 +12,7 @@ namespace hordewire {
 
 using Four = uint32_t __attribute__((vector_size(16)));
 using SignedFour = int32_t __attribute__((vector_size(16)));
+using TwoWords = uint64_t __attribute__((vector_size(16)));
 
 inline Four load_four(const void* from) {
   Four four;
@@ -27,7 +28,10 @@ inline Four zigzag(Four four) { return four << 1 ^ shift_signed(four, 31); }
 inline Four unzigzag(Four four) { return four >> 1 ^ -(four & 1); }
 
 inline uint32_t sum_of(Four four) { return four[0] + four[1] + four[2] + four[3]; }
-inline bool any_of(Four four) { return (four[0] | four[1] | four[2] | four[3]) != 0; }
+inline bool any_of(Four four) {
+  const auto words = std::bit_cast<TwoWords>(four);
+  return (words[0] | words[1]) != 0;
+}
 
 /// Turns four rows into four columns.
 inline std::array<Four, 4> transpose(Four a, Four b, Four c, Four d) {

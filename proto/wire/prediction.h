@@ -27,14 +27,13 @@ static_assert(Record::kFacing == 2 && Record::kProfile == 4 && Record::kColumnCo
 /// Differences wrap round: facing at 256, and the rest at 2³².
 inline constexpr Four kWrap{UINT32_MAX, UINT32_MAX, UINT8_MAX, UINT32_MAX};
 
-inline Row miss_of(Row row, Row expected) {
+inline Four usual_miss(Row row, Row expected) {
   constexpr Four kHalfTurn{0, 0, 128, 0};
-  return {zigzag(((row.usual - expected.usual + kHalfTurn) & kWrap) - kHalfTurn),
-          zigzag(row.rare - expected.rare)};
+  return zigzag(((row.usual - expected.usual + kHalfTurn) & kWrap) - kHalfTurn);
 }
 
-inline Row corrected(Row expected, Row miss) {
-  return {(expected.usual + unzigzag(miss.usual)) & kWrap, expected.rare + unzigzag(miss.rare)};
+inline Four corrected_usual(Row expected, Four miss) {
+  return (expected.usual + unzigzag(miss)) & kWrap;
 }
 
 inline std::span<const Record> records_of(const Baseline& baseline) {
@@ -49,19 +48,28 @@ class Predictor {
         older_end_(next_older_ + records_of(baselines.older).size()),
         tile_middle_{middle_of(key.tile_x), middle_of(key.tile_y), 0, 0} {
     const auto [newer, older] = baselines;
-    const uint32_t scale = older.age == 0 ? 0 : 256 * newer.age / (older.age - newer.age);
-    scale_ = Four{scale, scale, 0, 0};
+    scale_ = older.age == 0 ? 0 : 256 * newer.age / (older.age - newer.age);
   }
 
   /// For one that the newer baseline has as `last`: on along the line from the older.
   Row survivor(const Record& last) {
+    while (older_left() > 0 && next_older_->id < last.id) ++next_older_;
+    return older_left() > 0 && is_in_step(last) ? survivor_in_step(last) : Row::of(last);
+  }
+
+  // Most records follow each other in both baselines too, and so can be taken with fewer tests.
+  size_t older_left() const { return older_end_ - next_older_; }
+  /// Requires an older record to be left.
+  bool is_in_step(const Record& last) const { return next_older_->id == last.id; }
+  Row survivor_in_step(const Record& last) {
     const Row row = Row::of(last);
-    while (next_older_ != older_end_ && next_older_->id < last.id) [[unlikely]]
-      ++next_older_;
-    if (next_older_ == older_end_ || next_older_->id != last.id) [[unlikely]]
-      return row;
-    const Four step = row.usual - Row::of(*next_older_++).usual;
-    return {row.usual + shift_signed(step * scale_ + 128, 8), row.rare};
+    const Record& older = *next_older_++;
+    // One at a time, since SSE2 needs seven instructions to multiply four.
+    const auto step = [&](Record::Column axis) -> uint64_t {
+      return (static_cast<uint32_t>(last.values[axis]) - older.values[axis]) * scale_;
+    };
+    const auto steps = std::bit_cast<Four>(TwoWords{step(Record::kX) | step(Record::kY) << 32, 0});
+    return {row.usual + shift_signed(steps + 128, 8), row.rare};
   }
 
   /// For any other: in the middle of the tile, and else like the newcomer before it.
@@ -77,7 +85,7 @@ class Predictor {
   const Record* next_older_;
   const Record* older_end_;
   Four tile_middle_;
-  Four scale_;
+  uint32_t scale_ = 0;
 };
 
 }  // namespace hordewire

@@ -29,13 +29,29 @@ constexpr uint32_t kEscape = 12;
 /// Up to this parameter, four remainders go in one word.
 constexpr uint32_t kMostNarrowParameter = 14;
 
-using TwoWords = uint64_t __attribute__((vector_size(16)));
 using EightHalves = uint16_t __attribute__((vector_size(16)));
+using SignedHalves = int16_t __attribute__((vector_size(16)));
 using SixteenBytes = uint8_t __attribute__((vector_size(16)));
 
 constexpr uint64_t low_bits(size_t count) { return (uint64_t{1} << count) - 1; }
 
 Four at_most(Four four, uint32_t most) { return four < most ? four : most; }
+
+std::array<Four, 4> widened(SixteenBytes bytes) {
+  const auto low = std::bit_cast<EightHalves>(__builtin_shufflevector(
+      bytes, SixteenBytes{}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
+  const auto high = std::bit_cast<EightHalves>(__builtin_shufflevector(
+      bytes, SixteenBytes{}, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31));
+  const auto first = [](EightHalves of) {
+    return std::bit_cast<Four>(
+        __builtin_shufflevector(of, EightHalves{}, 0, 8, 1, 9, 2, 10, 3, 11));
+  };
+  const auto second = [](EightHalves of) {
+    return std::bit_cast<Four>(
+        __builtin_shufflevector(of, EightHalves{}, 4, 12, 5, 13, 6, 14, 7, 15));
+  };
+  return {first(low), second(low), first(high), second(high)};
+}
 
 /// Of a padded group's values, each cut off at `most`, which must be under 2²⁷.
 uint64_t capped_sum(const Group& group, uint32_t most) {
@@ -44,20 +60,61 @@ uint64_t capped_sum(const Group& group, uint32_t most) {
   return uint64_t{sum[0]} + sum[1] + sum[2] + sum[3];
 }
 
+/// What one pass over a padded group tells of how to write it.
+struct Survey {
+  explicit Survey(const Group& group) {
+    Four zeros{};
+    Four sums{};
+    Four bits{};
+    size_t i = 0;
+    for (; i < group.size(); i += 4) {
+      zeros -= group.four(i) == 0;
+      sums += group.four(i);
+      bits |= group.four(i);
+    }
+    not_zero = i - sum_of(zeros);
+    bound = bits[0] | bits[1] | bits[2] | bits[3];
+    sum = uint64_t{sums[0]} + sums[1] + sums[2] + sums[3];
+  }
+
+  size_t not_zero;
+  /// No value is greater.
+  uint32_t bound;
+  /// Right if the bound is under 2²⁷.
+  uint64_t sum;
+};
+
 /// From the mean of values that are cut off at a few times it, so that an outlier, which is
 /// escaped, does not lengthen all the others.
-uint32_t best_parameter(const Group& group) {
-  const auto for_sum = [&](uint64_t sum) {
+uint32_t best_parameter(const Group& group, const Survey& survey) {
+  const auto cut_off_at = [&](uint32_t most) {
+    const uint64_t sum = survey.bound <= most ? survey.sum : capped_sum(group, most);
     return std::min<uint32_t>(std::bit_width(3 * sum / (5 * group.size())), kMostParameter);
   };
-  uint32_t parameter = for_sum(capped_sum(group, 8U << kMostParameter));
+  uint32_t parameter = cut_off_at(8U << kMostParameter);
   while (parameter > 0) {
-    const uint32_t lower = for_sum(capped_sum(group, kEscape << parameter));
+    const uint32_t lower = cut_off_at(kEscape << parameter);
     if (lower >= parameter) break;
     parameter = lower;
   }
   return parameter;
 }
+
+struct Codes {
+  Codes then(Codes next) const { return {bits | next.bits << count, count + next.count}; }
+  uint64_t bits;
+  uint64_t count;
+};
+
+/// Those of two quotients, by `first | second << 4`.
+constexpr std::array<Codes, 256> kQuotientPairs = [] {
+  std::array<Codes, 256> pairs{};
+  for (uint64_t first = 0; first <= kEscape; ++first) {
+    for (uint64_t second = 0; second <= kEscape; ++second)
+      pairs[first | second << 4] = {(1 | uint64_t{2} << second) << first, first + second + 2};
+  }
+  return pairs;
+}();
 
 /// Lists where the one-bits of a run of bytes are, modulo 256.
 class OneBits {
@@ -74,17 +131,16 @@ class OneBits {
     count_ += kTable.counts[byte];
     start_ += 8;
   }
-  /// How many zero-bits lie between each of four one-bits and the next.
-  Four gaps(size_t first) const {
-    const auto load = [&](size_t index) {
-      const auto four = read_fixed<uint32_t>(reinterpret_cast<const char*>(&places_[index]));
-      return std::bit_cast<SixteenBytes>(Four{four, 0, 0, 0});
-    };
-    const auto halves = std::bit_cast<EightHalves>(
-        __builtin_shufflevector(load(first + 1) - load(first) - 1, SixteenBytes{}, 0, 16, 1, 17, 2,
-                                18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23));
-    return std::bit_cast<Four>(
-        __builtin_shufflevector(halves, EightHalves{}, 0, 8, 1, 9, 2, 10, 3, 11));
+  /// Makes up one-bits that directly follow the one at `index`, as far as `gaps` reads.
+  void end_at(size_t index) {
+    const SixteenBytes after =
+        SixteenBytes{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16} + places_[index];
+    std::memcpy(&places_[index + 1], &after, sizeof after);
+  }
+  /// How many zero-bits lie between each of sixteen one-bits and the next.
+  SixteenBytes gaps(size_t first) const {
+    const auto load = [&](size_t i) { return std::bit_cast<SixteenBytes>(load_four(&places_[i])); };
+    return load(first + 1) - load(first) - 1;
   }
 
  private:
@@ -112,15 +168,14 @@ class OneBits {
 void BitWriter::put_group(Group& group) {
   if (group.size() <= kMostInAShortGroup) return put_short(group.values());
   group.pad();
-  Four not_zero{};
-  for (size_t i = 0; i < group.size(); i += 4) not_zero -= group.four(i) != 0;
-  const size_t count = sum_of(not_zero);
+  const Survey survey(group);
+  const size_t count = survey.not_zero;
   if (count == 0) return put_zeros(group.size());
   if (4 * count + 10 <= group.size() && count <= 1 << kSparseCountBits) return put_sparse(group);
-  const uint32_t parameter = best_parameter(group);
+  const uint32_t parameter = best_parameter(group, survey);
   // A mask takes a bit from every value, and spares each zero its code.
   const bool masked = (group.size() - count) * (parameter + 1) > group.size() + kModeBits;
-  masked ? put_masked(group) : put_rice(group, parameter);
+  masked ? put_masked(group) : put_rice(group, parameter, survey.bound);
 }
 
 void BitWriter::put_zeros(size_t count) {
@@ -139,50 +194,82 @@ void BitWriter::put_short(std::span<const uint32_t> values) {
 void BitWriter::put_inner(Group& group) {
   if (group.size() <= kMostInAShortGroup) return put_short(group.values());
   group.pad();
-  put_rice(group, best_parameter(group));
+  const Survey survey(group);
+  put_rice(group, best_parameter(group, survey), survey.bound);
 }
 
-void BitWriter::put_rice(const Group& group, uint32_t parameter) {
+void BitWriter::put_rice(const Group& group, uint32_t parameter, uint32_t bound) {
   put(parameter, kModeBits);
-  if (parameter > 0) put_remainders(group, parameter);
-  if (!put_quotients(group, parameter)) return;
+  if (bound <= INT16_MAX && parameter <= kMostNarrowParameter) {
+    if (parameter > 0) put_narrow_remainders(group, parameter);
+    if (!put_narrow_quotients(group, parameter)) return;
+  } else {
+    for (const uint32_t value : group.values()) put(value & low_bits(parameter), parameter);
+    for (const uint32_t value : group.values()) {
+      const uint32_t quotient = std::min(value >> parameter, kEscape);
+      put(uint64_t{1} << quotient, quotient + 1);
+    }
+  }
   for (const uint32_t value : group.values()) {
     if (value >> parameter >= kEscape) put_short({{(value >> parameter) - kEscape}});
   }
 }
 
-void BitWriter::put_remainders(const Group& group, uint32_t parameter) {
+void BitWriter::put_narrow_remainders(const Group& group, uint32_t parameter) {
   const auto mask = static_cast<uint32_t>(low_bits(parameter));
-  if (parameter > kMostNarrowParameter) {
-    for (const uint32_t value : group.values()) put(value & mask, parameter);
-    return;
-  }
-  BitWriter out = *this;  // It stays in registers, where the bytes written might alias this.
-  for (size_t i = 0, size = group.size(); i < size; i += 4) {
-    const auto spread = std::bit_cast<TwoWords>(group.four(i) & mask);
+  const auto joined = [&](size_t first) {
+    const auto spread = std::bit_cast<TwoWords>(group.four(first) & mask);
     const TwoWords pairs = (spread & UINT32_MAX) | spread >> 32 << parameter;
-    out.put(pairs[0] | pairs[1] << 2 * parameter, std::min<size_t>(size - i, 4) * parameter);
+    return pairs[0] | pairs[1] << 2 * parameter;
+  };
+  BitWriter out = *this;  // It stays in registers, where the bytes written might alias this.
+  const size_t size = group.size();
+  size_t i = 0;
+  for (; 8 * parameter <= kMostBits && i + 8 <= size; i += 8) {
+    // Each word has two pairs, 16 bits apart: of the first four values, and of the next.
+    const auto spread =
+        std::bit_cast<TwoWords>((group.four(i) & mask) | (group.four(i + 4) & mask) << 16);
+    const TwoWords pairs = (spread & UINT32_MAX) | spread >> 32 << parameter;
+    const TwoWords apart = (pairs & UINT16_MAX) | pairs >> 16 << 4 * parameter;
+    out.put(apart[0] | apart[1] << 2 * parameter, size_t{8} * parameter);
   }
+  for (; i < size; i += 4) out.put(joined(i), std::min<size_t>(size - i, 4) * parameter);
   *this = out;
 }
 
 /// Returns whether any was escaped.
-bool BitWriter::put_quotients(const Group& group, uint32_t parameter) {
+bool BitWriter::put_narrow_quotients(const Group& group, uint32_t parameter) {
   BitWriter out = *this;
-  Four escaped{};
-  for (size_t i = 0, size = group.size(); i < size; i += 4) {
-    const Four quotients = at_most(group.four(i) >> parameter, kEscape);
-    escaped |= quotients == kEscape;
-    const auto before = [](uint64_t codes, uint32_t quotient) {
-      return (2 * codes + 1) << quotient;
+  const size_t size = group.size();
+  SignedHalves most{};
+  for (size_t i = 0; i < size; i += 8) {
+    // Lane by lane: values 0, 4, 1, 5, 2, 6, 3 and 7.
+    auto quotients =
+        std::bit_cast<SignedHalves>(group.four(i) | group.four(i + 4) << 16) >> parameter;
+    quotients = quotients < int16_t{kEscape} ? quotients : int16_t{kEscape};
+    most = most > quotients ? most : quotients;
+    const auto words = std::bit_cast<TwoWords>(quotients);
+    const TwoWords pairs = words | words >> 28;
+    const auto four_from = [&](int bit) {
+      return kQuotientPairs[static_cast<uint8_t>(pairs[0] >> bit)].then(
+          kQuotientPairs[static_cast<uint8_t>(pairs[1] >> bit)]);
     };
-    const uint64_t codes =
-        before(before(before(before(0, quotients[3]), quotients[2]), quotients[1]), quotients[0]);
-    const size_t bits = sum_of(quotients) + std::min<size_t>(size - i, 4);
-    out.put(codes & low_bits(bits), bits);
+    const auto [first, second] = std::pair(four_from(0), four_from(16));
+    if (i + 8 <= size && first.count + second.count <= kMostBits) [[likely]] {
+      const Codes all = first.then(second);
+      out.put(all.bits, all.count);
+      continue;
+    }
+    // The zeros that pad the group have taken a bit each.
+    const auto put_four = [&](Codes codes, size_t from) {
+      const size_t count = codes.count - std::min<size_t>(std::max(from + 4, size) - size, 4);
+      out.put(codes.bits & low_bits(count), count);
+    };
+    put_four(first, i);
+    put_four(second, i + 4);
   }
   *this = out;
-  return any_of(escaped);
+  return any_of(std::bit_cast<Four>(most == int16_t{kEscape}));
 }
 
 void BitWriter::put_sparse(const Group& group) {
@@ -278,8 +365,9 @@ void BitReader::get_rice(uint32_t parameter, Group& group) {
       group[i] = static_cast<uint32_t>(group[i] << parameter | (peek(remainder_at) & mask));
     return;
   }
-  for (size_t i = 0; parameter > 0 && i < size; i += 4, remainder_at += size_t{4} * parameter) {
-    const uint64_t word = peek(remainder_at);
+  if (parameter == 0 || !ok()) return;  // So the remainders lie within the bytes.
+  for (size_t i = 0; i < size; i += 4, remainder_at += size_t{4} * parameter) {
+    const uint64_t word = read_fixed<uint64_t>(&bytes_[remainder_at / 8]) >> remainder_at % 8;
     const TwoWords pairs{word, word >> 2 * parameter};
     const TwoWords spread = (pairs & mask) | (pairs >> parameter & mask) << 32;
     group.set_four(i, group.four(i) << parameter | std::bit_cast<Four>(spread));
@@ -297,18 +385,20 @@ bool BitReader::get_quotients(Group& group) {
   ones.add(static_cast<uint8_t>((static_cast<uint8_t>(bytes_[byte]) >> before | 1) << before));
   while (ones.count() <= size && byte < size_) ones.add(static_cast<uint8_t>(bytes_[++byte]));
   malformed_ |= ones.count() <= size;
-  do {
-    ones.add(UINT8_MAX);  // Fills the last four, or a group that was cut short.
-  } while (ones.count() <= size);
+  while (ones.count() <= size) ones.add(UINT8_MAX);  // For a group that was cut short.
   position_ = 8 * byte + places[size] % 8 + 1;
-  SignedFour left = static_cast<int32_t>(size) - SignedFour{0, 1, 2, 3};
-  Four escaped{};
-  for (size_t i = 0; i < size; i += 4, left -= 4) {
-    const Four quotients = ones.gaps(i) & (left > 0);
-    escaped |= std::bit_cast<SignedFour>(quotients) >= int32_t{kEscape};
-    group.set_four(i, quotients);
+  ones.end_at(size);
+  SixteenBytes escaped{};
+  for (size_t i = 0; i < size; i += 16) {
+    const SixteenBytes quotients = ones.gaps(i);
+    escaped |= quotients >= uint8_t{kEscape};
+    const auto [a, b, c, d] = widened(quotients);
+    group.set_four(i, a);
+    group.set_four(i + 4, b);
+    group.set_four(i + 8, c);
+    group.set_four(i + 12, d);
   }
-  return any_of(escaped);
+  return any_of(std::bit_cast<Four>(escaped));
 }
 
 void BitReader::get_masked(Group& group) {

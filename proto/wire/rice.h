@@ -13,15 +13,18 @@
 
 namespace hordewire {
 
-/// Up to a chunk's worth of numbers, with room to take them four at a time.
+/// Up to a chunk's worth of numbers, with room to take them several at a time.
 class Group {
  public:
   size_t size() const { return size_; }
   /// The numbers are then whatever was there.
   void resize(size_t size) { size_ = size; }
   void push(uint32_t value) { values_[size_++] = value; }
-  /// Fills the last four with zeros.
-  void pad() { set_four(size_, Four{}); }
+  /// Fills the last eight with zeros.
+  void pad() {
+    set_four(size_, Four{});
+    set_four(size_ + 4, Four{});
+  }
 
   uint32_t& operator[](size_t index) { return values_[index]; }
   std::span<const uint32_t> values() const { return {values_.data(), size_}; }
@@ -29,18 +32,20 @@ class Group {
   void set_four(size_t first, Four four) { store_four(&values_[first], four); }
 
  private:
-  alignas(Four) std::array<uint32_t, kMaxChunkRecords + 4> values_;
+  alignas(Four) std::array<uint32_t, kMaxChunkRecords + 8> values_;
   size_t size_ = 0;
 };
+static_assert((kMaxChunkRecords + 1) % 16 == 0, "quotients are read sixteen at a time");
 
 class BitWriter {
  public:
   /// The most that a group takes: two modes, and a mask bit and an escape for each value.
   static constexpr size_t kMostGroupBytes = 3 + kMaxChunkRecords * 52 / 8;
+  static constexpr size_t kMostBits = 56;
 
   /// `out` needs 8 bytes of room beyond what is written.
   explicit BitWriter(char* out) : at_(out) {}
-  /// Requires a value that fits, and at most 56 bits.
+  /// Requires a value that fits, and at most `kMostBits`.
   void put(uint64_t value, size_t bits) {
     pending_ |= value << pending_bits_;
     std::memcpy(at_, &pending_, sizeof pending_);
@@ -58,9 +63,11 @@ class BitWriter {
  private:
   void put_short(std::span<const uint32_t> values);
   void put_inner(Group& group);
-  void put_rice(const Group& group, uint32_t parameter);
-  void put_remainders(const Group& group, uint32_t parameter);
-  bool put_quotients(const Group& group, uint32_t parameter);
+  /// No value is above `bound`.
+  void put_rice(const Group& group, uint32_t parameter, uint32_t bound);
+  // For values that fit 15 bits, and so go eight to a vector.
+  void put_narrow_remainders(const Group& group, uint32_t parameter);
+  bool put_narrow_quotients(const Group& group, uint32_t parameter);
   void put_sparse(const Group& group);
   void put_masked(const Group& group);
 

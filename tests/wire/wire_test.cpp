@@ -5,6 +5,7 @@
 #include "proto/wire/compact.h"
 #include "proto/wire/framing.h"
 #include "proto/wire/plain.h"
+#include "proto/wire/rice.h"
 #include "proto/wire/seal.h"
 
 namespace hordewire {
@@ -60,6 +61,34 @@ TEST_F(Codec, BothEncodingsGiveBackWhatWentIn) {
     ASSERT_EQ(decode_plain(encode_plain(key, now)), now);
     ASSERT_EQ(key_of(encode_plain(key, now)), key);
     older = std::exchange(newer, now);
+  }
+}
+
+TEST(Groups, OfEverySizeAndWidthComeBackFromAnyBit) {
+  std::mt19937 random(1);
+  const auto below = [&](uint32_t bits) { return random() & ((uint64_t{1} << bits) - 1); };
+  for (size_t size = 1; size <= kMaxChunkRecords; ++size) {
+    for (uint32_t width = 0; width <= 32; ++width) {
+      Group sent;
+      const uint32_t outlier_width = std::min<uint32_t>(width + random() % 8, 32);
+      const size_t outliers_from = random() % size;  // In a row, so that their codes fill a word.
+      for (size_t i = 0; i < size; ++i)
+        sent.push(below(i >= outliers_from && i < outliers_from + 8 ? outlier_width : width));
+      std::array<char, BitWriter::kMostGroupBytes + 16> bytes{};
+      BitWriter out(bytes.data());
+      const size_t offset = random() % 8;
+      out.put(0, offset);
+      out.put_group(sent);
+      out.put(0x5a, 8);
+
+      BitReader in({bytes.data(), out.end()});
+      in.get(offset);
+      Group received;
+      in.get_group(size, received);
+      ASSERT_TRUE(std::ranges::equal(received.values(), sent.values())) << size << " " << width;
+      ASSERT_EQ(in.get(8), 0x5a);
+      ASSERT_TRUE(in.ok());
+    }
   }
 }
 
