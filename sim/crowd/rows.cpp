@@ -15,17 +15,24 @@ constexpr int32_t kColumnsPerRowHeight = 8;
 constexpr int64_t kMaxKeys = 1 << 30;
 
 template <size_t kCount>
-void gather(Words* const* from, Words* const* to, const uint32_t* order, Range range) {
+void gather(Words* const* from, Words* const* to, const uint32_t* order, Range range, size_t size) {
+  constexpr size_t kInLine = 16;
   std::array<const uint32_t*, kCount> in;
   std::array<uint32_t*, kCount> out;
   for (size_t c = 0; c < kCount; ++c) {
     in[c] = from[c]->words();
     out[c] = to[c]->words();
   }
-  for (size_t i = range.begin; i < range.end; ++i) {
-    const size_t source = order[i];
+  for (size_t line = range.begin; line < range.end; line += kInLine) {
+    // Agents that come from the next row are further ahead than the processor fetches by itself.
+    const size_t ahead = std::min(line + Workers::kRangeSize, size);
 #pragma GCC unroll 4
-    for (size_t c = 0; c < kCount; ++c) out[c][i] = in[c][source];
+    for (size_t c = 0; c < kCount; ++c) __builtin_prefetch(in[c] + ahead, 0, 2);
+    for (size_t i = line, end = std::min(line + kInLine, range.end); i < end; ++i) {
+      const size_t source = order[i];
+#pragma GCC unroll 4
+      for (size_t c = 0; c < kCount; ++c) out[c][i] = in[c][source];
+    }
   }
 }
 
@@ -78,7 +85,7 @@ void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, Workers& workers
       constexpr std::array kGather{gather<1>, gather<2>, gather<3>, gather<4>};
       for (size_t c = 0; c < count; c += kGather.size()) {
         kGather[std::min(kGather.size(), count - c) - 1](&columns[first + c], &spare[c],
-                                                         order_.data(), range);
+                                                         order_.data(), range, size_);
       }
     });
     for (size_t c = 0; c < count; ++c) {

@@ -72,7 +72,10 @@ class Rows {
   /// The indices of one row of a window, which are probably not far from `near`.
   std::pair<size_t, size_t> run(const Window& window, int32_t row, size_t near) const {
     const size_t first = find(row * grid_.stride + window.left, near);
-    return {first, std::max(first, find(row * grid_.stride + window.right + 1, first))};
+    const int32_t beyond = row * grid_.stride + window.right + 1;
+    constexpr size_t kShort = 16;
+    if (keys_[first + kShort - 1] < beyond) return {first, find(beyond, first)};
+    return {first, first + count_below<kShort>(beyond, first)};
   }
 
   /// Where each row of the last window was found. The next agent's rows are close by, so they are
@@ -89,10 +92,16 @@ class Rows {
   void for_each_run(const Rect& box, auto visit) const {
     const Window area = window(box);
     size_t near = 0;
-    for (int32_t row = area.first_row; row <= area.last_row && near < size_; ++row) {
+    size_t before = 0;
+    size_t done = 0;
+    for (int32_t row = area.first_row; row <= area.last_row && done < size_; ++row) {
       const auto [first, last] = run(area, row, near);
       if (first != last) visit(first, last);
-      near = last;
+      done = last;
+      // Rows that touch are about equally long, which spares most of the search for the next.
+      near = std::min(first + (before == 0 ? 0 : first - before), size_);
+      near -= std::min(near - first, kClose / 2);
+      before = first;
       row = std::max(row, keys_[last] / grid_.stride - 1);
     }
   }
@@ -103,10 +112,11 @@ class Rows {
   }
 
  private:
+  static constexpr size_t kClose = 32;
+  static_assert(kClose <= Words::kBackPadding);
+
   /// The first index whose key is at least `key`. The halving has no branch to mispredict.
   size_t find(int32_t key, size_t near) const {
-    constexpr size_t kClose = 32;
-    static_assert(kClose <= Words::kBackPadding);
     size_t low = near;
     size_t count = kClose;
     if (keys_[near] >= key || keys_[near + kClose - 1] < key) {
@@ -123,10 +133,14 @@ class Rows {
         __builtin_prefetch(keys() + low + count * eighth / 8);
       low += count / 2 & (0 - static_cast<size_t>(keys_[low + count / 2] < key));
     }
-    // A fixed count, which the compiler turns into a few vector comparisons.
+    return low + count_below<kClose>(key, low);
+  }
+  /// A fixed count, which the compiler turns into a few vector comparisons.
+  template <size_t kCount>
+  size_t count_below(int32_t key, size_t from) const {
     int32_t below = 0;
-    for (size_t i = 0; i < kClose; ++i) below += keys()[low + i] < key ? 1 : 0;
-    return low + below;
+    for (size_t i = 0; i < kCount; ++i) below += keys()[from + i] < key ? 1 : 0;
+    return below;
   }
   void reorder(Crowd& crowd, std::span<Words* const> spare, Workers& workers) const;
 

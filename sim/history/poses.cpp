@@ -81,8 +81,20 @@ void Poses::find(const Capsule& region, std::vector<Sighting>& found) const {
   const int32_t low = to_units(region.bounds().min.y) - 1;
   const int32_t high = to_units(region.bounds().max.y) + 1;
   auto run = std::ranges::lower_bound(runs_, low, {}, &Run::high_so_far);
-  for (; run != runs_.end() && run->low_from_here <= high; ++run) {
-    if (run->high_y >= low && run->low_y <= high) find_in(*run, region, found);
+  const auto more = [&] { return run != runs_.end() && run->low_from_here <= high; };
+  while (more()) {
+    // Several are found before any is read, so that they wait for memory together.
+    std::array<Stretch, 16> stretches;
+    size_t count = 0;
+    for (; more() && count < stretches.size(); ++run) {
+      if (run->high_y >= low && run->low_y <= high) stretches[count++] = stretch_of(*run, region);
+    }
+    for (const auto& [begin, end, right] : std::span(stretches).first(count)) {
+      for (size_t i = begin; i < end && word(kX, i) <= right; ++i) {
+        const Vec2 position{to_meters(word(kX, i)), to_meters(word(kY, i))};
+        if (region.within(position, 1e-9)) found.push_back(sighting(i, position));
+      }
+    }
   }
 }
 
@@ -105,7 +117,7 @@ void Poses::find_by_rows(const Capsule& region, std::vector<Sighting>& found) co
   }
 }
 
-void Poses::find_in(const Run& run, const Capsule& region, std::vector<Sighting>& found) const {
+Poses::Stretch Poses::stretch_of(const Run& run, const Capsule& region) const {
   // The part of the region's spine that is level with the run.
   const Vec2 way = region.b - region.a;
   const auto x_at = [&](double y, double if_flat) {
@@ -123,10 +135,8 @@ void Poses::find_in(const Run& run, const Capsule& region, std::vector<Sighting>
   for (size_t count = run.end - run.begin; count > 1; count -= count / 2) {
     i += word(kX, i + count / 2) < left ? count / 2 : 0;
   }
-  for (; i < run.end && word(kX, i) <= right; ++i) {
-    const Vec2 position{to_meters(word(kX, i)), to_meters(word(kY, i))};
-    if (region.within(position, 1e-9)) found.push_back(sighting(i, position));
-  }
+  for (const Name column : {kY, kId, kTraits, kFacing}) __builtin_prefetch(&columns_[column][i]);
+  return {static_cast<uint32_t>(i), run.end, right};
 }
 
 Sighting Poses::sighting(size_t i, Vec2 position) const {

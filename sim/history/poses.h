@@ -62,11 +62,18 @@ class Poses {
     int32_t low_from_here = 0;
   };
 
+  /// The part of a run that a region may cover: from `begin`, until `end` or an x past `right`.
+  struct Stretch {
+    uint32_t begin;
+    uint32_t end;
+    int32_t right;
+  };
+
   size_t size() const { return columns_[kId].size(); }
   int32_t word(Name column, size_t i) const { return static_cast<int32_t>(columns_[column][i]); }
   void find_runs();
   void find_by_rows(const Capsule& region, std::vector<Sighting>& found) const;
-  void find_in(const Run& run, const Capsule& region, std::vector<Sighting>& found) const;
+  Stretch stretch_of(const Run& run, const Capsule& region) const;
   Sighting sighting(size_t i, Vec2 position) const;
 
   uint64_t tick_ = 0;
