@@ -71,6 +71,7 @@ class WebSocketTalk final : public SessionTalk {
   void take(std::string_view part) {
     if (socket_.got_text())
       return session()->close(invalid("", "messages must be binary frames of protobuf, not text"));
+    session()->note_life();  // In the middle of a frame it cannot answer a ping.
     message_ += part;
     // A length alone is enough for the session to refuse a message that is too long.
     if (!socket_.is_message_done() && message_.size() <= session()->message_limit_bytes()) return;

@@ -145,6 +145,20 @@ TEST_F(LiveHttp, AWebSocketCarriesTheStreamAndLongRepliesInSmallFrames) {
   EXPECT_LT(socket.longest_frame, 32 * kKiB);
 }
 
+TEST_F(LiveHttp, AWebSocketFrameMayTakeLongerToArriveThanAClientMayBeSilent) {
+  RawWebSocket socket(server_.address());
+  socket.greet();
+  v1::ClientMessage message;
+  *message.mutable_request() = *parse_call("list_agents", "");
+  const std::string bytes = message.SerializeAsString();
+  socket.socket.send(std::string{'\x82', static_cast<char>(0x80 | bytes.size()), 0, 0, 0, 0});
+  for (const char byte : bytes) {
+    socket.socket.send({&byte, 1});
+    std::this_thread::sleep_for(4000ms / bytes.size());
+  }
+  EXPECT_EQ(socket.receive().value().reply().results(0).list_agents().agents_size(), 500);
+}
+
 TEST_F(LiveHttp, MalformedWebSocketInputGetsAClearError) {
   const auto last_words = [&](bool greeted, const std::function<void(RawWebSocket&)>& act) {
     RawWebSocket socket(server_.address());

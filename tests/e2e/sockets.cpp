@@ -77,6 +77,8 @@ void RawWebSocket::send_frame(std::string_view payload, uint8_t first_byte) cons
                                               : length_bytes == 2 ? 126
                                                                   : 127))};
   for (int i = length_bytes; i-- > 0;) frame += static_cast<char>(payload.size() >> (8 * i));
+  // Under a sanitizer, masking a long one would take as long as a client may be silent.
+  if (length_bytes == 8) return socket.send(frame.append(4, '\0').append(payload));
   const std::string mask = "mask";
   frame += mask;
   for (size_t i = 0; i < payload.size(); ++i) frame += static_cast<char>(payload[i] ^ mask[i % 4]);
