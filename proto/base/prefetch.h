@@ -21,9 +21,9 @@ void prefetch(std::span<const Item> items) {
 /// what lies past the end does no harm.
 inline void prefetch_beyond(const auto& item) {
   constexpr uintptr_t kAheadBytes = 1024;
+  const uintptr_t address = reinterpret_cast<uintptr_t>(&item) + kAheadBytes;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(&item) + kAheadBytes));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
 template <class Object>

@@ -11,7 +11,8 @@ Result<std::vector<uint64_t>> Replay::checkpoints_in(const RoomFolder& folder) {
   if (!contents) return contents.fault();
   if (!contents->checkpoints.empty()) return contents->checkpoints;
   if (contents->segments.empty())
-    return invalid(printable_path(folder.path()), "is not the folder of a stored room");
+    return invalid(printable_path(folder.path()),
+                   "is not the folder of a stored room, which is STATE_DIR/ROOM");
   return Fault{FaultCode::kUnavailable, printable_path(folder.path()),
                "has a journal, but its checkpoint is missing"};
 }
