@@ -9,7 +9,7 @@ export PATH=$PATH:/usr/sbin:/sbin
 unshare --net sleep 120 &
 far=$!
 trap 'kill $(jobs -p)' EXIT
-until [[ $(readlink "/proc/$far/ns/net") != $(readlink /proc/self/ns/net) ]]; do sleep 0.01; done
+until [[ $(readlink "/proc/$far/ns/net") != "$(readlink /proc/self/ns/net)" ]]; do sleep 0.01; done
 there() { nsenter --net="/proc/$far/ns/net" "$@"; }
 
 # Bursts are split before they cross, as on a wire, so that each datagram is lost on its own.
