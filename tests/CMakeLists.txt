@@ -54,7 +54,11 @@ target_compile_options(hordewire-tests PRIVATE -O1)
 add_dependencies(hordewire-tests hordewire hordewire-cli hordewire-load hordewire-example-player)
 
 include(GoogleTest)
-gtest_discover_tests(hordewire-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300)
+set(discovery hordewire-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+# Under the thread sanitizer, its thousand rooms starve whatever runs beside it.
+set(alone Resources.SilentClientsAndClosedRoomsLeaveNothingBehind)
+gtest_discover_tests(${discovery} TEST_FILTER -${alone} PROPERTIES TIMEOUT 300)
+gtest_discover_tests(${discovery} TEST_FILTER ${alone} PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
 
 # The TypeScript client's and the viewer's: one entry for each file, such as viewer.play.
 file(GLOB_RECURSE script_tests RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.test.ts)
