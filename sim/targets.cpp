@@ -131,6 +131,13 @@ void Targets::survey(const Level& level) {
   tree_.clear();
   for (const uint16_t index : active_) tree_.push_back({targets_[index].position, index});
   build_tree(0, tree_.size(), true);
+  for (const uint16_t index : active_) {
+    Target& target = targets_[index];
+    const uint16_t next = nearest_if(target.position, Rect::kInfinity,
+                                     [=](uint16_t other) { return other != index; });
+    target.apart =
+        next == kNone ? Rect::kInfinity : length(targets_[next].position - target.position);
+  }
 }
 
 void Targets::build_tree(size_t begin, size_t end, bool by_x) {

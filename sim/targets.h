@@ -27,6 +27,8 @@ struct Target {
   Vec2 anchor;
   /// From the anchor to the nearest wall, up to `kAmpleRoomM`.
   double room = 0;
+  /// To the nearest other target that is active.
+  double apart = 0;
   double radius = 0;
   double facing_turns = 0;
   uint32_t user_data = 0;

@@ -45,9 +45,16 @@ void Workers::help(const std::stop_token& stop, size_t worker) {
   }
 }
 
+// Ranges are claimed in long runs at first, since each fetches ahead for the one after it, and then
+// in ever shorter ones, so that the threads end together.
 void Workers::drain(const std::function<void(Range)>& work, size_t worker) {
-  for (size_t number = next_++; number * size_ < items_; number = next_++) {
-    work({number * size_, std::min(items_, (number + 1) * size_), number, worker});
+  const size_t ranges = range_count(items_, size_);
+  for (size_t number = next_; number < ranges;) {
+    const size_t end = number + 1 + (ranges - number) / (4 * threads_);
+    if (!next_.compare_exchange_weak(number, end)) continue;
+    for (; number < end; ++number) {
+      work({number * size_, std::min(items_, (number + 1) * size_), number, worker});
+    }
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <numeric>
+#include <span>
+
 #include "sim/step.h"
 
 namespace hordewire {
@@ -36,22 +39,43 @@ struct Agent {
   Vec2 position;
 };
 
+/// A stable sort of at most one range of agents.
+inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
+  std::array<uint32_t, Workers::kRangeSize> unsorted;
+  std::array<uint16_t, kMaxProfiles> next{};
+  std::ranges::copy(agents, unsorted.begin());
+  for (const uint32_t agent : agents) ++next[crowd.profile_of(agent)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), uint16_t{0});
+  for (const uint32_t agent : std::span(unsorted).first(agents.size())) {
+    agents[next[crowd.profile_of(agent)]++] = agent;
+  }
+}
+
 /// Calls `visit(agent)`, in parallel, for the agents whose profile passes `test` and whose index
-/// passes `due`. They are listed first, without a branch: who is who cannot be predicted. Each
-/// range has its own copy of `visit`.
-void for_each_agent(const Step& step, auto test, auto due, auto visit) {
+/// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
+/// then each range is visited a profile at a time. `reads` are the columns that `visit` would
+/// otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
+void for_each_agent(const Step& step, auto test, auto due, auto visit,
+                    std::vector<const Words*> reads = {}) {
   std::array<bool, kMaxProfiles> wanted{};
+  size_t kinds = 0;
   for (const size_t profile : step.profiles.in_use())
-    wanted[profile] = test(step.profiles[profile]);
+    kinds += wanted[profile] = test(step.profiles[profile]);
+  std::erase_if(reads, [](const Words* column) { return !column->allocated(); });
   step.workers.for_ranges(step.crowd.size(), [&](Range range) {
     std::array<uint32_t, Workers::kRangeSize> listed;
     size_t count = 0;
-    for (size_t i = range.begin; i < range.end; ++i) {
-      listed[count] = static_cast<uint32_t>(i);
-      count += static_cast<size_t>(wanted[step.crowd.profile_of(i)]) & static_cast<size_t>(due(i));
+    for (size_t line = range.begin; line < range.end; line += Words::kInLine) {
+      const size_t ahead = std::min(line + Workers::kRangeSize, step.crowd.size());
+      for (const Words* column : reads) __builtin_prefetch(column->words() + ahead, 0, 2);
+      for (size_t i = line, end = std::min(line + Words::kInLine, range.end); i < end; ++i) {
+        listed[count] = static_cast<uint32_t>(i);
+        count +=
+            static_cast<size_t>(wanted[step.crowd.profile_of(i)]) & static_cast<size_t>(due(i));
+      }
     }
-    auto own = visit;
-    for (size_t i = 0; i < count; ++i) own(Agent(step, listed[i]));
+    if (kinds > 1) group_by_profile(step.crowd, std::span(listed).first(count));
+    for (size_t i = 0; i < count; ++i) visit(Agent(step, listed[i]));
   });
 }
 

@@ -58,13 +58,16 @@ std::optional<uint32_t> look_for_bounds(const Agent& self) {
 void find_bounds(const Step& step) {
   const auto avoids = [](const Profile& profile) { return profile.avoid_bounds.enabled; };
   if (!step.profiles.any_in_use(avoids)) return;
-  step.crowd.enable(step.crowd.to_bounds);
+  Crowd& crowd = step.crowd;
+  crowd.enable(crowd.to_bounds);
   // A power of two, which spares a division for each agent.
   const uint64_t mask =
       std::bit_floor(static_cast<uint64_t>(1 / (kLooksPerSecond * step.dt) + 0.01F)) - 1;
-  for_each_agent(
-      step, avoids, [&](size_t i) { return ((step.crowd.id[i] + step.number) & mask) == 0; },
-      look_for_bounds);
+  for_each_agent(step, avoids,
+                 [&](size_t i) { return ((step.crowd.id[i] + step.number) & mask) == 0; },
+                 look_for_bounds,
+                 {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y,
+                  &crowd.to_bounds.x, &crowd.to_bounds.y});
 }
 
 }  // namespace hordewire

@@ -12,24 +12,25 @@ constexpr int32_t kMostRows = 16;
 constexpr double kSmoothing = 0.7;
 
 /// A few evenly spaced agents stand for each row, so the cost does not grow with the density.
-void look_round(const Agent& self, Rows::Hints& hints) {
+void look_round(const Agent& self) {
   const double radius = self.profile.cohesion.radius;
   const Rows::Window window = self.step.rows.window(Rect::around(self.position, radius));
   const int32_t row_stride = 1 + (window.last_row - window.first_row) / kMostRows;
   Vec2 sum;
   double members = 0;
   for (int32_t row = window.first_row + row_stride / 2; row <= window.last_row; row += row_stride) {
-    const auto [first, last] = self.step.rows.run(window, row, hints);
-    const size_t samples = std::min(last - first, kSamplesInRow);
-    for (size_t i = 0; i < samples; ++i) {
+    const auto [first, last] = self.step.rows.run(window, row);
+    const double stands_for = std::max(1.0, static_cast<double>(last - first) / kSamplesInRow);
+    // No branch, since none could be predicted. Past a short row it reads whoever comes next.
+    for (size_t i = 0; i < kSamplesInRow; ++i) {
       const size_t other =
-          first + (last - first > samples ? (2 * i + 1) * (last - first) / (2 * kSamplesInRow) : i);
+          first + (2 * i + 1) * std::max(last - first, kSamplesInRow) / (2 * kSamplesInRow);
       const Vec2 offset = get(self.crowd.position, other) - self.position;
-      if (other == self.index || self.crowd.target_of(other) != self.target_index()) continue;
-      if (length_sq(offset) > radius * radius) continue;
-      const double stands_for = static_cast<double>(last - first) / static_cast<double>(samples);
-      sum = sum + offset * stands_for;
-      members += stands_for;
+      const int counts = static_cast<int>(other < last) & static_cast<int>(other != self.index) &
+                         static_cast<int>(self.crowd.target_of(other) == self.target_index()) &
+                         static_cast<int>(length_sq(offset) <= radius * radius);
+      sum = sum + offset * (counts * stands_for);
+      members += counts * stands_for;
     }
   }
   const Vec2 pull = members * radius > 0 ? clamp_length(sum * (2 / (members * radius)), 1) : Vec2{};
@@ -43,10 +44,12 @@ void look_round(const Agent& self, Rows::Hints& hints) {
 void find_pack_centres(const Step& step) {
   const auto coheres = [](const Profile& profile) { return profile.cohesion.enabled; };
   if (!step.profiles.any_in_use(coheres)) return;
-  step.crowd.enable(step.crowd.cohesion);
-  for_each_agent(
-      step, coheres, [&](size_t i) { return step.is_turn_of(i, kPeriodSteps); },
-      [hints = Rows::Hints()](const Agent& agent) mutable { look_round(agent, hints); });
+  Crowd& crowd = step.crowd;
+  crowd.enable(crowd.cohesion);
+  for_each_agent(step, coheres, [&](size_t i) { return step.is_turn_of(i, kPeriodSteps); },
+                 look_round,
+                 {&crowd.traits, &crowd.position.x, &crowd.position.y, &step.rows.key_column(),
+                  &crowd.cohesion.x, &crowd.cohesion.y});
 }
 
 }  // namespace hordewire

@@ -15,7 +15,7 @@ struct Leaders {
 
 /// Examines neighbours in the order of the rows. It starts somewhere else in every step, so that in
 /// a dense crowd no side is favoured.
-Leaders search(const Agent& self, Rows::Hints& hints) {
+Leaders search(const Agent& self) {
   Leaders found;
   const Crowd& crowd = self.crowd;
   const double radius = self.profile.out_of_sight.follow_radius;
@@ -29,7 +29,7 @@ Leaders search(const Agent& self, Rows::Hints& hints) {
   const int32_t leader = self.traits & traits::kTarget.mask();
   auto row = static_cast<uint32_t>((luck & UINT32_MAX) * rows >> 32);
   for (uint32_t done = 0; done < rows && samples > 0; ++done, row = row + 1 == rows ? 0 : row + 1) {
-    const auto [first, last] = self.step.rows.run(window, window.first_row + row, hints);
+    const auto [first, last] = self.step.rows.run(window, window.first_row + row);
     size_t other = first + ((luck >> 32) * (last - first) >> 32);
     for (size_t left = std::min(last - first, tries); left > 0 && samples > 0; --left, --tries) {
       const size_t near = static_cast<size_t>(other != self.index) &
@@ -44,12 +44,12 @@ Leaders search(const Agent& self, Rows::Hints& hints) {
   return found;
 }
 
-void follow(const Agent& self, Rows::Hints& hints) {
+void follow(const Agent& self) {
   Vec2 sum;
   size_t leaders = 0;
   const bool lost = self.crowd.awareness_of(self.index) == Awareness::kLost;
   if (lost) {
-    const Leaders found = search(self, hints);
+    const Leaders found = search(self);
     for (const uint32_t leader : found.all()) sum = sum + get(self.crowd.moved, leader);
     leaders = found.count;
   }
@@ -68,21 +68,22 @@ void follow(const Agent& self, Rows::Hints& hints) {
 void find_leaders(const Step& step) {
   const auto follows = [](const Profile& profile) { return profile.out_of_sight.enabled; };
   if (!step.profiles.any_in_use(follows)) return;
-  step.crowd.enable_all(step.crowd.lead, step.crowd.lead_memory);
+  Crowd& crowd = step.crowd;
+  crowd.enable_all(crowd.lead, crowd.lead_memory);
   // One that has a leader is already going the right way, and need not look in every step.
   const auto is_due = [&](size_t i) {
     return static_cast<int>(step.crowd.lead_memory[i] < 1) |
            static_cast<int>(step.is_turn_of(i, 2));
   };
-  for_each_agent(step, follows, is_due,
-                 [hints = Rows::Hints()](const Agent& agent) mutable { follow(agent, hints); });
+  for_each_agent(step, follows, is_due, follow,
+                 {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x,
+                  &crowd.moved.y, &step.rows.key_column(), &crowd.lead.x, &crowd.lead.y});
 }
 
 std::vector<uint32_t> leaders_of(const Agent& self) {
   std::vector<uint32_t> ids;
   if (self.crowd.awareness_of(self.index) != Awareness::kLost) return ids;
-  Rows::Hints hints{};
-  const Leaders found = search(self, hints);
+  const Leaders found = search(self);
   for (const uint32_t leader : found.all()) ids.push_back(self.crowd.id[leader]);
   std::ranges::sort(ids);
   return ids;

@@ -35,6 +35,10 @@ uint16_t choose_target(const Agent& self) {
       return visible(self.target_index()) ? unless_no_gain(self, seen) : seen;
     if (self.target().active && is_searching(self)) return self.target_index();
   }
+  const Target& present = self.target();
+  if (present.active &&
+      4 * length_sq(present.position - self.position) < present.apart * present.apart)
+    return self.target_index();
   return unless_no_gain(self, targets.nearest(self.position));
 }
 
@@ -104,7 +108,10 @@ void Planner::plan(const Step& step, const Routes& routes, AgentEvents& events) 
         Output& output = outputs_[agent.index / Workers::kRangeSize];
         think(agent, has_turn(agent.index) != 0, Router(agent, routes, output.demands),
               output.events);
-      });
+      },
+      {&crowd.position.x, &crowd.position.y, &crowd.patrol_point, &crowd.patrol_wait,
+       &crowd.seen_target, &crowd.search_left, &crowd.lead_memory, &crowd.stalled, &crowd.place,
+       &crowd.waypoint.x, &crowd.waypoint.y});
   for (Output& output : outputs_) {
     events.insert(events.end(), output.events.begin(), output.events.end());
     output.events.clear();

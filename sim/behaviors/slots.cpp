@@ -8,7 +8,9 @@ namespace hordewire {
 namespace {
 
 constexpr float kSlotGapM = 0.15F;
-constexpr float kChoicePeriodSeconds = 0.2F;
+/// A target's contest is held so often, and one agent in `kTurns` chooses at each.
+constexpr float kContestsPerSecond = 15;
+constexpr uint32_t kTurns = 3;
 /// In pitches. A calm agent looks only next door, since it could not get any further.
 constexpr double kCalmRange = 1.3;
 /// In inner radii. Above 2, the far side of a ring beats the near side of the next.
@@ -44,10 +46,6 @@ class Contest {
         rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
         centre_(rear_ * band.trail),
         seats_(layout.slots.size()) {
-    const auto is_other = [&](uint16_t index) { return &step.targets[index] != &target; };
-    if (const uint16_t next = step.targets.nearest_if(target.anchor, Rect::kInfinity, is_other)) {
-      to_next_target_ = length(step.targets[next].anchor - target.anchor);
-    }
     const double inner = band.layout_round(target).inner_edge;
     const double trailing = length(rear_);
     for (int slot = 0; slot < std::ssize(seats_); ++slot) {
@@ -184,8 +182,7 @@ class Contest {
       return !step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
              step_.level.clearance(at, radius / 2) < radius / 2;
     };
-    shut = range < target_.radius + radius - 0.01 ||
-           (2 * range > to_next_target_ && is_anothers()) ||
+    shut = range < target_.radius + radius - 0.01 || (2 * range > target_.apart && is_anothers()) ||
            (!target_.has_room_for(at, radius / 2) && is_walled_off());
     return *shut;
   }
@@ -211,7 +208,6 @@ class Contest {
   const SlotLayout& layout_;
   Vec2 rear_;
   Vec2 centre_;
-  double to_next_target_ = Rect::kInfinity;
   std::vector<Seat> seats_;
 };
 
@@ -220,15 +216,17 @@ void apply_tiers(std::vector<Contender>& near, Detail detail, Crowd& crowd) {
   if (near.size() <= detail.full_agents) return;
   std::vector<std::pair<double, size_t>> ranks(near.size());
   for (size_t i = 0; i < near.size(); ++i) ranks[i] = {length_sq(near[i].offset), i};
+  std::span nearest(ranks);
   const auto beyond = [&](size_t count) {
-    const auto cut = ranks.begin() + static_cast<ptrdiff_t>(std::min(count, ranks.size()));
-    std::ranges::nth_element(ranks, cut);
-    return std::span(cut, ranks.end());
+    count = std::min(count, nearest.size());
+    std::ranges::nth_element(nearest, nearest.begin() + static_cast<ptrdiff_t>(count));
+    return std::exchange(nearest, nearest.first(count)).subspan(count);
   };
-  for (const auto& rank : beyond(detail.full_agents)) near[rank.second].full_tier = false;
   for (const auto& rank : beyond(detail.full_agents + detail.reduced_agents)) {
+    near[rank.second].full_tier = false;
     place::kHeld.set(crowd.place[near[rank.second].agent], false);
   }
+  for (const auto& rank : beyond(detail.full_agents)) near[rank.second].full_tier = false;
 }
 
 }  // namespace
@@ -290,7 +288,7 @@ void SlotSolver::find_bands(const Profiles& profiles) {
   }
 }
 
-void SlotSolver::solve_for(const Step& step, uint16_t index) const {
+void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) const {
   const Target& target = step.targets[index];
   Crowd& crowd = step.crowd;
   std::vector<double> reach(bands_.size());
@@ -324,10 +322,8 @@ void SlotSolver::solve_for(const Step& step, uint16_t index) const {
     contests.emplace_back(step, target, band, layouts_.at(band.layout_round(target)), held_up);
   }
   for (const Contender& who : near) contests[who.band].seat(who);
-  const auto period = static_cast<uint32_t>(std::ceil(kChoicePeriodSeconds / step.dt - 0.01F));
-  const auto turn = static_cast<uint32_t>(step.number % period);
   for (const Contender& who : near) {
-    if (crowd.id[who.agent] % period == turn) contests[who.band].choose(who);
+    if (crowd.id[who.agent] % kTurns == turn) contests[who.band].choose(who);
   }
 }
 
@@ -342,8 +338,12 @@ void SlotSolver::solve(const Step& step) {
       layouts_.try_emplace(key, key);
     }
   }
+  const uint64_t period = std::lround(1 / (kContestsPerSecond * step.dt));
   const auto solve_some = [&](Range range) {
-    for (size_t i = range.begin; i < range.end; ++i) solve_for(step, active[i]);
+    for (size_t i = range.begin; i < range.end; ++i) {
+      const uint64_t staggered = step.number + active[i];
+      if (staggered % period == 0) solve_for(step, active[i], staggered / period % kTurns);
+    }
   };
   step.workers.for_ranges(active.size(), solve_some, 8);
 }

@@ -64,7 +64,7 @@ class SlotSolver {
 
  private:
   void find_bands(const Profiles& profiles);
-  void solve_for(const Step& step, uint16_t target) const;
+  void solve_for(const Step& step, uint16_t target, uint64_t turn) const;
 
   Detail detail_;
   std::vector<Band> bands_;

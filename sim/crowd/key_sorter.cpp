@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "proto/base/prefetch.h"
+
 namespace hordewire {
 namespace {
 
@@ -107,8 +109,11 @@ void KeySorter::sort(std::span<uint32_t> keys, int bits, uint32_t* order, Worker
   const std::vector<uint32_t> starts = partition(keys, bits - top_bits, top_bits, workers);
   const auto sort_one = [&](Range piece) {
     const size_t first = starts[piece.begin];
-    sort_piece(std::span(items_).subspan(first, starts[piece.end] - first), spare_[piece.worker],
-               bits - top_bits, keys.data() + first, order + first);
+    const size_t count = starts[piece.end] - first;
+    prefetch<uint32_t>(keys.subspan(first, count));
+    prefetch<uint32_t>({order + first, count});
+    sort_piece(std::span(items_).subspan(first, count), spare_[piece.worker], bits - top_bits,
+               keys.data() + first, order + first);
   };
   workers.for_ranges(starts.size() - 1, sort_one, 1);
 }

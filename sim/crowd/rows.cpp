@@ -1,6 +1,5 @@
 #include "sim/crowd/rows.h"
 
-#include <array>
 #include <bit>
 
 #include "sim/simd/kernels.h"
@@ -13,28 +12,6 @@ constexpr double kRowSlackM = 1.0 / 64;
 constexpr int32_t kColumnsPerRowHeight = 8;
 /// Leaves room for a key plus a row in 31 bits.
 constexpr int64_t kMaxKeys = 1 << 30;
-
-template <size_t kCount>
-void gather(Words* const* from, Words* const* to, const uint32_t* order, Range range, size_t size) {
-  constexpr size_t kInLine = 16;
-  std::array<const uint32_t*, kCount> in;
-  std::array<uint32_t*, kCount> out;
-  for (size_t c = 0; c < kCount; ++c) {
-    in[c] = from[c]->words();
-    out[c] = to[c]->words();
-  }
-  for (size_t line = range.begin; line < range.end; line += kInLine) {
-    // Agents that come from the next row are further ahead than the processor fetches by itself.
-    const size_t ahead = std::min(line + Workers::kRangeSize, size);
-#pragma GCC unroll 4
-    for (size_t c = 0; c < kCount; ++c) __builtin_prefetch(in[c] + ahead, 0, 2);
-    for (size_t i = line, end = std::min(line + kInLine, range.end); i < end; ++i) {
-      const size_t source = order[i];
-#pragma GCC unroll 4
-      for (size_t c = 0; c < kCount; ++c) out[c][i] = in[c][source];
-    }
-  }
-}
 
 }  // namespace
 
@@ -71,22 +48,24 @@ void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare
   grid_ = RowGrid(all, row_height_m);
   workers.for_ranges(size_, [&](Range r) { kernels.make_keys(crowd, grid_, r, keys_.data()); });
   keys_.pad(size_, INT32_MAX);
-  if (std::is_sorted(keys(), keys() + size_)) return;
-  const auto bits = std::bit_width(1U * grid_.stride * grid_.row_count - 1);
-  sorter_.sort({keys_.words(), size_}, static_cast<int>(bits), order_.data(), workers);
-  reorder(crowd, spare, workers);
+  const int32_t limit = grid_.stride * grid_.row_count;
+  if (!std::is_sorted(keys(), keys() + size_)) {
+    const auto bits = static_cast<int>(std::bit_width(1U * limit - 1));
+    sorter_.sort({keys_.words(), size_}, bits, order_.data(), workers);
+    order_.pad(size_);
+    reorder(crowd, spare, kernels, workers);
+  }
+  index_.build({keys(), size_}, limit);
 }
 
-void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, Workers& workers) const {
+void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, const Kernels& kernels,
+                   Workers& workers) const {
   const std::vector<Words*> columns = crowd.columns_in_use();
   for (size_t first = 0; first < columns.size(); first += spare.size()) {
     const size_t count = std::min(spare.size(), columns.size() - first);
     workers.for_ranges(size_, [&](Range range) {
-      constexpr std::array kGather{gather<1>, gather<2>, gather<3>, gather<4>};
-      for (size_t c = 0; c < count; c += kGather.size()) {
-        kGather[std::min(kGather.size(), count - c) - 1](&columns[first + c], &spare[c],
-                                                         order_.data(), range, size_);
-      }
+      kernels.reorder(std::span(columns).subspan(first, count), spare, {order_.data(), size_},
+                      range);
     });
     for (size_t c = 0; c < count; ++c) {
       std::swap(*columns[first + c], *spare[c]);

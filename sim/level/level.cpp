@@ -13,6 +13,8 @@ constexpr double kSettledM = 0.01;
 constexpr double kGrazeM = 1e-4;
 /// Positions are rounded after a slide, which must not put a centre on a wall.
 constexpr double kSkinM = 0.001;
+/// More than `room_at` falls short of a wall that it has seen.
+constexpr double kRoomErrorM = 0.05;
 /// A paused room may be edited for ever, so past this many the changes are merged.
 constexpr size_t kMaxChangesKept = 4096;
 
@@ -85,10 +87,13 @@ void Level::index_bounds(BoundsType type) {
 
 std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range, BoundsType type,
                                                        const Tags& tags) const {
-  const auto search = [&](auto counts) {
+  const WallIndex& index = indexes_[size_t(type)];
+  const double room = index.room_at(point);
+  if (room >= range) return {};
+  const auto search = [&](double within, auto counts) {
     const Wall* nearest = nullptr;
-    double least = range;
-    indexes_[size_t(type)].for_each_near(point, range, [&](const Wall& wall) {
+    double least = within;
+    index.for_each_near(point, within, [&](const Wall& wall) {
       if (tags.empty() ? !wall.blocks_movement : !tags.share_any(obstacle(wall.obstacle).tags))
         return;
       if (!wall.within(point, least) || !counts(wall)) return;
@@ -103,8 +108,10 @@ std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range,
     return !(type == BoundsType::kAabb ? of.shape.bounds().contains(point)
                                        : outline_of(of, type).contains(point));
   };
-  const Wall* wall = search([](const Wall&) { return true; });
-  if (wall && !is_outside(*wall)) wall = search(is_outside);
+  // Usually the nearest wall of all counts, and then no other needs an exact test.
+  const double close = std::min(std::max(room, 0.0) + kRoomErrorM, range);
+  const Wall* wall = search(close, [](const Wall&) { return true; });
+  if (!wall || !is_outside(*wall)) wall = search(range, is_outside);
   if (!wall) return {};
   return NearBounds{wall->obstacle, unit(wall->nearest(point) - point) * wall->distance(point)};
 }

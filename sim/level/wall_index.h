@@ -42,7 +42,7 @@ class WallIndex {
       room = WallQuad::least(
           room, quad.distances(static_cast<float>(point.x), static_cast<float>(point.y)));
     }
-    return std::min(std::min(room[0], room[1]), std::min(room[2], room[3]));
+    return WallQuad::lowest(room);
   }
   double most_room() const { return kBinM / 2 + reach_m_; }
 

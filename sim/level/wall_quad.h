@@ -56,6 +56,10 @@ class WallQuad {
     return apart - radius_;
   }
   static Lanes least(Lanes a, Lanes b) { return a < b ? a : b; }
+  static float lowest(Lanes of) {
+    const Lanes halves = least(of, Lanes{of[2], of[3], of[0], of[1]});
+    return least(halves, Lanes{halves[1], halves[0], halves[3], halves[2]})[0];
+  }
 
   /// A bit for each wall whose surface may be within `range` of the point.
   [[gnu::always_inline]] unsigned near(float x, float y, float range) const {

@@ -14,6 +14,7 @@
 // clang-format off
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+#include <hwy/cache_control.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace hordewire::HWY_NAMESPACE {
@@ -39,7 +40,7 @@ namespace {
 
 }  // namespace
 
-Kernels kernels() { return {"", measure, make_keys, steer, dissect, move}; }
+Kernels kernels() { return {"", measure, make_keys, reorder, steer, dissect, move}; }
 
 }  // namespace hordewire::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -31,6 +31,9 @@ struct Kernels {
   /// Widens `extent` to hold the range's positions.
   void (*measure)(const Crowd& crowd, Range range, Extent& extent);
   void (*make_keys)(const Crowd& crowd, const RowGrid& grid, Range range, int32_t* keys);
+  /// Fills the range of each column of `to` from the one of `from`, at the indices in `order`.
+  void (*reorder)(std::span<Words* const> from, std::span<Words* const> to,
+                  std::span<const uint32_t> order, Range range);
   /// Decides each agent's wish, heading, state and facing, and adds chasers to `flow`.
   void (*steer)(const Step& step, Range range, FlowSum* flow);
   /// What `steer` would blend for one agent. It writes nothing.

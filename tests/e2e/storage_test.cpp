@@ -285,9 +285,7 @@ TEST_F(StoredServer, AReplayWritesWhatSimulateDoesAndNamesTheFirstTickThatDiffer
 // The fixture was left by a killed server. It is never written again: every release must open it.
 TEST_F(StoredServer, TheRoomOfFormatVersionOneOpensWhole) {
   fs::copy(HORDEWIRE_ROOT "/tests/store/format-1", state_, fs::copy_options::recursive);
-  const Finished replayed = replay({"--verify"});
-  EXPECT_EQ(replayed.exit_code, kSimulationVersion == 1 ? 0 : 2)
-      << replayed.err << "If the tick has changed, raise kSimulationVersion.";
+  EXPECT_THAT(replay({"--verify"}).err, HasSubstr("stored by simulation version 1"));
   const LiveServer server({"serve", "--state-dir", state_});
   RawSocket socket(server.address());
   const Json status = server.call("status").json();

@@ -72,12 +72,39 @@ TEST(Determinism, EveryBehaviourTogetherHasOneHash) {
                              40);
 }
 
+TEST(Determinism, ACrowdTooLargeForTheCacheHasOneHashAndLosesNobody) {
+  constexpr size_t kAgents = 61'003;
+  expect_one_hash_everywhere(siege(kAgents), 2);
+  Scenario s(siege(kAgents), {2});
+  const Bodies before = s.bodies();
+  s.run_ticks(2);
+  const Bodies after = s.bodies();
+  ASSERT_EQ(after.size(), kAgents);
+  for (size_t i = 0; i < kAgents; ++i) {
+    ASSERT_EQ(after[i].id, before[i].id);
+    ASSERT_LT(length(after[i].position - before[i].position), 1);
+  }
+}
+
 TEST(Determinism, TheDemoHasOneHashOverALongRun) {
   expect_one_hash_everywhere(example_scene("square.toml"), 400);
 }
 
 TEST(Determinism, CrowdsThatDoNotFillAVectorHaveOneHash) {
   for (const size_t agents : {1, 2, 7, 9, 15, 17, 33}) expect_one_hash_everywhere(pile(agents), 40);
+}
+
+// Stored rooms replay exactly within a version, on any machine.
+TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
+  std::string hashes = fmt::format("version {}:", kSimulationVersion);
+  for (const std::string& toml :
+       {every_behavior(500), example_scene("demo.toml"), siege_with_bosses(300)}) {
+    Scenario s(toml);
+    s.run_ticks(150);
+    hashes += " " + s.hash();
+  }
+  EXPECT_EQ(hashes, "version 2: 8d1faba5edb3b7eb e3a177558a618e03 b15d632cdabe6583")
+      << "If the tick has changed, raise kSimulationVersion.";
 }
 
 TEST(Determinism, TheHashTellsStatesApart) {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "proto/base/portable_math.h"
+#include "sim/crowd/key_index.h"
 #include "sim/crowd/key_sorter.h"
 #include "sim/level/level.h"
 
@@ -35,6 +36,30 @@ TEST(KeySorter, AgreesWithAStableSortAtEverySizeAndKeyWidth) {
       sorter.sort(keys, bits, order.data(), workers);
       ASSERT_EQ(order, expected) << size << " keys of " << bits << " bits";
       ASSERT_TRUE(std::ranges::is_sorted(keys));
+    }
+  }
+}
+
+TEST(KeyIndex, AgreesWithABinarySearchForEvenScatteredAndPiledKeys) {
+  std::mt19937 random(2);
+  KeyIndex index;
+  for (const size_t size : {0, 1, 7, 8, 9, 100, 5000}) {
+    for (const int32_t limit : {1, 50, 20'000, 1 << 30}) {
+      for (const uint32_t clumps : {1, 5, 100'000}) {
+        std::vector<int32_t> keys(size);
+        for (int32_t& key : keys)
+          key = static_cast<int32_t>((random() % clumps * 7'919'777 + random() % 40) % limit);
+        std::ranges::sort(keys);
+        keys.resize(size + Words::kBackPadding, INT32_MAX);
+        index.build(std::span(keys).first(size), limit);
+        std::vector<int32_t> wanted{0, limit};
+        for (const int32_t key : std::span(keys).first(size))
+          wanted.insert(wanted.end(), {key, key + 1, static_cast<int32_t>(random() % limit)});
+        for (const int32_t key : wanted) {
+          ASSERT_EQ(index.find(key), std::ranges::lower_bound(keys, key) - keys.begin())
+              << key << " among " << size << " below " << limit;
+        }
+      }
     }
   }
 }
@@ -86,6 +111,19 @@ TEST_F(RandomLevel, TheIndexAnswersAsAFullSearchDoes) {
                                  [&](const Capsule& edge) { return sweep.touches(edge); });
     });
     ASSERT_EQ(level_.passable(sweep.a, sweep.b, radius), !blocked) << i;
+  }
+}
+
+TEST_F(RandomLevel, TheNearestBoundsAreThoseOfAFullSearch) {
+  level_.index_bounds(BoundsType::kShape);
+  // These are often the nearest, and do not count.
+  for (int i = 0; i < 200; ++i) level_.add({Shape::circle(point(), 1), false});
+  for (int i = 0; i < 5000; ++i) {
+    const Vec2 from = point();
+    if (level_.solid_at(from)) continue;
+    const double range = number(0, i % 2 == 0 ? 3 : 20);
+    const auto found = level_.nearest_bounds(from, range, BoundsType::kShape, {});
+    ASSERT_NEAR(found ? length(found->offset) : range, std::min(clearance(from), range), 1e-9) << i;
   }
 }
 
