@@ -6,6 +6,7 @@
 #include <deque>
 
 #include "hordewire/v1/commands.pb.h"
+#include "hordewire/v1/events.pb.h"
 #include "proto/base/program.h"
 #include "proto/base/text.h"
 #include "proto/schema/reflect.h"
@@ -19,15 +20,17 @@ class Page {
     fmt::print(
         "# Reference\n\n"
         "Generated from the `.proto` files by `./dev docs`. A point is `[x, y]` or a table of `x` "
-        "and `y`, each\nwithin ±16,384.\n\n"
+        "and `y`, each\nwithin ±16,384. Lengths are in metres and times in seconds, unless a name "
+        "or a range says otherwise.\n\n"
         "[Profile parameters](#profile-parameters) · [Scene](#scene) · [Commands](#commands) · "
-        "[Types](#types)\n\n## Profile parameters\n");
+        "[Event](#event) · [Types](#types)\n\n## Profile parameters\n");
     for (const Field* group : fields_of(*v1::Profile::descriptor())) {
       section("###", "`" + group->name() + "`", param_of(*group).help(), *group->message_type());
     }
     section("##", "Scene", "", *v1::Scene::descriptor());
-    fmt::print("\n## Commands\n");
+    fmt::print("\n## Commands\n\nSeveral can go as one [batch](commands.md#batches).\n");
     for (const Field* command : command_fields()) write_command(*command);
+    section("##", "Event", "It has one of the fields after `tick`.", *v1::Event::descriptor());
     fmt::print("\n## Types\n");
     for (size_t i = 0; i < types_.size(); ++i) section("###", types_[i]->name(), "", *types_[i]);
   }

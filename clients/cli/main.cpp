@@ -2,7 +2,7 @@
 
 #include "clients/cli/flags.h"
 #include "clients/cli/verbs.h"
-#include "proto/base/program.h"
+#include "proto/base/command_line.h"
 
 namespace hordewire {
 namespace {
@@ -107,11 +107,7 @@ int run(int argc, char** argv) {
   CLI::App& lister = *app.add_subcommand("rooms", "List the server's rooms");
   add_connection(lister, options);
   lister.add_flag("--json", rooms_as_json, "Print them as JSON");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kExitBadInput;
-  }
+  if (const auto code = parse_command_line(app, argc, argv)) return *code;
   if (listener.parsed()) return events(options, listening);
   if (lister.parsed()) return rooms(options, rooms_as_json);
   return watcher.parsed() ? watch(options, watching) : call(options, calling);

@@ -121,7 +121,8 @@ int watch(const Client::Options& options, const WatchFlags& flags) {
   }
   const Interval run{{}, client.stats(), elapsed};
   if (flags.json) print_json(client, tick, run);
-  if (!flags.json && printed_at == 0) print_line(client, tick, run);
+  if (!flags.json && (printed_at == 0 || elapsed - printed_at > 0.5))
+    print_line(client, tick, {printed, client.stats(), elapsed - printed_at});
   if (const MaybeFault fault = trace.close()) return exit_code(fault);
   if (const v1::Error* error = client.error() ? client.error() : client.interruption()) {
     return exit_code(Fault{FaultCode::kUnavailable, "", error->message()});

@@ -183,9 +183,14 @@ class Match:
         self.take_strikes()
 
 
+def server_url(text: str) -> str:
+    return text if "://" in text else "http://" + text
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Runs one match.")
-    parser.add_argument("--server", default="http://127.0.0.1:7700")
+    parser.add_argument("--server", default="http://127.0.0.1:7700",
+                        type=server_url, help="a URL, or HOST:PORT for HTTP")
     parser.add_argument("--room", default="arena")
     parser.add_argument("--key-file", type=Path, help="the server's, if any")
     parser.add_argument("--fast", action="store_true",

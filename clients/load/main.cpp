@@ -1,7 +1,7 @@
 #include "clients/cli/flags.h"
 #include "clients/load/verb.h"
+#include "proto/base/command_line.h"
 #include "proto/base/limits.h"
-#include "proto/base/program.h"
 
 namespace hordewire {
 namespace {
@@ -77,15 +77,11 @@ int run(int argc, char** argv) {
       "  hordewire-load --clients 8 --find-capacity agents\n\n"
       "Exit codes: 0 passed, 1 a threshold was missed, 2 bad usage, 3 the tester itself fell "
       "behind.");
-  try {
-    // Once to learn the preset, and again for the flags that change it.
-    app.parse(argc, argv);
-    flags.plan = load_presets().at(preset);
-    connection.server.clear();
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kExitBadInput;
-  }
+  // Once to learn the preset, and again for the flags that change it.
+  if (const auto code = parse_command_line(app, argc, argv)) return *code;
+  flags.plan = load_presets().at(preset);
+  connection.server.clear();
+  if (const auto code = parse_command_line(app, argc, argv)) return *code;
   return test_load(flags);
 }
 

@@ -31,7 +31,7 @@ inline Result<HostPort> parse_host_port(std::string_view address) {
   std::string_view host = address.substr(0, colon);
   const std::string_view port = colon == std::string_view::npos ? "" : address.substr(colon + 1);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host.empty() || !parse_port(port)) {
+  if (host.empty() || host.find('/') != std::string_view::npos || !parse_port(port)) {
     return invalid(
         "", in_quotes(address) + " is not HOST:PORT, such as " + std::string(kDefaultAddress));
   }

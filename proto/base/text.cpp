@@ -70,7 +70,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ch
     return edit_distance(wanted, lower_case(to));
   };
   const std::string& closest = *std::ranges::min_element(choices, {}, distance);
-  if (distance(closest) <= std::max<size_t>(1, (closest.size() + 1) / 3)) {
+  if (!word.empty() && distance(closest) <= std::max<size_t>(1, (closest.size() + 1) / 3)) {
     return fmt::format("; did you mean {}?", closest);
   }
   const auto shown = std::span(choices).first(std::min<size_t>(choices.size(), 24));

@@ -1,7 +1,5 @@
-#include <CLI/CLI.hpp>
-
+#include "proto/base/command_line.h"
 #include "proto/base/host_port.h"
-#include "proto/base/program.h"
 #include "server/cli/log.h"
 #include "server/cli/verbs.h"
 
@@ -203,11 +201,7 @@ int run(int argc, char** argv) {
   const CLI::App& replayer = add_replay(app, replaying);
   const CLI::App& checker = add_check(app, checking);
   const CLI::App& signer = add_token(app, signing);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : kExitBadInput;
-  }
+  if (const auto code = parse_command_line(app, argc, argv)) return *code;
 
   start_logging(log);
   serving.demo = demo.parsed();

@@ -82,6 +82,11 @@ std::optional<HttpResponse> Exchange::check_route() {
     response.headers.emplace_back("Allow", route_.methods);
     return response;
   }
+  if (route_.kind == Kind::kCall && !url_.query.empty()) {
+    return HttpResponse::error(
+        invalid(printable(url_.query.begin()->first),
+                "is a parameter, and this route takes none; a command's fields go in the body"));
+  }
   if (head_.headers.contains("transfer-encoding")) {
     return HttpResponse::error(
         invalid("Transfer-Encoding", "is not supported; send Content-Length"), 411);

@@ -36,8 +36,8 @@ Result<std::shared_ptr<Channel>> Hub::find_room(const Grant& grant, std::string_
   if (name.empty() && all.size() == 1) name = all.begin()->first;
   if (auto fault = grant.check_room(name)) return *fault;
   if (const auto found = all.find(name); found != all.end()) return found->second;
-  std::string problem =
-      name.empty() || name == kEveryRoom ? "none given" : "no room " + in_quotes(name);
+  std::string problem = name.empty() || name == kEveryRoom ? "none given (--room, in hordewire-cli)"
+                                                           : "no room " + in_quotes(name);
   if (!grant.check_server() && !all.empty()) {
     std::vector<std::string> names;
     for (const auto& [known, channel] : all) names.push_back(known);

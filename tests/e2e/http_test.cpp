@@ -62,6 +62,7 @@ TEST_F(LiveHttp, MalformedRequestsGetAClearErrorAndChangeNothing) {
            {"PUT /v1/rooms/a%0Ab HTTP/1.1\r\n\r\n", 400, "control character"},
            {"GET /v1/stream HTTP/1.1\r\n\r\n", 400, "WebSocket"},
            {"GET /v1/rooms/yard/spawn HTTP/1.1\r\n\r\n", 405, "POST"},
+           {"GET /v1/rooms?timings=true HTTP/1.1\r\n\r\n", 400, "takes none"},
            {"POST /v1/rooms/yard/spwan HTTP/1.1\r\n\r\n", 404, "did you mean spawn"},
            {"GET /../etc HTTP/1.1\r\n\r\n", 404, "no such route"}}) {
     const RawResponse response = raw(bytes);
@@ -245,7 +246,8 @@ TEST(Serve, AShotAtWhatWasDecoded150MillisecondsAgoHitsWithItsTick) {
 
 TEST(Serve, JsonLogsHoldUsersTextAsText) {
   LiveServer server({"serve", "--log-format", "json", "--log-level", "debug"});
-  RawSocket(server.address()).request("PUT /v1/rooms/%22%7D%7B%5C?token=secret");
+  RawSocket(server.address()).request("PUT /v1/rooms/%22%7D%7B%5C");
+  RawSocket(server.address()).request("GET /v1/rooms?token=secret");
   std::istringstream log(server.stop(SIGINT).err);
   std::string messages;
   for (std::string line; std::getline(log, line);)

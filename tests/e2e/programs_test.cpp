@@ -105,11 +105,43 @@ TEST(Programs, BadUsageAndBadInputExitWithTwoAndSayWhy) {
            {{"hordewire", "token", "--key-file", kYard, "--role", "player", "--room", "r"},
             "--target"},
            {{"hordewire", "demo", "--listen", "7700"}, "HOST:PORT"},
+           {{"hordewire", "demo", "--listen", "http://127.0.0.1:0"}, "HOST:PORT"},
+           {{"hordewire", "check", kYard, "--svg", "--json"}, "--svg: needs a value before --json"},
+           {{"hordewire-load", "--json", "--quiet"}, "--json: needs a value before --quiet"},
            {{"hordewire-cli", "watch", "--transport", "pigeon"}, "--transport"}}) {
     const Finished run = run_program(arguments);
     EXPECT_EQ(run.exit_code, 2) << words;
     EXPECT_THAT(run.err, HasSubstr(words));
     EXPECT_EQ(run.out, "");
+  }
+}
+
+TEST(Programs, AFlagWinsOverItsVariableAndOtherVerbsIgnoreThat) {
+  const auto with = [](const std::string& variable, std::vector<std::string> arguments) {
+    arguments[0].insert(0, HORDEWIRE_BIN "/");
+    arguments.insert(arguments.begin(), {"/usr/bin/env", variable});
+    return arguments;
+  };
+  for (const char* verb : {"demo", "serve"}) {
+    const Process server(
+        with("HORDEWIRE_LISTEN=junk", {"hordewire", verb, "--listen", "127.0.0.1:0"}));
+    EXPECT_THAT(server.line(), HasSubstr("listening on 127.0.0.1:"));
+  }
+  EXPECT_EQ(
+      run_program(with("HORDEWIRE_SCENE_DIR=/no/such", {"hordewire", "check", kYard})).exit_code,
+      0);
+  const LiveServer server({"serve", kYard});
+  for (std::vector<std::string> verb :
+       std::vector<std::vector<std::string>>{{"call", "status"},
+                                             {"watch", "--seconds", "0.1"},
+                                             {"events", "--seconds", "0.1"},
+                                             {"rooms"}}) {
+    verb.insert(verb.begin(), "hordewire-cli");
+    const Finished lost = run_program(with("HORDEWIRE_SERVER=junk", verb));
+    EXPECT_THAT(lost.out + lost.err, HasSubstr("junk")) << verb[1];
+    verb.insert(verb.end(), {"--server", server.address()});
+    const Finished run = run_program(with("HORDEWIRE_SERVER=junk", verb));
+    EXPECT_THAT(run.out + run.err, testing::Not(HasSubstr("junk"))) << verb[1];
   }
 }
 

@@ -101,7 +101,7 @@ const fieldOf = (type: DescMessage, key: string) =>
 
 function fromPlain(type: DescMessage, plain: unknown, path: string): ReflectMessage {
   if (typeof plain !== "object" || plain === null || Array.isArray(plain)) {
-    throw invalid(path, "must be an object");
+    throw invalid(path, `must be an object${type.name === "Vec2" ? " with x and y" : ""}`);
   }
   const message = reflect(type);
   // Anything with a place is a point, such as an agent or a target.

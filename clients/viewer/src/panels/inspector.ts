@@ -118,7 +118,11 @@ export class Inspector {
         {},
         ...fact("State", state, STATES[state].meaning),
         ...fact("Target", target || "none", IGNORANCE[whyNot]),
-        ...fact("Slot", holdsSlot ? "holds one" : "none", result.slot && TIERS[tier]),
+        ...fact(
+          "Slot",
+          holdsSlot ? "holds one" : result.slot ? "holds none yet" : "none",
+          result.slot && TIERS[tier],
+        ),
         ...fact("Route", routePoint ? "by the marked point" : "direct"),
         ...fact("Leaders", `${leaders.length || "none"}`),
         ...fact("Avoiding", avoidedObstacle || "nothing"),

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <optional>
+
+#include "proto/base/program.h"
+
+namespace hordewire {
+
+/// Reads a program's flags and variables. Returns an exit code if it should end there, as after
+/// `--help` or a mistake.
+inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** argv) {
+  const auto is_no_flag = [](const std::string& value) {
+    return value.starts_with("--") ? "needs a value before " + value : std::string();
+  };
+  std::vector<CLI::App*> parts = app.get_subcommands({});
+  // Without this a verb that was not chosen reads its variables too, over the chosen one's flags.
+  for (CLI::App* verb : parts) verb->parse_complete_callback([] {});
+  parts.push_back(&app);
+  for (CLI::App* part : parts) {
+    for (CLI::Option* option : part->get_options()) {
+      const std::string type = option->get_type_name();
+      if (type.starts_with("FILE") || type.starts_with("DIR")) option->check(is_no_flag);
+    }
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kExitBadInput;
+  }
+  return {};
+}
+
+}  // namespace hordewire
