@@ -62,7 +62,7 @@ void World::substep() {
   on_phase_end(Phase::kSteer);
   move(step);
   on_phase_end(Phase::kMove);
-  collide_with_targets(step);
+  furthest_pushed_m_ = collide_with_targets(step);
   collide_with_walls(step);
   scratch_.commit(crowd);
   on_phase_end(Phase::kCollide);
@@ -70,9 +70,9 @@ void World::substep() {
 
 std::optional<double> World::drift_from_rows() const {
   if (!rows_hold_) return {};
-  double pushed = 0;  // Out of a target's body.
-  for (const uint16_t index : targets.active()) pushed = std::max(pushed, targets[index].radius);
-  return speed_bound() * step_seconds() + pushed + 2 * profiles.largest_radius();
+  constexpr double kRoundingM = 0.001;
+  const double off_walls = level.blocks_anything() ? 2 * profiles.largest_radius() : 0;
+  return std::max(speed_bound() * step_seconds(), furthest_pushed_m_) + off_walls + kRoundingM;
 }
 
 double World::speed_bound() const {

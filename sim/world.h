@@ -123,6 +123,7 @@ class World {
   uint64_t steps_ = 0;
   float top_speed_scale_ = 1;
   bool rows_hold_ = false;
+  double furthest_pushed_m_ = 0;
   Routes routes_;
   Planner planner_;
   SlotSolver slots_;

@@ -2,6 +2,8 @@
 
 // What the programs share: exit codes and output files.
 
+#include <malloc.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <exception>
@@ -30,6 +32,10 @@ inline int exit_code(const MaybeFault& fault) {
 
 /// Runs a program's body, and turns what nobody caught, such as a lack of memory, into a message.
 inline int guard(int (*body)(int, char**), int argc, char** argv) {
+#ifdef M_MXFAST
+  // Or glibc keeps freed messages in lists, which after a large tick it walks one miss at a time.
+  mallopt(M_MXFAST, 0);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet.
+#endif
   try {
     const int code = body(argc, argv);
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return code;

@@ -109,7 +109,8 @@ void Search::overlap(const v1::Overlap& query, v1::FoundAgents& result) const {
   });
   keep_first(found, or_default(query, &v1::Overlap::has_limit).limit(), &Sighting::id);
   result.set_at_tick(moment.tick);
-  for (const Sighting& agent : found) describe_agent(world, catalog, agent, *result.add_agents());
+  for (const Sighting& agent : found)
+    describe_agent(world, catalog, moment.base->completed(agent), *result.add_agents());
 }
 
 void Search::nearest(const v1::Nearest& query, v1::FoundAgents& result) const {
@@ -129,7 +130,8 @@ void Search::nearest(const v1::Nearest& query, v1::FoundAgents& result) const {
     return std::pair(length_sq(agent.position - centre), agent.id);
   });
   result.set_at_tick(moment.tick);
-  for (const Sighting& agent : found) describe_agent(world, catalog, agent, *result.add_agents());
+  for (const Sighting& agent : found)
+    describe_agent(world, catalog, moment.base->completed(agent), *result.add_agents());
 }
 
 }  // namespace hordewire

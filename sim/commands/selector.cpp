@@ -32,7 +32,7 @@ std::vector<uint32_t> select(const World& world, const Catalog& catalog,
   const Crowd& crowd = world.crowd;
   std::vector<uint32_t> selected;
   for (uint32_t i = 0; i < crowd.size(); ++i) {
-    if (criteria.admit_id(crowd.id[i]) && criteria.admit(Sighting::of(crowd, i)))
+    if (criteria.admit_id(crowd.id[i]) && criteria.admit(Sighting::glimpse_of(crowd, i)))
       selected.push_back(i);
   }
   return selected;

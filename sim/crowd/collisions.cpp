@@ -80,7 +80,8 @@ void eject_from_solids(const Step& step, std::span<const Rect> changes) {
   }
 }
 
-void collide_with_targets(const Step& step) {
+double collide_with_targets(const Step& step) {
+  double furthest = 0;
   for (const uint16_t index : step.targets.active()) {
     const Target& target = step.targets[index];
     const double reach = target.radius + step.profiles.largest_radius() + step.longest_stride();
@@ -89,9 +90,12 @@ void collide_with_targets(const Step& step) {
       const double least = target.radius + step.profile_of(agent).body.radius;
       if (length_sq(away) >= least * least) return;
       const Vec2 out = unit(away) == Vec2{} ? place::direction(step.crowd.place[agent]) : away;
-      correct(step, agent, target.position + unit(out) * least);
+      const Vec2 to = target.position + unit(out) * least;
+      furthest = std::max(furthest, length(to - get(step.crowd.position, agent)));
+      correct(step, agent, to);
     });
   }
+  return furthest;
 }
 
 void collide_with_walls(const Step& step) {

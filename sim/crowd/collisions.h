@@ -17,7 +17,8 @@ void find_large_pairs(const Step& step, std::vector<Pair>& pairs);
 void eject_from_solids(const Step& step, std::span<const Rect> changes);
 
 // These two correct the next positions. Walls come last, so that nothing pushes through one.
-void collide_with_targets(const Step& step);
+/// Returns the furthest that any of those it moved will have gone in this step.
+double collide_with_targets(const Step& step);
 void collide_with_walls(const Step& step);
 
 }  // namespace hordewire

@@ -26,11 +26,13 @@ class KeyIndex {
     for (size_t i = starts_.size(); i-- > 0;) starts_[i] = next = std::min(next, starts_[i]);
   }
 
+  /// An index a little before that of `key` in an even crowd, found without reading any key.
+  size_t guess(int32_t key) const { return std::max(starts_[key >> shift_], kSpacing) - kSpacing; }
+
   /// The first index whose key is at least `key`, which is from 0 to the limit.
   size_t find(int32_t key) const {
-    const uint32_t* start = &starts_[key >> shift_];
-    size_t low = std::max(start[0], kSpacing) - kSpacing;
-    for (size_t count = start[1] - low; count > kAtOnce; count -= count / 2) {
+    size_t low = guess(key);
+    for (size_t count = starts_[(key >> shift_) + 1] - low; count > kAtOnce; count -= count / 2) {
       low += count / 2 & (0 - static_cast<size_t>(keys_[low + count / 2] < key));
     }
     int32_t below = 0;  // Of a fixed count, which compiles to a few vector comparisons.

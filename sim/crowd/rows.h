@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "proto/base/prefetch.h"
 #include "sim/crowd/crowd.h"
 #include "sim/crowd/key_index.h"
 #include "sim/crowd/key_sorter.h"
@@ -74,6 +75,19 @@ class Rows {
   std::pair<size_t, size_t> run(const Window& window, int32_t row) const {
     const int32_t start = row * grid_.stride;
     return {index_.find(start + window.left), index_.find(start + window.right + 1)};
+  }
+
+  /// Starts to fetch a small box's part of some columns, so that its rows wait for memory together.
+  void expect(const Rect& box, std::initializer_list<const Words*> columns) const {
+    constexpr int32_t kMostRows = 12;
+    const Window area = window(box);
+    for (int32_t row = area.first_row; row <= std::min(area.last_row, area.first_row + kMostRows);
+         ++row) {
+      const size_t first = index_.guess(row * grid_.stride + area.left);
+      prefetch<int32_t>({keys() + first, 2 * Words::kInLine});
+      for (const Words* column : columns)
+        prefetch<uint32_t>({column->words() + first + Words::kInLine / 2, Words::kInLine});
+    }
   }
 
   /// Calls `visit(first, last)` for each row of the box's window that has agents.

@@ -13,7 +13,7 @@ namespace hordewire {
 
 /// The crowd at some time, as a client that interpolates between two snapshots draws it.
 struct Moment {
-  /// Replaces `found` with the agents whose centres are in `region`.
+  /// Replaces `found` with glimpses of the agents whose centres are in `region`.
   void find(const Capsule& region, std::vector<Sighting>& found) const;
   void find_between(const Capsule& region, std::vector<Sighting>& found) const;
   Rect bounds() const { return base->bounds().grown(longest_move_m); }

@@ -107,12 +107,14 @@ void Poses::find_by_rows(const Capsule& region, std::vector<Sighting>& found) co
     const Capsule part{region.a + way * (piece / pieces), region.a + way * ((piece + 1) / pieces),
                        region.radius + drift_};
     if (!part.bounds().overlaps(bounds_)) continue;
+    rows_->expect(part.bounds(),
+                  {&live_->position.x, &live_->position.y, &live_->id, &live_->traits});
     rows_->for_each_in(part.bounds(), [&](size_t i) {
       const Vec2 position = get(live_->position, i);
       if (!region.within(position, 1e-9)) return;
       const double own =
           std::clamp(std::floor(dot(position - region.a, per_piece)), 0.0, pieces - 1);
-      if (own == piece) found.push_back(Sighting::of(*live_, i));
+      if (own == piece) found.push_back(Sighting::glimpse_of(*live_, i));
     });
   }
 }
@@ -135,21 +137,27 @@ Poses::Stretch Poses::stretch_of(const Run& run, const Capsule& region) const {
   for (size_t count = run.end - run.begin; count > 1; count -= count / 2) {
     i += word(kX, i + count / 2) < left ? count / 2 : 0;
   }
-  for (const Name column : {kY, kId, kTraits, kFacing}) __builtin_prefetch(&columns_[column][i]);
+  for (const Name column : {kY, kId, kTraits}) __builtin_prefetch(&columns_[column][i]);
   return {static_cast<uint32_t>(i), run.end, right};
 }
 
 Sighting Poses::sighting(size_t i, Vec2 position) const {
-  if (live_) return Sighting::of(*live_, i);
+  if (live_) return Sighting::glimpse_of(*live_, i);
   const auto optional = [&](Name column) { return columns_[column].empty() ? 0 : word(column, i); };
   const int32_t bits = word(kTraits, i);
   return {.id = columns_[kId][i],
           .position = position,
-          .facing_turns = std::bit_cast<float>(word(kFacing, i)),
           .state = shown_state(bits, Action(action::kPhase.get(optional(kAction)))),
           .profile = static_cast<uint16_t>(traits::kProfile.get(bits)),
           .target = static_cast<uint16_t>(traits::kTarget.get(bits)),
-          .user_data = static_cast<uint32_t>(optional(kUserData))};
+          .user_data = static_cast<uint32_t>(optional(kUserData)),
+          .index = static_cast<uint32_t>(i)};
+}
+
+Sighting Poses::completed(Sighting agent) const {
+  if (live_) return Sighting::of(*live_, agent.index);
+  agent.facing_turns = std::bit_cast<float>(word(kFacing, agent.index));
+  return agent;
 }
 
 }  // namespace hordewire

@@ -12,10 +12,21 @@ namespace hordewire {
 
 /// One agent at one time, as queries see it.
 struct Sighting {
+  /// With no velocity or facing, which a search needs only for those that it returns.
+  static Sighting glimpse_of(const Crowd& crowd, size_t i) {
+    return {.id = crowd.id[i],
+            .position = get(crowd.position, i),
+            .state = crowd.state_of(i),
+            .profile = static_cast<uint16_t>(crowd.profile_of(i)),
+            .target = crowd.target_of(i),
+            .user_data = crowd.user_data_of(i),
+            .index = static_cast<uint32_t>(i)};
+  }
   static Sighting of(const Crowd& crowd, size_t i) {
-    return {crowd.id[i],        get(crowd.position, i), get(crowd.moved, i),
-            crowd.facing[i],    crowd.state_of(i),      static_cast<uint16_t>(crowd.profile_of(i)),
-            crowd.target_of(i), crowd.user_data_of(i)};
+    Sighting agent = glimpse_of(crowd, i);
+    agent.velocity = get(crowd.moved, i);
+    agent.facing_turns = crowd.facing[i];
+    return agent;
   }
 
   uint32_t id = 0;
@@ -26,6 +37,7 @@ struct Sighting {
   uint16_t profile = 0;
   uint16_t target = 0;
   uint32_t user_data = 0;
+  uint32_t index = 0;
 };
 
 /// A crowd at one tick, indexed by place.
@@ -42,8 +54,10 @@ class Poses {
   void copy(const Crowd& crowd, uint64_t tick);
 
   uint64_t tick() const { return tick_; }
-  /// Appends the agents whose centres are in `region`.
+  /// Appends glimpses of the agents whose centres are in `region`.
   void find(const Capsule& region, std::vector<Sighting>& found) const;
+  /// Adds what a glimpse lacks.
+  Sighting completed(Sighting agent) const;
   /// Holds every centre.
   const Rect& bounds() const { return bounds_; }
 
