@@ -257,8 +257,10 @@ std::string encode_compact(const ChunkKey& key, const Records& records,
   append_varint(block, uint64_t{key.page} << kLayerBits | static_cast<uint64_t>(key.layer));
   block.push_back(static_cast<char>(baselines.older.age << kAgeBits | baselines.newer.age));
   Delta delta;
-  compare(records, records_of(baselines.newer), Predictor(key, baselines), delta);
-  append_columns(block, delta);
+  run_at_best([&] {
+    compare(records, records_of(baselines.newer), Predictor(key, baselines), delta);
+    append_columns(block, delta);
+  });
   return block;
 }
 
@@ -282,8 +284,10 @@ std::optional<CompactHeader> read_compact_header(std::string_view block) {
 std::optional<Records> decode_compact(const CompactHeader& header, Records spare) {
   const std::span<const Record> baseline = records_of(header.baselines.newer);
   Delta delta;
-  if (!read_columns(header.columns, baseline.size(), delta)) return {};
-  return rebuild(delta, baseline, Predictor(header.key, header.baselines), std::move(spare));
+  return run_at_best([&]() -> std::optional<Records> {
+    if (!read_columns(header.columns, baseline.size(), delta)) return {};
+    return rebuild(delta, baseline, Predictor(header.key, header.baselines), std::move(spare));
+  });
 }
 
 }  // namespace hordewire

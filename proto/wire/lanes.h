@@ -1,7 +1,7 @@
 #pragma once
 
 // Four numbers at a time, in the vectors that every 64-bit processor has. Clients link this, so it
-// needs no library and no choice at run time.
+// needs no library.
 
 #include <array>
 #include <bit>
@@ -13,6 +13,19 @@ namespace hordewire {
 using Four = uint32_t __attribute__((vector_size(16)));
 using SignedFour = int32_t __attribute__((vector_size(16)));
 using TwoWords = uint64_t __attribute__((vector_size(16)));
+
+#if defined(__x86_64__) && defined(NDEBUG)
+[[gnu::target("avx2,bmi,bmi2"), gnu::flatten]] auto run_with_avx2(auto work) { return work(); }
+
+/// Runs a copy of `work` that was compiled for AVX2 and BMI2, if this processor has them. Builds
+/// with assertions do not, so that the tests run both.
+auto run_at_best(auto work) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") ? run_with_avx2(work)
+                                                                          : work();
+}
+#else
+auto run_at_best(auto work) { return work(); }
+#endif
 
 inline Four load_four(const void* from) {
   Four four;

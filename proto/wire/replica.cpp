@@ -72,6 +72,10 @@ bool Replica::apply_compact(std::string_view block, const Snapshot& of) {
   if (!header) return false;
   if (size_t(header->key.layer) >= kLayerCount) return true;
   const auto chunk = chunks_.find(header->key);
+  if (chunk != chunks_.end()) {
+    prefetch<Version>(chunk->second.versions);
+    prefetch<uint32_t>(chunk->second.hints);
+  }
   for (Baseline* baseline : {&header->baselines.newer, &header->baselines.older}) {
     if (baseline->age == 0) continue;
     if (chunk == chunks_.end()) return false;
@@ -82,7 +86,12 @@ bool Replica::apply_compact(std::string_view block, const Snapshot& of) {
     baseline->records = &version->records;
     prefetch<Record>(version->records);
   }
-  Records spare = chunk == chunks_.end() ? Records() : std::exchange(chunk->second.spare, {});
+  Records spare;
+  if (chunk != chunks_.end()) {
+    spare = std::exchange(chunk->second.spare, {});
+    prefetch<Record>(spare);
+    expect_entities(header->key.layer, chunk->second);
+  }
   return store(header->key, decode_compact(*header, std::move(spare)), of);
 }
 
@@ -112,12 +121,15 @@ void Replica::note_absences(Layer layer, uint32_t chunk, const Records& before,
   }
 }
 
+// A chunk's entities are scattered, and asking for all at once waits for memory only once.
+void Replica::expect_entities(Layer layer, const Chunk& chunk) const {
+  for (const uint32_t hint : chunk.hints) {
+    if (hint < entities(layer).size()) prefetch_object(entities(layer)[hint]);
+  }
+}
+
 void Replica::update(Layer layer, Chunk& chunk, const Records& records, const Snapshot& of) {
   auto& [entities, index_by_id, graves] = layers_[size_t(layer)];
-  // A chunk's entities are scattered, and asking for all at once waits for memory only once.
-  for (const uint32_t hint : chunk.hints) {
-    if (hint < entities.size()) prefetch<Entity>({&entities[hint], 1});
-  }
   std::array<uint32_t, kMaxChunkRecords> hints;
   std::span<const uint32_t> unused(hints.begin(),
                                    std::ranges::copy(chunk.hints, hints.begin()).out);
@@ -192,8 +204,9 @@ void Replica::finish_snapshot(bool complete) {
 // only as it was later, when the entity had crossed again.
 void Replica::settle(const Snapshot& up_to, bool complete) {
   for (auto& [key, chunk] : chunks_) {
-    if (chunk.versions.back().sequence < up_to.sequence)
-      update(key.layer, chunk, chunk.versions.back().records, up_to);
+    if (chunk.versions.back().sequence >= up_to.sequence) continue;
+    expect_entities(key.layer, chunk);
+    update(key.layer, chunk, chunk.versions.back().records, up_to);
   }
   for (Absence& absence : absences_) {
     if (absence.awaited_until == 0 && absence.sequence <= up_to.sequence)

@@ -97,6 +97,7 @@ class Replica {
   bool apply_compact(std::string_view block, const Snapshot& of);
   bool store(const ChunkKey& key, std::optional<Records> records, const Snapshot& of);
   void note_absences(Layer layer, uint32_t chunk, const Records& before, const Version& after);
+  void expect_entities(Layer layer, const Chunk& chunk) const;
   void update(Layer layer, Chunk& chunk, const Records& records, const Snapshot& of);
   void bury(const v1::Deaths& deaths);
   void remove(Layer layer, uint32_t index, std::optional<uint32_t> reason);

@@ -80,6 +80,14 @@ void Connections::for_each(const std::function<void(Connection&)>& visit) {
   }
 }
 
+// Many connections are each a miss in the cache, so they are looked at less often.
+void Connections::handle_time() {
+  constexpr size_t kMany = 500;
+  constexpr uint64_t kTurnsWithMany = 4;
+  if (by_id_.size() >= kMany && ++turns_ % kTurnsWithMany != 0) return;
+  for_each([](Connection& connection) { connection.handle_time(); });
+}
+
 // With many clients each one's state has left the cache, so it is asked for ahead of its turn.
 void Connections::deliver(std::span<const UdpSocket::Datagram> batch) {
   std::array<Session*, UdpSocket::kBatchSize> sessions{};

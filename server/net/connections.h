@@ -27,6 +27,7 @@ class Connections {
   void deliver(std::span<const UdpSocket::Datagram> batch);
   /// `visit` may end the connection.
   void for_each(const std::function<void(Connection&)>& visit);
+  void handle_time();
   bool empty() const { return by_id_.empty(); }
 
  private:
@@ -39,6 +40,7 @@ class Connections {
   Hub& hub_;
   Connection::Owner owner_;
   std::unordered_map<uint32_t, std::shared_ptr<Connection>> by_id_;
+  uint64_t turns_ = 0;
   /// For each address, its connections that have shown no token.
   std::map<asio::ip::address, size_t> strangers_;
   size_t refused_ = 0;

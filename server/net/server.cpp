@@ -185,7 +185,7 @@ class AsioServer final : public Server {
     timer_.expires_after(kClockPeriod);
     timer_.async_wait([this](error_code error) {
       if (error) return;
-      connections_.for_each([](Connection& connection) { connection.handle_time(); });
+      connections_.handle_time();
       hub_.handle_time();
       if (agones_) agones_->handle_time();
       if (hub_.is_ready() && hub_.rooms().have_all_closed()) end_if_unwanted();

@@ -27,6 +27,10 @@ bool is_near_tile(const ChunkKey& key, const Record& record) {
 
 void Chunk::expect_versions() const { prefetch<Version>(versions_); }
 
+void Chunk::expect_asking() const {
+  block_count_ == 0 ? expect_versions() : prefetch<Block>(blocks());
+}
+
 void Chunk::expect_members() const {
   prefetch<uint32_t>(member_ids_);
   prefetch<Record>(admitted_);

@@ -34,6 +34,7 @@ class Chunk {
   uint64_t changed_at() const { return versions_.back().since; }
   /// How many different blocks the present snapshot has needed.
   size_t blocks_encoded() const { return block_count_; }
+  void expect_asking() const;
   /// One that a client with these receipts can decode. Good until the next call.
   const std::string& block(v1::Encoding encoding, const Receipts& receipts);
 

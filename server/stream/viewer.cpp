@@ -107,6 +107,12 @@ void Viewer::pack_deaths(FramePacker& packer) const {
 
 void Viewer::pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence) {
   for (const auto& [priority, holding] : due.chunks) {
+    if (holding->chunk) prefetch_object(*holding->chunk);
+  }
+  for (const auto& [priority, holding] : due.chunks) {
+    if (holding->chunk) holding->chunk->expect_asking();
+  }
+  for (const auto& [priority, holding] : due.chunks) {
     if (!packer.has_room(1)) return;
     FramePacker::Frame& frame =
         holding->chunk ? packer.add(holding->chunk->block(encoding_, holding->receipts))

@@ -1,4 +1,5 @@
 #include "naive.pb.h"
+#include "proto/base/prefetch.h"
 #include "proto/schema/call.h"
 #include "proto/wire/compact.h"
 #include "server/stream/chunk_table.h"
@@ -110,7 +111,10 @@ void a_thousand_clients(Hardware /*one*/) {
 void codec_speed(Hardware one) {
   const std::vector<Chunks> snapshots = record_chase(one, 302);
   const auto runner = [&](const char* name, const std::function<size_t(size_t)>& code) {
-    const auto tick = [code, next = size_t{2}](TickTimes& times) mutable {
+    const auto tick = [&snapshots, code, next = size_t{2}](TickTimes& times) mutable {
+      // As in the server, which has just written it. Or whichever coder goes first fetches it for
+      // both.
+      for (const auto& [key, records] : snapshots[next]) prefetch<Record>(records);
       times.time([&] {
         if (code(next++) != kStreamedAgents) throw std::runtime_error("agents were lost");
       });
