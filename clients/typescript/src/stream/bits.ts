@@ -125,19 +125,22 @@ export class BitReader {
     let last = this.position - 1;
     let start = this.position & ~7;
     let word = view.getInt32(start >>> 3, true) & (-1 << (this.position & 7));
+    const most = ESCAPE;
     let spare = 0;
-    for (let i = 0; i < count; ++i) {
-      while (word === 0) {
+    for (let i = 0; i < count; ) {
+      if (word === 0) {
         start += 32;
-        if (start >= end) throw new DamagedStream("a block ends too soon");
+        if (start >= end) break;
         word = view.getInt32(start >>> 3, true);
+        continue;
       }
-      const one = start + 31 - Math.clz32(word & -word);
+      const one = (start + 31 - Math.clz32(word & (0 - word))) | 0;
       word &= (word - 1) | 0;
-      out[i] = one - last - 1;
-      spare |= ESCAPE - (one - last);
+      out[i++] = one - last - 1;
+      spare |= most - (one - last);
       last = one;
     }
+    if (start >= end) throw new DamagedStream("a block ends too soon");
     this.advanceTo(last + 1);
     return spare < 0;
   }

@@ -170,13 +170,19 @@ export class CompactReader implements ChunkKey {
     const { keptRows, kept } = this;
     const { values: older, count: olderCount } = b;
     const values = out.values;
-    for (let i = 0, old = 0; i < kept; ++i) {
+    for (let i = 0, old = 0; i < kept && old < olderCount; ) {
       const row = keptRows[i];
       const id = values[row];
-      while (old < olderCount && older[old] !== id && older[old] >>> 0 < id >>> 0) ++old;
-      if (old === olderCount || older[old] !== id) continue;
-      values[At.X + row] += onward(values[At.X + row] - older[At.X + old], scale);
-      values[At.Y + row] += onward(values[At.Y + row] - older[At.Y + old], scale);
+      const olderId = older[old];
+      if (id !== olderId) {
+        (id ^ 0x8000_0000) < (olderId ^ 0x8000_0000) ? ++i : ++old;
+        continue;
+      }
+      const x = values[At.X + row];
+      const y = values[At.Y + row];
+      values[At.X + row] = x + ((Math.imul(x - older[At.X + old], scale) + 128) >> 8);
+      values[At.Y + row] = y + ((Math.imul(y - older[At.Y + old], scale) + 128) >> 8);
+      ++i;
       ++old;
     }
   }
@@ -191,7 +197,8 @@ export class CompactReader implements ChunkKey {
       this.bits.group(kept, numbers);
       for (let i = 0; i < kept; ++i) {
         const at = start + keptRows[i];
-        values[at] = (values[at] + unzigzag(numbers[i])) & mask;
+        const number = numbers[i];
+        values[at] = (values[at] + ((number >>> 1) ^ -(number & 1))) & mask;
       }
       this.bits.group(added, numbers);
     }
@@ -203,8 +210,4 @@ export class CompactReader implements ChunkKey {
       if (!isPlace) prediction = value;
     }
   }
-}
-
-function onward(step: number, scale: number): number {
-  return (Math.imul(step, scale) + 128) >> 8;
 }

@@ -152,9 +152,15 @@ export class Layer {
     const { id: ids, chunk: owners, count: rowCount } = population;
     let adopted = false;
     for (let i = 0; i < count; ++i) {
-      const row = rows[i];
-      const isKnown = row >= 0 && row < rowCount && (ids[row] | 0) === values[i];
-      if (isKnown && owners[row] === number) continue;
+      while (
+        i < count &&
+        rows[i] >= 0 &&
+        rows[i] < rowCount &&
+        (ids[rows[i]] | 0) === values[i] &&
+        owners[rows[i]] === number
+      )
+        ++i;
+      if (i === count) break;
       rows[i] = this.adopt(values[i] >>> 0, number);
       adopted = true;
     }

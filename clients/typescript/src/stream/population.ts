@@ -102,26 +102,19 @@ export class Population implements Agents {
   }
 
   /** Gives each of `rows` the place and facing of that entry of a chunk, as a new sample. */
-  setPoses(rows: Int32Array, { values, count, sequence }: Version, settled: number): void {
-    const { tracks, newestSample, x, y, facingDeg, sequence: seen } = this;
-    for (let i = 0; i < count; ++i) {
-      const row = rows[i];
-      const before = seen[row];
-      if (before < settled && before !== UNSEEN) this.hold(row, settled);
-      const sample = (newestSample[row] + Track.STEP) & Track.MASK;
-      const at = trackOf(row) + sample;
-      const facing = values[At.FACING + i];
-      newestSample[row] = sample;
-      seen[row] = sequence;
-      tracks[at] = sequence;
-      tracks[at + 1] = values[At.X + i];
-      tracks[at + 2] = values[At.Y + i];
-      tracks[at + 3] = (facing & 255) | (values[At.JUMPS + i] << 8);
-      x[row] = values[At.X + i] * METERS_PER_UNIT;
-      y[row] = values[At.Y + i] * METERS_PER_UNIT;
-      facingDeg[row] = ((facing << 24) >> 24) * DEGREES_PER_STEP;
-      if (before === UNSEEN) for (let n = 0; n < Track.SAMPLES; ++n) this.hold(row, sequence);
+  setPoses(rows: Int32Array, version: Version, settled: number): void {
+    const { count, sequence } = version;
+    if (this.oldestOf(rows, count) >= settled) {
+      this.addSamples(rows, version);
+      return;
     }
+    const unseen: number[] = [];
+    for (const row of rows.subarray(0, count)) {
+      if (this.sequence[row] === UNSEEN) unseen.push(row);
+      else if (this.sequence[row] < settled) this.hold(row, settled);
+    }
+    this.addSamples(rows, version);
+    for (const row of unseen) for (let n = 0; n < Track.SAMPLES; ++n) this.hold(row, sequence);
   }
 
   setTraits(rows: Int32Array, { values, count }: Version): void {
@@ -167,6 +160,36 @@ export class Population implements Agents {
     }
     shown.count = count;
     return shown;
+  }
+
+  private oldestOf(rows: Int32Array, count: number): number {
+    const seen = this.sequence;
+    let oldest = Infinity;
+    for (let i = 0; i < count; ++i) if (seen[rows[i]] < oldest) oldest = seen[rows[i]];
+    return oldest;
+  }
+
+  // V8 checks each array once, and not for every row, only in a loop with no call or loop in it.
+  private addSamples(rows: Int32Array, { values, count, sequence }: Version): void {
+    const { tracks, newestSample, x, y, facingDeg, sequence: seen } = this;
+    const [metersPerUnit, degreesPerStep] = [METERS_PER_UNIT, DEGREES_PER_STEP];
+    for (let i = 0; i < count; ++i) {
+      const row = rows[i];
+      const sample = (newestSample[row] + Track.STEP) & Track.MASK;
+      const at = (row >> 4) * Track.GROUP_INTS + (row & 15) * Track.SAMPLE_INTS + sample;
+      const unitsX = values[At.X + i];
+      const unitsY = values[At.Y + i];
+      const facing = values[At.FACING + i];
+      newestSample[row] = sample;
+      seen[row] = sequence;
+      tracks[at] = sequence;
+      tracks[at + 1] = unitsX;
+      tracks[at + 2] = unitsY;
+      tracks[at + 3] = (facing & 255) | (values[At.JUMPS + i] << 8);
+      x[row] = unitsX * metersPerUnit;
+      y[row] = unitsY * metersPerUnit;
+      facingDeg[row] = ((facing << 24) >> 24) * degreesPerStep;
+    }
   }
 
   /** Notes that a row had not moved by `sequence`, so that it sets off no earlier than that. */
