@@ -214,7 +214,8 @@ class Contest {
 /// Marks those beyond the full tier, and takes the slots of those beyond the reduced one.
 void apply_tiers(std::vector<Contender>& near, Detail detail, Crowd& crowd) {
   if (near.size() <= detail.full_agents) return;
-  std::vector<std::pair<double, size_t>> ranks(near.size());
+  thread_local std::vector<std::pair<double, size_t>> ranks;
+  ranks.resize(near.size());
   for (size_t i = 0; i < near.size(); ++i) ranks[i] = {length_sq(near[i].offset), i};
   std::span nearest(ranks);
   const auto beyond = [&](size_t count) {
@@ -297,7 +298,8 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
     reach[i] = band.layout_round(target).inner_edge + band.width + band.near_band + kLeaveBandM +
                band.trail;
   }
-  std::vector<Contender> near;
+  thread_local std::vector<Contender> near;  // For its memory, which a pile would fault in anew.
+  near.clear();
   std::vector<Vec2> held_up;
   step.rows.for_each_in(Rect::around(target.anchor, std::ranges::max(reach)), [&](size_t agent) {
     const int band = band_of_profile_[crowd.profile_of(agent)];
