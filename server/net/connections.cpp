@@ -80,11 +80,13 @@ void Connections::for_each(const std::function<void(Connection&)>& visit) {
   }
 }
 
-// Many connections are each a miss in the cache, so they are looked at less often.
+// Many connections are each a miss in the cache, so they are looked at less often, unless
+// that would make a ping late.
 void Connections::handle_time() {
   constexpr size_t kMany = 500;
   constexpr uint64_t kTurnsWithMany = 4;
-  if (by_id_.size() >= kMany && ++turns_ % kTurnsWithMany != 0) return;
+  const bool patient = hub_.settings().client_timeout >= std::chrono::seconds(5);
+  if (patient && by_id_.size() >= kMany && ++turns_ % kTurnsWithMany != 0) return;
   for_each([](Connection& connection) { connection.handle_time(); });
 }
 
