@@ -131,13 +131,29 @@ void Targets::survey(const Level& level) {
   tree_.clear();
   for (const uint16_t index : active_) tree_.push_back({targets_[index].position, index});
   build_tree(0, tree_.size(), true);
+  measure_apart();
+}
+
+void Targets::measure_apart() {
+  const bool any_displaced = std::ranges::any_of(
+      active_, [&](uint16_t index) { return targets_[index].anchor != targets_[index].position; });
   for (const uint16_t index : active_) {
     Target& target = targets_[index];
-    const uint16_t next = nearest_if(target.position, Rect::kInfinity,
-                                     [=](uint16_t other) { return other != index; });
+    target.apart = Rect::kInfinity;
+    if (active_.size() == 1) return;
     target.apart =
-        next == kNone ? Rect::kInfinity : length(targets_[next].position - target.position);
+        length(targets_[nearest_other(index, target.position)].position - target.position);
+    if (!any_displaced) continue;
+    target.apart = std::min(
+        target.apart, length(targets_[nearest_other(index, target.anchor)].anchor - target.anchor));
   }
+}
+
+uint16_t Targets::nearest_other(uint16_t index, Vec2 point) const {
+  Nearest best{Rect::kInfinity, kNone};
+  search_tree<false>(0, tree_.size(), true, point, best,
+                     [=](uint16_t other) { return other != index; });
+  return best.second;
 }
 
 void Targets::build_tree(size_t begin, size_t end, bool by_x) {

@@ -27,7 +27,7 @@ struct Target {
   Vec2 anchor;
   /// From the anchor to the nearest wall, up to `kAmpleRoomM`.
   double room = 0;
-  /// To the nearest other target that is active.
+  /// To the nearest other target that is active: between positions or anchors, whichever is less.
   double apart = 0;
   double radius = 0;
   double facing_turns = 0;
@@ -90,7 +90,7 @@ class Targets {
   /// Among those within `range` that `accept(index)`.
   uint16_t nearest_if(Vec2 point, double range, auto accept) const {
     Nearest best{range * range, kNone};
-    search_tree(0, tree_.size(), true, point, best, accept);
+    search_tree<true>(0, tree_.size(), true, point, best, accept);
     return best.second;
   }
 
@@ -110,6 +110,10 @@ class Targets {
   using Nearest = std::pair<double, uint16_t>;
 
   void build_tree(size_t begin, size_t end, bool by_x);
+  void measure_apart();
+  uint16_t nearest_other(uint16_t index, Vec2 point) const;
+  /// Breaking ties takes a look at every one of those that share a point.
+  template <bool kBreaksTies>
   void search_tree(size_t begin, size_t end, bool by_x, Vec2 point, Nearest& best,
                    auto accept) const {
     const auto offer = [&](const Node& node) {
@@ -122,10 +126,12 @@ class Targets {
     }
     const size_t middle = (begin + end) / 2;
     const double side = by_x ? point.x - tree_[middle].at.x : point.y - tree_[middle].at.y;
-    search_tree(side < 0 ? begin : middle + 1, side < 0 ? middle : end, !by_x, point, best, accept);
-    if (side * side > best.first) return;
+    search_tree<kBreaksTies>(side < 0 ? begin : middle + 1, side < 0 ? middle : end, !by_x, point,
+                             best, accept);
+    if (side * side > best.first || (!kBreaksTies && best.first == 0)) return;
     offer(tree_[middle]);
-    search_tree(side < 0 ? middle + 1 : begin, side < 0 ? end : middle, !by_x, point, best, accept);
+    search_tree<kBreaksTies>(side < 0 ? middle + 1 : begin, side < 0 ? end : middle, !by_x, point,
+                             best, accept);
   }
 
   std::vector<Target> targets_ = std::vector<Target>(1);

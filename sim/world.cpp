@@ -29,6 +29,7 @@ Step World::next_step() {
 }
 
 void World::step() {
+  fastest_in_tick_ = 0;
   for (uint32_t i = 0; i < steps_in_tick(); ++i, ++steps_) substep();
   ++tick_;
   run_strikes(next_step(), {static_cast<uint32_t>(tick_), settings_.tick_hz}, events);
@@ -63,6 +64,8 @@ void World::substep() {
   move(step);
   on_phase_end(Phase::kMove);
   furthest_pushed_m_ = collide_with_targets(step);
+  const double longest_m = std::max<double>(scratch_.longest_move_m, furthest_pushed_m_);
+  fastest_in_tick_ = std::max(fastest_in_tick_, longest_m / step.dt);
   collide_with_walls(step);
   scratch_.commit(crowd);
   on_phase_end(Phase::kCollide);
@@ -72,19 +75,13 @@ std::optional<double> World::drift_from_rows() const {
   if (!rows_hold_) return {};
   constexpr double kRoundingM = 0.001;
   const double off_walls = level.blocks_anything() ? 2 * profiles.largest_radius() : 0;
-  return std::max(speed_bound() * step_seconds(), furthest_pushed_m_) + off_walls + kRoundingM;
+  return std::max<double>(scratch_.longest_move_m, furthest_pushed_m_) + off_walls + kRoundingM;
 }
 
 double World::speed_bound() const {
-  // Knockback was at most this much stronger as the tick began.
-  constexpr double kDecayed = 2;
-  float knocked_sq = 0;
-  for (size_t i = 0; crowd.knockback.allocated() && i < crowd.size(); ++i) {
-    const float x = crowd.knockback.x[i];
-    const float y = crowd.knockback.y[i];
-    knocked_sq = std::max(knocked_sq, x * x + y * y);
-  }
-  return profiles.top_speed() * top_speed_scale_ + kMaxPushSpeed + kDecayed * std::sqrt(knocked_sq);
+  const double usual = profiles.top_speed() * top_speed_scale_ + kMaxPushSpeed;
+  constexpr double kRounding = 0.01;
+  return std::max(usual, fastest_in_tick_ + kRounding);
 }
 
 void World::prepare_routes() {
@@ -126,7 +123,11 @@ void World::steer(const Step& step) {
 
 void World::move(const Step& step) {
   find_large_pairs(step, large_pairs_);
-  workers_.for_ranges(crowd.size(), [&](Range range) { kernels_.move(step, range, large_pairs_); });
+  std::vector<float> longest(Workers::range_count(crowd.size()));
+  workers_.for_ranges(crowd.size(), [&](Range range) {
+    longest[range.number] = kernels_.move(step, range, large_pairs_);
+  });
+  scratch_.longest_move_m = std::ranges::max(longest);
 }
 
 void World::hash(Hasher& hasher) const {

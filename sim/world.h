@@ -124,6 +124,7 @@ class World {
   float top_speed_scale_ = 1;
   bool rows_hold_ = false;
   double furthest_pushed_m_ = 0;
+  double fastest_in_tick_ = 0;
   Routes routes_;
   Planner planner_;
   SlotSolver slots_;

@@ -14,8 +14,15 @@ inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** arg
     return value.starts_with("--") ? "needs a value before " + value : std::string();
   };
   std::vector<CLI::App*> parts = app.get_subcommands({});
-  // Without this a verb that was not chosen reads its variables too, over the chosen one's flags.
-  for (CLI::App* verb : parts) verb->parse_complete_callback([] {});
+  // Or the verbs that were not chosen read their variables too, over the chosen one's flags.
+  for (CLI::App* chosen : parts) {
+    chosen->preparse_callback([chosen, verbs = parts](size_t /*arguments*/) {
+      for (CLI::App* verb : verbs) {
+        if (verb == chosen) continue;
+        for (CLI::Option* option : verb->get_options()) option->envname("");
+      }
+    });
+  }
   parts.push_back(&app);
   for (CLI::App* part : parts) {
     for (CLI::Option* option : part->get_options()) {

@@ -26,6 +26,18 @@ inline void prefetch_beyond(const auto& item) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
+/// `first` may point at fewer lines, or be null.
+template <size_t kLines>
+void prefetch_lines(const void* first) {
+#pragma GCC unroll 8
+  for (size_t line = 0; line < kLines; ++line) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): as above.
+    __builtin_prefetch(
+        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(first) + 64 * line));
+  }
+  asm volatile("");
+}
+
 template <class Object>
 void prefetch_object(const Object& object) {
   prefetch(std::span(&object, 1));

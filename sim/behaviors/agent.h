@@ -55,8 +55,11 @@ inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
 /// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
 /// then each range is visited a profile at a time. `reads` are the columns that `visit` would
 /// otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
+/// `expect(index)` may fetch anything else, a few turns before that agent's.
+template <class Expect = std::identity>
 void for_each_agent(const Step& step, auto test, auto due, auto visit,
-                    std::vector<const Words*> reads = {}) {
+                    std::vector<const Words*> reads = {}, Expect expect = {}) {
+  constexpr size_t kTurnsAhead = 6;
   std::array<bool, kMaxProfiles> wanted{};
   size_t kinds = 0;
   for (const size_t profile : step.profiles.in_use())
@@ -75,7 +78,10 @@ void for_each_agent(const Step& step, auto test, auto due, auto visit,
       }
     }
     if (kinds > 1) group_by_profile(step.crowd, std::span(listed).first(count));
-    for (size_t i = 0; i < count; ++i) visit(Agent(step, listed[i]));
+    for (size_t i = 0; i < count; ++i) {
+      (void)expect(listed[std::min(i + kTurnsAhead, count - 1)]);
+      visit(Agent(step, listed[i]));
+    }
   });
 }
 

@@ -63,11 +63,18 @@ void find_bounds(const Step& step) {
   // A power of two, which spares a division for each agent.
   const uint64_t mask =
       std::bit_floor(static_cast<uint64_t>(1 / (kLooksPerSecond * step.dt) + 0.01F)) - 1;
-  for_each_agent(step, avoids,
-                 [&](size_t i) { return ((step.crowd.id[i] + step.number) & mask) == 0; },
-                 look_for_bounds,
-                 {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y,
-                  &crowd.to_bounds.x, &crowd.to_bounds.y});
+  // One that is avoiding nothing looks half as often.
+  const auto is_due = [&](size_t i) {
+    const uint64_t idle =
+        (crowd.to_bounds.x.words()[i] | crowd.to_bounds.y.words()[i]) == 0 ? 1 : 0;
+    return ((crowd.id[i] + step.number) & (mask << idle | idle)) == 0;
+  };
+  for_each_agent(step, avoids, is_due, look_for_bounds,
+                 {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y},
+                 [&](size_t i) {
+                   step.level.expect_bounds(get(crowd.position, i),
+                                            step.profile_of(i).avoid_bounds.bounds_type);
+                 });
 }
 
 }  // namespace hordewire

@@ -4,7 +4,7 @@ namespace hordewire {
 namespace {
 
 constexpr double kMinLeaderSpeed = 0.1;
-
+constexpr uint64_t kLedPeriodSteps = 4;
 constexpr size_t kMostSamples = 64;
 
 struct Leaders {
@@ -73,7 +73,7 @@ void find_leaders(const Step& step) {
   // One that has a leader is already going the right way, and need not look in every step.
   const auto is_due = [&](size_t i) {
     return static_cast<int>(step.crowd.lead_memory[i] < 1) |
-           static_cast<int>(step.is_turn_of(i, 2));
+           static_cast<int>(step.is_turn_of(i, kLedPeriodSteps));
   };
   for_each_agent(step, follows, is_due, follow,
                  {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x,

@@ -217,6 +217,7 @@ void apply_tiers(std::vector<Contender>& near, Detail detail, Crowd& crowd) {
   thread_local std::vector<std::pair<double, size_t>> ranks;
   ranks.resize(near.size());
   for (size_t i = 0; i < near.size(); ++i) ranks[i] = {length_sq(near[i].offset), i};
+  // Each cut is made within what the one before it kept.
   std::span nearest(ranks);
   const auto beyond = [&](size_t count) {
     count = std::min(count, nearest.size());

@@ -103,9 +103,11 @@ void collide_with_walls(const Step& step) {
   if (!step.level.blocks_anything()) return;
   crowd.enable(crowd.wall_room);
   const auto may_touch = [&](size_t agent) {
-    const Vec2 shift = get(step.scratch.next_position, agent) - get(crowd.position, agent);
-    crowd.wall_room[agent] -= static_cast<float>(std::abs(shift.x) + std::abs(shift.y));
-    return crowd.wall_room[agent] < step.profile_of(agent).body.radius;
+    const Columns2<int32_t>& next = step.scratch.next_position;
+    const int32_t stride = std::abs(next.x[agent] - crowd.position.x[agent]) +
+                           std::abs(next.y[agent] - crowd.position.y[agent]);
+    crowd.wall_room[agent] -= static_cast<float>(stride) * (1.F / kUnitsPerMeter);
+    return crowd.wall_room[agent] < step.profiles.table().radius[crowd.profile_of(agent)];
   };
   for_each_agent(
       step, [](const Profile&) { return true; }, may_touch,
@@ -120,7 +122,8 @@ void collide_with_walls(const Step& step) {
         if (reached == wanted) return;
         correct(step, self.index, reached);
         room = 0;
-      });
+      },
+      {}, [&](size_t i) { step.level.walls().expect(get(crowd.position, i)); });
 }
 
 }  // namespace hordewire

@@ -51,7 +51,8 @@ HWY_INLINE void advance(const Block& self, Vec shift) {
   store(self.step.scratch.next_moved, self.at, offset(self.position, to) * (1 / self.step.dt));
 }
 
-HWY_INLINE void move_block(const Block& self, ContactFinder& finder) {
+/// Returns the square of how far each agent goes.
+HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   Crowd& crowd = self.step.crowd;
   const Scratch& scratch = self.step.scratch;
   const float dt = self.step.dt;
@@ -84,10 +85,15 @@ HWY_INLINE void move_block(const Block& self, ContactFinder& finder) {
   store(crowd.sidestep, self.at,
         next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
   const Vec push = clamp_length(sums.push * kRelax, splat(kMaxPushSpeed * dt));
-  advance(self, (velocity + take_knockback(self)) * dt + push);
+  const Vec shift = (velocity + take_knockback(self)) * dt + push;
+  advance(self, shift);
+  return only(self.live, dot(shift, shift));
 }
 
-void move(const Step& step, Range range, std::span<const Pair> pairs) {
+float move(const Step& step, Range range, std::span<const Pair> pairs) {
   ContactFinder finder(step, range, pairs);
-  for (size_t i = range.begin; i < range.end; i += kLanes) move_block(Block(step, i), finder);
+  Float furthest_sq = splat(0.F);
+  for (size_t i = range.begin; i < range.end; i += kLanes)
+    furthest_sq = max(furthest_sq, move_block(Block(step, i), finder));
+  return std::sqrt(hn::GetLane(hn::MaxOfLanes(kFloats, furthest_sq)));
 }

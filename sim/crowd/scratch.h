@@ -21,6 +21,8 @@ class Scratch {
   Column<float> heft;
   Columns2<int32_t> next_position;
   Columns2<float> next_moved;
+  /// Of the sweep. Top speeds do not bound it, since an agent takes time to slow down.
+  float longest_move_m = 0;
 
   /// The speed of its patrol. Steering reads it before it needs the storage.
   Column<float>& pace() { return heft; }

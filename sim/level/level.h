@@ -80,6 +80,8 @@ class Level {
   std::optional<NearBounds> nearest_bounds(Vec2 point, double range, BoundsType type,
                                            const Tags& tags) const;
 
+  void expect_bounds(Vec2 point, BoundsType type) const { indexes_[size_t(type)].expect(point); }
+
   /// Where a disc ends up that tries to go from `from` to `to`, sliding along what it meets. Its
   /// centre never crosses a wall.
   Vec2 slide(Vec2 from, Vec2 to, double radius) const;

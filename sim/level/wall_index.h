@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "proto/base/prefetch.h"
 #include "sim/level/capsule.h"
 #include "sim/level/page_map.h"
 #include "sim/level/wall_quad.h"
@@ -30,6 +31,13 @@ class WallIndex {
 
   uint32_t insert(const Wall& wall);
   void erase(std::span<const uint32_t> handles);
+
+  /// Starts to fetch what a query at `point` reads first. With no test of the bin's size, which
+  /// could not be predicted.
+  void expect(Vec2 point) const {
+    constexpr size_t kLines = 5;
+    prefetch_lines<kLines>(bin(bin_at(point)).data());
+  }
 
   /// No wall is nearer to `point` than this. It is cheaper than asking which are near, and at most
   /// `most_room()`.

@@ -38,8 +38,8 @@ struct Kernels {
   void (*steer)(const Step& step, Range range, FlowSum* flow);
   /// What `steer` would blend for one agent. It writes nothing.
   SteeringTerms (*dissect)(const Step& step, size_t agent);
-  /// Sweeps neighbours and writes the next positions. `pairs` are sorted.
-  void (*move)(const Step& step, Range range, std::span<const Pair> pairs);
+  /// Sweeps neighbours and writes the next positions. `pairs` are sorted. Returns the longest move.
+  float (*move)(const Step& step, Range range, std::span<const Pair> pairs);
 };
 
 /// The sets that this CPU can run, the widest first. The last is "scalar".

@@ -116,6 +116,11 @@ TEST(Programs, BadUsageAndBadInputExitWithTwoAndSayWhy) {
   }
 }
 
+TEST(Programs, HelpNeedsNoArgumentsBeforeOrAfterAVerb) {
+  EXPECT_EQ(run_program({"hordewire", "--help", "simulate"}).exit_code, 0);
+  EXPECT_EQ(run_program({"hordewire", "simulate", "--help"}).exit_code, 0);
+}
+
 TEST(Programs, AFlagWinsOverItsVariableAndOtherVerbsIgnoreThat) {
   const auto with = [](const std::string& variable, std::vector<std::string> arguments) {
     arguments[0].insert(0, HORDEWIRE_BIN "/");

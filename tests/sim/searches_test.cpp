@@ -213,5 +213,19 @@ TEST(Searches, ARequestMayDoOnlySoMuchWork) {
   EXPECT_THAT(batch(everybody, 11), testing::HasSubstr("1000000"));
 }
 
+TEST(Searches, FindAnAgentThatIsStillSlowingDown) {
+  Scenario s(target_at({3000, 0}) + horde_in(1, {}, 0) +
+             profile("movement = {max_speed = 40, acceleration = 40}"));
+  s.run_ticks(60);
+  s.call("set_profile", R"({"name": "default", "profile": {"movement": {"max_speed": 1}}})");
+  for (int tick = 0; tick < 14; ++tick) {
+    s.run_ticks(1);
+    const Vec2 at = s.body(1).position;
+    const std::string area = fmt::format(
+        R"({{"area": {{"circle": {{"center": [{}, {}], "radius": 0.1}}}}}})", at.x, at.y);
+    EXPECT_EQ(s.call("overlap", area).overlap().agents_size(), 1) << tick;
+  }
+}
+
 }  // namespace
 }  // namespace hordewire

@@ -175,7 +175,8 @@ export class CompactReader implements ChunkKey {
       const id = values[row];
       const olderId = older[old];
       if (id !== olderId) {
-        (id ^ 0x8000_0000) < (olderId ^ 0x8000_0000) ? ++i : ++old;
+        if (id >>> 0 < olderId >>> 0) ++i;
+        else ++old;
         continue;
       }
       const x = values[At.X + row];
@@ -197,8 +198,7 @@ export class CompactReader implements ChunkKey {
       this.bits.group(kept, numbers);
       for (let i = 0; i < kept; ++i) {
         const at = start + keptRows[i];
-        const number = numbers[i];
-        values[at] = (values[at] + ((number >>> 1) ^ -(number & 1))) & mask;
+        values[at] = (values[at] + unzigzag(numbers[i])) & mask;
       }
       this.bits.group(added, numbers);
     }

@@ -176,6 +176,7 @@ export class Population implements Agents {
     for (let i = 0; i < count; ++i) {
       const row = rows[i];
       const sample = (newestSample[row] + Track.STEP) & Track.MASK;
+      // As `trackOf`.
       const at = (row >> 4) * Track.GROUP_INTS + (row & 15) * Track.SAMPLE_INTS + sample;
       const unitsX = values[At.X + i];
       const unitsY = values[At.Y + i];
