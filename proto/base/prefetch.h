@@ -31,9 +31,9 @@ template <size_t kLines>
 void prefetch_lines(const void* first) {
 #pragma GCC unroll 8
   for (size_t line = 0; line < kLines; ++line) {
+    const uintptr_t address = reinterpret_cast<uintptr_t>(first) + 64 * line;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): as above.
-    __builtin_prefetch(
-        reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(first) + 64 * line));
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
   }
   asm volatile("");
 }
