@@ -70,6 +70,8 @@ void Poses::find_runs() {
     bounds_.add(Rect{{to_meters(first_x - run.disorder), to_meters(run.low_y)},
                      {to_meters(high_x), to_meters(run.high_y)}});
   }
+  signs_.resize((size() + kSignEvery - 1) / kSignEvery);
+  for (size_t i = 0; i < signs_.size(); ++i) signs_[i] = word(kX, i * kSignEvery);
   int32_t low = INT32_MAX;
   for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
     run->low_from_here = low = std::min(low, run->low_y);
@@ -89,8 +91,9 @@ void Poses::find(const Capsule& region, std::vector<Sighting>& found) const {
     for (; more() && count < stretches.size(); ++run) {
       if (run->high_y >= low && run->low_y <= high) stretches[count++] = stretch_of(*run, region);
     }
-    for (const auto& [begin, end, right] : std::span(stretches).first(count)) {
+    for (const auto& [begin, end, left, right] : std::span(stretches).first(count)) {
       for (size_t i = begin; i < end && word(kX, i) <= right; ++i) {
+        if (word(kX, i) < left) continue;
         const Vec2 position{to_meters(word(kX, i)), to_meters(word(kY, i))};
         if (region.within(position, 1e-9)) found.push_back(sighting(i, position));
       }
@@ -131,14 +134,12 @@ Poses::Stretch Poses::stretch_of(const Run& run, const Capsule& region) const {
   const int32_t left = to_units(std::min(one_end, other_end) - region.radius) - run.disorder - 1;
   const int32_t right = to_units(std::max(one_end, other_end) + region.radius) + run.disorder + 1;
 
-  size_t i = run.begin;
-  for (size_t eighth = 1; eighth < 8; ++eighth)  // What the first three halvings may look at.
-    __builtin_prefetch(&columns_[kX][i + (run.end - i) * eighth / 8]);
-  for (size_t count = run.end - run.begin; count > 1; count -= count / 2) {
-    i += word(kX, i + count / 2) < left ? count / 2 : 0;
-  }
-  for (const Name column : {kY, kId, kTraits}) __builtin_prefetch(&columns_[column][i]);
-  return {static_cast<uint32_t>(i), run.end, right};
+  size_t sign = run.begin / kSignEvery;
+  for (size_t count = (run.end - 1) / kSignEvery + 1 - sign; count > 1; count -= count / 2)
+    sign += signs_[sign + count / 2] < left ? count / 2 : 0;
+  const size_t i = std::max<size_t>(sign * kSignEvery, run.begin);
+  for (const Name column : {kX, kY, kId, kTraits}) prefetch_lines<2>(&columns_[column][i]);
+  return {static_cast<uint32_t>(i), run.end, left, right};
 }
 
 Sighting Poses::sighting(size_t i, Vec2 position) const {

@@ -64,6 +64,8 @@ class Poses {
  private:
   enum Name : uint8_t { kId, kX, kY, kTraits, kFacing, kAction, kUserData, kCount };
 
+  static constexpr uint32_t kSignEvery = 16;
+
   struct Run {
     uint32_t begin = 0;
     uint32_t end = 0;
@@ -76,10 +78,12 @@ class Poses {
     int32_t low_from_here = 0;
   };
 
-  /// The part of a run that a region may cover: from `begin`, until `end` or an x past `right`.
+  /// The part of a run that a region may cover: from `begin`, until `end` or an x past `right`,
+  /// those whose x is at least `left`.
   struct Stretch {
     uint32_t begin;
     uint32_t end;
+    int32_t left;
     int32_t right;
   };
 
@@ -98,6 +102,9 @@ class Poses {
   std::array<std::span<const uint32_t>, kCount> columns_;
   std::array<std::vector<uint32_t>, kCount> storage_;
   std::vector<Run> runs_;
+  /// The x of every `kSignEvery`th agent. A search of these waits for memory once, and not for each
+  /// halving.
+  std::vector<int32_t> signs_;
   Rect bounds_;
 };
 
