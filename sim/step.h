@@ -51,6 +51,13 @@ struct Step {
   bool is_turn_of(size_t agent, uint64_t period) const {
     return (crowd.id[agent] + number) % period == 0;
   }
+  /// Rises by one with each step, and is the same all along a strip of ground. Work that is
+  /// staggered by it finds the walls and the neighbours that it reads already in the cache. An
+  /// agent that crosses into another strip may miss a turn, so it suits only short periods.
+  uint32_t beat_of(size_t agent) const {
+    return static_cast<uint32_t>(crowd.position.y[agent]) / (8 * kUnitsPerMeter) +
+           static_cast<uint32_t>(number);
+  }
 
   const Profile& profile_of(size_t agent) const { return profiles[crowd.profile_of(agent)]; }
 };

@@ -53,8 +53,9 @@ inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
 
 /// Calls `visit(agent)`, in parallel, for the agents whose profile passes `test` and whose index
 /// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
-/// then each range is visited a profile at a time. `reads` are the columns that `visit` would
-/// otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
+/// then each range is visited a profile at a time. `due` is asked about a cache line's worth at
+/// once, and so also about the padding after the last agent. `reads` are the columns that `visit`
+/// would otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
 /// `expect(index)` may fetch anything else, a few turns before that agent's.
 template <class Expect = std::identity>
 void for_each_agent(const Step& step, auto test, auto due, auto visit,
@@ -71,10 +72,13 @@ void for_each_agent(const Step& step, auto test, auto due, auto visit,
     for (size_t line = range.begin; line < range.end; line += Words::kInLine) {
       const size_t ahead = std::min(line + Workers::kRangeSize, step.crowd.size());
       for (const Words* column : reads) __builtin_prefetch(column->words() + ahead, 0, 2);
-      for (size_t i = line, end = std::min(line + Words::kInLine, range.end); i < end; ++i) {
-        listed[count] = static_cast<uint32_t>(i);
-        count +=
-            static_cast<size_t>(wanted[step.crowd.profile_of(i)]) & static_cast<size_t>(due(i));
+      std::array<int32_t, Words::kInLine> is_due;
+      int32_t any = 0;
+      for (size_t i = 0; i < Words::kInLine; ++i) any |= is_due[i] = due(line + i);
+      if (any == 0) continue;
+      for (size_t i = 0, end = std::min(Words::kInLine, range.end - line); i < end; ++i) {
+        listed[count] = static_cast<uint32_t>(line + i);
+        count += static_cast<int32_t>(wanted[step.crowd.profile_of(line + i)]) & is_due[i];
       }
     }
     if (kinds > 1) group_by_profile(step.crowd, std::span(listed).first(count));

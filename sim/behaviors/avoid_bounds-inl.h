@@ -2,6 +2,9 @@
 
 /// Slower than this, an agent has no heading of its own.
 constexpr float kRestSpeed = 0.1F;
+/// The sine of how far from the bounds it may head before it is turned back. One that was jostled
+/// off its line would otherwise run out of range, and come round again in a loop.
+constexpr float kStray = 0.25F;
 
 /// The unit vector at an angle of up to a quarter turn.
 HWY_INLINE Vec direction_at_radians(Float angle) {
@@ -26,11 +29,13 @@ HWY_INLINE Vec avoid_bounds(const Block& self, Vec blend, Float goal_distance) {
   const Vec velocity = load(self.step.crowd.velocity, self.at);
   const Vec heading = pick(length(velocity) > kRestSpeed, unit(velocity), wanted);
   const Float offset = self.profile[self.profiles.avoid_offset];
+  const Float inward = dot(heading, n) + offset;
   const Vec turn = direction_at_radians(self.profile[self.profiles.avoid_radians] *
-                                        sat(dot(heading, n) + offset));
+                                        (sat(inward) - sat(-kStray - inward)));
   // The candidate on the side away from the bounds faces further from them.
   const Float side = cross(n, heading);
   const Float away = pick(hn::Abs(side) > 1e-5F, side, self.tie_break().y);
-  const Vec turned = heading * turn.x + left_of(heading) * hn::CopySign(turn.y, away);
+  const Vec turned =
+      heading * turn.x + left_of(heading) * (turn.y * hn::CopySign(splat(1.F), away));
   return pick(near & (dot(wanted, n) + offset > 0.F), turned * speed, blend);
 }

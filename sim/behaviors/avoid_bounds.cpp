@@ -5,7 +5,8 @@
 namespace hordewire {
 namespace {
 
-constexpr float kLooksPerSecond = 15;
+/// Only the direction of the bounds steers, and that changes little in half a metre.
+constexpr float kLooksPerSecond = 7.5F;
 constexpr double kGapSideWithinM = 1.5;
 constexpr double kOnRouteShare = 0.7;  // The cosine of about 45°.
 constexpr float kHeldUpSeconds = 0.3F;
@@ -22,12 +23,12 @@ bool is_side_of_gap(const Agent& self, const Level::NearBounds& bounds) {
   if (ahead <= 0) return false;
   const Vec2 gap = self.position + heading * ahead;
   const Vec2 mirrored = gap + (heading * ahead - bounds.offset);
-  if (!level.passable(self.position, gap + heading, self.profile.body.radius / 2)) return false;
-  if (level.solid_at(mirrored)) return true;
   const auto other =
       level.nearest_bounds(mirrored, kGapSideWithinM, avoid.bounds_type, avoid.obstacle_tags);
-  return other &&
-         cross(heading, mirrored + other->offset - gap) * cross(heading, bounds.offset) < 0;
+  const bool opposite =
+      other && cross(heading, mirrored + other->offset - gap) * cross(heading, bounds.offset) < 0;
+  return (opposite || !level.passable(gap, mirrored, Level::kRayRadiusM)) &&
+         level.passable(self.position, gap + heading, self.profile.body.radius / 2);
 }
 
 /// A route already keeps clear of walls. Avoiding one may bend it, but must not lead the agent away
@@ -61,14 +62,9 @@ void find_bounds(const Step& step) {
   Crowd& crowd = step.crowd;
   crowd.enable(crowd.to_bounds);
   // A power of two, which spares a division for each agent.
-  const uint64_t mask =
-      std::bit_floor(static_cast<uint64_t>(1 / (kLooksPerSecond * step.dt) + 0.01F)) - 1;
-  // One that is avoiding nothing looks half as often.
-  const auto is_due = [&](size_t i) {
-    const uint64_t idle =
-        (crowd.to_bounds.x.words()[i] | crowd.to_bounds.y.words()[i]) == 0 ? 1 : 0;
-    return ((crowd.id[i] + step.number) & (mask << idle | idle)) == 0;
-  };
+  const uint32_t mask =
+      std::bit_floor(static_cast<uint32_t>(1 / (kLooksPerSecond * step.dt) + 0.01F)) - 1;
+  const auto is_due = [&](size_t i) { return (step.beat_of(i) & mask) == 0; };
   for_each_agent(step, avoids, is_due, look_for_bounds,
                  {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y},
                  [&](size_t i) {

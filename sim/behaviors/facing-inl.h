@@ -2,6 +2,7 @@
 
 constexpr float kDodging = 0.01F;
 constexpr float kDodgingTurnShare = 0.4F;
+constexpr float kDodgingEaseSeconds = 0.3F;
 
 /// The angle of `v` in turns, to a twentieth of a degree.
 HWY_INLINE Float turns_of(Vec v) {
@@ -28,12 +29,14 @@ HWY_INLINE void turn(const Block& self, Vec interest) {
   const Vec look =
       velocity * (sat(pace * 8.F - 0.1F) * 16.F) + interest * self.max_speed + interest * 0.01F;
   const Float facing = load(crowd.facing, self.at);
+  const Float wanted = only(dot(look, look) > 1e-6F, wrap_turns(turns_of(look) - facing));
   Float most = self.profile[self.profiles.turn_speed] * self.step.dt;
   // Its velocity flickers while it dodges, and it would shake its head in following that.
-  most = pick(hn::Abs(load(crowd.sidestep, self.at)) > kDodging, most * kDodgingTurnShare, most);
+  const Float eased =
+      min(most * kDodgingTurnShare, hn::Abs(wanted) * (self.step.dt / kDodgingEaseSeconds));
+  most = pick(hn::Abs(load(crowd.sidestep, self.at)) > kDodging, eased, most);
   if (crowd.action.allocated()) {
     most = only(~has<action::kPhase>(load(crowd.action, self.at), Action::kStunned), most);
   }
-  const Float wanted = only(dot(look, look) > 1e-6F, wrap_turns(turns_of(look) - facing));
   store(crowd.facing, self.at, wrap_turns(facing + min(max(wanted, -most), most)));
 }

@@ -4,7 +4,7 @@ namespace hordewire {
 namespace {
 
 constexpr double kMinLeaderSpeed = 0.1;
-constexpr uint64_t kLedPeriodSteps = 4;
+constexpr uint32_t kLedPeriodSteps = 4;
 constexpr size_t kMostSamples = 64;
 
 struct Leaders {
@@ -59,7 +59,9 @@ void follow(const Agent& self) {
     memory = 1;
   } else {
     const float time = self.profile.out_of_sight.memory_time;
-    memory = lost && time > 0 ? std::max(memory - self.step.dt / time, 0.F) : 0;
+    // One that was led has not looked for a while, and on average lost them halfway through that.
+    const float steps = memory == 1 ? (kLedPeriodSteps + 1) / 2.F : 1;
+    memory = lost && time > 0 ? std::max(memory - steps * self.step.dt / time, 0.F) : 0;
   }
 }
 
@@ -72,8 +74,11 @@ void find_leaders(const Step& step) {
   crowd.enable_all(crowd.lead, crowd.lead_memory);
   // One that has a leader is already going the right way, and need not look in every step.
   const auto is_due = [&](size_t i) {
-    return static_cast<int>(step.crowd.lead_memory[i] < 1) |
-           static_cast<int>(step.is_turn_of(i, kLedPeriodSteps));
+    const float memory = crowd.lead_memory[i];
+    const int lost = traits::kAwareness.get(crowd.traits[i]) == int{uint8_t(Awareness::kLost)};
+    return (lost | static_cast<int>(memory > 0)) &
+           (static_cast<int>(memory < 1) |
+            static_cast<int>(step.beat_of(i) % kLedPeriodSteps == 0));
   };
   for_each_agent(step, follows, is_due, follow,
                  {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x,

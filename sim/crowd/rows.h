@@ -62,12 +62,14 @@ class Rows {
   const Words& key_column() const { return keys_; }
 
   /// The rows and columns that hold every agent that was in a box when sorted, and some outside.
+  /// A box may be anywhere, even round an agent, since an obstacle can throw one after the sort. An
+  /// empty span ends just before it begins.
   struct Window {
     int32_t first_row, last_row, left, right;
   };
   Window window(const Rect& box) const {
-    return {std::max(grid_.row_at(to_units(box.min.y)), 0),
-            std::min(grid_.row_at(to_units(box.max.y)), grid_.row_count - 1),
+    return {std::clamp(grid_.row_at(to_units(box.min.y)), 0, grid_.row_count),
+            std::clamp(grid_.row_at(to_units(box.max.y)), -1, grid_.row_count - 1),
             std::clamp(grid_.column_at(to_units(box.min.x)), 0, grid_.stride),
             std::clamp(grid_.column_at(to_units(box.max.x)), -1, grid_.stride - 1)};
   }

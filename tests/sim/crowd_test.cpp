@@ -198,6 +198,30 @@ TEST(Crowd, NobodyTurnsWhileAtRest) {
     EXPECT_GT(dot(direction_at(b.facing_deg / 360), unit(b.position * -1)), 0.99);
 }
 
+TEST(Crowd, RunnersInAPackLookWhereTheyGoWithoutShakingTheirHeads) {
+  Scenario s(target_at({150, 0}) + horde_in(600, {}, 12) +
+             profile("movement.speed_variation = 0.3", "default"));
+  s.run(5);
+  std::vector<double> last_turns(600);
+  Bodies before = s.bodies();
+  size_t shakes = 0;
+  for (int snapshot = 0; snapshot < 75; ++snapshot) {
+    s.run_ticks(2);
+    const Bodies now = s.bodies();
+    for (size_t i = 0; i < now.size(); ++i) {
+      const double turn = 360 * wrap_turns((now[i].facing_deg - before[i].facing_deg) / 360);
+      const double last = std::exchange(last_turns[i], turn);
+      shakes += turn * last < 0 && std::min(std::abs(turn), std::abs(last)) > 4 ? 1 : 0;
+    }
+    before = now;
+  }
+  EXPECT_LT(shakes, 40);
+  const auto looks_aside = [](const Body& b) {
+    return dot(direction_at(b.facing_deg / 360), unit(b.velocity)) < std::cos(kTau / 8);
+  };
+  EXPECT_LT(count(before, looks_aside), 6);
+}
+
 TEST(Crowd, ARestingHordeWakesWhenItsTargetTeleports) {
   Scenario s(siege(1000));
   s.run(35);

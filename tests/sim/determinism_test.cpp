@@ -103,7 +103,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     s.run_ticks(150);
     hashes += " " + s.hash();
   }
-  EXPECT_EQ(hashes, "version 2: ebf59315c202e1d1 f6705acb76a98de5 b15d632cdabe6583")
+  EXPECT_EQ(hashes, "version 3: a98ca4a4b4c4a857 ea9c2ec26fb5eb06 ab16fbebae96ad9a")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 

@@ -46,6 +46,20 @@ TEST(OutOfSight, NobodyFollowsAnotherTargetsLeaderOrWithoutSamplesOrBeyondTheRad
   }
 }
 
+TEST(OutOfSight, AgentsThatAnObstacleThrowsFarFromTheCrowdStillLookRound) {
+  for (int turn = 0; turn < 8; ++turn) {
+    Scenario s(profile("out_of_sight.enabled = true\ncohesion.enabled = true") +
+               target_at({900, 0}) + horde_in(40, {}, 5));
+    s.run_ticks(1);
+    const Vec2 centre = direction_at(turn / 8.0) * 20;
+    s.call("set_obstacle",
+           fmt::format(R"({{"id": "o", "circle": {{"center": [{}, {}], "radius": 80}}}})", centre.x,
+                       centre.y));
+    s.run_ticks(16);
+    for (const Body& body : s.bodies()) EXPECT_NEAR(length(body.position - centre), 82, 2) << turn;
+  }
+}
+
 TEST(OutOfSight, LostAgentsRelayNothing) {
   Scenario s = lost_beside_leader("");
   s.call("spawn", R"({"positions": [[0, -5]]})");

@@ -137,6 +137,23 @@ TEST(AvoidBounds, ASiegeBesideAWallStillComesToRest) {
   EXPECT_EQ(count(s.bodies(), [](const Body& b) { return length(b.position) > 12; }), 0);
 }
 
+TEST(AvoidBounds, FewOfThoseWhoAreJostledAtACornerRunALoop) {
+  size_t loops = 0;
+  for (int seed = 1; seed <= 20; ++seed) {
+    Scenario s(fmt::format("seed = {}\n", seed) + example_scene("behaviors/avoid_bounds.toml"));
+    std::map<uint32_t, double> unwound;
+    for (; s.seconds() < 12; s.run_ticks(1)) {
+      for (const Body& b : s.bodies()) {
+        if (b.position.x > 5 || length(b.velocity) < 1) continue;
+        unwound[b.id] += wrap_turns(turns_of(b.velocity) - unwound[b.id]);
+      }
+    }
+    loops +=
+        std::ranges::count_if(unwound, [](auto agent) { return std::abs(agent.second) > 0.5; });
+  }
+  EXPECT_LT(loops, 14);
+}
+
 TEST(Orbit, AnOrbiterGetsPastAPillarAndTurnsBackAtAWall) {
   for (const int hz : {10, 30, 120}) {
     for (const std::string& obstacle : {box_at({0, 6}, {3, 3}), wall_from({-40, 1}, {40, 1})}) {
