@@ -37,7 +37,7 @@ hordewire_program(hordewire-bench
 target_include_directories(hordewire-bench SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
 
 target_compile_definitions(hordewire-bench PRIVATE HORDEWIRE_BIN="$<TARGET_FILE_DIR:hordewire>")
-add_dependencies(hordewire-bench hordewire hordewire-load)
+add_dependencies(hordewire-bench hordewire hordewire-cli hordewire-load)
 
 find_package(GTest CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)

@@ -2,6 +2,7 @@
 
 // A reliable connection carries messages, each after its length as a varint.
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,13 @@ void append_message(std::string& stream, std::string_view message);
 
 /// Appends a serialised `ServerMessage`, in parts if it is too long to travel whole.
 void append_server_message(std::string& stream, std::string_view message);
+
+/// The same, in bytes that many connections can share.
+inline std::shared_ptr<const std::string> frame_server_message(std::string_view message) {
+  std::string stream;
+  append_server_message(stream, message);
+  return std::make_shared<const std::string>(std::move(stream));
+}
 
 class MessageReader {
  public:

@@ -3,8 +3,12 @@
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
+#include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "proto/wire/bytes.h"
 #include "proto/wire/protocol.h"
@@ -25,14 +29,6 @@ void require(int status) {
   if (status != 1) throw std::runtime_error("OpenSSL failed to seal a datagram");
 }
 
-/// Runs the cipher over `in`, up to the tag.
-void transform(EVP_CIPHER_CTX* cipher, std::string_view nonce, std::string_view in,
-               unsigned char* out) {
-  int written = 0;
-  require(EVP_CipherInit_ex(cipher, nullptr, nullptr, nullptr, raw(nonce), -1));
-  require(EVP_CipherUpdate(cipher, out, &written, raw(in), static_cast<int>(in.size())));
-}
-
 }  // namespace
 
 std::string random_bytes(size_t count) {
@@ -46,19 +42,42 @@ std::optional<uint32_t> connection_id_of(std::string_view datagram) {
   return read_fixed<uint32_t>(&datagram.front());
 }
 
-void Seal::Free::operator()(EVP_CIPHER_CTX* context) const { EVP_CIPHER_CTX_free(context); }
+/// Each thread has one for each direction, and not each connection: with many of those, fetching a
+/// key's schedule from memory takes longer than working it out again.
+class Seal::Cipher {
+ public:
+  explicit Cipher(bool encrypts) {
+    require(context_ ? EVP_CipherInit_ex(context_.get(), EVP_aes_128_gcm(), nullptr, nullptr,
+                                         nullptr, encrypts)
+                     : 0);
+  }
 
-Seal::Cipher Seal::make_cipher(std::string_view key, bool encrypts) {
-  Cipher cipher(EVP_CIPHER_CTX_new());
-  require(cipher && key.size() == kKeyBytes ? 1 : 0);
-  require(EVP_CipherInit_ex(cipher.get(), EVP_aes_128_gcm(), nullptr, raw(key), nullptr, encrypts));
-  return cipher;
+  /// Runs over `in`, up to the tag.
+  EVP_CIPHER_CTX* transform(const Key& key, std::string_view nonce, std::string_view in,
+                            unsigned char* out) {
+    const bool is_set = std::exchange(key_serial_, key.serial) == key.serial;
+    int written = 0;
+    require(EVP_CipherInit_ex(context_.get(), nullptr, nullptr, is_set ? nullptr : key.bytes.data(),
+                              raw(nonce), -1));
+    require(EVP_CipherUpdate(context_.get(), out, &written, raw(in), static_cast<int>(in.size())));
+    return context_.get();
+  }
+
+ private:
+  std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context_{EVP_CIPHER_CTX_new(),
+                                                                           EVP_CIPHER_CTX_free};
+  uint64_t key_serial_ = 0;
+};
+
+Seal::Key::Key(std::string_view from) {
+  static std::atomic<uint64_t> made;
+  require(from.size() == kKeyBytes ? 1 : 0);
+  std::ranges::copy(from, bytes.begin());
+  serial = ++made;
 }
 
 Seal::Seal(uint32_t connection_id, std::string_view sending_key, std::string_view receiving_key)
-    : connection_id_(connection_id),
-      sending_(make_cipher(sending_key, true)),
-      receiving_(make_cipher(receiving_key, false)) {}
+    : connection_id_(connection_id), sending_(sending_key), receiving_(receiving_key) {}
 
 std::string Seal::seal(std::string_view payload) {
   std::string datagram;
@@ -71,11 +90,13 @@ void Seal::seal(std::string_view payload, std::string& datagram) {
   append_fixed(datagram, connection_id_);
   append_fixed(datagram, ++sent_);
   datagram.resize(payload.size() + kSealBytes);
-  transform(sending_.get(), datagram, payload, raw(datagram) + kNonceBytes);
+  thread_local Cipher cipher(true);
+  EVP_CIPHER_CTX* context =
+      cipher.transform(sending_, datagram, payload, raw(datagram) + kNonceBytes);
   unsigned char* tag = raw(datagram) + kNonceBytes + payload.size();
   int written = 0;
-  require(EVP_CipherFinal_ex(sending_.get(), tag, &written));
-  require(EVP_CIPHER_CTX_ctrl(sending_.get(), EVP_CTRL_GCM_GET_TAG, kTagBytes, tag));
+  require(EVP_CipherFinal_ex(context, tag, &written));
+  require(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_GET_TAG, kTagBytes, tag));
 }
 
 std::optional<Seal::Opened> Seal::open(std::string_view datagram, Buffer& buffer) {
@@ -85,12 +106,14 @@ std::optional<Seal::Opened> Seal::open(std::string_view datagram, Buffer& buffer
     return {};
   }
   const Opened opened{counter, {buffer.data(), datagram.size() - kSealBytes}};
-  transform(receiving_.get(), datagram, datagram.substr(kNonceBytes, opened.payload.size()),
-            reinterpret_cast<unsigned char*>(buffer.data()));
+  thread_local Cipher cipher(false);
+  EVP_CIPHER_CTX* context =
+      cipher.transform(receiving_, datagram, datagram.substr(kNonceBytes, opened.payload.size()),
+                       reinterpret_cast<unsigned char*>(buffer.data()));
   auto tag = read_fixed<std::array<unsigned char, kTagBytes>>(&*(datagram.end() - kTagBytes));
-  require(EVP_CIPHER_CTX_ctrl(receiving_.get(), EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()));
+  require(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()));
   int written = 0;
-  if (EVP_CipherFinal_ex(receiving_.get(), tag.data(), &written) != 1) return {};
+  if (EVP_CipherFinal_ex(context, tag.data(), &written) != 1) return {};
   if (counter > newest_) {
     seen_ <<= counter - newest_;
     newest_ = counter;

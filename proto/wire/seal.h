@@ -6,14 +6,11 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "proto/wire/protocol.h"
-
-struct evp_cipher_ctx_st;
 
 namespace hordewire {
 
@@ -43,21 +40,19 @@ class Seal {
   /// Nothing for a datagram that is forged, damaged, repeated or very late. The payload is in
   /// `buffer`.
   std::optional<Opened> open(std::string_view datagram, Buffer& buffer);
-  /// These start to fetch the keys' state.
-  void expect_sealing() const { expect(sending_); }
-  void expect_opening() const { expect(receiving_); }
 
  private:
-  struct Free {
-    void operator()(evp_cipher_ctx_st* context) const;
+  struct Key {
+    explicit Key(std::string_view from);
+    std::array<unsigned char, kKeyBytes> bytes{};
+    /// No other key of this process has it.
+    uint64_t serial;
   };
-  using Cipher = std::unique_ptr<evp_cipher_ctx_st, Free>;
-  static void expect(const Cipher& cipher) { __builtin_prefetch(cipher.get()); }
-  static Cipher make_cipher(std::string_view key, bool encrypts);
+  class Cipher;
 
   uint32_t connection_id_;
-  Cipher sending_;
-  Cipher receiving_;
+  Key sending_;
+  Key receiving_;
   uint64_t sent_ = 0;
   uint64_t newest_ = 0;
   /// Bit i: the datagram i before the newest has been opened.

@@ -148,13 +148,12 @@ void Exchange::serve(std::string body, Respond respond) {
 
 void Exchange::call(std::string body) {
   const size_t bytes = body.size();
-  const auto on_reply = [weak = weak_from_this()](v1::Reply reply) {
+  const auto on_reply = [weak = weak_from_this()](const SharedReply& reply) {
     const std::shared_ptr<Exchange> self = weak.lock();
     if (!self) return;
-    const bool light = reply.ByteSizeLong() <= kLightBytes;
-    self->finish_with(light, [command = self->route_.command, answer = std::move(reply)] {
-      return response_to(command, answer);
-    });
+    const bool light = reply->ByteSizeLong() <= kLightBytes;
+    self->finish_with(
+        light, [command = self->route_.command, reply] { return response_to(command, reply); });
   };
   hub_.host().offload(
       bytes <= kLightBytes,

@@ -7,10 +7,8 @@ namespace hordewire {
 namespace {
 
 SharedBlock framed(const v1::SceneUpdate& update) {
-  std::string stream;
-  append_server_message(
-      stream, as_field(v1::ServerMessage::kSceneUpdateFieldNumber, update.SerializeAsString()));
-  return std::make_shared<const std::string>(std::move(stream));
+  return frame_server_message(
+      as_field(v1::ServerMessage::kSceneUpdateFieldNumber, update.SerializeAsString()));
 }
 
 }  // namespace
@@ -101,20 +99,19 @@ MaybeFault Channel::submit(Submission submission, size_t bytes, ReplyHandler don
   }
   ++requests_waiting_;
   bytes_waiting_ += bytes;
-  auto finish = [weak = weak_from_this(), bytes, handler = std::move(done)](v1::Reply reply) {
+  auto finish = [weak = weak_from_this(), bytes,
+                 handler = std::move(done)](const SharedReply& reply) {
     if (const auto self = weak.lock()) {
       --self->requests_waiting_;
       self->bytes_waiting_ -= bytes;
       self->used_at_ = self->host_.now();
     }
-    handler(std::move(reply));
+    handler(reply);
   };
-  room_->submit(
-      std::move(submission), [&host = host_, then = std::move(finish)](v1::Reply reply) mutable {
-        host.run(Lane::kSessions, [last = std::move(then), answer = std::move(reply)]() mutable {
-          last(std::move(answer));
-        });
-      });
+  room_->submit(std::move(submission),
+                [&host = host_, then = std::move(finish)](const SharedReply& reply) mutable {
+                  host.run(Lane::kSessions, [last = std::move(then), reply] { last(reply); });
+                });
   return {};
 }
 
@@ -182,8 +179,11 @@ void Channel::publish(EventBatch batch) {
 void Channel::publish(ChunkTable& table) {
   constexpr double kMostSendingShare = 1.0 / 3;
   constexpr double kStrainStep = 0.03;
+  constexpr size_t kTurnsBetweenReads = 128;
   const Instant began = host_.now();
   for (size_t i = 0; i < seats_.size(); ++i) {
+    // Or those who are served late would never get the baselines that they have just acknowledged.
+    if (i % kTurnsBetweenReads == kTurnsBetweenReads - 1) host_.read_datagrams();
     if (i + 3 < seats_.size()) __builtin_prefetch(seats_[i + 3].member);
     for (size_t turns = 1; turns <= 2 && i + turns < seats_.size(); ++turns)
       seats_[i + turns].member->expect_snapshot(turns);

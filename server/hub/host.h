@@ -27,6 +27,8 @@ class Host {
   /// Queues a task, from any thread.
   virtual void run(Lane lane, std::function<void()> task) = 0;
   virtual std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) = 0;
+  /// Hands sessions the datagrams that are waiting, in the middle of a long task on their thread.
+  virtual void read_datagrams() {}
 
   virtual Disk& disk() = 0;
 

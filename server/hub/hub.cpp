@@ -14,7 +14,7 @@ bool awaits_toml(const v1::Outcome& outcome) {
   return outcome.get_scene().format() == v1::SCENE_FORMAT_TOML;
 }
 
-v1::Reply with_toml(v1::Reply reply) {
+SharedReply with_toml(v1::Reply reply) {
   for (v1::Outcome& outcome : *reply.mutable_results()) {
     if (awaits_toml(outcome))
       outcome.mutable_get_scene()->set_toml(to_toml(outcome.get_scene().scene()));
@@ -79,26 +79,24 @@ MaybeFault Hub::check_memory(size_t bytes) const {
 }
 
 void Hub::submit(const Grant& grant, std::string_view room, v1::Request request, size_t bytes,
-                 ReplyHandler done) {
-  const ReplyHandler finish = [this, handler = std::move(done)](v1::Reply reply) {
-    ++counters.replies[reply.error().code()];
-    const bool light = std::ranges::none_of(reply.results(), awaits_toml);
-    host_.offload(
-        light, [answer = std::move(reply)]() mutable { return with_toml(std::move(answer)); },
-        handler);
+                 ReplyHandler done, bool awaited) {
+  const ReplyHandler finish = [this, handler = std::move(done)](const SharedReply& reply) {
+    ++counters.replies[reply->error().code()];
+    if (std::ranges::none_of(reply->results(), awaits_toml)) return handler(reply);
+    host_.offload(false, [reply] { return with_toml(reply); }, handler);
   };
-  if (const MaybeFault fault = dispatch(grant, room, request, bytes, finish)) {
+  if (const MaybeFault fault = dispatch(grant, room, request, bytes, finish, awaited)) {
     host_.run(Lane::kSessions, [finish, fault] { finish(error_reply(*fault)); });
   }
 }
 
 MaybeFault Hub::dispatch(const Grant& grant, std::string_view room, v1::Request& request,
-                         size_t bytes, const ReplyHandler& done) {
+                         size_t bytes, const ReplyHandler& done, bool awaited) {
   if (!is_ready()) return shutting_down();
   if (auto fault = grant.check_time(host_.unix_time())) return fault;
   if (auto fault = grant.authorize(request)) return fault;
   if (auto fault = check_memory(growth_of(request.commands()))) return fault;
-  Submission submission{std::move(request), grant.subject, grant.is_backend()};
+  Submission submission{std::move(request), grant.subject, grant.is_backend(), awaited};
   if (info_of(*field_of(submission.request.commands(0))).of_server()) {
     host_.run(Lane::kSessions, [this, moved = std::move(submission), done]() mutable {
       commands_.serve(std::move(moved), done);

@@ -30,7 +30,7 @@ class Hub {
   MaybeFault check_memory(size_t bytes) const;
   /// Requires a validated request, of `bytes` as it was sent. `done` is called once, later.
   void submit(const Grant& grant, std::string_view room, v1::Request request, size_t bytes,
-              ReplyHandler done);
+              ReplyHandler done, bool awaited = true);
   /// To be called several times a second.
   void handle_time();
   /// Opens the stored rooms, before any other.
@@ -48,7 +48,7 @@ class Hub {
 
  private:
   MaybeFault dispatch(const Grant& grant, std::string_view room, v1::Request& request, size_t bytes,
-                      const ReplyHandler& done);
+                      const ReplyHandler& done, bool awaited);
   RateLimit& rate_of(const Grant& grant);
 
   Host& host_;

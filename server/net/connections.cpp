@@ -92,10 +92,17 @@ void Connections::handle_time() {
 
 // With many clients each one's state has left the cache, so it is asked for ahead of its turn.
 void Connections::deliver(std::span<const UdpSocket::Datagram> batch) {
-  std::array<Session*, UdpSocket::kBatchSize> sessions{};
+  std::array<Connection*, UdpSocket::kBatchSize> connections{};
   for (size_t i = 0; i < batch.size(); ++i) {
     const auto found = by_id_.find(connection_id_of(batch[i].bytes).value_or(0));
-    Talk* talk = found == by_id_.end() ? nullptr : found->second->talk();
+    if (found != by_id_.end()) connections[i] = found->second.get();
+  }
+  for (const Connection* connection : std::span(connections).first(batch.size())) {
+    if (connection) prefetch_lines<2>(connection->talk());
+  }
+  std::array<Session*, UdpSocket::kBatchSize> sessions{};
+  for (size_t i = 0; i < batch.size(); ++i) {
+    Talk* talk = connections[i] ? connections[i]->talk() : nullptr;
     sessions[i] = talk ? talk->session() : nullptr;
     if (sessions[i]) prefetch_object(*sessions[i]);
   }

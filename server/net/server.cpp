@@ -28,7 +28,7 @@ class AsioServer final : public Server {
  public:
   AsioServer(Settings settings, SecretFiles secrets)
       : secrets_(std::move(secrets)),
-        host_(context_, !settings.state_dir.empty()),
+        host_(context_, !settings.state_dir.empty(), [this] { udp_.read_waiting(); }),
         hub_(host_, std::move(settings)) {}
   AsioServer(const AsioServer&) = delete;
   AsioServer& operator=(const AsioServer&) = delete;

@@ -14,7 +14,8 @@ namespace hordewire {
 /// Real threads and clocks.
 class ThreadHost final : public Host {
  public:
-  ThreadHost(asio::io_context& sessions, bool uses_disk) : sessions_(sessions) {
+  ThreadHost(asio::io_context& sessions, bool uses_disk, std::function<void()> read_datagrams)
+      : sessions_(sessions), read_datagrams_(std::move(read_datagrams)) {
     if (uses_disk) disk_pools_.emplace();
   }
 
@@ -39,6 +40,8 @@ class ThreadHost final : public Host {
     const Instant start = now() + from_seconds((phase - std::floor(phase)) / hz);
     return std::make_unique<RoomThread>(std::move(setup), start, std::move(output));
   }
+
+  void read_datagrams() override { read_datagrams_(); }
 
   Disk& disk() override { return real_disk(); }
 
@@ -72,6 +75,7 @@ class ThreadHost final : public Host {
   };
 
   asio::io_context& sessions_;
+  std::function<void()> read_datagrams_;
   std::atomic<double> streams_cpu_seconds_ = 0;
   asio::thread_pool streams_{1};
   /// Two, so that one long chore holds up no other.

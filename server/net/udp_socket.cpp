@@ -74,10 +74,14 @@ void UdpSocket::receive(Receiver receiver) {
 void UdpSocket::wait() {
   socket_.async_wait(asio::socket_base::wait_read, [this](error_code error) {
     if (error == asio::error::operation_aborted) return;
-    for (int i = 0; i < kBatchesInATurn && receive_batch() == kBatchSize; ++i) {
-    }
+    read_waiting();
     wait();
   });
+}
+
+void UdpSocket::read_waiting() {
+  for (int i = 0; i < kBatchesInATurn && receive_batch() == kBatchSize; ++i) {
+  }
 }
 
 size_t UdpSocket::receive_batch() {

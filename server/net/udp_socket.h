@@ -28,6 +28,8 @@ class UdpSocket {
   /// Throws `boost::system::system_error`.
   void bind(const tcp::endpoint& endpoint);
   void receive(Receiver receiver);
+  /// Gives the receiver what has come, without waiting for the event loop's turn.
+  void read_waiting();
   /// It leaves when the present task ends, at the latest. One that cannot be sent at once is as
   /// good as lost.
   void send(const Address& to, std::string_view datagram);

@@ -44,17 +44,17 @@ ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done)
   }
   if (!is_new) return {};
   const bool precious = submission.from_backend && !submission.is_query();
-  return [this, place = at, precious](const v1::Reply& reply) {
+  return [this, place = at, precious](const SharedReply& reply) {
     answer(pools_[precious ? 0 : 1], place, reply);
   };
 }
 
-void ReplyMemory::answer(Pool& pool, Entries::iterator entry, const v1::Reply& reply) {
+void ReplyMemory::answer(Pool& pool, Entries::iterator entry, const SharedReply& reply) {
   const std::vector<ReplyHandler> waiting = std::exchange(entry->second.waiting, {});
-  if (reply.error().code() == v1::ERROR_CODE_UNAVAILABLE) {  // Nothing was done, so a retry may be.
-    entries_.erase(entry);
+  if (reply->error().code() == v1::ERROR_CODE_UNAVAILABLE) {
+    entries_.erase(entry);  // Nothing was done, so a retry may be.
   } else {
-    keep(pool, entry, reply.SerializeAsString());
+    keep(pool, entry, reply->SerializeAsString());
   }
   for (const ReplyHandler& done : waiting) done(reply);
 }

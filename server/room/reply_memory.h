@@ -54,7 +54,7 @@ class ReplyMemory {
     size_t bytes = 0;
   };
 
-  void answer(Pool& pool, Entries::iterator entry, const v1::Reply& reply);
+  void answer(Pool& pool, Entries::iterator entry, const SharedReply& reply);
   void keep(Pool& pool, Entries::iterator entry, std::string reply);
 
   Entries entries_;

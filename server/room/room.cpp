@@ -7,7 +7,7 @@
 namespace hordewire {
 namespace {
 
-v1::Reply unavailable(std::string why) {
+SharedReply unavailable(std::string why) {
   return error_reply({FaultCode::kUnavailable, "", std::move(why)});
 }
 
@@ -27,12 +27,12 @@ Room::Room(RoomSetup setup, Instant now, Output output)
 
 void Room::serve(Submission submission, ReplyHandler done) {
   auto hold = [this, acknowledges = !submission.is_query(),
-               handler = std::move(done)](v1::Reply reply) {
+               handler = std::move(done)](const SharedReply& reply) {
     // A refusal for want of a disk promises nothing, and must not wait for one.
-    const bool promises = acknowledges && reply.error().code() != v1::ERROR_CODE_UNAVAILABLE;
+    const bool promises = acknowledges && reply->error().code() != v1::ERROR_CODE_UNAVAILABLE;
     replies_.push_back(
-        {promises, [handler, answer = std::move(reply)](bool stored) mutable {
-           handler(stored ? std::move(answer)
+        {promises, [handler, reply](bool stored) {
+           handler(stored ? reply
                           : unavailable("the room ended before this was known to be stored"));
          }});
   };

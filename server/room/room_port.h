@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <string>
 
 #include "hordewire/v1/commands.pb.h"
 #include "proto/schema/reflect.h"
 #include "server/room/room_stats.h"
+#include "server/room/shared_reply.h"
 
 namespace hordewire {
 
@@ -29,9 +29,9 @@ struct Submission {
   v1::Request request;
   std::string subject;
   bool from_backend = true;
+  /// False if nobody waits for the reply, so that it need only be served before the next tick.
+  bool awaited = true;
 };
-
-using ReplyHandler = std::function<void(v1::Reply)>;
 
 /// What may be asked of a room from outside its thread. Tests put a room with no thread behind it.
 class RoomPort {

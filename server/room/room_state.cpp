@@ -68,8 +68,8 @@ Result<std::unique_ptr<RoomState>> RoomState::restore(const stored::Checkpoint& 
 
 std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHandler done) {
   if (!(done = replies_.admit(submission, std::move(done)))) return {};
-  v1::Reply reply;
-  simulation_->execute(submission.request.commands(), reply);
+  std::shared_ptr<v1::Reply> reply = make_reply();
+  simulation_->execute(submission.request.commands(), *reply);
   const v1::Command& first = submission.request.commands(0);
   if (first.has_step() && paused_) {
     steps_.push_back(
@@ -77,15 +77,15 @@ std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHan
     return v1::Error();
   }
   if (first.has_step()) {
-    reply.clear_results();
-    *reply.mutable_error() =
+    reply->clear_results();
+    *reply->mutable_error() =
         to_error({FaultCode::kConflict, "commands[0].step", "the room is running; pause it first"});
   } else if (first.has_pause() || first.has_resume()) {
     paused_ = first.has_pause();
     while (is_stepping()) finish_step();
   }
-  for (v1::Outcome& outcome : *reply.mutable_results()) complete(outcome);
-  v1::Error error = reply.error();
+  for (v1::Outcome& outcome : *reply->mutable_results()) complete(outcome);
+  v1::Error error = reply->error();
   done(std::move(reply));
   return error;
 }
@@ -116,7 +116,7 @@ void RoomState::run_tick() {
 
 void RoomState::finish_step() {
   PendingStep& step = steps_.front();
-  step.reply.set_tick(tick());
+  step.reply->set_tick(tick());
   step.done(std::move(step.reply));
   steps_.pop_front();
 }

@@ -52,7 +52,7 @@ class RoomState {
   struct PendingStep {
     Submission submission;
     uint32_t ticks_left = 0;
-    v1::Reply reply;
+    std::shared_ptr<v1::Reply> reply;
     ReplyHandler done;
   };
 

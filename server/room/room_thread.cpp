@@ -21,20 +21,24 @@ Room::Output RoomThread::sharing_stats(Room::Output output) {
   return output;
 }
 
-void RoomThread::enqueue(auto&&... item) {
-  {
-    const std::lock_guard lock(mutex_);
-    inbox_.add(std::forward<decltype(item)>(item)...);
-  }
+// Waking the room costs more than a player's move does. A few may wait, but not so many that their
+// sender runs out of requests in flight.
+void RoomThread::enqueue(bool urgent, auto&&... item) {
+  constexpr size_t kMostLeftWaiting = 16;
+  std::unique_lock lock(mutex_);
+  inbox_.add(std::forward<decltype(item)>(item)...);
+  if (!urgent && ++left_waiting_ < kMostLeftWaiting) return;
+  lock.unlock();
   wake_.notify_one();
 }
 
 void RoomThread::submit(Submission submission, ReplyHandler done) {
-  enqueue(std::move(submission), std::move(done));
+  const bool urgent = submission.awaited;
+  enqueue(urgent, std::move(submission), std::move(done));
 }
 
 void RoomThread::note_client(const std::string& subject, bool joined, bool watches) {
-  enqueue(Inbox::Presence{subject, joined, watches});
+  enqueue(true, Inbox::Presence{subject, joined, watches});
 }
 
 RoomStats RoomThread::stats() const {
@@ -57,6 +61,7 @@ void RoomThread::serve_inbox(const std::stop_token& stop) {
     wake_.wait_until(lock, stop, room_.deadline(), [&] { return !inbox_.empty(); });
   }
   std::vector<Inbox::Item> items = inbox_.take();
+  left_waiting_ = 0;
   lock.unlock();
   for (Inbox::Item& item : items) {
     if (const auto* client = std::get_if<Inbox::Presence>(&item)) {
@@ -65,10 +70,8 @@ void RoomThread::serve_inbox(const std::stop_token& stop) {
     }
     Inbox::Request& request = std::get<Inbox::Request>(item);
     room_.serve(std::move(request.submission),
-                [handlers = std::move(request.handlers)](v1::Reply reply) {
-                  for (const ReplyHandler& merged : std::span(handlers).first(handlers.size() - 1))
-                    merged(reply);
-                  handlers.back()(std::move(reply));
+                [handlers = std::move(request.handlers)](const SharedReply& reply) {
+                  for (const ReplyHandler& merged : handlers) merged(reply);
                 });
   }
 }

@@ -21,7 +21,7 @@ class RoomThread final : public RoomPort {
  private:
   RoomSetup timed(RoomSetup setup);
   Room::Output sharing_stats(Room::Output output);
-  void enqueue(auto&&... item);
+  void enqueue(bool urgent, auto&&... item);
   void run(const std::stop_token& stop);
   void serve_inbox(const std::stop_token& stop);
   void advance();
@@ -30,6 +30,7 @@ class RoomThread final : public RoomPort {
   mutable std::mutex mutex_;
   std::condition_variable_any wake_;
   Inbox inbox_;
+  size_t left_waiting_ = 0;
   RoomStats shared_stats_;
 
   RoomStats stats_;

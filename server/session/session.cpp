@@ -133,26 +133,28 @@ void Session::submit(v1::Request request, size_t bytes, bool answered) {
   ++requests_in_flight_;
   request_bytes_in_flight_ += bytes;
   auto done = [weak = weak_from_this(), number = request.number(), bytes,
-               answered](v1::Reply reply) {
+               answered](const SharedReply& reply) {
     const std::shared_ptr<Session> self = weak.lock();
     if (!self) return;
     --self->requests_in_flight_;
     self->request_bytes_in_flight_ -= bytes;
     // A goodbye follows, and a client sends what is unanswered again to the next process.
     const bool put_off =
-        !self->hub_.is_ready() && reply.error().code() == v1::ERROR_CODE_UNAVAILABLE;
-    if (answered && !put_off) self->answer(number, std::move(reply));
+        !self->hub_.is_ready() && reply->error().code() == v1::ERROR_CODE_UNAVAILABLE;
+    if (answered && !put_off) self->answer(number, reply);
     self->read_messages();
     self->link_.wake();
   };
-  hub_.submit(grant_, room_, std::move(request), bytes, std::move(done));
+  hub_.submit(grant_, room_, std::move(request), bytes, std::move(done), answered);
 }
 
-void Session::answer(uint64_t number, v1::Reply reply) {
-  v1::ServerMessage message;
-  *message.mutable_reply() = std::move(reply);
-  message.mutable_reply()->set_number(number);
-  send(message);
+// Two serialised messages in a row read as one, so the reply need not be copied to be numbered.
+void Session::answer(uint64_t number, const v1::Reply& reply) {
+  v1::Reply numbered;
+  numbered.set_number(number);
+  std::string bytes = numbered.SerializeAsString();
+  reply.AppendToString(&bytes);
+  send(frame_server_message(as_field(v1::ServerMessage::kReplyFieldNumber, bytes)));
 }
 
 // A slow reader is left behind in the log, and so gets a gap and not a backlog.
@@ -188,9 +190,7 @@ void Session::handle_time() {
 }
 
 void Session::send(const v1::ServerMessage& message) {
-  std::string stream;
-  append_server_message(stream, message.SerializeAsString());
-  send(std::make_shared<const std::string>(std::move(stream)));
+  send(frame_server_message(message.SerializeAsString()));
 }
 
 void Session::send(SharedBlock bytes) {

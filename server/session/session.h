@@ -79,7 +79,7 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   MaybeFault renew(const std::string& token);
   void handle_request(Parsed& parsed);
   void submit(v1::Request request, size_t bytes, bool answered);
-  void answer(uint64_t number, v1::Reply reply);
+  void answer(uint64_t number, const v1::Reply& reply);
   void handle_move(v1::ClientDatagram& datagram, uint64_t counter);
   void send_frames(ChunkTable& table, const Disc& view);
   void drop(std::string_view metric, const Fault& reason);

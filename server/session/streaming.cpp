@@ -14,7 +14,6 @@ constexpr auto kUdpGrace = std::chrono::milliseconds(300);
 }  // namespace
 
 void Session::expect_datagram() const {
-  if (seal_) seal_->expect_opening();
   if (viewer_) viewer_->expect_ack();
   path_.expect();
 }
@@ -62,7 +61,6 @@ void Session::handle_move(v1::ClientDatagram& datagram, uint64_t counter) {
 
 void Session::expect_snapshot(size_t turns) const {
   if (turns > 1) return prefetch_object(*this);
-  if (seal_) seal_->expect_sealing();
   if (viewer_) viewer_->expect_turn();
   path_.expect();
 }
@@ -77,6 +75,7 @@ void Session::send_frames(ChunkTable& table, const Disc& view) {
   if (!viewer_ || !seal_ || close_reason_) return;
   viewer_->note_deaths(table);
   viewer_->press(channel_->strain());
+  viewer_->set_following(outlook_.follows(grant_));
   if (const std::optional<Address>& address = path_.use(now())) {
     return viewer_->send_frames(now(), table, view, false, [&](std::string_view frame) {
       thread_local std::string datagram;

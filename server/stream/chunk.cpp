@@ -1,6 +1,7 @@
 #include "server/stream/chunk.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "proto/base/prefetch.h"
 #include "proto/wire/compact.h"
@@ -8,8 +9,7 @@
 namespace hordewire {
 namespace {
 
-/// An agent keeps its chunk this far outside the tile, so that one on a border does not flicker.
-constexpr int32_t kStickyUnits = kWireUnitsPerMeter;
+constexpr int32_t kStickyUnits = kStickyM * kWireUnitsPerMeter;
 constexpr uint32_t kManyAskers = 6;
 /// In snapshots. Each costs about a tenth more bits.
 constexpr uint64_t kMostBaselineSlack = 2;
@@ -39,11 +39,11 @@ void Chunk::expect_members() const {
 
 void Chunk::keep_members(RecordIndex& index, std::vector<uint32_t>& gone) {
   for (const uint32_t id : member_ids_) index.expect(id);
-  if (admitted_.capacity() <
-      std::min(member_ids_.size() + 1,
-               kMaxChunkRecords)) {  // Or the first newcomer would double it.
+  // With room for newcomers, and in few sizes, so that an old version's storage usually fits.
+  const size_t room = std::min(std::bit_ceil(member_ids_.size() + 1), kMaxChunkRecords);
+  if (admitted_.capacity() < room) {
     admitted_.clear();
-    admitted_.reserve(std::min(member_ids_.size() * 5 / 4 + 1, kMaxChunkRecords));
+    admitted_.reserve(room);
   }
   admitted_.resize(member_ids_.size());
   auto kept = admitted_.begin();
@@ -129,7 +129,7 @@ const Chunk::Block* Chunk::find_shareable(const Receipts& receipts) const {
 // With many clients, loss and jitter would each call for a block of its own. So there a client
 // takes one with slightly older baselines than it could have, and a block that must be added is
 // built on older ones, which more of those who are still to ask will have.
-const std::string& Chunk::block(v1::Encoding encoding, const Receipts& receipts) {
+const std::string& Chunk::block(v1::Encoding encoding, const Receipts& receipts, bool reliable) {
   ++askers_;
   const auto usable = [&](uint64_t of) {
     return encoding == v1::ENCODING_COMPACT && sequence_ - of <= kMaxBaselineAge ? of : 0;
@@ -140,7 +140,7 @@ const std::string& Chunk::block(v1::Encoding encoding, const Receipts& receipts)
     if (block.newer == newer && block.older == older && block.encoding == encoding)
       return block.bytes;
   }
-  if (older != 0 && askers_before_ >= kManyAskers && block_count_ > 0) {
+  if (!reliable && older != 0 && askers_before_ >= kManyAskers && block_count_ > 0) {
     if (const Block* shared = find_shareable(receipts)) return shared->bytes;
     const uint64_t oldest = usable(receipts.before(older));
     if (oldest != 0 && older + std::min<uint64_t>(block_count_ + 1, kMostBaselineSlack) >= newer)

@@ -10,6 +10,9 @@
 
 namespace hordewire {
 
+/// An agent keeps its chunk this far outside the tile, so that one on a border does not flicker.
+inline constexpr int32_t kStickyM = 1;
+
 /// One chunk's recent history, and its blocks for the present snapshot.
 class Chunk {
  public:
@@ -35,8 +38,9 @@ class Chunk {
   /// How many different blocks the present snapshot has needed.
   size_t blocks_encoded() const { return block_count_; }
   void expect_asking() const;
-  /// One that a client with these receipts can decode. Good until the next call.
-  const std::string& block(v1::Encoding encoding, const Receipts& receipts);
+  /// One that a client with these receipts can decode. For a `reliable` one it builds on no
+  /// others than the newest two. Good until the next call.
+  const std::string& block(v1::Encoding encoding, const Receipts& receipts, bool reliable);
 
  private:
   struct Version {

@@ -28,7 +28,10 @@ void ChunkTable::update(const Snapshot& snapshot) {
     Chunk& chunk = item->second;
     if (const auto next = std::next(item); next != chunks_.end()) next->second.expect_versions();
     chunk.commit(snapshot.sequence);
-    if (!chunk.empty()) listings_.push_back({chunk.key(), chunk.changed_at(), &chunk});
+    if (!chunk.empty()) {
+      listings_.push_back(
+          {chunk.key(), chunk.changed_at(), &chunk, static_cast<uint32_t>(chunk.records().size())});
+    }
     item = chunk.empty() ? chunks_.erase(item) : std::next(item);
   }
 }
@@ -39,7 +42,7 @@ void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
   departures_.clear();
   std::vector<uint32_t> gone;
   for (size_t i = 0; i < listings_.size(); ++i) {
-    const auto& [key, changed_at, chunk] = listings_[i];
+    const auto& [key, changed_at, chunk, size] = listings_[i];
     if (key.layer != layer) continue;
     if (i + 3 < listings_.size()) prefetch_object(*listings_[i + 3].chunk);
     if (i + 2 < listings_.size()) listings_[i + 2].chunk->expect_versions();

@@ -22,6 +22,7 @@ class ChunkTable {
     ChunkKey key;
     uint64_t changed_at = 0;
     Chunk* chunk = nullptr;
+    uint32_t records = 0;
   };
 
   void update(const Snapshot& snapshot);

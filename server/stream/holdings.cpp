@@ -5,7 +5,7 @@
 namespace hordewire {
 namespace {
 
-/// Calls `visit(listing)` in order, for the chunks of every tile that `view` touches.
+/// Calls `visit(listing)` in order, for the chunks of every tile that may hold an agent in `view`.
 void for_each_in_view(std::span<const ChunkTable::Listing> chunks, const Disc& view, auto visit) {
   if (view.radius < 0) return;
   const double radius = std::min(view.radius, 4 * kMaxCoordinateM);
@@ -15,12 +15,13 @@ void for_each_in_view(std::span<const ChunkTable::Listing> chunks, const Disc& v
     next = std::ranges::lower_bound(next, chunks.end(), key, {}, &ChunkTable::Listing::key);
   };
   for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
-    skip_to({layer, tile_at(view.center.x - radius), INT32_MIN});
+    skip_to({layer, tile_at(view.center.x - radius - kStickyM), INT32_MIN});
     while (next != chunks.end() && next->key.layer == layer &&
-           next->key.tile_x <= tile_at(view.center.x + radius)) {
+           next->key.tile_x <= tile_at(view.center.x + radius + kStickyM)) {
       const int32_t x = next->key.tile_x;
-      const double aside = std::max(std::abs((x + 0.5) * kTileM - view.center.x) - kTileM / 2, 0.0);
-      const double half = std::sqrt(std::max(radius * radius - aside * aside, 0.0));
+      const double aside =
+          std::max(std::abs((x + 0.5) * kTileM - view.center.x) - kTileM / 2 - kStickyM, 0.0);
+      const double half = std::sqrt(std::max(radius * radius - aside * aside, 0.0)) + kStickyM;
       const ChunkKey last{layer, x, tile_at(view.center.y + half), UINT32_MAX};
       skip_to({layer, x, tile_at(view.center.y - half)});
       for (; next != chunks.end() && next->key <= last; ++next) visit(*next);
@@ -35,7 +36,12 @@ void Holdings::update(ChunkTable& table, const Disc& view, uint64_t first_unread
   const uint64_t sequence = table.header().sequence();
   thread_local std::vector<Holding> shared_storage;  // It stays in the cache from client to client.
   std::vector<Holding>& before = shared_storage = holdings_;
+  for (Holding& holding : before) {
+    if (holding.is_up_to_date()) holding.right_until = updated_at_;
+  }
+  updated_at_ = sequence;
   holdings_.clear();
+  changing_ = 0;
   auto old = before.begin();
   const auto pass_emptied = [&] {
     Holding& holding = *old++;
@@ -57,6 +63,7 @@ void Holdings::update(ChunkTable& table, const Disc& view, uint64_t first_unread
     }
     holding.chunk = listing.chunk;
     holding.changed_at = listing.changed_at;
+    if (listing.changed_at == sequence) changing_ += listing.records;
   });
   while (old != before.end()) pass_emptied();
 }

@@ -20,7 +20,8 @@ struct Holding {
   uint64_t last_sent = 0;
   /// What was sent before this snapshot says nothing of the chunk as the client has it now.
   uint64_t held_since = 0;
-  /// With nothing acknowledged, the client is right about it up to this snapshot.
+  /// The client is right about it up to this snapshot, even if its last receipt is older or
+  /// missing.
   uint64_t right_until = 0;
   /// The snapshot since which it has been as it is, or else empty or out of view.
   uint64_t changed_at = 0;
@@ -45,6 +46,8 @@ class Holdings {
   Ticket ticket_for(const Holding& holding) const {
     return {holding.key, static_cast<uint32_t>(&holding - holdings_.data())};
   }
+  /// How many records are in the chunks that this snapshot has changed.
+  size_t changing() const { return changing_; }
   bool has_tile(const ChunkKey& first_page) const;
 
   /// The client has these chunks as they were in a snapshot.
@@ -56,6 +59,8 @@ class Holdings {
 
  private:
   std::vector<Holding> holdings_;
+  uint64_t updated_at_ = 0;
+  size_t changing_ = 0;
 };
 
 }  // namespace hordewire

@@ -17,6 +17,27 @@ constexpr auto kEmptyFramePause = std::chrono::milliseconds(50);
 constexpr size_t kMaxDeathBlocks = 16'384;
 /// A chunk this near the view's middle is sent with every snapshot, whatever the pressure.
 constexpr double kNearM = 12;
+/// With more than so many moving in it, a view that follows a target has a rim: the tiles that come
+/// no nearer than this share of its radius.
+constexpr size_t kCrowdedView = 1000;
+constexpr double kRimShare = 0.25;
+
+/// How many snapshots apart a view's chunks are due, by their distance from its middle.
+class Pace {
+ public:
+  Pace(const Disc& view, double pressure, bool has_rim) {
+    if (pressure > 0) halved_from_ = kNearM + std::max(view.radius - kNearM, 0.0) * (1 - pressure);
+    quartered_from_ = 1.5 * halved_from_;
+    if (has_rim) halved_from_ = std::min(halved_from_, std::max(kNearM, kRimShare * view.radius));
+  }
+  uint64_t period_at(double distance) const {
+    return distance > quartered_from_ ? 4 : distance > halved_from_ ? 2 : 1;
+  }
+
+ private:
+  double halved_from_ = Rect::kInfinity;
+  double quartered_from_;
+};
 
 double distance_to(const ChunkKey& key, Vec2 point) {
   const Vec2 corner = Vec2{1.0 * key.tile_x, 1.0 * key.tile_y} * kTileM;
@@ -34,10 +55,10 @@ void Viewer::note_deaths(const ChunkTable& table) {
 
 // Under pressure a far chunk is due only in every second or fourth snapshot, on a phase that is the
 // tile's own. So all clients that get it late get it together, against the same baselines, and its
-// block is still encoded once.
+// block is still encoded once. A crowded view's rim is due in every second one with no pressure.
 const Viewer::Due& Viewer::find_due(uint64_t sequence, const Disc& view) {
   const bool has_middle = view.radius < Rect::kInfinity;
-  const double slow_from = kNearM + std::max(view.radius - kNearM, 0.0) * (1 - pressure_);
+  const Pace pace(view, pressure_, following_ && holdings_.changing() > kCrowdedView);
   thread_local Due due;  // It stays in the cache from client to client.
   due.chunks.clear();
   due.held_back = false;
@@ -46,9 +67,8 @@ const Viewer::Due& Viewer::find_due(uint64_t sequence, const Disc& view) {
     const ChunkKey& key = holding.key;
     const double distance = has_middle ? distance_to(key, view.center) : 0;
     const uint64_t waited = sequence - std::max(holding.last_sent, holding.held_since - 1);
-    const bool slow =
-        key.layer == Layer::kAgents && holding.chunk && pressure_ > 0 && distance > slow_from;
-    const uint64_t period = !slow ? 1 : distance > 1.5 * slow_from ? 4 : 2;
+    const bool may_wait = key.layer == Layer::kAgents && holding.chunk;
+    const uint64_t period = may_wait ? pace.period_at(distance) : 1;
     if ((sequence + key.tile_x + 2 * key.tile_y) % period != 0 && waited <= period) {
       due.held_back = true;
       continue;
@@ -76,7 +96,7 @@ void Viewer::send_frames(Instant now, ChunkTable& table, const Disc& view, bool 
 
   FramePacker packer(reliable, budget_bytes);
   pack_deaths(packer);
-  pack_chunks(packer, due, sequence);
+  pack_chunks(packer, due, sequence, reliable);
   const bool partial = packer.cut() || due.held_back;
   packer.finish(first_header(table), partial ? v1::COVERAGE_PARTIAL : v1::COVERAGE_COMPLETE);
   if (!reliable && strain_ > 0) packer.even_out();
@@ -105,7 +125,7 @@ void Viewer::pack_deaths(FramePacker& packer) const {
   }
 }
 
-void Viewer::pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence) {
+void Viewer::pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence, bool reliable) {
   for (const auto& [priority, holding] : due.chunks) {
     if (holding->chunk) prefetch_object(*holding->chunk);
   }
@@ -115,8 +135,8 @@ void Viewer::pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence)
   for (const auto& [priority, holding] : due.chunks) {
     if (!packer.has_room(1)) return;
     FramePacker::Frame& frame =
-        holding->chunk ? packer.add(holding->chunk->block(encoding_, holding->receipts))
-                       : packer.add(Chunk(holding->key).block(encoding_, {}));
+        holding->chunk ? packer.add(holding->chunk->block(encoding_, holding->receipts, reliable))
+                       : packer.add(Chunk(holding->key).block(encoding_, {}, reliable));
     frame.chunks.push_back(holdings_.ticket_for(*holding));
     holding->last_sent = sequence;
   }

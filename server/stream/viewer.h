@@ -32,6 +32,8 @@ class Viewer {
   void expect_ack() const;
   /// `strain` is the channel's.
   void press(double strain) { pressure_ = std::max(pressure_, strain_ = strain); }
+  /// Whether the view follows a target, and so its middle matters more than its rim.
+  void set_following(bool following) { following_ = following; }
   void acknowledge(Instant now, const v1::Ack& ack);
   /// Frames now go to a new UDP address. They may overtake those on the old path, and what was
   /// learnt of that says nothing of this one.
@@ -69,7 +71,7 @@ class Viewer {
   const Due& find_due(uint64_t sequence, const Disc& view);
   void judge_old_frames(Instant now);
   void pack_deaths(FramePacker& packer) const;
-  void pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence);
+  void pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence, bool reliable);
   v1::Frame first_header(const ChunkTable& table) const;
   void note_sent(SentFrame sent, const FramePacker::Frame& frame);
   /// Credits those that are acknowledged, and forgets those that have no more to tell.
@@ -85,6 +87,7 @@ class Viewer {
   /// From 0 up to 1: how far in from the view's edge chunks are sent less often.
   double pressure_ = 0;
   double strain_ = 0;
+  bool following_ = false;
   std::map<uint64_t, PendingDeaths> deaths_;
   uint64_t next_death_ = 0;
   /// By ascending number: those that have not been judged, and older ones that may yet be

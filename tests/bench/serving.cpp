@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "proto/schema/call.h"
+#include "server/room/shared_reply.h"
 #include "tests/bench/race.h"
 #include "tests/e2e/programs.h"
 #include "tests/support/workloads.h"
@@ -84,10 +85,12 @@ void many_rooms() {
   {
     const LiveServer server(serve);
     const std::vector<Client> heavy = open_rooms(server, "heavy", 1, "heavy");
-    const Process watcher({"hordewire-cli", "watch", "--server", server.address(), "--room",
-                           "heavy0", "--view", "0,0,50", "--seconds", "20"});
+    Process watcher({"hordewire-cli", "watch", "--server", server.address(), "--room", "heavy0",
+                     "--view", "0,0,50", "--seconds", "12"});
     std::vector<Client> light = open_rooms(server, "light", 1, "light");
     const Service service = command_for_ten_seconds(light);
+    if (const Finished watched = watcher.finish(); watched.exit_code != 0)
+      throw std::runtime_error("the watcher failed: " + watched.out + watched.err);
     fmt::print(
         "  beside a watched room of 1,000,000, one of 2,000 dropped {} ticks, with a p99 reply of "
         "{:.2f} ticks\n",
@@ -120,9 +123,9 @@ Runner shooter(size_t agents, Hardware hardware, bool rewound) {
       ray.set_max_hits(1);
       if (rewound) ray.set_at_tick(std::max(static_cast<double>(now) - 4.5, 0.0));
     }
-    v1::Reply reply;
-    times.time([&] { simulation.execute(shots, reply); });
-    if (reply.has_error()) throw std::runtime_error(reply.error().message());
+    std::shared_ptr<v1::Reply> reply;
+    times.time([&] { simulation.execute(shots, *(reply = make_reply())); });
+    if (reply->has_error()) throw std::runtime_error(reply->error().message());
   };
   return {fmt::format("{} rays among {}", rewound ? "rewound" : "present", agents), kShots, tick,
           [] { return std::string(); }};

@@ -27,7 +27,7 @@ std::vector<Chunks> record_chase(Hardware hardware, size_t count) {
     capture(scenario.world(), snapshot);
     ++snapshot.sequence;
     table.update(snapshot);
-    for (const auto& [key, changed_at, chunk] : table.chunks()) {
+    for (const auto& [key, changed_at, chunk, size] : table.chunks()) {
       if (key.layer == Layer::kAgents) chunks[key] = chunk->records();
     }
   }
@@ -36,6 +36,7 @@ std::vector<Chunks> record_chase(Hardware hardware, size_t count) {
 
 size_t code_compactly(const Chunks& now, const Chunks& newer, const Chunks& older) {
   size_t decoded = 0;
+  Records spare;  // As a client has.
   for (const auto& [key, records] : now) {
     Baselines baselines;
     if (const auto found = newer.find(key); found != newer.end())
@@ -45,7 +46,8 @@ size_t code_compactly(const Chunks& now, const Chunks& newer, const Chunks& olde
     const std::string block = encode_compact(key, records, baselines);
     CompactHeader header = read_compact_header(block).value();
     header.baselines = baselines;
-    decoded += decode_compact(header).value().size();
+    spare = decode_compact(header, std::move(spare)).value();
+    decoded += spare.size();
   }
   return decoded;
 }

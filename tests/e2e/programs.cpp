@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <system_error>
 #include <thread>
 
 #include "proto/base/text.h"
@@ -33,6 +34,8 @@ void wait_for(const char* what, const std::function<bool()>& done) {
 
 Process::Process(std::vector<std::string> arguments) {
   if (!arguments.front().starts_with('/')) arguments.front().insert(0, HORDEWIRE_BIN "/");
+  if (access(arguments.front().c_str(), X_OK) != 0)
+    throw std::system_error(errno, std::generic_category(), arguments.front());
   std::vector<char*> argv(arguments.size() + 1);
   std::ranges::transform(arguments, argv.begin(), [](std::string& text) { return text.data(); });
   const std::string out = dir_ / "out";

@@ -26,6 +26,7 @@ struct Finished {
 /// a test is killed.
 class Process {
  public:
+  /// Throws if there is no such program, so that nothing passes for want of it.
   explicit Process(std::vector<std::string> arguments);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "proto/wire/compact.h"
 #include "proto/wire/replica.h"
 #include "server/stream/viewer.h"
 
@@ -91,6 +92,120 @@ TEST(Viewer, AnAcknowledgementThatIsInTimeCountsHoweverManySnapshotsHavePassed) 
   first.add_runs(1);
   viewer.acknowledge(Instant() + std::chrono::milliseconds(100), first);
   EXPECT_EQ(blocks_in_next(), 0);
+}
+
+TEST(Viewer, AReliableClientsBaselinesAreItsLastTwoBlocksWhateverOthersShare) {
+  struct Reader {
+    Viewer viewer{v1::ENCODING_COMPACT, std::chrono::milliseconds(50), 1e7};
+    std::map<ChunkKey, std::pair<uint64_t, uint64_t>> last_two;
+  };
+  std::array<Reader, 12> readers;
+  Roamers roamers(1);
+  ChunkTable table;
+  std::mt19937 random(1);
+  size_t predicted = 0;
+  for (uint64_t sequence = 1; sequence <= 40; ++sequence) {
+    table.update(roamers.next());
+    const Instant now = Instant() + std::chrono::milliseconds(50 * sequence);
+    for (Reader& reader : readers) {
+      if (random() % 3 == 0) continue;
+      v1::Ack ack;
+      reader.viewer.send_frames(now, table, Disc::everything(), true, [&](std::string_view bytes) {
+        v1::ServerMessage message;
+        ASSERT_TRUE(parse_message(bytes, message));
+        ack.add_runs(message.frame().number());
+        ack.add_runs(1);
+        for (const std::string& block : message.frame().compact_blocks()) {
+          const auto [key, baselines, columns] = read_compact_header(block).value();
+          auto& [last, before] = reader.last_two[key];
+          ASSERT_THAT(baselines.newer.age, testing::AnyOf(0, sequence - last));
+          ASSERT_THAT(baselines.older.age, testing::AnyOf(0, sequence - before));
+          predicted += baselines.older.age > 0 ? 1 : 0;
+          before = std::exchange(last, sequence);
+        }
+      });
+      reader.viewer.acknowledge(now, ack);
+    }
+  }
+  EXPECT_GT(predicted, 1000);
+}
+
+TEST(Viewer, OnlyACrowdedViewThatFollowsGetsItsRimHalfAsOften) {
+  const auto times_sent = [](bool following, size_t agents) {
+    Snapshot snapshot;
+    ChunkTable table;
+    Viewer viewer(v1::ENCODING_PLAIN, std::chrono::milliseconds(100), 1e7);
+    viewer.set_following(following);
+    std::map<int32_t, int> by_tile;
+    for (snapshot.sequence = 1; snapshot.sequence <= 8; ++snapshot.sequence) {
+      Records& records = snapshot[Layer::kAgents].records = {};
+      for (int32_t i = 0; std::cmp_less(i, agents); ++i) {
+        records.push_back(
+            {i + 1U, {(i % 2 << kTileBits) + static_cast<int32_t>(snapshot.sequence)}});
+      }
+      table.update(snapshot);
+      const Instant now = Instant() + std::chrono::milliseconds(100 * snapshot.sequence);
+      viewer.send_frames(now, table, {{}, 50}, true, [&](std::string_view bytes) {
+        v1::ServerMessage message;
+        parse_message(bytes, message);
+        for (const v1::PlainBlock& block : message.frame().plain_blocks())
+          by_tile[block.tile_x()] += block.page() == 0 ? 1 : 0;
+      });
+    }
+    return std::pair(by_tile[0], by_tile[1]);
+  };
+  EXPECT_EQ(times_sent(true, 1001), std::pair(8, 4));
+  EXPECT_EQ(times_sent(true, 1000), std::pair(8, 8));
+  EXPECT_EQ(times_sent(false, 1001), std::pair(8, 8));
+}
+
+TEST(Viewer, AChunkThatWakesFromALongRestDoesNotSetBackWhatIsSynced) {
+  Snapshot snapshot;
+  snapshot[Layer::kAgents].records = {{.id = 1}};
+  ChunkTable table;
+  Viewer viewer(v1::ENCODING_COMPACT, std::chrono::milliseconds(100), 1e6);
+  const auto send_next = [&] {
+    ++snapshot.sequence;
+    table.update(snapshot);
+    const Instant now = Instant() + std::chrono::milliseconds(100 * snapshot.sequence);
+    v1::ServerDatagram datagram;
+    viewer.send_frames(now, table, Disc::everything(), false,
+                       [&](std::string_view bytes) { parse_message(bytes, datagram); });
+    v1::Ack ack;
+    ack.add_runs(datagram.frame().number());
+    ack.add_runs(1);
+    viewer.acknowledge(now, ack);
+    return datagram.frame().synced_age();
+  };
+  for (int i = 0; i < 40; ++i) send_next();
+  ASSERT_EQ(send_next(), 0);
+  ++snapshot[Layer::kAgents].records[0].values[Record::kX];
+  EXPECT_EQ(send_next(), 1);
+}
+
+TEST(Viewer, EverybodyInTheCircleIsSentWhicheverChunkHasKeptThem) {
+  Roamers roamers(1);
+  ChunkTable table;
+  for (int round = 0; round < 8; ++round) table.update(roamers.next());
+  const Snapshot& snapshot = roamers.next();
+  table.update(snapshot);
+  std::mt19937 random(2);
+  std::uniform_real_distribution<double> meters(-40, 40);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Disc view{{meters(random), meters(random)}, std::abs(meters(random))};
+    Viewer viewer(v1::ENCODING_COMPACT, std::chrono::seconds(1), 1e6);
+    Replica replica;
+    viewer.send_frames({}, table, view, true, [&](std::string_view bytes) {
+      v1::ServerMessage message;
+      ASSERT_TRUE(parse_message(bytes, message) && replica.apply(message.frame()));
+    });
+    for (const Record& record : snapshot.layers[0].records) {
+      const Vec2 at = Vec2{1.0 * record.values[Record::kX], 1.0 * record.values[Record::kY]} *
+                      (1.0 / kWireUnitsPerMeter);
+      ASSERT_TRUE(length(at - view.center) > view.radius || replica.find(Layer::kAgents, record.id))
+          << "trial " << trial;
+    }
+  }
 }
 
 TEST(Viewer, UnderStrainFramesHaveOneLengthAndStillDecode) {

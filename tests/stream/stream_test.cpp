@@ -291,5 +291,32 @@ TEST(Session, AMessageOverTheLimitAndASilentStartGetAReason) {
   EXPECT_THAT(silent.peer->error().value_or(v1::Error()).message(), HasSubstr("no hello"));
 }
 
+TEST(Session, AWatcherBearsSilenceForFourSnapshotsWithinWhatTheWelcomeStates) {
+  struct Case {
+    uint32_t tick_hz;
+    uint32_t snapshot_every;
+    Duration borne;
+  };
+  for (const auto& [tick_hz, snapshot_every, borne] :
+       {Case{30, 2, 5s}, {1, 2, 8s}, {1, 9, 30s}, {0, 0, 5s}, {0, 2, 8s}, {1, UINT32_MAX, 30s}}) {
+    v1::ServerMessage message;
+    v1::Welcome& welcome = *message.mutable_welcome();
+    welcome.set_tick_hz(tick_hz);
+    welcome.set_snapshot_every(snapshot_every);
+    welcome.set_timeout_ms(30'000);
+    welcome.set_client_key(std::string(kKeyBytes, 'c'));
+    welcome.set_server_key(std::string(kKeyBytes, 's'));
+    std::string bytes;
+    append_message(bytes, message.SerializeAsString());
+    const Instant start;
+    Peer peer({}, start);
+    peer.handle_bytes(start, bytes);
+    peer.handle_time(start + borne);
+    EXPECT_TRUE(peer.connected()) << tick_hz << " " << snapshot_every;
+    peer.handle_time(start + borne + 1ms);
+    EXPECT_FALSE(peer.connected()) << tick_hz << " " << snapshot_every;
+  }
+}
+
 }  // namespace
 }  // namespace hordewire
