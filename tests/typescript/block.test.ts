@@ -2,13 +2,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { DamagedStream } from "../../clients/typescript/src/stream/bits.js";
-import {
-  At,
-  COLUMN_COUNT,
-  CompactReader,
-  NOTHING,
-  Version,
-} from "../../clients/typescript/src/stream/block.js";
+import { CompactReader } from "../../clients/typescript/src/stream/block.js";
+import { Column, placeOf, Version } from "../../clients/typescript/src/stream/version.js";
 import { seeded } from "./random.js";
 
 // The C++ tests write this file, and check their own decoder on it.
@@ -23,24 +18,28 @@ function versionAt(line: number): Version {
   const records: number[][] = vectors[line]?.records ?? [];
   version.count = records.length;
   for (const [row, record] of records.entries()) {
-    for (const [id, value] of record.entries()) version.values[id * At.STRIDE + row] = value;
+    for (const [id, value] of record.entries()) version.arrayOf(id)[placeOf(id, row)] = value;
   }
   return version;
 }
 
 const versions = vectors.map((_, line) => versionAt(line));
+const versionBefore = (line: number, back: number) => versions[line - back] ?? new Version();
 
 function decodeAt(line: number, block: Uint8Array): number[][] {
   const out = new Version();
-  out.values.fill(0x55);
+  out.poses.fill(0x55);
+  out.traits.fill(0x55);
   reader.open(block);
-  const a = (reader.ageA > 0 && versions[line - 1]) || NOTHING;
-  const b = (reader.ageB > 0 && versions[line - 2]) || NOTHING;
-  reader.read(a, b, out);
+  if (reader.ageA > 0) {
+    out.copyPoses(versionBefore(line, 1));
+    out.traits.set(versionBefore(line, 1).traits);
+  }
+  reader.read(out, versionBefore(line, 2));
   return Array.from({ length: out.count }, (_, row) =>
-    Array.from({ length: COLUMN_COUNT }, (_, id) => {
-      const value = out.values[id * At.STRIDE + row];
-      return id === 0 ? value >>> 0 : value;
+    Array.from({ length: Column.COUNT }, (_, id) => {
+      const value = out.arrayOf(id)[placeOf(id, row)];
+      return id === Column.ID ? value >>> 0 : id === Column.FACING ? value & 255 : value;
     }),
   );
 }

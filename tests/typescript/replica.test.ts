@@ -86,6 +86,26 @@ test("after a reconnect the missing are lost, and after a new epoch everybody is
   assert.deepEqual(feed.send([{ ids: [2] }]), ["2 lost 0", "2 entered_view"]);
 });
 
+test("a compact block that builds on anything but its chunk's last two is refused", () => {
+  // Tile 0, 0, page 0, the baselines' ages, and no change.
+  const unchanged = (a: number, b: number) => ({
+    compactBlocks: [Uint8Array.of(0, 0, 0, (b << 4) | a)],
+  });
+  for (const [a, b, isSound] of [
+    [1, 0, true],
+    [1, 2, true],
+    [2, 0, false],
+    [1, 3, false],
+  ] as const) {
+    const feed = new Feed();
+    for (const meters of [1, 2, 3]) feed.send(at(meters));
+    const send = () => feed.send([], unchanged(a, b));
+    if (isSound) send();
+    else assert.throws(send, /last two/);
+    assert.equal(feed.replica.agents.x[0], isSound && b > 0 ? 4 : 3);
+  }
+});
+
 test("the picture is two snapshots behind, and turns the short way", () => {
   const feed = new Feed();
   for (const [x, facing] of [120, 120, 136, 136].entries()) feed.send(at(x, { facing: [facing] }));

@@ -8,6 +8,7 @@ const MOST_IN_A_SHORT_GROUP = 4;
 /** Stands for 32. */
 const FULL_WIDTH = 31;
 const ESCAPE = 12;
+/** So that one load of 32 bits, from any bit of a byte, holds a remainder. */
 const MOST_RICE_MODE = 23;
 const MODE_MASKED = 29;
 const MODE_SPARSE = 30;
@@ -27,6 +28,8 @@ export class BitReader {
   /** For the numbers of a group that are not zero: where each is, and each less 1. */
   private readonly places = new Int32Array(MAX_CHUNK_AGENTS);
   private readonly sizes = new Int32Array(MAX_CHUNK_AGENTS);
+  /** Where the remainders of the last Rice codes start. */
+  private remainders = 0;
 
   load(block: Uint8Array): void {
     if (block.length > MAX_BLOCK_BYTES) throw new DamagedStream("a block is too long");
@@ -64,11 +67,42 @@ export class BitReader {
       return;
     }
     for (let i = 0; i < count; ++i) out[i] = 0;
-    if (mode === MODE_ZEROS) return;
-    const { places, sizes } = this;
+    const filled = this.scattered(mode, count);
+    for (let i = 0; i < filled; ++i) out[this.places[i]] = this.sizes[i] + 1;
+  }
+
+  /**
+   * Reads a group of zigzagged differences, and adds them to every `stride`th of `values` from
+   * `first` on. Returns false if the group says that all are zero.
+   */
+  addGroup(count: number, values: Int32Array, first: number, stride: number): boolean {
+    const { places, sizes, view } = this;
+    if (count <= MOST_IN_A_SHORT_GROUP) {
+      this.short(0, count, sizes);
+      for (let i = 0; i < count; ++i) values[first + i * stride] += unzigzag(sizes[i]);
+      return count > 0;
+    }
+    const mode = this.bits(5);
+    if (mode >= MODE_MASKED) {
+      const filled = this.scattered(mode, count);
+      for (let i = 0; i < filled; ++i) values[first + places[i] * stride] += unzigzag(sizes[i] + 1);
+      return filled > 0;
+    }
+    this.highParts(mode, count, sizes);
+    const mask = (1 << mode) - 1;
+    for (let i = 0, at = first, bit = this.remainders; i < count; ++i, at += stride, bit += mode) {
+      const number = (sizes[i] << mode) | ((view.getInt32(bit >>> 3, true) >> (bit & 7)) & mask);
+      values[at] = (values[at] + ((number >>> 1) ^ (0 - (number & 1)))) | 0;
+    }
+    return true;
+  }
+
+  /** Fills `places` and `sizes`, and returns how many there are. */
+  private scattered(mode: number, count: number): number {
+    if (mode === MODE_ZEROS) return 0;
     const filled = mode === MODE_SPARSE ? this.placesFromGaps(count) : this.placesFromMask(count);
-    this.inner(filled, sizes);
-    for (let i = 0; i < filled; ++i) out[places[i]] = sizes[i] + 1;
+    this.inner(filled, this.sizes);
+    return filled;
   }
 
   private placesFromGaps(count: number): number {
@@ -100,22 +134,21 @@ export class BitReader {
   }
 
   private rice(k: number, count: number, out: Int32Array): void {
+    this.highParts(k, count, out);
+    for (let i = 0; i < count; ++i) out[i] = (out[i] << k) | this.peek(this.remainders + i * k, k);
+  }
+
+  /** Passes over Rice codes, and gives each number without its low `k` bits. */
+  private highParts(k: number, count: number, out: Int32Array): void {
     if (k > MOST_RICE_MODE) throw new DamagedStream("a group has the wrong mode");
-    let position = this.position;
-    this.advanceTo(position + count * k);
-    if (this.quotients(count, out)) {
-      for (let i = 0; i < count; ++i) {
-        if (out[i] < ESCAPE) continue;
-        if (out[i] > ESCAPE) throw new DamagedStream("a run of zeros is too long");
-        this.short(i, 1, out);
-        out[i] += ESCAPE;
-      }
-    }
-    const view = this.view;
-    const mask = (1 << k) - 1;
-    for (let i = 0; k > 0 && i < count; ++i, position += k) {
-      // One load gives at least 25 bits.
-      out[i] = (out[i] << k) | ((view.getInt32(position >>> 3, true) >> (position & 7)) & mask);
+    this.remainders = this.position;
+    this.advanceTo(this.position + count * k);
+    if (!this.quotients(count, out)) return;
+    for (let i = 0; i < count; ++i) {
+      if (out[i] < ESCAPE) continue;
+      if (out[i] > ESCAPE) throw new DamagedStream("a run of zeros is too long");
+      this.short(i, 1, out);
+      out[i] += ESCAPE;
     }
   }
 
@@ -125,7 +158,7 @@ export class BitReader {
     let last = this.position - 1;
     let start = this.position & ~7;
     let word = view.getInt32(start >>> 3, true) & (-1 << (this.position & 7));
-    const most = ESCAPE;
+    const most = ESCAPE; // Or a bundled copy would load it for every number.
     let spare = 0;
     for (let i = 0; i < count; ) {
       if (word === 0) {

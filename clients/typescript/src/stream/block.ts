@@ -2,26 +2,10 @@
 
 import type * as v1 from "../generated/messages.js";
 import { accumulate, BitReader, DamagedStream, MAX_CHUNK_AGENTS, unzigzag } from "./bits.js";
-
-/**
- * Where each column starts in `Version.values`: its id times `STRIDE`. As an enum these reach the
- * hot loops as literals, which a bundler does not do for constants.
- */
-export const enum At {
-  STRIDE = 128,
-  X = STRIDE,
-  Y = 2 * STRIDE,
-  FACING = 3 * STRIDE,
-  STATE = 4 * STRIDE,
-  PROFILE = 5 * STRIDE,
-  USER_DATA = 6 * STRIDE,
-  ACTION_TICK = 7 * STRIDE,
-  JUMPS = 8 * STRIDE,
-}
-
-export const COLUMN_COUNT = 9;
+import { Column, Pose, placeOf, strideOf, Trait, Version } from "./version.js";
 
 const TILE_UNITS = 2048;
+const TILE_MIDDLE = TILE_UNITS >> 1;
 
 export interface ChunkKey {
   layer: number;
@@ -30,31 +14,21 @@ export interface ChunkKey {
   page: number;
 }
 
-/** What a chunk held in one snapshot, in order of id. */
-export class Version {
-  sequence = -1;
-  count = 0;
-  readonly values = new Int32Array(COLUMN_COUNT * At.STRIDE);
-}
-
-export const NOTHING: Readonly<Version> = new Version();
-
 export function readPlain(block: v1.PlainBlock, out: Version): void {
   const { ids, x, y, facing, state, profile, userData, actionTick, jumps } = block;
   if (ids.length > MAX_CHUNK_AGENTS || ids.some((id, i) => i > 0 && id <= ids[i - 1])) {
     throw new DamagedStream("a plain block's ids are too many, or out of order");
   }
   out.count = ids.length;
-  out.values.fill(0);
   [ids, x, y, facing, state, profile, userData, actionTick, jumps].forEach((column, id) => {
     if (column.length > 0 && column.length !== ids.length) {
       throw new DamagedStream("a plain block's columns differ in length");
     }
-    out.values.set(column, id * At.STRIDE);
+    for (let row = 0; row < out.count; ++row) out.arrayOf(id)[placeOf(id, row)] = column[row] ?? 0;
   });
 }
 
-/** Call `open`, find the baselines whose ages it gives, and then `read`. It allocates nothing. */
+/** Call `open`, find the chunk that it names, and then `read`. It allocates nothing. */
 export class CompactReader implements ChunkKey {
   layer = 0;
   tileX = 0;
@@ -62,19 +36,14 @@ export class CompactReader implements ChunkKey {
   page = 0;
   ageA = 0;
   ageB = 0;
-  /** After `read`: a bit for each column that the block had, by its id. */
-  columns = 0;
 
   private readonly bits = new BitReader();
-  private readonly starts = new Int32Array(COLUMN_COUNT);
-  private readonly ends = new Int32Array(COLUMN_COUNT);
+  /** A bit for each column that the block has, by its id. */
+  private columns = 0;
+  private readonly starts = new Int32Array(Column.COUNT);
+  private readonly ends = new Int32Array(Column.COUNT);
   private readonly numbers = new Int32Array(MAX_CHUNK_AGENTS);
-  private readonly removals = new Int32Array(MAX_CHUNK_AGENTS);
-  /** The rows of the agents that A has, and of the others. */
-  private readonly keptRows = new Uint8Array(MAX_CHUNK_AGENTS);
-  private readonly addedRows = new Uint8Array(MAX_CHUNK_AGENTS);
-  private kept = 0;
-  private added = 0;
+  private readonly newcomers = new Version();
 
   open(block: Uint8Array): void {
     const bits = this.bits;
@@ -92,12 +61,27 @@ export class CompactReader implements ChunkKey {
     this.findColumns();
   }
 
-  /** A baseline whose age is 0 must be `NOTHING`. */
-  read(a: Version, b: Version, out: Version): void {
-    if (this.seek(0)) this.readIds(a, out);
-    else this.keepAll(a, out);
-    if (b.count > 0) this.predictMotion(b, out);
-    for (let id = 1; id < COLUMN_COUNT; ++id) this.readColumn(id, out.values);
+  /**
+   * Turns `out`, which is baseline A if there is one, into the new version. Returns a bit for each
+   * column, by its id, in which one of A's agents may have changed. The ids' bit is for any that
+   * comes or goes.
+   */
+  read(out: Version, b: Version): number {
+    if (this.ageA === 0) out.count = 0;
+    this.newcomers.count = 0;
+    const hasIds = this.seek(Column.ID);
+    if (hasIds) this.readIds(out);
+    if (this.ageB > 0) this.predictMotion(b, out);
+    let changed = hasIds ? 1 << Column.ID : 0;
+    for (let id = Column.X; id < Column.COUNT; ++id) {
+      const present = this.seek(id);
+      if (present && this.bits.addGroup(out.count, out.arrayOf(id), placeOf(id, 0), strideOf(id))) {
+        changed |= 1 << id;
+      }
+      if (this.newcomers.count > 0) this.readNewcomers(id, present);
+    }
+    this.insertNewcomers(out);
+    return this.ageA === 0 ? ~0 : changed;
   }
 
   private findColumns(): void {
@@ -108,7 +92,7 @@ export class CompactReader implements ChunkKey {
       const id = header & 15;
       const end = bits.position + (header >>> 4) * 8;
       if (end > bits.end) throw new DamagedStream("a column runs past its block");
-      if (id < COLUMN_COUNT) {
+      if (id < Column.COUNT) {
         this.columns |= 1 << id;
         this.starts[id] = bits.position;
         this.ends[id] = end;
@@ -124,90 +108,106 @@ export class CompactReader implements ChunkKey {
     return true;
   }
 
-  private keepAll(a: Version, out: Version): void {
-    out.values.set(a.values);
-    out.count = this.kept = a.count;
-    this.added = 0;
-    for (let row = 0; row < a.count; ++row) this.keptRows[row] = row;
-  }
-
-  /** Merges A's survivors, with all their values, and the added ids. */
-  private readIds(a: Version, out: Version): void {
-    const { bits, removals, numbers: addedIds } = this;
+  /** Takes those that have gone out of `out`, and notes the newcomers' ids. */
+  private readIds(out: Version): void {
+    const { bits, numbers, newcomers } = this;
     const removed = bits.bits(7);
-    const added = bits.bits(7);
-    out.count = a.count - removed + added;
-    if (removed > a.count || out.count > MAX_CHUNK_AGENTS) {
+    newcomers.count = bits.bits(7);
+    if (removed > out.count || out.count - removed + newcomers.count > MAX_CHUNK_AGENTS) {
       throw new DamagedStream("a chunk's count is out of range");
     }
-    bits.group(removed, removals);
-    bits.group(added, addedIds);
-    accumulate(removals, removed, a.count);
-    accumulate(addedIds, added, 2 ** 32);
-
-    const from = a.values;
-    const to = out.values;
-    this.kept = this.added = 0;
-    for (let row = 0, old = 0, gone = 0; row < out.count; ++row) {
-      for (; gone < removed && removals[gone] === old; ++gone) ++old;
-      const oldId = old < a.count ? from[old] >>> 0 : Infinity;
-      const newId = this.added < added ? addedIds[this.added] >>> 0 : Infinity;
-      if (newId === oldId) throw new DamagedStream("a chunk has an id twice");
-      if (newId < oldId) {
-        to[row] = newId;
-        this.addedRows[this.added++] = row;
-      } else {
-        for (let at = 0; at <= At.JUMPS; at += At.STRIDE) to[at + row] = from[at + old];
-        this.keptRows[this.kept++] = row;
-        ++old;
-      }
+    bits.group(removed, numbers);
+    accumulate(numbers, removed, out.count);
+    for (let i = 0; i < removed; ++i) {
+      out.moveRows(numbers[i] + 1, i + 1 < removed ? numbers[i + 1] : out.count, numbers[i] - i);
     }
+    out.count -= removed;
+    bits.group(newcomers.count, numbers);
+    accumulate(numbers, newcomers.count, 2 ** 32);
+    for (let i = 0; i < newcomers.count; ++i) newcomers.poses[i * Pose.INTS] = numbers[i];
   }
 
   /** Moves each agent that B also has from where A has it, on along the line from B. */
   private predictMotion(b: Version, out: Version): void {
-    const scale = Math.floor((256 * this.ageA) / (this.ageB - this.ageA));
-    const { keptRows, kept } = this;
-    const { values: older, count: olderCount } = b;
-    const values = out.values;
-    for (let i = 0, old = 0; i < kept && old < olderCount; ) {
-      const row = keptRows[i];
-      const id = values[row];
-      const olderId = older[old];
-      if (id !== olderId) {
-        if (id >>> 0 < olderId >>> 0) ++i;
-        else ++old;
-        continue;
-      }
-      const x = values[At.X + row];
-      const y = values[At.Y + row];
-      values[At.X + row] = x + ((Math.imul(x - older[At.X + old], scale) + 128) >> 8);
-      values[At.Y + row] = y + ((Math.imul(y - older[At.Y + old], scale) + 128) >> 8);
-      ++i;
-      ++old;
+    const scale = Math.floor((256 * this.ageA) / (this.ageB - this.ageA)) | 0;
+    const { poses, count } = out;
+    const { poses: older, count: olderCount } = b;
+    for (let row = 0, old = 0; row < count && old < olderCount; ) {
+      const run = extrapolate(
+        poses,
+        row,
+        older,
+        old,
+        Math.min(count - row, olderCount - old),
+        scale,
+      );
+      row += run;
+      old += run;
+      if (row === count || old === olderCount) return;
+      if (out.idAt(row) < b.idAt(old)) ++row;
+      else ++old;
     }
   }
 
-  /** Adds the differences to the predictions, which `values` holds for the kept agents. */
-  private readColumn(id: number, values: Int32Array): void {
-    const { numbers, keptRows, addedRows, kept, added } = this;
-    const start = id * At.STRIDE;
-    const mask = start === At.FACING ? 255 : -1;
-    const present = this.seek(id);
-    if (present) {
-      this.bits.group(kept, numbers);
-      for (let i = 0; i < kept; ++i) {
-        const at = start + keptRows[i];
-        values[at] = (values[at] + unzigzag(numbers[i])) & mask;
-      }
-      this.bits.group(added, numbers);
-    }
-    const isPlace = start <= At.Y;
-    let prediction = isPlace ? ((start === At.X ? this.tileX : this.tileY) + 0.5) * TILE_UNITS : 0;
-    for (let i = 0; i < added; ++i) {
-      const value = (prediction + (present ? unzigzag(numbers[i]) : 0)) & mask;
-      values[start + addedRows[i]] = value;
-      if (!isPlace) prediction = value;
+  /** Each is expected in the middle of the tile, and otherwise like the one before it. */
+  private readNewcomers(id: number, present: boolean): void {
+    const { numbers, newcomers } = this;
+    if (present) this.bits.group(newcomers.count, numbers);
+    const isPlace = id <= Column.Y;
+    let expected = isPlace
+      ? (id === Column.X ? this.tileX : this.tileY) * TILE_UNITS + TILE_MIDDLE
+      : 0;
+    for (let i = 0; i < newcomers.count; ++i) {
+      const value = (expected + (present ? unzigzag(numbers[i]) : 0)) | 0;
+      newcomers.arrayOf(id)[placeOf(id, i)] = value;
+      if (!isPlace) expected = value;
     }
   }
+
+  /** From the last, so that no row is moved twice. */
+  private insertNewcomers(out: Version): void {
+    const { newcomers } = this;
+    for (let i = newcomers.count - 1, end = out.count; i >= 0; --i) {
+      const id = newcomers.idAt(i);
+      const row = out.rowFor(id, end);
+      if (row < end && out.idAt(row) === id) throw new DamagedStream("a chunk has an id twice");
+      out.moveRows(row, end, row + i + 1);
+      for (let at = 0; at < Pose.INTS; ++at) {
+        out.poses[(row + i) * Pose.INTS + at] = newcomers.poses[i * Pose.INTS + at];
+      }
+      for (let at = 0; at < Trait.INTS; ++at) {
+        out.traits[(row + i) * Trait.INTS + at] = newcomers.traits[i * Trait.INTS + at];
+      }
+      end = row;
+    }
+    out.count += newcomers.count;
+  }
+}
+
+/**
+ * Works through up to `most` rows of both for as long as their ids agree, and returns how many.
+ * Each `| 0` spares V8 a test for overflow.
+ */
+function extrapolate(
+  values: Int32Array,
+  row: number,
+  older: Int32Array,
+  old: number,
+  most: number,
+  scale: number,
+): number {
+  const first = (row * Pose.INTS) | 0;
+  const end = (first + most * Pose.INTS) | 0;
+  const shift = ((old - row) * Pose.INTS) | 0;
+  const by = scale | 0;
+  let at = first;
+  for (; at < end && values[at] === older[(at + shift) | 0]; at = (at + Pose.INTS) | 0) {
+    const atX = (at + Pose.X) | 0;
+    const atY = (at + Pose.Y) | 0;
+    const x = values[atX];
+    const y = values[atY];
+    values[atX] = x + ((Math.imul(x - older[(atX + shift) | 0], by) + 128) >> 8);
+    values[atY] = y + ((Math.imul(y - older[(atY + shift) | 0], by) + 128) >> 8);
+  }
+  return ((at - first) / Pose.INTS) | 0;
 }

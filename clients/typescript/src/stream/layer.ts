@@ -1,8 +1,9 @@
 import type * as v1 from "../generated/messages.js";
 import type { Departure } from "../types.js";
 import { DamagedStream, MAX_CHUNK_AGENTS } from "./bits.js";
-import { type ChunkKey, type CompactReader, NOTHING, readPlain, Version } from "./block.js";
+import { type ChunkKey, type CompactReader, readPlain } from "./block.js";
 import { Population } from "./population.js";
+import { Column, posesOnly, Version } from "./version.js";
 
 /** Told of a row just after it is added, and just before it is removed. */
 export interface Witness {
@@ -10,36 +11,23 @@ export interface Witness {
   removing(row: number, departure: Departure): void;
 }
 
-const NO_CHUNK = 0;
+const NO_ROW = -1;
 const MAX_BASELINE_AGE = 15;
 // Bits for the ids of a compact block's columns.
-const IDS_COLUMN = 1;
-const TRAIT_COLUMNS = 0b1111_0000;
+const IDS_COLUMN = 1 << Column.ID;
+const TRAIT_COLUMNS = 0b1111 << Column.STATE;
 const LEFT_VIEW: Departure = { cause: "left_view", reason: 0 };
 const LOST: Departure = { cause: "lost", reason: 0 };
 
 class Chunk {
-  /** Those that may yet be named as baselines, oldest first. The newest is always kept. */
-  readonly versions: Version[] = [];
-  newest: Version = NOTHING;
-  /** Where the population last had each agent of `newest`. Removals move rows, so check it. */
+  readonly newest = new Version();
+  /** The one before. With no UDP, these two are the only baselines. */
+  older = posesOnly();
+  /** The population's row for each agent of `newest`, unless it has died or moved to another. */
   readonly rows = new Int32Array(MAX_CHUNK_AGENTS);
 
-  constructor(readonly number: number) {}
-
-  baseline(sequence: number, age: number): Version {
-    if (age === 0) return NOTHING;
-    for (let i = this.versions.length - 1; i >= 0; --i) {
-      if (this.versions[i].sequence === sequence - age) return this.versions[i];
-    }
-    throw new DamagedStream("a block names a baseline that was not sent");
-  }
-
-  /** Gives up a version that no block from snapshot `sequence` on can name, if it has one. */
-  takeExpired(sequence: number): Version | undefined {
-    const { versions } = this;
-    const hasExpired = versions.length > 1 && versions[0].sequence + MAX_BASELINE_AGE < sequence;
-    return hasExpired ? versions.shift() : undefined;
+  setRow(id: number, row: number): void {
+    this.rows[this.newest.rowFor(id, this.newest.count)] = row;
   }
 }
 
@@ -58,8 +46,9 @@ export class Layer {
   settled = 0;
 
   private readonly chunks = new Map<number, Chunk>();
-  private chunksMade = 0;
-  private spare = new Version();
+  /** For each of the population's rows, the chunk that has it in its `rows`. */
+  private readonly owners: (Chunk | undefined)[] = [];
+  private spare = posesOnly();
   private readonly oldRows = new Int32Array(MAX_CHUNK_AGENTS);
   /** Those that their chunk has lost, by id. */
   private readonly missing = new Map<number, Absence>();
@@ -69,14 +58,23 @@ export class Layer {
 
   applyCompact(reader: CompactReader, sequence: number): void {
     const chunk = this.chunkAt(reader);
-    const a = chunk.baseline(sequence, reader.ageA);
-    reader.read(a, chunk.baseline(sequence, reader.ageB), this.spare);
-    this.replace(chunk, sequence, a === chunk.newest ? reader.columns : ~0);
+    const { newest, older } = chunk;
+    const { ageA, ageB } = reader;
+    if (
+      (ageA > 0 && newest.sequence !== sequence - ageA) ||
+      (ageB > 0 && older.sequence !== sequence - ageB)
+    ) {
+      throw new DamagedStream("a block names a baseline that is not one of the last two");
+    }
+    this.spare.copyPoses(newest);
+    this.advance(chunk, sequence, reader.read(newest, older));
   }
 
   applyPlain(block: v1.PlainBlock, sequence: number): void {
-    readPlain(block, this.spare);
-    this.replace(this.chunkAt(block), sequence, ~0);
+    const chunk = this.chunkAt(block);
+    this.spare.copyPoses(chunk.newest);
+    readPlain(block, chunk.newest);
+    this.advance(chunk, sequence, ~0);
   }
 
   applyDeaths({ ids, sequence, reason }: v1.Deaths): void {
@@ -105,8 +103,8 @@ export class Layer {
     const { population } = this;
     this.chunks.clear();
     this.settled = this.sweptAt = 0;
+    this.owners.fill(undefined);
     for (let row = 0; row < population.count; ++row) {
-      population.chunk[row] = NO_CHUNK;
       this.missing.set(population.id[row], { until: sequence, putOff: false, departure: LOST });
     }
   }
@@ -122,113 +120,101 @@ export class Layer {
     const key = (page * 2048 + tileX) * 2048 + tileY;
     let chunk = this.chunks.get(key);
     if (!chunk) {
-      chunk = new Chunk(++this.chunksMade);
+      chunk = new Chunk();
       this.chunks.set(key, chunk);
     }
     return chunk;
   }
 
-  /** Makes `spare` the newest version. `changed` has a bit for each column that may differ. */
-  private replace(chunk: Chunk, sequence: number, changed: number): void {
-    const version = this.spare;
-    version.sequence = sequence;
-    const older = chunk.newest;
-    chunk.versions.push(version);
-    chunk.newest = version;
-    if (changed & IDS_COLUMN) this.matchRows(chunk, older);
-    this.spare = chunk.takeExpired(sequence) ?? new Version();
+  /** `spare` is what the chunk held before. `changed` has a bit for each column that may differ. */
+  private advance(chunk: Chunk, sequence: number, changed: number): void {
+    const { population, settled } = this;
+    const { newest, rows } = chunk;
+    newest.sequence = sequence;
+    [chunk.older, this.spare] = [this.spare, chunk.older];
+    if (changed & IDS_COLUMN) this.matchRows(chunk);
 
-    const { population } = this;
     const firstNewRow = population.count;
-    const adopted = this.findRows(chunk);
-    population.setPoses(chunk.rows, version, this.settled);
-    if (changed & TRAIT_COLUMNS || adopted) population.setTraits(chunk.rows, version);
-    for (let row = firstNewRow; row < population.count; ++row) this.witness?.added(row);
-  }
-
-  /** Mends the chunk's `rows`, and returns whether any was wrong or was another chunk's. */
-  private findRows({ rows, number, newest: { values, count } }: Chunk): boolean {
-    const { population } = this;
-    const { id: ids, chunk: owners, count: rowCount } = population;
-    let adopted = false;
-    for (let i = 0; i < count; ++i) {
-      while (
-        i < count &&
-        rows[i] >= 0 &&
-        rows[i] < rowCount &&
-        (ids[rows[i]] | 0) === values[i] &&
-        owners[rows[i]] === number
-      )
-        ++i;
-      if (i === count) break;
-      rows[i] = this.adopt(values[i] >>> 0, number);
-      adopted = true;
+    const hasRested = chunk.older.sequence < settled;
+    for (let i = 0; i < newest.count; ++i) {
+      if (rows[i] === NO_ROW) this.adopt(chunk, i);
+      else if (hasRested) population.wake(rows[i], settled);
     }
-    return adopted;
+    population.setPoses(rows, newest, 0, newest.count, sequence);
+    if (changed & TRAIT_COLUMNS) population.setTraits(rows, newest, 0, newest.count);
+    for (let row = firstNewRow; row < population.count; ++row) {
+      population.fillPast(row);
+      this.witness?.added(row);
+    }
   }
 
   /** Carries `rows` over from the version before, and notes whom that had and this lacks. */
-  private matchRows(chunk: Chunk, older: Version): void {
-    const { newest, rows } = chunk;
-    const { values: ids, count } = newest;
-    this.oldRows.set(rows);
-    let i = 0;
-    for (let old = 0; old < older.count; ++old) {
-      const id = older.values[old] >>> 0;
-      while (i < count && ids[i] >>> 0 < id) rows[i++] = -1;
-      if (i < count && ids[i] >>> 0 === id) {
-        rows[i++] = this.oldRows[old];
-        continue;
+  private matchRows({ newest, older, rows }: Chunk): void {
+    const { oldRows } = this;
+    oldRows.set(rows);
+    rows.fill(NO_ROW);
+    for (let old = 0, i = 0; old < older.count; ++old) {
+      const id = older.idAt(old);
+      while (i < newest.count && newest.idAt(i) < id) ++i;
+      if (i < newest.count && newest.idAt(i) === id) {
+        rows[i++] = oldRows[old];
+      } else if (oldRows[old] !== NO_ROW) {
+        this.owners[oldRows[old]] = undefined;
+        this.missing.set(id, { until: newest.sequence, putOff: false, departure: LEFT_VIEW });
       }
-      const row = this.population.indexOf(id);
-      if (row < 0 || this.population.chunk[row] !== chunk.number) continue;
-      this.population.chunk[row] = NO_CHUNK;
-      this.missing.set(id, { until: newest.sequence, putOff: false, departure: LEFT_VIEW });
     }
-    while (i < count) rows[i++] = -1;
   }
 
-  /** Finds or makes an agent's row, and gives it to a chunk. */
-  private adopt(id: number, chunkNumber: number): number {
-    const { population } = this;
+  /** Finds or makes the row of one of a chunk's agents, and readies it for a pose. */
+  private adopt(chunk: Chunk, entry: number): void {
+    const { population, owners } = this;
+    const id = chunk.newest.idAt(entry);
     let row = population.indexOf(id);
-    if (row < 0) row = population.add(id);
-    else if (population.chunk[row] === NO_CHUNK) this.missing.delete(id);
-    population.chunk[row] = chunkNumber;
-    return row;
+    if (row < 0) {
+      row = population.add(id);
+    } else {
+      owners[row]?.setRow(id, NO_ROW);
+      this.missing.delete(id);
+      population.wake(row, this.settled);
+    }
+    owners[row] = chunk;
+    chunk.rows[entry] = row;
+    population.setTraits(chunk.rows, chunk.newest, entry, entry + 1);
   }
 
   /** One that left a chunk and came back to the same spot is in a version that never changed. */
   private searchUnchangedChunks(): void {
-    const { population, settled, spare } = this;
-    for (const { newest, number } of this.chunks.values()) {
+    const { population, settled } = this;
+    for (const chunk of this.chunks.values()) {
+      const { newest, rows } = chunk;
       if (newest.sequence >= settled) continue;
       for (let i = 0; i < newest.count; ++i) {
-        const id = newest.values[i] >>> 0;
-        if ((this.missing.get(id)?.until ?? Infinity) > settled) continue;
-        // A version of just this agent.
-        spare.values.set(newest.values.subarray(i));
-        Object.assign(spare, { count: 1, sequence: settled });
-        const rows = Int32Array.of(this.adopt(id, number));
-        population.setPoses(rows, spare, settled);
-        population.setTraits(rows, spare);
+        if (rows[i] !== NO_ROW) continue;
+        if ((this.missing.get(newest.idAt(i))?.until ?? Infinity) > settled) continue;
+        this.adopt(chunk, i);
+        population.setPoses(rows, newest, i, i + 1, settled);
       }
     }
   }
 
-  /** Frees the old versions of chunks that have come to rest, and chunks that have emptied. */
+  /** Frees the chunks that have emptied. */
   private sweep(): void {
     this.sweptAt = this.settled;
     for (const [key, chunk] of this.chunks) {
       const { count, sequence } = chunk.newest;
-      while (chunk.takeExpired(this.settled));
       if (count === 0 && sequence + MAX_BASELINE_AGE < this.settled) this.chunks.delete(key);
     }
   }
 
   private remove(row: number, departure: Departure): void {
+    const { population, owners } = this;
     this.witness?.removing(row, departure);
-    this.missing.delete(this.population.id[row]);
-    this.population.remove(row);
+    this.missing.delete(population.id[row]);
+    const last = population.count - 1;
+    owners[last]?.setRow(population.id[last], row);
+    owners[row]?.setRow(population.id[row], NO_ROW);
+    owners[row] = owners[last];
+    owners.pop();
+    population.remove(row);
   }
 }

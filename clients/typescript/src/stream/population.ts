@@ -1,12 +1,14 @@
 import { agentStates } from "../generated/facts.js";
 import type { Agent, Agents } from "../types.js";
-import { At, type Version } from "./block.js";
+import { Pose, Trait, type Version } from "./version.js";
 
-const METERS_PER_UNIT = 1 / 64;
-const DEGREES_PER_STEP = 360 / 256;
+const enum Scale {
+  UNITS_PER_METER = 64,
+  DEGREES_PER_STEP = 360 / 256,
+}
+
 /** How many snapshots an agent goes on as it was going, when its news is late. */
 export const MAX_COAST_SNAPSHOTS = 3;
-const UNSEEN = -1;
 
 /**
  * Each row has a ring of its newest samples: sequence, x, y, and facing with `jumps` above it.
@@ -25,7 +27,7 @@ function trackOf(row: number): number {
   return (row >> 4) * Track.GROUP_INTS + (row & 15) * Track.SAMPLE_INTS;
 }
 
-type Column = Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
+type Numbers = Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
 
 /** One layer of a room in dense columns, with each row's recent past. */
 export class Population implements Agents {
@@ -38,9 +40,8 @@ export class Population implements Agents {
   profile = new Uint16Array(0);
   userData = new Uint32Array(0);
   actionTick = new Uint32Array(0);
-  /** The snapshot and the chunk that each row's values are from. */
+  /** The snapshot that each row's values are from. */
   sequence = new Float64Array(0);
-  chunk = new Int32Array(0);
 
   private newestSample = new Uint16Array(0);
   private tracks = new Int32Array(0);
@@ -79,12 +80,11 @@ export class Population implements Agents {
     return this.tracks[trackOf(row) + this.newestSample[row] + 3] >> 8;
   }
 
-  /** Makes a row with no past, for `setPoses` and `setTraits` to fill. */
+  /** Makes a row with no past, for `setPoses`, `setTraits` and then `fillPast`. */
   add(id: number): number {
     if (this.count === this.id.length) this.grow();
     const row = this.count++;
     this.id[row] = id;
-    this.sequence[row] = UNSEEN;
     this.rows.set(id, row);
     return row;
   }
@@ -101,31 +101,56 @@ export class Population implements Agents {
     this.rows.set(this.id[row], row);
   }
 
-  /** Gives each of `rows` the place and facing of that entry of a chunk, as a new sample. */
-  setPoses(rows: Int32Array, version: Version, settled: number): void {
-    const { count, sequence } = version;
-    if (this.oldestOf(rows, count) >= settled) {
-      this.addSamples(rows, version);
-      return;
+  /** Gives `rows`, from `first` up to `end`, the poses of those entries of a chunk as samples. */
+  setPoses(
+    rows: Int32Array,
+    { poses }: Version,
+    first: number,
+    end: number,
+    sequence: number,
+  ): void {
+    // V8 checks each array once, and not for every row, only in a short loop with no call in it.
+    const { tracks, newestSample, x, y, facingDeg, sequence: seen } = this;
+    for (let i = first; i < end; ++i) {
+      const row = rows[i];
+      const pose = i * Pose.INTS;
+      seen[row] = sequence;
+      x[row] = poses[pose + Pose.X] / Scale.UNITS_PER_METER;
+      y[row] = poses[pose + Pose.Y] / Scale.UNITS_PER_METER;
+      facingDeg[row] = ((poses[pose + Pose.FACING] << 24) >> 24) * Scale.DEGREES_PER_STEP;
     }
-    const unseen: number[] = [];
-    for (const row of rows.subarray(0, count)) {
-      if (this.sequence[row] === UNSEEN) unseen.push(row);
-      else if (this.sequence[row] < settled) this.hold(row, settled);
+    for (let i = first; i < end; ++i) {
+      const row = rows[i];
+      const pose = i * Pose.INTS;
+      const sample = (newestSample[row] + Track.STEP) & Track.MASK;
+      const at = trackOf(row) + sample;
+      newestSample[row] = sample;
+      tracks[at] = sequence;
+      tracks[at + 1] = poses[pose + Pose.X];
+      tracks[at + 2] = poses[pose + Pose.Y];
+      tracks[at + 3] = (poses[pose + Pose.FACING] & 255) | (poses[pose + Pose.JUMPS] << 8);
     }
-    this.addSamples(rows, version);
-    for (const row of unseen) for (let n = 0; n < Track.SAMPLES; ++n) this.hold(row, sequence);
   }
 
-  setTraits(rows: Int32Array, { values, count }: Version): void {
+  setTraits(rows: Int32Array, { traits }: Version, first: number, end: number): void {
     const { state, profile, userData, actionTick } = this;
-    for (let i = 0; i < count; ++i) {
+    for (let i = first; i < end; ++i) {
       const row = rows[i];
-      state[row] = values[At.STATE + i];
-      profile[row] = values[At.PROFILE + i];
-      userData[row] = values[At.USER_DATA + i];
-      actionTick[row] = values[At.ACTION_TICK + i];
+      state[row] = traits[i * Trait.INTS + Trait.STATE];
+      profile[row] = traits[i * Trait.INTS + Trait.PROFILE];
+      userData[row] = traits[i * Trait.INTS + Trait.USER_DATA];
+      actionTick[row] = traits[i * Trait.INTS + Trait.ACTION_TICK];
     }
+  }
+
+  /** Before a row's next pose: if it had no news by `settled`, it sets off no earlier than that. */
+  wake(row: number, settled: number): void {
+    if (this.sequence[row] < settled) this.hold(row, settled);
+  }
+
+  /** A new row has always been where its first pose puts it. */
+  fillPast(row: number): void {
+    for (let n = 0; n < Track.SAMPLES; ++n) this.hold(row, this.sequence[row]);
   }
 
   /** The rows at a fractional `sequence`. Those with no news since before `settled` are still. */
@@ -154,46 +179,17 @@ export class Population implements Agents {
       }
       const turn = ((tracks[to + 3] - tracks[from + 3]) << 24) >> 24;
       const facing = (tracks[from + 3] & 255) + turn * Math.min(share, 1);
-      x[row] = (tracks[from + 1] + (tracks[to + 1] - tracks[from + 1]) * share) * METERS_PER_UNIT;
-      y[row] = (tracks[from + 2] + (tracks[to + 2] - tracks[from + 2]) * share) * METERS_PER_UNIT;
-      facingDeg[row] = (facing - 256 * Math.floor(facing / 256 + 0.5)) * DEGREES_PER_STEP;
+      x[row] =
+        (tracks[from + 1] + (tracks[to + 1] - tracks[from + 1]) * share) / Scale.UNITS_PER_METER;
+      y[row] =
+        (tracks[from + 2] + (tracks[to + 2] - tracks[from + 2]) * share) / Scale.UNITS_PER_METER;
+      facingDeg[row] = (facing - 256 * Math.floor(facing / 256 + 0.5)) * Scale.DEGREES_PER_STEP;
     }
     shown.count = count;
     return shown;
   }
 
-  private oldestOf(rows: Int32Array, count: number): number {
-    const seen = this.sequence;
-    let oldest = Infinity;
-    for (let i = 0; i < count; ++i) if (seen[rows[i]] < oldest) oldest = seen[rows[i]];
-    return oldest;
-  }
-
-  // V8 checks each array once, and not for every row, only in a loop with no call or loop in it.
-  private addSamples(rows: Int32Array, { values, count, sequence }: Version): void {
-    const { tracks, newestSample, x, y, facingDeg, sequence: seen } = this;
-    const [metersPerUnit, degreesPerStep] = [METERS_PER_UNIT, DEGREES_PER_STEP];
-    for (let i = 0; i < count; ++i) {
-      const row = rows[i];
-      const sample = (newestSample[row] + Track.STEP) & Track.MASK;
-      // As `trackOf`.
-      const at = (row >> 4) * Track.GROUP_INTS + (row & 15) * Track.SAMPLE_INTS + sample;
-      const unitsX = values[At.X + i];
-      const unitsY = values[At.Y + i];
-      const facing = values[At.FACING + i];
-      newestSample[row] = sample;
-      seen[row] = sequence;
-      tracks[at] = sequence;
-      tracks[at + 1] = unitsX;
-      tracks[at + 2] = unitsY;
-      tracks[at + 3] = (facing & 255) | (values[At.JUMPS + i] << 8);
-      x[row] = unitsX * metersPerUnit;
-      y[row] = unitsY * metersPerUnit;
-      facingDeg[row] = ((facing << 24) >> 24) * degreesPerStep;
-    }
-  }
-
-  /** Notes that a row had not moved by `sequence`, so that it sets off no earlier than that. */
+  /** Repeats the newest sample, at `sequence`. */
   private hold(row: number, sequence: number): void {
     const { tracks, newestSample } = this;
     const from = trackOf(row) + newestSample[row];
@@ -209,7 +205,7 @@ export class Population implements Agents {
 
   private grow(): void {
     const capacity = Math.max(64, 2 * this.count);
-    for (const name of COLUMNS) (this[name] as Column) = resized(this[name], capacity);
+    for (const name of COLUMNS) (this[name] as Numbers) = resized(this[name], capacity);
     this.tracks = resized(this.tracks, trackOf(capacity));
     const { id, state, profile, userData, actionTick } = this;
     const [x, y, facingDeg] = [this.x.slice(), this.y.slice(), this.facingDeg.slice()];
@@ -227,11 +223,10 @@ const COLUMNS = [
   "userData",
   "actionTick",
   "sequence",
-  "chunk",
   "newestSample",
 ] as const;
 
-function resized<Kind extends Column>(column: Kind, length: number): Kind {
+function resized<Kind extends Numbers>(column: Kind, length: number): Kind {
   const larger = new (column.constructor as new (length: number) => Kind)(length);
   larger.set(column);
   return larger;
