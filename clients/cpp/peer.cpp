@@ -1,6 +1,7 @@
 #include "clients/cpp/peer.h"
 
 #include <fmt/format.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "proto/schema/reflect.h"
 #include "proto/wire/bytes.h"
@@ -86,15 +87,25 @@ void Peer::handle_datagram(Instant now, std::string_view datagram) {
   stats_.bytes_received += datagram.size();
   Seal::Buffer buffer;
   const auto opened = connected() ? link_->seal->open(datagram, buffer) : std::nullopt;
+  if (!opened) return;
+  // A new frame would allocate for every block. It is taken away, since a handler may poll.
+  thread_local v1::Frame spare;
   v1::ServerDatagram message;
-  if (!opened || !parse_message(opened->payload, message)) return;
+  (*message.mutable_frame() = std::move(spare)).Clear();
+  const auto size = static_cast<int>(opened->payload.size());
+  google::protobuf::io::ArrayInputStream payload(opened->payload.data(), size);
+  if (message.MergeFromBoundedZeroCopyStream(&payload, size)) handle_opened(now, message);
+  spare = std::move(*message.mutable_frame());
+}
+
+void Peer::handle_opened(Instant now, const v1::ServerDatagram& message) {
   link_->heard_at = now;
   if (message.challenge() != 0) {
     v1::ClientDatagram answer;
     answer.set_echo(message.challenge());
     send(answer);
   }
-  if (!message.has_frame()) return;
+  if (message.frame().number() == 0) return;
   link_->next_probe = now + kProbeAfterSilence;
   link_->probe_interval = {};
   handle_frame(now, message.frame(), v1::TRANSPORT_UDP);

@@ -100,6 +100,7 @@ class Peer {
   /// A player's, if it is in view.
   const Replica::Entity* own_target() const;
   void handle_message(Instant now, std::string_view bytes, bool joined);
+  void handle_opened(Instant now, const v1::ServerDatagram& message);
   void handle_welcome(Instant now, const v1::Welcome& welcome);
   void handle_reply(const v1::Reply& reply);
   void handle_scene(const v1::SceneUpdate& update);

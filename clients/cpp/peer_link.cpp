@@ -16,6 +16,11 @@ constexpr Duration kLongestRetryPause = 2s;
 /// For a client that is sent frames, unless snapshots are rarer than a quarter of it.
 constexpr Duration kWatchersSilence = 5s;
 
+/// A connection to every room has no tick rate.
+double snapshot_seconds(const v1::Welcome& welcome) {
+  return 1.0 * welcome.snapshot_every() / std::max(welcome.tick_hz(), 1U);
+}
+
 }  // namespace
 
 Peer::Peer(const Client::Options& options, Instant now)
@@ -54,7 +59,7 @@ void Peer::handle_welcome(Instant now, const v1::Welcome& welcome) {
   link_->seal.emplace(welcome.connection_id(), welcome.client_key(), welcome.server_key());
   const bool same_epoch = welcome_ && welcome_->epoch() == welcome.epoch();
   if (!same_epoch) {
-    clock_ = PlaybackClock(1.0 * welcome.snapshot_every() / std::max(welcome.tick_hz(), 1U));
+    clock_ = PlaybackClock(snapshot_seconds(welcome));
     newest_time_us_ = 0;
   }
   if (hello_.room().empty()) hello_.set_room(welcome.room());
@@ -72,8 +77,9 @@ Duration Peer::longest_silence() const {
   if (!connected()) return connect_timeout_;
   const Duration stated = std::chrono::milliseconds(welcome_->timeout_ms());
   if (!hello_.has_watch() || hello_.watch().transport() == v1::TRANSPORT_UDP) return stated;
-  return std::min(stated, std::max(kWatchersSilence, from_seconds(4.0 * welcome_->snapshot_every() /
-                                                                  welcome_->tick_hz())));
+  // In seconds, since a `Duration` cannot hold every interval that a welcome can state.
+  const double expected = std::max(to_seconds(kWatchersSilence), 4 * snapshot_seconds(*welcome_));
+  return expected < to_seconds(stated) ? from_seconds(expected) : stated;
 }
 
 void Peer::handle_time(Instant now) {

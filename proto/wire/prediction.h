@@ -48,7 +48,8 @@ class Predictor {
         older_end_(next_older_ + records_of(baselines.older).size()),
         tile_middle_{middle_of(key.tile_x), middle_of(key.tile_y), 0, 0} {
     const auto [newer, older] = baselines;
-    scale_ = older.age == 0 ? 0 : 256 * newer.age / (older.age - newer.age);
+    const uint32_t scale = older.age == 0 ? 0 : 256 * newer.age / (older.age - newer.age);
+    scale_ = Four{scale, scale, 0, 0};
   }
 
   /// For one that the newer baseline has as `last`: on along the line from the older.
@@ -63,12 +64,7 @@ class Predictor {
   bool is_in_step(const Record& last) const { return next_older_->id == last.id; }
   Row survivor_in_step(const Record& last) {
     const Row row = Row::of(last);
-    const Record& older = *next_older_++;
-    // One at a time, since SSE2 needs seven instructions to multiply four.
-    const auto step = [&](Record::Column axis) -> uint64_t {
-      return (static_cast<uint32_t>(last.values[axis]) - older.values[axis]) * scale_;
-    };
-    const auto steps = std::bit_cast<Four>(TwoWords{step(Record::kX) | step(Record::kY) << 32, 0});
+    const Four steps = (row.usual - Row::of(*next_older_++).usual) * scale_;
     return {row.usual + shift_signed(steps + 128, 8), row.rare};
   }
 
@@ -85,7 +81,7 @@ class Predictor {
   const Record* next_older_;
   const Record* older_end_;
   Four tile_middle_;
-  uint32_t scale_ = 0;
+  Four scale_;
 };
 
 }  // namespace hordewire

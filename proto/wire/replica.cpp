@@ -90,6 +90,7 @@ bool Replica::apply_compact(std::string_view block, const Snapshot& of) {
   if (chunk != chunks_.end()) {
     spare = std::exchange(chunk->second.spare, {});
     prefetch<Record>(spare);
+    prefetch<Record>(chunk->second.versions.back().records);
     expect_entities(header->key.layer, chunk->second);
   }
   return store(header->key, decode_compact(*header, std::move(spare)), of);

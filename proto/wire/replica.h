@@ -18,7 +18,8 @@ namespace hordewire {
 /// A client's copy of a room, built from frames that may be lost or late.
 class Replica {
  public:
-  struct Entity {
+  /// Aligned, since a large crowd costs what its cache lines do.
+  struct alignas(64) Entity {
     Record record;
     /// The chunk that it was last seen in, by a number that no other has had.
     uint32_t chunk = 0;
