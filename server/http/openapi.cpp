@@ -106,9 +106,14 @@ class Description {
   }
 
   void add_batch() {
+    Node kinds = Node::array({{{"type", "object"}, {"maxProperties", 0}}});
+    for (const Field* outcome : fields_of(*v1::Outcome::descriptor())) {
+      Node kind = reference_to(*outcome->message_type());
+      if (std::ranges::find(kinds, kind) == kinds.end()) kinds.push_back(std::move(kind));
+    }
     const Node results{{"type", "array"},
-                       {"items", {{"type", "object"}}},
-                       {"description", "Each command's own result."}};
+                       {"items", {{"anyOf", kinds}}},
+                       {"description", "Each command's own result, in order."}};
     paths_["/v1/rooms/{room}/batch"]["post"] =
         call("batch", "Applies all edits, or all queries, whole or not at all.",
              reference_to(*v1::Request::descriptor()),
