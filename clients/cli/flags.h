@@ -10,11 +10,6 @@
 
 namespace hordewire {
 
-/// NaN passes every check of a range.
-inline std::string is_finite(const std::string& text) {
-  return std::isfinite(std::strtod(text.c_str(), nullptr)) ? "" : "must be a number";
-}
-
 /// A flag that takes the short names of an enum's values.
 template <class Enum>
 void add_choice(CLI::App& verb, const std::string& flag, Enum& value, const std::string& help) {
@@ -34,7 +29,6 @@ inline void add_stream_choices(CLI::App& verb, Client::Options& options) {
   add_choice(verb, "--encoding", options.encoding, "How state is packed");
   verb.add_option("--max-kbps", options.max_kbps,
                   "Hold the stream to this rate [what the network carries]")
-      ->transform(without_leading_zeros)
       ->check(CLI::Range(32, 100'000'000));
 }
 

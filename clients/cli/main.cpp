@@ -8,6 +8,7 @@ namespace hordewire {
 namespace {
 
 constexpr double kMaxSeconds = 1e7;
+constexpr int64_t kMaxEvents = int64_t{1} << 53;
 
 void add_connection(CLI::App& app, Client::Options& options) {
   app.add_option("--server", options.server, "The server's address")
@@ -54,9 +55,12 @@ CLI::App& add_events(CLI::App& app, Client::Options& options, EventsFlags& flags
   CLI::App& verb = *app.add_subcommand("events", "Print a room's events, a line of JSON for each");
   add_connection(verb, options);
   verb.add_option("--kinds", flags.kinds, "Such as strike_landed,despawned [all]")->delimiter(',');
-  verb.add_option("--after", flags.after, "Start after this seq [from now]");
-  verb.add_option("--epoch", flags.epoch, "The epoch that --after is from");
-  verb.add_option("--count", flags.count, "Stop after so many");
+  const auto add_whole = [&](const char* flag, auto& value, int64_t most, const char* help) {
+    verb.add_option(flag, value, help)->check(CLI::Range(int64_t{0}, most));
+  };
+  add_whole("--after", flags.after, kMaxEvents, "Start after this seq [from now]");
+  add_whole("--epoch", flags.epoch, UINT32_MAX, "The epoch that --after is from");
+  add_whole("--count", flags.count, kMaxEvents, "Stop after so many");
   add_seconds(verb, flags.seconds);
   verb.footer("Example:\n  hordewire-cli events --kinds strike_landed --count 10");
   return verb;

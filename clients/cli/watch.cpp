@@ -84,6 +84,13 @@ void print_json(const Client& client, uint64_t tick, const Interval& run) {
   fmt::print("{}\n", summary.dump());
 }
 
+/// A view that follows nobody is empty, and would pass for an empty room.
+void warn_if_unfollowed(const Client& client, const v1::View& view) {
+  if (!view.has_follow() || !client.targets().empty()) return;
+  fmt::print(stderr, "--follow: the room has no target {}, so nothing is in view\n",
+             in_quotes(view.follow()));
+}
+
 }  // namespace
 
 int watch(const Client::Options& options, const WatchFlags& flags) {
@@ -98,7 +105,10 @@ int watch(const Client::Options& options, const WatchFlags& flags) {
   std::optional<Tracer> tracer;
   if (trace) tracer.emplace(trace.stream());
   uint64_t tick = 0;
+  bool has_been_whole = false;
   client.on_snapshot([&](const Client::Snapshot& snapshot) {
+    if (snapshot.complete && !std::exchange(has_been_whole, true))
+      warn_if_unfollowed(client, options.view);
     tick = snapshot.tick;
     if (tracer) tracer->write(client, tick);
   });

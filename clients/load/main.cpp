@@ -16,13 +16,11 @@ void add_plan(CLI::App& app, LoadPlan& plan, std::string& preset) {
       ->capture_default_str();
   const auto add_count = [&](const char* flag, size_t& value, size_t least, size_t most,
                              const char* help) {
-    app.add_option(flag, value, help)
-        ->transform(without_leading_zeros)
-        ->check(CLI::Range(least, most));
+    app.add_option(flag, value, help)->check(CLI::Range(least, most));
   };
   const auto add_number = [&](const char* flag, double& value, double least, double most,
                               const char* help) {
-    app.add_option(flag, value, help)->check(CLI::Range(least, most))->check(is_finite);
+    app.add_option(flag, value, help)->check(CLI::Range(least, most));
   };
   add_count("--rooms", plan.rooms, 1, 1000, "How many");
   add_count("--agents", plan.agents, 0, kMaxAgents, "In each room");
@@ -53,7 +51,9 @@ int run(int argc, char** argv) {
           ->type_name("HOST:PORT");
   app.add_option("--key-file", flags.key_file, "The server's key, to sign each bot's token")
       ->type_name("FILE")
-      ->check(CLI::ExistingFile);
+      ->delimiter(',')
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeFirst)
+      ->envname("HORDEWIRE_KEY_FILE");
   app.add_flag("--tls", connection.tls, "Connect with TLS")->needs(server);
   app.add_option("--ca", connection.ca_file, "Trust these PEM certificates alone; implies --tls")
       ->type_name("FILE")

@@ -21,6 +21,7 @@ constexpr size_t kSpareDescriptors = 64;
 
 Result<std::string> read_signing_key(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
+  if (!file) return invalid(printable(path), "cannot be read (--key-file or HORDEWIRE_KEY_FILE)");
   std::string key(kMaxTextBytes, 0);
   key.resize(file.read(key.data(), kMaxTextBytes).gcount());
   if (key.starts_with("\xef\xbb\xbf")) key.erase(0, 3);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <cmath>
+#include <cstdlib>
 #include <optional>
 
 #include "proto/base/program.h"
+#include "proto/base/text.h"
 
 namespace hordewire {
 
@@ -12,6 +15,10 @@ namespace hordewire {
 inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** argv) {
   const auto is_no_flag = [](const std::string& value) {
     return value.starts_with("--") ? "needs a value before " + value : std::string();
+  };
+  // NaN passes every check of a range.
+  const auto is_finite = [](const std::string& value) -> std::string {
+    return std::isfinite(std::strtod(value.c_str(), nullptr)) ? "" : "must be a number";
   };
   std::vector<CLI::App*> parts = app.get_subcommands({});
   // Or the verbs that were not chosen read their variables too, over the chosen one's flags.
@@ -28,6 +35,9 @@ inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** arg
     for (CLI::Option* option : part->get_options()) {
       const std::string type = option->get_type_name();
       if (type.starts_with("FILE") || type.starts_with("DIR")) option->check(is_no_flag);
+      if (type.starts_with("FLOAT")) option->check(is_finite);
+      if (type.starts_with("INT") || type.starts_with("UINT") || type.starts_with("TICK"))
+        option->transform(without_leading_zeros);
     }
   }
   try {

@@ -12,7 +12,6 @@ constexpr uint32_t kMaxTicks = 100'000'000;
 
 CLI::Option* add_threads(CLI::App& verb, MachineFlags& flags) {
   return verb.add_option("--threads", flags.threads, "Threads for a large room [all usable CPUs]")
-      ->transform(without_leading_zeros)
       ->check(CLI::Range(size_t{1}, kMaxThreads));
 }
 
@@ -60,15 +59,12 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
       ->check(CLI::Range(0.1, 86'400.0));
   verb.add_flag("--agones", flags.agones, "Report to the Agones sidecar");
   add_threads(verb, flags.machine);
-  const auto add_limit = [&](const char* name, size_t& value, const char* help) {
-    return add(name, value, help)
-        ->transform(without_leading_zeros)
-        ->check(CLI::Range(size_t{1}, size_t{100'000'000}));
+  const auto add_limit = [&](const char* name, size_t& value, const char* help, size_t least = 1) {
+    return add(name, value, help)->check(CLI::Range(least, size_t{100'000'000}));
   };
   add_limit("max-rooms", flags.settings.max_rooms, "At once")->capture_default_str();
   add_limit("max-connections", flags.settings.max_connections, "At once")->capture_default_str();
-  add_limit("max-kbps", flags.settings.max_kbps, "Of state to each client")
-      ->check(CLI::Range(32, 100'000'000))
+  add_limit("max-kbps", flags.settings.max_kbps, "Of state to each client", 32)
       ->capture_default_str();
   add_limit("max-memory-mib", flags.max_memory_mib, "Nothing more is added beyond it [80% of all]");
   add("client-timeout", flags.client_timeout_seconds,
@@ -121,7 +117,6 @@ void add_running(CLI::App& verb, MachineFlags& machine, OutputFlags& flags) {
   CLI::Option* trace = verb.add_option("--trace", flags.trace, "Write every agent's state as CSV")
                            ->type_name("FILE");
   verb.add_option("--trace-every", flags.trace_every, "Ticks between the trace's rows [1]")
-      ->transform(without_leading_zeros)
       ->check(CLI::Range(1U, kMaxTicks))
       ->needs(trace);
   verb.add_option("--events", flags.events, "Write every event as a line of JSON")
@@ -129,7 +124,6 @@ void add_running(CLI::App& verb, MachineFlags& machine, OutputFlags& flags) {
   add_picture(verb, flags.picture, "Draw the last tick");
   verb.add_option("--trail-ticks", flags.trail_ticks,
                   "Also draw the ground covered in so many ticks")
-      ->transform(without_leading_zeros)
       ->check(CLI::Range(0U, kMaxTrailTicks))
       ->needs("--svg");
   verb.add_flag("--json", flags.json, "Print the result as JSON");
@@ -141,7 +135,6 @@ CLI::App& add_simulate(CLI::App& app, SimulateFlags& flags) {
   verb.add_option("scene", flags.scene, "A TOML scene")->required();
   verb.add_option("--ticks", flags.ticks, "How many ticks to run")
       ->required()
-      ->transform(without_leading_zeros)
       ->check(CLI::Range(0U, kMaxTicks));
   add_running(verb, flags.machine, flags.outputs);
   verb.footer("Example:\n  hordewire simulate scenes/yard.toml --ticks 300 --svg yard.svg");
@@ -155,7 +148,6 @@ CLI::App& add_replay(CLI::App& app, ReplayFlags& flags) {
   const auto add_tick = [&](const char* name, std::optional<uint64_t>& tick, const char* help) {
     verb.add_option(name, tick, help)
         ->type_name("TICK")
-        ->transform(without_leading_zeros)
         ->check(CLI::Range(int64_t{0}, int64_t{1} << 53));
   };
   add_tick("--from", flags.from, "The first tick to write out [the oldest stored]");

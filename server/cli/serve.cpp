@@ -39,10 +39,6 @@ Result<Settings> settings_from(const ServeFlags& flags) {
   if (!hardware) return hardware.fault();
   if (flags.settings.keep_history && flags.settings.state_dir.empty())
     return invalid("--keep-history", "needs --state-dir");
-  for (const auto& [flag, seconds] : {std::pair("--client-timeout", flags.client_timeout_seconds),
-                                      {"--checkpoint-seconds", flags.checkpoint_seconds}}) {
-    if (std::isnan(seconds)) return invalid(flag, "is not a number");
-  }
   Settings settings = flags.settings;
   settings.hardware = *hardware;
   settings.client_timeout = from_seconds(flags.client_timeout_seconds);

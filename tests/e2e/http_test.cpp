@@ -277,6 +277,8 @@ TEST(Cli, ListsRoomsMakesThemAndFollowsTheirEvents) {
       "p");
   EXPECT_EQ(cli({"watch", "--view", "900,0,10", "--seconds", "1", "--json"}).json()["agents"], 0);
   EXPECT_EQ(cli({"watch", "--follow", "p", "--seconds", "1", "--json"}).json()["agents"], 30);
+  EXPECT_THAT(cli({"watch", "--follow", "q", "--seconds", "1"}).err,
+              testing::HasSubstr("no target \"q\""));
   EXPECT_EQ(cli({"watch", "--room", "*"}).exit_code, 2);
   EXPECT_EQ(cli({"call", "close_room", "--room", "arena"}).exit_code, 0);
   EXPECT_EQ(cli({"rooms", "--json"}).json()["rooms"], Json::array());

@@ -33,6 +33,11 @@ void send_raw(const std::string& address, int type, std::string_view bytes) {
   close(descriptor);
 }
 
+TEST(Harness, NamesAProgramThatWasNotBuilt) {
+  EXPECT_THAT([] { run_program({"hordewire-absent"}); },
+              testing::ThrowsMessage<std::system_error>(HasSubstr("/hordewire-absent")));
+}
+
 TEST(Simulate, WritesItsResultTraceAndPicture) {
   const TempDir dir;
   const std::string scene =
@@ -108,12 +113,39 @@ TEST(Programs, BadUsageAndBadInputExitWithTwoAndSayWhy) {
            {{"hordewire", "demo", "--listen", "http://127.0.0.1:0"}, "HOST:PORT"},
            {{"hordewire", "check", kYard, "--svg", "--json"}, "--svg: needs a value before --json"},
            {{"hordewire-load", "--json", "--quiet"}, "--json: needs a value before --quiet"},
+           {{"hordewire", "serve", "--max-kbps", "0"}, "range 32 to"},
+           {{"hordewire-cli", "events", "--server", "127.0.0.1:0", "--count", "-1"}, "--count"},
+           {{"hordewire-cli", "events", "--server", "127.0.0.1:0", "--after", "-1"}, "--after"},
            {{"hordewire-cli", "watch", "--transport", "pigeon"}, "--transport"}}) {
     const Finished run = run_program(arguments);
     EXPECT_EQ(run.exit_code, 2) << words;
     EXPECT_THAT(run.err, HasSubstr(words));
     EXPECT_EQ(run.out, "");
   }
+}
+
+TEST(Programs, NoFlagTakesNanForANumber) {
+  for (std::vector<std::string> arguments : std::vector<std::vector<std::string>>{
+           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--client-timeout"},
+           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--checkpoint-seconds"},
+           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--first-room-timeout"},
+           {"hordewire", "token", "--key-file", "k", "--role", "player", "--room", "r", "--ttl"},
+           {"hordewire-cli", "watch", "--server", "127.0.0.1:0", "--seconds"},
+           {"hordewire-cli", "events", "--server", "127.0.0.1:0", "--seconds"}}) {
+    const std::string flag = arguments.back();
+    arguments.emplace_back("nan");
+    const Finished run = run_program(arguments);
+    EXPECT_EQ(run.exit_code, 2) << flag;
+    EXPECT_THAT(run.err, HasSubstr(flag + ": must be a number"));
+  }
+}
+
+TEST(Programs, ALeadingZeroDoesNotMakeANumberOctal) {
+  EXPECT_THAT(run_program({"hordewire", "simulate", kYard, "--ticks", "010"}).out,
+              testing::ContainsRegex("^ticks +10\n"));
+  const Finished run = run_program({"hordewire-load", "--rooms", "01001"});
+  EXPECT_EQ(run.exit_code, 2);
+  EXPECT_THAT(run.err, HasSubstr("--rooms: Value 1001 not in range"));
 }
 
 TEST(Programs, HelpNeedsNoArgumentsBeforeOrAfterAVerb) {
