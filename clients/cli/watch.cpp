@@ -86,9 +86,11 @@ void print_json(const Client& client, uint64_t tick, const Interval& run) {
 
 /// A view that follows nobody is empty, and would pass for an empty room.
 void warn_if_unfollowed(const Client& client, const v1::View& view) {
-  if (!view.has_follow() || !client.targets().empty()) return;
-  fmt::print(stderr, "--follow: the room has no target {}, so nothing is in view\n",
-             in_quotes(view.follow()));
+  // A player sees round its own target, and may follow another only while that is inactive.
+  const bool is_player = client.session().role == v1::ROLE_PLAYER;
+  if (!(is_player || view.has_follow()) || !client.targets().empty()) return;
+  fmt::print(stderr, "the room has no target {}, so nothing is in view\n",
+             in_quotes(is_player ? client.session().target : view.follow()));
 }
 
 }  // namespace

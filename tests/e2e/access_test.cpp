@@ -236,6 +236,14 @@ TEST_F(Access, OfAListOfKeysTheFirstSigns) {
   EXPECT_EQ(http("GET /v1/rooms", run.out.substr(0, run.out.size() - 1)).status, 200) << run.err;
 }
 
+TEST_F(Access, APlayerWhoWatchesIsToldThatItsOwnTargetIsAbsent) {
+  ASSERT_EQ(http("POST /v1/rooms/yard/resume", admin_, "{}").status, 200);
+  const Finished run =
+      run_program({"hordewire-cli", "watch", "--server", server_.address(), "--seconds", "1",
+                   "--follow", "p", "--token", token("player", "yard", {"--target", "ghost"})});
+  EXPECT_THAT(run.err, HasSubstr("no target \"ghost\""));
+}
+
 TEST_F(Access, AnotherLibraryReadsOurTokens) {
   const Finished run = run_program(
       {"/usr/bin/python3", "-c",
