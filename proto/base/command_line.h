@@ -1,8 +1,6 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <cmath>
-#include <cstdlib>
 #include <optional>
 
 #include "proto/base/program.h"
@@ -10,16 +8,26 @@
 
 namespace hordewire {
 
+/// Says what is wrong with a value for a flag whose help shows `type`, if anything. Left to itself,
+/// the parser drops an empty value, lets NaN through a range, reads 010 as 8 and wraps round -1.
+inline std::string vet_value(std::string_view type, std::string& value) {
+  if (value.empty()) return "is empty";
+  if (type.starts_with("FILE") || type.starts_with("DIR")) {
+    if (value.starts_with("--")) return "needs a value before " + printable(value);
+  } else if (type.starts_with("FLOAT")) {
+    value = std::string(trim(value));
+    if (!parse_number<double>(value)) return "must be a number, not " + in_quotes(value);
+  } else if (type.starts_with("INT") || type.starts_with("UINT") || type.starts_with("TICK")) {
+    const auto number = parse_number<uint64_t>(trim(value));
+    if (!number) return "must be a whole number in its range, not " + in_quotes(value);
+    value = std::to_string(*number);
+  }
+  return {};
+}
+
 /// Reads a program's flags and variables. Returns an exit code if it should end there, as after
 /// `--help` or a mistake.
 inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** argv) {
-  const auto is_no_flag = [](const std::string& value) {
-    return value.starts_with("--") ? "needs a value before " + value : std::string();
-  };
-  // NaN passes every check of a range.
-  const auto is_finite = [](const std::string& value) -> std::string {
-    return std::isfinite(std::strtod(value.c_str(), nullptr)) ? "" : "must be a number";
-  };
   std::vector<CLI::App*> parts = app.get_subcommands({});
   // Or the verbs that were not chosen read their variables too, over the chosen one's flags.
   for (CLI::App* chosen : parts) {
@@ -33,11 +41,10 @@ inline std::optional<int> parse_command_line(CLI::App& app, int argc, char** arg
   parts.push_back(&app);
   for (CLI::App* part : parts) {
     for (CLI::Option* option : part->get_options()) {
-      const std::string type = option->get_type_name();
-      if (type.starts_with("FILE") || type.starts_with("DIR")) option->check(is_no_flag);
-      if (type.starts_with("FLOAT")) option->check(is_finite);
-      if (type.starts_with("INT") || type.starts_with("UINT") || type.starts_with("TICK"))
-        option->transform(without_leading_zeros);
+      const auto vet = [type = option->get_type_name()](std::string& value) {
+        return vet_value(type, value);
+      };
+      if (option->nonpositional()) option->transform(CLI::Validator(vet, ""));
     }
   }
   try {

@@ -35,11 +35,6 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
-std::string without_leading_zeros(std::string text) {
-  return text.empty() ? text
-                      : text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (size_t at = 0; at < text.size();) {

@@ -36,9 +36,6 @@ std::optional<Number> parse_number(std::string_view word) {
 
 std::string lower_case(std::string_view text);
 
-/// For a number on a command line, whose parser would read 010 as octal.
-std::string without_leading_zeros(std::string text);
-
 /// The parts between separators that are not empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

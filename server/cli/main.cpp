@@ -42,8 +42,7 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
   add("scene-dir", flags.settings.scene_dir, "Scenes and levels that create_room may name")
       ->check(CLI::ExistingDirectory);
   add("state-dir", flags.settings.state_dir, "Where rooms are stored, to come back after a restart")
-      ->type_name("DIR")
-      ->check([](const std::string& path) { return std::string(path.empty() ? "is empty" : ""); });
+      ->type_name("DIR");
   verb.add_flag("--keep-history", flags.settings.keep_history,
                 "Delete nothing there, so that whole matches can be replayed");
   add("checkpoint-seconds", flags.checkpoint_seconds, "Between a room's checkpoints")

@@ -140,9 +140,32 @@ TEST(Programs, NoFlagTakesNanForANumber) {
   }
 }
 
-TEST(Programs, ALeadingZeroDoesNotMakeANumberOctal) {
-  EXPECT_THAT(run_program({"hordewire", "simulate", kYard, "--ticks", "010"}).out,
-              testing::ContainsRegex("^ticks +10\n"));
+TEST(Programs, AnEmptyValueIsRefusedAndNotTakenForAFlagLeftOut) {
+  for (std::vector<std::string> arguments : std::vector<std::vector<std::string>>{
+           {"hordewire", "token", "--key-file", kYard, "--role", "player", "--room", "r",
+            "--target", "p", "--max-speed"},
+           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--tls-key", kYard, "--tls-cert"},
+           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--key-file"},
+           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--state-dir"},
+           {"hordewire", "simulate", kYard, "--ticks", "1", "--svg"},
+           {"hordewire-cli", "rooms", "--server", "127.0.0.1:0", "--token"},
+           {"hordewire-load", "--server"}}) {
+    const std::string flag = arguments.back();
+    arguments.emplace_back("");
+    const Finished run = run_program(arguments);
+    EXPECT_EQ(run.exit_code, 2) << flag;
+    EXPECT_THAT(run.err, HasSubstr(flag + ": is empty"));
+  }
+}
+
+TEST(Programs, AWholeNumberIsDecimalHoweverItIsTyped) {
+  const auto simulate = [](const std::string& ticks) {
+    return run_program({"hordewire", "simulate", kYard, "--ticks", ticks});
+  };
+  for (const char* ten : {"010", "+010", " 010", "10\r"})
+    EXPECT_THAT(simulate(ten).out, testing::ContainsRegex("^ticks +10\n"));
+  for (const std::string wrong : {"0x10", "+0x10", "-18446744073709551615", "1.5"})
+    EXPECT_THAT(simulate(wrong).err, HasSubstr("in its range, not \"" + wrong));
   const Finished run = run_program({"hordewire-load", "--rooms", "01001"});
   EXPECT_EQ(run.exit_code, 2);
   EXPECT_THAT(run.err, HasSubstr("--rooms: Value 1001 not in range"));
