@@ -124,38 +124,40 @@ TEST(Programs, BadUsageAndBadInputExitWithTwoAndSayWhy) {
   }
 }
 
-TEST(Programs, NoFlagTakesNanForANumber) {
-  for (std::vector<std::string> arguments : std::vector<std::vector<std::string>>{
-           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--client-timeout"},
-           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--checkpoint-seconds"},
-           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--first-room-timeout"},
-           {"hordewire", "token", "--key-file", "k", "--role", "player", "--room", "r", "--ttl"},
-           {"hordewire-cli", "watch", "--server", "127.0.0.1:0", "--seconds"},
-           {"hordewire-cli", "events", "--server", "127.0.0.1:0", "--seconds"}}) {
+/// Each command line ends with the flag that is given `value`.
+void expect_refused(const std::string& value, const std::string& why,
+                    const std::vector<std::vector<std::string>>& command_lines) {
+  for (std::vector<std::string> arguments : command_lines) {
     const std::string flag = arguments.back();
-    arguments.emplace_back("nan");
+    arguments.push_back(value);
     const Finished run = run_program(arguments);
     EXPECT_EQ(run.exit_code, 2) << flag;
-    EXPECT_THAT(run.err, HasSubstr(flag + ": must be a number"));
+    EXPECT_THAT(run.err, HasSubstr(fmt::format("{}: {}", flag, why)));
   }
 }
 
+TEST(Programs, NoFlagTakesNanForANumber) {
+  expect_refused(
+      "nan", "must be a number",
+      {{"hordewire", "serve", "--listen", "127.0.0.1:0", "--client-timeout"},
+       {"hordewire", "serve", "--listen", "127.0.0.1:0", "--checkpoint-seconds"},
+       {"hordewire", "serve", "--listen", "127.0.0.1:0", "--first-room-timeout"},
+       {"hordewire", "token", "--key-file", "k", "--role", "player", "--room", "r", "--ttl"},
+       {"hordewire-cli", "watch", "--server", "127.0.0.1:0", "--seconds"},
+       {"hordewire-cli", "events", "--server", "127.0.0.1:0", "--seconds"}});
+}
+
 TEST(Programs, AnEmptyValueIsRefusedAndNotTakenForAFlagLeftOut) {
-  for (std::vector<std::string> arguments : std::vector<std::vector<std::string>>{
-           {"hordewire", "token", "--key-file", kYard, "--role", "player", "--room", "r",
-            "--target", "p", "--max-speed"},
-           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--tls-key", kYard, "--tls-cert"},
-           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--key-file"},
-           {"hordewire", "serve", "--listen", "127.0.0.1:0", "--state-dir"},
-           {"hordewire", "simulate", kYard, "--ticks", "1", "--svg"},
-           {"hordewire-cli", "rooms", "--server", "127.0.0.1:0", "--token"},
-           {"hordewire-load", "--server"}}) {
-    const std::string flag = arguments.back();
-    arguments.emplace_back("");
-    const Finished run = run_program(arguments);
-    EXPECT_EQ(run.exit_code, 2) << flag;
-    EXPECT_THAT(run.err, HasSubstr(flag + ": is empty"));
-  }
+  expect_refused(
+      "", "is empty",
+      {{"hordewire", "token", "--key-file", kYard, "--role", "player", "--room", "r", "--target",
+        "p", "--max-speed"},
+       {"hordewire", "serve", "--listen", "127.0.0.1:0", "--tls-key", kYard, "--tls-cert"},
+       {"hordewire", "serve", "--listen", "127.0.0.1:0", "--key-file"},
+       {"hordewire", "serve", "--listen", "127.0.0.1:0", "--state-dir"},
+       {"hordewire", "simulate", kYard, "--ticks", "1", "--svg"},
+       {"hordewire-cli", "rooms", "--server", "127.0.0.1:0", "--token"},
+       {"hordewire-load", "--server"}});
 }
 
 TEST(Programs, AWholeNumberIsDecimalHoweverItIsTyped) {
