@@ -67,15 +67,15 @@ Vec2 Area::sample(size_t index, size_t count, uint64_t seed) const {
   return center + unit(offset) * std::clamp(length(offset), inner_radius, outer_radius);
 }
 
-std::vector<Vec2> fill_area(const Area& area, size_t count, const Level& level, double radius,
-                            uint64_t seed) {
+std::vector<Vec2> fill_area(const Area& area, size_t count, uint64_t seed,
+                            const std::function<bool(Vec2)>& is_free) {
   const size_t most_samples = 12 * count + 200;
   std::vector<Vec2> free;
   for (size_t samples = count; free.size() < count;) {
     free.clear();
     for (size_t i = 0; i < samples; ++i) {
       const Vec2 point = area.sample(i, samples, seed);
-      if (level.fits(point, radius)) free.push_back(point);
+      if (is_free(point)) free.push_back(point);
     }
     if (samples == most_samples) break;
     const size_t needed = samples * count / std::max<size_t>(free.size(), 1);

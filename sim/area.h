@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "sim/level/level.h"
@@ -30,9 +31,9 @@ struct Area {
   Vec2 side;
 };
 
-/// Up to `count` points spread evenly over the ground of `area` that has room for a
-/// body. There are fewer only if very little of the area is free.
-std::vector<Vec2> fill_area(const Area& area, size_t count, const Level& level, double radius,
-                            uint64_t seed);
+/// Up to `count` points spread evenly over the part of `area` that `is_free`. There are fewer only
+/// if very little of it is.
+std::vector<Vec2> fill_area(const Area& area, size_t count, uint64_t seed,
+                            const std::function<bool(Vec2)>& is_free);
 
 }  // namespace hordewire

@@ -1,6 +1,15 @@
 #include "sim/patrols.h"
 
+#include <numbers>
+
 namespace hordewire {
+namespace {
+
+/// Between the bodies of a group that has been drawn together.
+constexpr double kMarchingGapM = 0.3;
+constexpr double kFurthestInRadii = 2;
+
+}  // namespace
 
 uint32_t Patrols::add(Path path, const Crowd& crowd) {
   if (path.points.empty()) return kNone;
@@ -29,11 +38,32 @@ void Patrols::reclaim(const Crowd& crowd) {
   }
 }
 
-void start_patrol(Crowd& crowd, size_t agent, uint32_t handle) {
+void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32_t> agents,
+                  uint32_t handle) {
   crowd.enable_all(crowd.patrol, crowd.patrol_point, crowd.patrol_wait);
-  crowd.patrol[agent] = handle;
-  crowd.patrol_point[agent] = 1;
-  crowd.patrol_wait[agent] = 0;
+  if (agents.size() > 1 && handle != Patrols::kNone) crowd.enable(crowd.patrol_offset);
+  const auto count = static_cast<double>(agents.size());
+  Vec2 centre;
+  double ground = 0;
+  for (const uint32_t agent : agents) {
+    crowd.patrol[agent] = handle;
+    crowd.patrol_point[agent] = 1;
+    crowd.patrol_wait[agent] = 0;
+    centre = centre + get(crowd.position, agent) * (1 / count);
+    const double pitch = 2 * profiles[crowd.profile_of(agent)].body.radius + kMarchingGapM;
+    ground += pitch * pitch;
+  }
+  if (!crowd.patrol_offset.allocated()) return;
+  // In a full disc, the mean square of the distance from the centre is half that of the radius.
+  const double radius = std::sqrt(ground / std::numbers::pi);
+  double spread_sq = 0;
+  for (const uint32_t agent : agents)
+    spread_sq += 2 * length_sq(get(crowd.position, agent) - centre) / count;
+  const double scale = radius / std::max(std::sqrt(spread_sq), radius);
+  for (const uint32_t agent : agents) {
+    set(crowd.patrol_offset, agent,
+        clamp_length((get(crowd.position, agent) - centre) * scale, kFurthestInRadii * radius));
+  }
 }
 
 }  // namespace hordewire

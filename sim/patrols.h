@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "sim/crowd/crowd.h"
 #include "sim/path.h"
+#include "sim/profiles.h"
 
 namespace hordewire {
 
@@ -32,7 +34,9 @@ class Patrols {
   size_t points_added_ = 0;
 };
 
-/// From the path's first point.
-void start_patrol(Crowd& crowd, size_t agent, uint32_t handle);
+/// Sets `agents` off from the path's first point. They keep the shape that they now stand in, drawn
+/// together if that is loose, with its centre on the path.
+void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32_t> agents,
+                  uint32_t handle);
 
 }  // namespace hordewire

@@ -80,6 +80,11 @@ struct Profile {
   bool pursues() const { return approach.enabled || prediction.enabled || orbit.enabled; }
   /// It can have a target and not know where that is.
   bool perceives() const { return out_of_sight.enabled || line_of_sight.enabled; }
+  /// Its band is so far out that it needs a clear shot at its target, and not a way to it.
+  bool is_ranged() const {
+    constexpr float kLeastStandoffM = 2;
+    return approach.enabled && !orbit.enabled && surround.standoff >= kLeastStandoffM;
+  }
   bool takes_slots() const { return approach.enabled && surround.adaptive && !orbit.enabled; }
 };
 

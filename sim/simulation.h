@@ -17,7 +17,7 @@ namespace stored = store::v1;
 
 /// Raise it with any change that gives the same commands another state hash, or that changes what a
 /// `transfer` function lists.
-inline constexpr uint32_t kSimulationVersion = 3;
+inline constexpr uint32_t kSimulationVersion = 4;
 
 using Commands = google::protobuf::RepeatedPtrField<v1::Command>;
 

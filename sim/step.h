@@ -18,6 +18,8 @@ namespace hordewire {
 // pressed crowd stops dead. Any sooner, and a horde sets as a tail behind its target.
 inline constexpr float kCalmDelaySeconds = 1.5F;
 inline constexpr float kCalmRampSeconds = 0.6F;
+/// In `Crowd::milestone`, it stands for the distance that is left on a way with no end in sight.
+inline constexpr float kEndlessM = -8;
 /// How much further than the near band a holder may stray before it loses its slot.
 inline constexpr float kLeaveBandM = 1;
 inline constexpr float kMaxPushSpeed = 6;

@@ -13,18 +13,18 @@ struct FlowSum {
   int64_t x = 0;
   int64_t y = 0;
   int64_t count = 0;
-  /// Those that are still on a route.
-  int64_t routed = 0;
+
+  void add(const FlowSum& other) { *this = {x + other.x, y + other.y, count + other.count}; }
 };
 
 /// What vector code looks up by an agent's target.
 struct TargetTable {
   void fill(const Targets& targets);
-  /// Takes the mean of each target's sums, which come a list for each thread.
-  void set_flow(const std::vector<std::vector<FlowSum>>& sums, float dt);
+  /// Takes the mean of each target's sums, or of its party's, which come a list for each thread.
+  void set_flow(const std::vector<std::vector<FlowSum>>& sums, const Targets& targets);
   static void transfer(auto& self, auto& archive) {
     archive(self.size, self.x, self.y, self.velocity_x, self.velocity_y, self.radius, self.trail_x,
-            self.trail_y, self.flow_x, self.flow_y, self.stirred_range_sq, self.inflow);
+            self.trail_y, self.flow_x, self.flow_y);
   }
 
   size_t size = 0;
@@ -34,15 +34,6 @@ struct TargetTable {
   std::vector<float> trail_x, trail_y;
   /// The mean heading of its chasers, which vanishes once they stand all round it.
   std::vector<float> flow_x, flow_y;
-  /// While more chasers are on their way round a wall to a lopsided crowd, that crowd's extent, and
-  /// else 0. It must not grow calm then, or it would set where it stands and plug their way.
-  std::vector<float> stirred_range_sq;
-
-  struct Inflow {
-    int64_t most_chasers = 0;
-    float quiet_seconds = 0;
-  };
-  std::vector<Inflow> inflow;
 };
 
 /// The way from a target to its band's centre, for each metre of trail.

@@ -13,6 +13,10 @@ constexpr double kSmoothingSeconds = 0.15;
 constexpr double kLongestReportInterval = 1;
 constexpr double kMaxEstimatedSpeed = 100;
 constexpr double kAnchorRadiusM = 0.4;
+constexpr double kStillSpeed = 0.5;
+/// Targets that are nearer to each other have no room for two default bands between them.
+constexpr double kPartyM = 8;
+constexpr size_t kLargestParty = 16;
 
 void walk(Target& target, double dt) {
   const Path& path = target.path;
@@ -109,6 +113,14 @@ void Targets::advance(double dt, const Level& level) {
     target.move_credit = std::min(target.move_credit + dt, Target::kMostMoveCredit);
     target.path.points.empty() ? estimate_velocity(target, dt) : walk(target, dt);
   }
+  rests_.resize(targets_.size());
+  for (size_t index = 1; index < targets_.size(); ++index) {
+    const Target& target = targets_[index];
+    Rest& rest = rests_[index];
+    const bool jumped = std::exchange(rest.jumps, target.jumps) != target.jumps;
+    const bool still = !jumped && length_sq(target.velocity) < kStillSpeed * kStillSpeed;
+    rest.seconds = still ? std::min(rest.seconds + static_cast<float>(dt), kStillSeconds) : 0;
+  }
   survey(level);
 }
 
@@ -132,6 +144,34 @@ void Targets::survey(const Level& level) {
   for (const uint16_t index : active_) tree_.push_back({targets_[index].position, index});
   build_tree(0, tree_.size(), true);
   measure_apart();
+  find_parties(level);
+}
+
+// A party is the first target that is in none, and those near it that it has a clear way to.
+void Targets::find_parties(const Level& level) {
+  parties_.assign(targets_.size(), {});
+  party_members_.clear();
+  for (const uint16_t first : active_) {
+    if (targets_[first].apart > kPartyM || parties_[first].count > 0) continue;
+    const size_t begin = party_members_.size();
+    party_members_.push_back(first);
+    // The search is ended by taking somebody for the nearest, at a distance that nobody beats.
+    size_t tries = 2 * kLargestParty;
+    Nearest bound{kPartyM * kPartyM, kNone};
+    search_tree<false>(0, tree_.size(), true, targets_[first].position, bound, [&](uint16_t other) {
+      if (other != first && parties_[other].count == 0 &&
+          level.passable(targets_[first].anchor, targets_[other].anchor, Level::kRayRadiusM)) {
+        party_members_.push_back(other);
+      }
+      if (--tries == 0 || party_members_.size() - begin == kLargestParty) bound = {0, kNone};
+      return false;
+    });
+    const Party party{static_cast<uint16_t>(begin),
+                      static_cast<uint16_t>(party_members_.size() - begin)};
+    if (party.count == 1) party_members_.pop_back();
+    std::sort(party_members_.begin() + party.first, party_members_.end());
+    for (const uint16_t member : std::span(party_members_).subspan(begin)) parties_[member] = party;
+  }
 }
 
 void Targets::measure_apart() {

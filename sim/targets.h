@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -83,6 +84,16 @@ class Targets {
   const std::vector<uint16_t>& active() const { return active_; }
   /// Whether the last survey found that targets had come or gone.
   bool cast_changed() const { return cast_changed_; }
+  /// Whether it has hardly moved for a second.
+  bool is_still(uint16_t index) const {
+    return index < rests_.size() && rests_[index].seconds >= kStillSeconds;
+  }
+  /// The active targets that stand so near to this one that a crowd takes them for one, itself
+  /// among them. Empty for one that is alone.
+  std::span<const uint16_t> party_of(uint16_t index) const {
+    const Party party = index < parties_.size() ? parties_[index] : Party{};
+    return std::span(party_members_).subspan(party.first, party.count);
+  }
   /// The active target nearest to `point` in a straight line, or nobody.
   uint16_t nearest(Vec2 point) const {
     return nearest_if(point, Rect::kInfinity, [](uint16_t) { return true; });
@@ -97,11 +108,22 @@ class Targets {
   uint32_t next_number() const { return next_number_; }
   void hash(Hasher& hasher) const;
   static void transfer(auto& self, auto& archive) {
-    archive(self.active_, self.tree_, self.cast_, self.cast_changed_);
+    archive(self.active_, self.tree_, self.cast_, self.cast_changed_, self.rests_);
   }
 
  private:
   static constexpr size_t kLeafSize = 8;
+  static constexpr float kStillSeconds = 1;
+  /// How long a target has been still, and its count of jumps at the last step.
+  struct Rest {
+    float seconds = 0;
+    uint32_t jumps = 0;
+  };
+  /// A run of `party_members_`.
+  struct Party {
+    uint16_t first = 0;
+    uint16_t count = 0;
+  };
   struct Node {
     Vec2 at;
     uint16_t index = kNone;
@@ -111,6 +133,7 @@ class Targets {
 
   void build_tree(size_t begin, size_t end, bool by_x);
   void measure_apart();
+  void find_parties(const Level& level);
   uint16_t nearest_other(uint16_t index, Vec2 point) const;
   /// Breaking ties takes a look at every one of those that share a point.
   template <bool kBreaksTies>
@@ -141,6 +164,9 @@ class Targets {
   std::vector<Node> tree_;  // A k-d tree of the active ones.
   std::vector<uint32_t> cast_;
   bool cast_changed_ = false;
+  std::vector<Rest> rests_;
+  std::vector<Party> parties_;
+  std::vector<uint16_t> party_members_;
 };
 
 }  // namespace hordewire

@@ -1,5 +1,7 @@
 #include "sim/world.h"
 
+#include "sim/behaviors/pressing.h"
+#include "sim/behaviors/right_of_way.h"
 #include "sim/behaviors/senses.h"
 #include "sim/behaviors/strike.h"
 #include "sim/crowd/collisions.h"
@@ -50,12 +52,14 @@ void World::substep() {
   scratch_.pad(crowd);
   on_phase_end(Phase::kSort);
   eject_from_solids(step, level_changes);
-  routes_.advance(level, targets);
+  routes_.advance(level, targets, traffic_.advance(step, routes_));
   on_phase_end(Phase::kRoute);
-  planner_.plan(step, routes_, events);
-  planner_.report_demands(routes_, level);
+  planner_.plan(step, routes_, traffic_, events);
+  planner_.report_demands(step, routes_, traffic_);
   on_phase_end(Phase::kPlan);
   sense(step);
+  settle_right_of_way(step);
+  stop_futile_pressing(step, routes_);
   on_phase_end(Phase::kSense);
   slots_.solve(step);
   on_phase_end(Phase::kSlots);
@@ -104,6 +108,7 @@ void World::adopt_profile(size_t agent) {
   if (!profile.line_of_sight.enabled) forget_sight(crowd, agent, events);
   if (!profile.out_of_sight.enabled && crowd.lead_memory.allocated()) crowd.lead_memory[agent] = 0;
   traits::kPlaceShut.set(crowd.traits[agent], false);
+  if (crowd.passage.allocated()) crowd.passage[agent] = 0;
   replan(agent);
 }
 
@@ -118,7 +123,7 @@ void World::steer(const Step& step) {
   for (std::vector<FlowSum>& sums : flow_) sums.assign(targets.span(), {});
   workers_.for_ranges(
       crowd.size(), [&](Range range) { kernels_.steer(step, range, flow_[range.worker].data()); });
-  target_table_.set_flow(flow_, step.dt);
+  target_table_.set_flow(flow_, targets);
 }
 
 void World::move(const Step& step) {

@@ -11,6 +11,7 @@
 #include "sim/behaviors/planner.h"
 #include "sim/behaviors/slots.h"
 #include "sim/route/routes.h"
+#include "sim/route/traffic.h"
 #include "sim/simd/kernels.h"
 #include "sim/step.h"
 
@@ -53,6 +54,9 @@ struct Explanation {
   size_t nearer_agents = 0;
   bool holds_slot = false;
   std::optional<Vec2> waypoint;
+  Detour detour = Detour::kNone;
+  double ground_cost = 1;
+  double right_of_way = 0;
   std::vector<uint32_t> leaders;
   std::optional<uint32_t> avoided_obstacle;
   SteeringTerms steering;
@@ -95,6 +99,11 @@ class World {
   std::optional<double> drift_from_rows() const;
   const Rows& rows() const { return rows_; }
   const Routes& routes() const { return routes_; }
+  /// Requires a level that blocks something.
+  Reachability reachability(double radius, Vec2 goal) {
+    return routes_.reachability(level, radius, goal);
+  }
+  const Traffic& traffic() const { return traffic_; }
 
   Crowd crowd;
   Profiles profiles;
@@ -126,6 +135,7 @@ class World {
   double furthest_pushed_m_ = 0;
   double fastest_in_tick_ = 0;
   Routes routes_;
+  Traffic traffic_;
   Planner planner_;
   SlotSolver slots_;
   TargetTable target_table_;

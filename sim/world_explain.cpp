@@ -51,7 +51,7 @@ Explanation World::explain(size_t agent) const {
 
   AgentEvents ignored;
   Planner planner = planner_;
-  planner.plan(step, routes_, ignored);
+  planner.plan(step, routes_, traffic_, ignored);
   sense(step);
   const Agent self(step, few.find(crowd.id[agent]).value());
   const auto bounds = self.profile.avoid_bounds.enabled ? look_for_bounds(self) : std::nullopt;
@@ -66,6 +66,11 @@ Explanation World::explain(size_t agent) const {
   result.state = few.state_of(self.index);
   result.holds_slot = place::kHeld.get(few.place[self.index]) != 0;
   if (few.course_of(self.index) != Course::kDirect) result.waypoint = get(few.waypoint, self.index);
+  const int32_t word = few.passage_of(self.index);
+  result.detour = passage::kAside.get(word) ? Detour::kMakingWay : few.detour_of(self.index);
+  result.right_of_way = 1.0 * passage::kPriority.get(word) / passage::kPriorityScale;
+  if (const CellCosts* costs = traffic_.costs(RouteKey::size_of(self.profile.body.radius)))
+    result.ground_cost = 1.0 * costs->at(cell_at(self.position)) / CellCosts::kOpen;
   if (result.steering.avoid_bounds != Vec2{}) result.avoided_obstacle = bounds;
   return result;
 }

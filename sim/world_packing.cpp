@@ -6,8 +6,8 @@
 namespace hordewire {
 
 void World::transfer(auto& self, auto& archive) {
-  archive(self.steps_, self.top_speed_scale_, self.routes_, self.planner_, self.target_table_,
-          self.targets, self.level, self.patrols);
+  archive(self.steps_, self.top_speed_scale_, self.routes_, self.traffic_, self.planner_,
+          self.target_table_, self.targets, self.level, self.patrols);
 }
 
 void World::pack_working_state(std::string& out) const {

@@ -1,6 +1,6 @@
 hordewire_library(hordewire_test_support
-  SOURCES support/random_commands.cpp support/scenario.cpp support/town.cpp support/walks.cpp
-    support/workloads.cpp
+  SOURCES support/fill.cpp support/random_commands.cpp support/real_maps.cpp
+    support/scenario.cpp support/town.cpp support/twin.cpp support/walks.cpp support/workloads.cpp
   PUBLIC hordewire_scene)
 target_compile_definitions(hordewire_test_support PUBLIC HORDEWIRE_ROOT="${PROJECT_SOURCE_DIR}")
 

@@ -2,6 +2,8 @@
 
 #include "proto/schema/json.h"
 #include "server/cli/picture_file.h"
+#include "server/scene/file.h"
+#include "sim/routing_review.h"
 
 namespace hordewire {
 namespace {
@@ -37,6 +39,10 @@ MaybeFault check(const CheckFlags& flags) {
   const size_t obstacles = scene->simulation->catalog().obstacles.size();
   const WallReport& walls = scene->level.walls;
   const auto [min, max] = extent_of(*scene);
+  std::vector<std::string> warnings = scene->warnings;
+  for (const Fault& warning : review_routing(world, scene->simulation->catalog())) {
+    warnings.push_back(fmt::format("{}: {}", printable_path(flags.scene), warning.text()));
+  }
   if (flags.json) {
     const auto point = [](Vec2 p) { return OrderedJson{{"x", p.x}, {"y", p.y}}; };
     const OrderedJson result{{"room", scene->room},
@@ -47,7 +53,7 @@ MaybeFault check(const CheckFlags& flags) {
                              {"bounds", {{"min", point(min)}, {"max", point(max)}}},
                              {"walls", walls_json(walls)},
                              {"layers", scene->level.layers},
-                             {"warnings", scene->warnings}};
+                             {"warnings", warnings}};
     fmt::print("{}\n", result.dump(-1, ' ', false, OrderedJson::error_handler_t::replace));
     return {};
   }
@@ -58,7 +64,7 @@ MaybeFault check(const CheckFlags& flags) {
   fmt::print("bounds       ({:g}, {:g}) to ({:g}, {:g}) m\n", min.x, min.y, max.x, max.y);
   if (!walls.summary.empty()) fmt::print("walls        {}\n", walls.summary);
   if (!walls.ids.empty()) fmt::print("named        {}\n", list_of(walls.ids));
-  for (const std::string& warning : scene->warnings) fmt::print("warning: {}\n", warning);
+  for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);
   return {};
 }
 

@@ -21,7 +21,7 @@ constexpr std::string_view kGround = "#14171c";
 constexpr std::string_view kTargetColor = "#4cc9f0";
 constexpr std::array<std::string_view, v1::AgentState_ARRAYSIZE> kStateColors{
     "#8a94a6", "#7fb8a4", "#5aa9ff", "#f2a541", "#e8604c", "#d9d064",
-    "#b58ce8", "#ffffff", "#a8433a", "#8f7bff", "#c77dab"};
+    "#b58ce8", "#ffffff", "#a8433a", "#8f7bff", "#c77dab", "#c98a6b"};
 constexpr std::array<std::string_view, 3> kObstacleColors{"#2a3a2e", "#27476b", "#465063"};
 
 size_t strength_of(const v1::Obstacle& obstacle) {

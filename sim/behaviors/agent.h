@@ -24,6 +24,10 @@ struct Agent {
     traits::kTarget.set(traits, chosen);
     place::kHeld.set(crowd.place[index], false);
   }
+  /// From its target's centre to the first ring of its band.
+  double band_inner_edge() const {
+    return target().radius + profile.body.radius + profile.surround.standoff;
+  }
   /// Nobody while that target is inactive.
   uint16_t assigned_target() const {
     const Column<int32_t>& column = crowd.assigned_target;
@@ -38,6 +42,20 @@ struct Agent {
   const Profile& profile;
   Vec2 position;
 };
+
+/// Whether any solid agent but `self` that passes `test` has its centre within `range` of `point`.
+bool any_near(const Agent& self, Vec2 point, double range, auto test) {
+  constexpr size_t kMostLookedAtInRow = 64;  // A pile is only sampled.
+  bool found = false;
+  self.step.rows.for_each_run(Rect::around(point, range), [&](size_t first, size_t last) {
+    const size_t stride = 1 + (last - first) / kMostLookedAtInRow;
+    for (size_t i = first; i < last && !found; i += stride) {
+      found = i != self.index && length_sq(get(self.crowd.position, i) - point) < range * range &&
+              self.step.profile_of(i).body.solid && test(i);
+    }
+  });
+  return found;
+}
 
 /// A stable sort of at most one range of agents.
 inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {

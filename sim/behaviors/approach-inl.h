@@ -80,6 +80,15 @@ HWY_INLINE Float arrival_speed(const Block& self, Float cruise, Float way_length
   return min(min(eased, stoppable), distance * (1 / self.step.dt));
 }
 
+/// How far an agent has in which to stop. On a route that is endless, unless a bend is coming.
+HWY_INLINE Float room_to_stop(const Block& self, Mask passes_through, Float distance) {
+  if (!any(passes_through)) return distance;
+  const Column<int32_t>& column = self.step.crowd.passage;
+  const Int word = column.allocated() ? load(column, self.at) : splat(0);
+  const Float run_out = to_float(get<passage::kRunOut>(word)) * (1.F / passage::kRunOutScale);
+  return pick(passes_through, pick(run_out > 0.F, distance + run_out, splat(1e4F)), distance);
+}
+
 struct Approach {
   Vec velocity;
   Float distance;
@@ -97,7 +106,7 @@ HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, M
   const Float distance = length(left);
   const Float weight = self.profile[self.profiles.route_weight];
   const Float ease_over = self.profile[self.profiles.arrival];
-  const Float to_stop = pick(detour & self.on_course(Course::kRouted), splat(1e4F), distance);
+  const Float to_stop = room_to_stop(self, detour & self.on_course(Course::kRouted), distance);
   const Float speed = arrival_speed(self, weight * self.max_speed, to_stop, ease_over);
   // Without the target's velocity, easing would leave an agent behind a moving place for ever.
   const Float arrival = max(ease_over, kMinArrivalM);

@@ -5,6 +5,8 @@ struct Blend {
   Mask pursues;
   /// It pursues with a clear way and means to end in the band.
   Mask in_band_course;
+  /// It has a clear way, and is in the band or hardly beyond it.
+  Mask near_band;
   /// When it is slow it looks at `to_focus`.
   Mask watches;
   Mask predicts;
@@ -37,6 +39,7 @@ HWY_INLINE Blend blend_behaviors(const Block& self) {
   Blend b;  // Filled member by member: an initialiser would first clear all of it, slowly.
   b.pursues = pursues;
   b.in_band_course = approaches;
+  b.near_band = direct & (band.depth < band.width + kLeaveBandM);
   b.watches = informed & self.on_course(Course::kDirect) & self.has_flag(self.profiles.watches);
   b.predicts = direct & self.has_flag(self.profiles.predicts);
   b.to_focus = to_target;

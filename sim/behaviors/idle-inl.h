@@ -17,6 +17,34 @@ HWY_INLINE Vec wander_heading(const Block& self) {
   return unit({signed_noise<Bits{0, 10}>(bits), signed_noise<Bits{10, 10}>(bits)});
 }
 
+/// Slows a wanderer to a stop at the scene's bounds, and brings it back if it has been pushed out.
+HWY_INLINE Vec keep_in_bounds(const Block& self, Vec velocity, Float speed) {
+  constexpr float kEaseSeconds = 0.4F;
+  const auto fastest = [&](Int gap_in_units) HWY_ATTR {
+    const Float gap =
+        to_float(gap_in_units) * (1.F / kUnitsPerMeter) - self.profile[self.profiles.radius];
+    const Float stoppable = hn::Sqrt(self.profile[self.profiles.acceleration] * max(gap, 0.F));
+    return max(min(gap * (1 / kEaseSeconds), stoppable), -speed);
+  };
+  const Rect& ground = self.step.level.ground();
+  const auto along = [&](Float wanted, Int at, double low, double high) HWY_ATTR {
+    return max(min(wanted, fastest(splat(to_units(high)) - at)), -fastest(at - to_units(low)));
+  };
+  return {along(velocity.x, self.position.x, ground.min.x, ground.max.x),
+          along(velocity.y, self.position.y, ground.min.y, ground.max.y)};
+}
+
+/// Where a wanderer ends a step. However it is jostled, it gets no further out of the bounds.
+HWY_INLINE Point fence_in(const Block& self, Mask wanders, Point to) {
+  const Rect& ground = self.step.level.ground();
+  const auto along = [&](Int from, Int wanted, double low, double high) HWY_ATTR {
+    return pick(wanders, min(max(wanted, min(from, to_units(low))), max(from, to_units(high))),
+                wanted);
+  };
+  return {along(self.position.x, to.x, ground.min.x, ground.max.x),
+          along(self.position.y, to.y, ground.min.y, ground.max.y)};
+}
+
 struct Pastime {
   Vec velocity;
   /// To where it is going; far for a wanderer.
@@ -28,7 +56,7 @@ HWY_INLINE Pastime pass_the_time(const Block& self, Mask free) {
   const Mask wanders = free & self.in_state(AgentState::kWandering);
   if (any(wanders)) {
     const Float speed = self.profile[self.profiles.wander_speed] * self.speed_scale;
-    result.velocity = only(wanders, wander_heading(self) * speed);
+    result.velocity = only(wanders, keep_in_bounds(self, wander_heading(self) * speed, speed));
   }
   const Mask walks = unless(free, self.on_course(Course::kDirect));
   if (!any(walks)) return result;
@@ -36,7 +64,7 @@ HWY_INLINE Pastime pass_the_time(const Block& self, Mask free) {
   const Float distance = length(way);
   const Mask patrols = self.in_state(AgentState::kPatrolling);
   const Float pace = only(patrols, load(self.step.scratch.pace(), self.at)) * self.speed_scale;
-  const Float to_stop = pick(self.on_course(Course::kRouted), splat(1e4F), distance);
+  const Float to_stop = room_to_stop(self, self.on_course(Course::kRouted), distance);
   const Float speed =
       arrival_speed(self, pick(patrols, pace, self.max_speed), to_stop, splat(kErrandEaseM));
   return {pick(walks, unit(way, distance) * speed, result.velocity),

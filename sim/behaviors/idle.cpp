@@ -1,5 +1,6 @@
 #include "sim/behaviors/idle.h"
 
+#include "sim/behaviors/braking.h"
 #include "sim/behaviors/line_of_sight.h"
 
 namespace hordewire {
@@ -10,16 +11,55 @@ constexpr double kStopWithinM = 0.05;
 constexpr double kPassWithinM = 0.3;
 constexpr double kCrowdedWithinM = 5;
 
-bool has_arrived(const Agent& self, const Path& path, const Path::Point& point, bool stops) {
-  const double distance = length(point.position - self.position);
-  const double near = stops ? kStopWithinM : std::max(kPassWithinM, path.speed * self.step.dt);
-  if (distance < near) return true;
-  const bool stuck = self.crowd.stalled[self.index] > kCalmDelaySeconds;
-  return stuck &&
-         (distance < kCrowdedWithinM || self.crowd.course_of(self.index) == Course::kStranded);
+/// As a share of its distance from its group's centre: how much sooner a member passes a point.
+constexpr double kGroupSlack = 0.15;
+
+Vec2 offset_in_group(const Agent& self) {
+  return self.crowd.patrol_offset.allocated() ? get(self.crowd.patrol_offset, self.index) : Vec2{};
 }
 
-void stay(const Agent& self) { traits::kCourse.set(self.traits, Course::kDirect); }
+/// Where the agent stands when its group is at `point`. The group closes up where walls are near.
+Vec2 place_in_group(const Agent& self, Vec2 point) {
+  const Vec2 offset = offset_in_group(self);
+  if (offset == Vec2{}) return point;
+  const Level& level = self.step.level;
+  for (const double share : {1.0, 0.7, 0.4, 0.2}) {
+    const Vec2 place = point + offset * share;
+    if (level.ground().contains(place) && level.walkable(point, place, self.profile.body.radius))
+      return place;
+  }
+  return point;
+}
+
+bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
+  const bool stuck = self.crowd.stalled[self.index] > kCalmDelaySeconds;
+  if (stuck && self.crowd.course_of(self.index) == Course::kStranded) return true;
+  const double spread = length(offset_in_group(self));
+  double near = stuck   ? kCrowdedWithinM
+                : stops ? kStopWithinM
+                        : std::max(kPassWithinM, path.speed * self.step.dt) + kGroupSlack * spread;
+  if (length(point - self.position) >= near + spread) return false;
+  const Vec2 place = place_in_group(self, point);
+  // A group that has had to close up cannot all touch its places.
+  const double closed_up = spread - length(place - point);
+  if ((stuck || !stops) && closed_up > kStopWithinM &&
+      self.step.level.passable(self.position, point, Level::kRayRadiusM)) {
+    near += closed_up;
+  }
+  return length(place - self.position) < near;
+}
+
+void walk_to_point(const Agent& self, const Path& path, size_t index, bool stops, Router& router) {
+  const Vec2 point = path.points[index].position;
+  const Vec2 place = place_in_group(self, point);
+  router.plan_errand(place, stops, point);
+  if (stops || !needs_to_brake(self) ||
+      length(get(self.crowd.waypoint, self.index) - place) > kStopWithinM) {
+    return;
+  }
+  const Vec2 next_leg = path.points[(index + 1) % path.points.size()].position - point;
+  brake_for_bend(self, std::array{place + clamp_length(next_leg, 1), place + next_leg});
+}
 
 void turn_to(const Agent& self, double turns) {
   const double most = self.profile.movement.turn_speed_deg / 360 * self.step.dt;
@@ -46,14 +86,14 @@ bool patrol(const Agent& self, bool replan, Router& router) {
     return path.points[at - 1].wait_seconds > 0 || (at == count && (!path.loop || count == 1));
   };
   if (number <= count && wait == 0 &&
-      has_arrived(self, path, path.points[number - 1], stops_at(number))) {
+      has_arrived(self, path, path.points[number - 1].position, stops_at(number))) {
     wait = static_cast<float>(path.points[number - 1].wait_seconds) + self.step.dt / 2;
   }
   if (number > count && self.profile.idle.wanders) return false;
   if (wait > 0 || number > count) {
     if (const auto facing = path.points[std::min(number, count) - 1].facing_turns)
       turn_to(self, *facing);
-    stay(self);
+    router.clear_course();
     if (number > count) return false;
     if ((wait = std::max(wait - self.step.dt, 0.F)) > 0) return true;
     number = path.loop && count > 1 ? number % count + 1 : number + 1;
@@ -61,7 +101,7 @@ bool patrol(const Agent& self, bool replan, Router& router) {
     if (number > count) return false;
     replan = true;
   }
-  if (replan) router.plan_errand(path.points[number - 1].position, stops_at(number));
+  if (replan) walk_to_point(self, path, number - 1, stops_at(number), router);
   return true;
 }
 
@@ -75,7 +115,8 @@ void go_searching(const Agent& self, bool replan, Router& router) {
   const bool held_up =
       length(way) < kCrowdedWithinM && crowd.stalled[self.index] > kCalmDelaySeconds / 2;
   if (circles || held_up) set(crowd.last_seen, self.index, self.position);
-  if (replan || circles || held_up) router.plan_errand(get(crowd.last_seen, self.index), true);
+  const Vec2 place = get(crowd.last_seen, self.index);
+  if (replan || circles || held_up) router.plan_errand(place, true, place);
 }
 
 AgentState choose_pastime(const Agent& self, bool has_turn, Router& router) {
@@ -91,14 +132,14 @@ AgentState choose_pastime(const Agent& self, bool has_turn, Router& router) {
   if (awareness == Awareness::kLost && crowd.lead_memory.allocated() &&
       crowd.lead_memory[self.index] > 0) {
     leave_patrol(self);
-    stay(self);
+    router.clear_course();
     return AgentState::kFollowing;
   }
   if (crowd.patrol.allocated() && crowd.patrol[self.index] != Patrols::kNone) {
     if (patrol(self, replan || before != AgentState::kPatrolling, router))
       return AgentState::kPatrolling;
   }
-  stay(self);
+  router.clear_course();
   return self.profile.idle.wanders ? AgentState::kWandering : AgentState::kIdle;
 }
 

@@ -5,47 +5,29 @@
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
-#include "sim/behaviors/routing.h"
+#include "sim/behaviors/target_choice.h"
 
 namespace hordewire {
 namespace {
-
-// Another target must be this much nearer, so that nobody dithers between two.
-constexpr double kSwitchGainM = 1;
-constexpr double kSwitchShare = 0.9;
-
-uint16_t unless_no_gain(const Agent& self, uint16_t other) {
-  if (other == self.target_index() || !self.target().active) return other;
-  const double to_other = length(self.step.targets[other].position - self.position);
-  const double to_present = length(self.target().position - self.position);
-  return to_other < kSwitchShare * to_present - kSwitchGainM ? other : self.target_index();
-}
-
-/// In a straight line. Routing may know better.
-uint16_t choose_target(const Agent& self) {
-  if (const uint16_t assigned = self.assigned_target()) return assigned;
-  const Targets& targets = self.step.targets;
-  if (self.profile.line_of_sight.enabled && targets.active().size() > 1) {
-    const auto visible = [&](uint16_t index) {
-      return look_at(self, targets[index]) == Sight::kVisible;
-    };
-    const uint16_t seen =
-        targets.nearest_if(self.position, self.profile.line_of_sight.max_distance, visible);
-    if (seen != Targets::kNone)
-      return visible(self.target_index()) ? unless_no_gain(self, seen) : seen;
-    if (self.target().active && is_searching(self)) return self.target_index();
-  }
-  const Target& present = self.target();
-  if (present.active &&
-      4 * length_sq(present.position - self.position) < present.apart * present.apart)
-    return self.target_index();
-  return unless_no_gain(self, targets.nearest(self.position));
-}
 
 Awareness perceive(const Agent& self, bool fresh, AgentEvents& events) {
   const bool lost = is_lost(self);
   const bool hidden = self.profile.line_of_sight.enabled && !watch(self, lost, fresh, events);
   return lost ? Awareness::kLost : hidden ? Awareness::kHidden : Awareness::kInformed;
+}
+
+/// Ground that an agent covers to and fro between two waypoints is no progress, so one that turns
+/// about starts with a debt.
+void discount_dithering(const Agent& self) {
+  constexpr float kDebtSeconds = 0.4F;
+  constexpr float kMostDebtM = 1.5F;
+  Crowd& crowd = self.crowd;
+  const Vec2 way = get(crowd.waypoint, self.index) - self.position;
+  if (crowd.course_of(self.index) == Course::kDirect ||
+      dot(way, get(crowd.velocity, self.index)) >= 0)
+    return;
+  crowd.milestone[self.index] =
+      kEndlessM - std::min(self.profile.movement.max_speed * kDebtSeconds, kMostDebtM);
 }
 
 void think(const Agent& self, bool has_turn, Router router, AgentEvents& events) {
@@ -55,7 +37,7 @@ void think(const Agent& self, bool has_turn, Router router, AgentEvents& events)
   const bool by_route = router.minds_walls() && self.profile.pursues() && !self.profile.perceives();
   const bool routine = traits::kReplan.get(before) == 0 && !self.step.targets.cast_changed();
   if (by_route && routine && router.keeps_course()) return;
-  const uint16_t wanted = has_turn ? choose_target(self) : self.target_index();
+  const uint16_t wanted = has_turn ? choose_target(self, router) : self.target_index();
   if (!by_route || wanted == Targets::kNone || !self.target().active) self.chase(wanted);
   const bool switched = self.target_index() != traits::kTarget.get(before);
   if (switched) forget_sight(self.crowd, self.index, events);
@@ -68,13 +50,20 @@ void think(const Agent& self, bool has_turn, Router router, AgentEvents& events)
   if (!self.crowd.is_informed(self.index) || !self.profile.pursues())
     return pass_the_time(self, has_turn, router);
   leave_patrol(self);
-  if (has_turn) return router.plan_chase(wanted);
-  if (reached_waypoint(self.crowd, self.index)) router.continue_chase();
+  if (has_turn) {
+    router.plan_chase(wanted);
+  } else if (reached_waypoint(self.crowd, self.index)) {
+    router.continue_chase();
+  } else {
+    return;
+  }
+  if (router.minds_walls()) discount_dithering(self);
 }
 
 }  // namespace
 
-void Planner::plan(const Step& step, const Routes& routes, AgentEvents& events) {
+void Planner::plan(const Step& step, const Routes& routes, const Traffic& traffic,
+                   AgentEvents& events) {
   Crowd& crowd = step.crowd;
   // These profiles, and agents with a patrol, think in every step.
   std::array<bool, kMaxProfiles> restless{};
@@ -91,6 +80,7 @@ void Planner::plan(const Step& step, const Routes& routes, AgentEvents& events) 
   const bool staggered = walls || any_restless || step.targets.active().size() > 1;
   if (!std::exchange(replans_expected_, false) && !everybody && !staggered) return;
   if (walls || any_restless) crowd.enable(crowd.waypoint);
+  if (walls || crowd.patrol.allocated()) crowd.enable(crowd.passage);
 
   const auto has_turn = [&](size_t i) {
     return static_cast<int>(step.is_turn_of(i, Routes::kPlanPeriod)) |
@@ -106,21 +96,22 @@ void Planner::plan(const Step& step, const Routes& routes, AgentEvents& events) 
       step, [](const Profile&) { return true; }, is_due,
       [&](const Agent& agent) {
         Output& output = outputs_[agent.index / Workers::kRangeSize];
-        think(agent, has_turn(agent.index) != 0, Router(agent, routes, output.demands),
+        think(agent, has_turn(agent.index) != 0, Router(agent, {routes, traffic, output.demands}),
               output.events);
       },
       {&crowd.position.x, &crowd.position.y, &crowd.patrol_point, &crowd.patrol_wait,
        &crowd.seen_target, &crowd.search_left, &crowd.lead_memory, &crowd.stalled, &crowd.place,
-       &crowd.waypoint.x, &crowd.waypoint.y});
+       &crowd.waypoint.x, &crowd.waypoint.y, &crowd.passage});
   for (Output& output : outputs_) {
     events.insert(events.end(), output.events.begin(), output.events.end());
     output.events.clear();
   }
 }
 
-void Planner::report_demands(Routes& routes, const Level& level) {
+void Planner::report_demands(const Step& step, Routes& routes, Traffic& traffic) {
   for (Output& output : outputs_) {
-    routes.demand(level, output.demands);
+    routes.demand(step.level, output.demands);
+    traffic.demand(output.demands, step.number);
     output.demands.clear();
   }
 }

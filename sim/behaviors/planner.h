@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "sim/agent_events.h"
-#include "sim/route/routes.h"
+#include "sim/route/traffic.h"
 #include "sim/step.h"
 
 namespace hordewire {
@@ -14,9 +14,9 @@ class Planner {
  public:
   /// Makes the next step look at every agent's `kReplan`.
   void expect_replans() { replans_expected_ = true; }
-  void plan(const Step& step, const Routes& routes, AgentEvents& events);
-  /// Tells `routes` which fields the last plan followed or missed.
-  void report_demands(Routes& routes, const Level& level);
+  void plan(const Step& step, const Routes& routes, const Traffic& traffic, AgentEvents& events);
+  /// Tells both which fields the last plan followed or missed, and where it found jams.
+  void report_demands(const Step& step, Routes& routes, Traffic& traffic);
   static void transfer(auto& self, auto& archive) {
     archive(self.replans_expected_, self.had_walls_);
   }

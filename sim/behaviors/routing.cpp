@@ -1,6 +1,8 @@
 #include "sim/behaviors/routing.h"
 
+#include "sim/behaviors/braking.h"
 #include "sim/behaviors/orbit.h"
+#include "sim/behaviors/ranged.h"
 
 namespace hordewire {
 namespace {
@@ -9,8 +11,16 @@ constexpr uint64_t kCheapPointAttempts = 4;
 constexpr float kStalledSeconds = 0.5F;
 constexpr double kFarWaypointM = 3;
 constexpr double kFarTargetM = 12;
+constexpr double kFarDetourPointM = 1.5;
 /// A grid's steps stray up to 45° from the line that they follow.
 constexpr double kSameWayCosine = 0.7;
+
+/// About twice a second or more. Any more seldom, and jams set.
+bool weighs_detours(const Agent& self) {
+  constexpr float kSlowStepSeconds = 0.04F;
+  return self.step.is_turn_of(self.index, 2 * Routes::kPlanPeriod) ||
+         (self.step.dt > kSlowStepSeconds && self.step.is_turn_of(self.index, Routes::kPlanPeriod));
+}
 
 }  // namespace
 
@@ -18,16 +28,72 @@ void Router::plan_chase(uint16_t wanted) {
   if (!minds_walls()) {
     traits::kPlaceShut.set(self_.traits, false);
     if (self_.profile.orbit.enabled) fit_orbit(self_, false);
-    return traits::kCourse.set(self_.traits, Course::kDirect);
+    return clear_course();
   }
-  if (can_walk_to(self_.step.targets[wanted])) {
+  const Detour before = begin_plan();
+  const bool aside = passage::kAside.get(self_.crowd.passage[self_.index]) != 0;
+  const Vec2 spot = get(self_.crowd.waypoint, self_.index);
+  plan_plain_chase(wanted);
+  const Course course = self_.crowd.course_of(self_.index);
+  if (aside && course == Course::kStranded) return head_for(spot, course);
+  // The fields lead up to the target, which is no guide for one that only needs to see it.
+  const bool only_aims = self_.crowd.detour_of(self_.index) == Detour::kToClearShot ||
+                         (course == Course::kDirect && self_.profile.is_ranged());
+  if (!only_aims) end_plan(chase_key(), before);
+}
+
+void Router::plan_plain_chase(uint16_t wanted) {
+  const Target& target = self_.step.targets[wanted];
+  if (has_clear_way(target)) {
     self_.chase(wanted);
     return go_direct();
   }
+  if (const auto spot =
+          self_.profile.is_ranged() ? find_firing_spot(self_, target) : std::nullopt) {
+    self_.chase(wanted);
+    passage::kDetour.set(self_.crowd.passage[self_.index], Detour::kToClearShot);
+    head_for(*spot, Course::kRouted);
+    if (needs_to_brake(self_)) brake_for_bend(self_, {});
+    return;
+  }
   // One that is nearer but behind a wall may be further by route, which the field will say.
   if (self_.assigned_target() != Targets::kNone) self_.chase(wanted);
-  continue_chase();
-  if (self_.target_index() != wanted && can_walk_to(self_.target())) go_direct();
+  follow_chase_field();
+  if (self_.target_index() != wanted && has_clear_way(self_.target())) go_direct();
+}
+
+Detour Router::begin_plan() const {
+  const Detour before = self_.crowd.detour_of(self_.index);
+  self_.crowd.passage[self_.index] &= ~(passage::kDetour.mask() | passage::kRunOut.mask());
+  return before;
+}
+
+void Router::end_plan(RouteKey key, Detour before) const {
+  if (before == Detour::kNone && !weighs_detours(self_)) return;
+  mind_the_crowd(self_, navigation_, key, before);
+  // A calm agent only steps straight ahead, and would not slide into its new way.
+  if (self_.crowd.detour_of(self_.index) != before) self_.crowd.stalled[self_.index] = 0;
+}
+
+void Router::clear_course() const {
+  traits::kCourse.set(self_.traits, Course::kDirect);
+  if (self_.crowd.passage.allocated()) self_.crowd.passage[self_.index] &= ~passage::kPlanned;
+}
+
+bool Router::has_clear_way(const Target& target) const {
+  return (self_.profile.is_ranged() && can_take_aim(self_, target)) || can_walk_to(target);
+}
+
+uint16_t Router::nearest_by_route() {
+  const RouteKey key{RouteKey::size_of(self_.profile.body.radius)};
+  if (!Routes::region(self_.step.level, key.radius()).contains(self_.position))
+    return Targets::kNone;
+  const Route* route = navigation_.routes.find(key);
+  Cell cell = cell_at(self_.position);
+  if (route) cell = follower(*route).entry().value_or(cell);
+  navigation_.demands.push_back({key, cell, is_uncovered(route, cell)});
+  const bool reached = route && route->field.mark(cell) != RouteField::kUnreached;
+  return reached ? route->field.target_at(cell) : Targets::kNone;
 }
 
 RouteKey Router::chase_key() const {
@@ -38,11 +104,38 @@ RouteKey Router::chase_key() const {
 }
 
 void Router::continue_chase() {
+  const bool plain = self_.crowd.detour_of(self_.index) == Detour::kNone &&
+                     !passage::kAside.get(self_.crowd.passage[self_.index]);
+  if (plain) return follow_chase_field();
+  if (self_.crowd.course_of(self_.index) == Course::kRouted) plan_chase(self_.target_index());
+}
+
+void Router::follow_chase_field() {
   const uint16_t source = follow_field(chase_key(), self_.target().anchor);
   if (self_.step.targets[source].active) self_.chase(source);
 }
 
 bool Router::keeps_course() {
+  if (self_.crowd.detour_of(self_.index) != Detour::kNone) return keeps_detour();
+  if (!keeps_plain_course()) return false;
+  if (self_.crowd.course_of(self_.index) != Course::kDirect || !self_.profile.is_ranged())
+    end_plan(chase_key(), Detour::kNone);
+  return true;
+}
+
+bool Router::keeps_detour() {
+  const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
+  if (!self_.target().active || weighs_detours(self_) ||
+      self_.crowd.detour_of(self_.index) == Detour::kToClearShot ||
+      length_sq(waypoint - self_.position) < kFarDetourPointM * kFarDetourPointM ||
+      walls_changed_near(self_, navigation_.routes)) {
+    return false;
+  }
+  navigation_.demands.push_back({chase_key(), cell_at(self_.position), false});
+  return true;
+}
+
+bool Router::keeps_plain_course() {
   const Course course = self_.crowd.course_of(self_.index);
   const Vec2 to_target = self_.target().anchor - self_.position;
   if (!self_.target().active || self_.step.is_turn_of(self_.index, Routes::kFullPlanPeriod) ||
@@ -53,32 +146,45 @@ bool Router::keeps_course() {
     // The way was clear at its last full plan, and its place in the band lies only a little aside.
     const Vec2 next = self_.position + clamp_length(to_target, kFarWaypointM);
     return !self_.profile.orbit.enabled && self_.crowd.stalled[self_.index] < kStalledSeconds &&
-           !routes_.walls_changed_lately({self_.position, self_.target().anchor}) &&
+           !navigation_.routes.walls_changed_lately({self_.position, self_.target().anchor}) &&
            self_.step.level.walkable(self_.position, next, self_.profile.body.radius);
   }
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
   const Vec2 way = waypoint - self_.position;
-  if (course != Course::kRouted || length_sq(way) < kFarWaypointM * kFarWaypointM) return false;
+  if (course != Course::kRouted || length_sq(way) < kFarWaypointM * kFarWaypointM ||
+      passage::kRunOut.get(self_.crowd.passage[self_.index]) != 0) {
+    return false;
+  }
   const RouteKey key = chase_key();
-  const Route* route = routes_.find(key);
-  if (!route || routes_.walls_changed_lately({self_.position, waypoint})) return false;
+  const Route* route = navigation_.routes.find(key);
+  if (!route || navigation_.routes.walls_changed_lately({self_.position, waypoint})) return false;
   std::array<Cell, 5> ahead;
   route->field.trace(cell_at(self_.position), ahead);
   const Vec2 lead{1.0 * ahead.back().x - ahead[0].x, 1.0 * ahead.back().y - ahead[0].y};
   if (dot(lead, way) <= kSameWayCosine * std::sqrt(length_sq(lead) * length_sq(way))) return false;
-  demands_.push_back({key, ahead[0], false});
+  navigation_.demands.push_back({key, ahead[0], false});
   return true;
 }
 
-void Router::plan_errand(Vec2 place, bool stops) {
+void Router::plan_errand(Vec2 place, bool stops, Vec2 shared) {
+  const Detour before = self_.crowd.passage.allocated() ? begin_plan() : Detour::kNone;
+  const std::optional<RouteKey> key = head_to_place(place, stops, shared);
+  if (key) return end_plan(*key, before);
+  if (self_.crowd.passage.allocated()) self_.crowd.passage[self_.index] &= ~passage::kPlanned;
+}
+
+std::optional<RouteKey> Router::head_to_place(Vec2 place, bool stops, Vec2 shared) {
   const double radius = self_.profile.body.radius;
   // The last stretch is tried with a thin ray, since the place may be closer to a wall than fits.
   const Vec2 touch = place + clamp_length(self_.position - place, radius);
   if (!minds_walls() || (self_.step.level.walkable(self_.position, touch, radius) &&
                          self_.step.level.passable(touch, place, Level::kRayRadiusM))) {
-    return head_for(place, stops ? Course::kArriving : Course::kRouted);
+    head_for(place, stops ? Course::kArriving : Course::kRouted);
+    return {};
   }
-  follow_field(RouteKey::to_place(RouteKey::size_of(radius), place), place);
+  const RouteKey key = RouteKey::to_place(RouteKey::size_of(radius), shared);
+  follow_field(key, place);
+  return key;
 }
 
 // A target may stand closer to a wall than the body can, so the body makes for the nearest place
@@ -118,6 +224,13 @@ bool Router::find_open_place(bool far) {
         attempt == 0 ? word : place::cheap_point(self_.crowd.id[self_.index], attempt - 1);
     const Vec2 point =
         centre + place::direction(tried) * (inner_edge + place::depth(tried) * surround.width);
+    if (self_.profile.is_ranged()) {
+      if (!level.walkable(self_.position, point, radius) ||
+          !has_clear_shot(level, point, self_.target()))
+        continue;
+      word = tried;
+      return true;
+    }
     if (!self_.target().has_room_for(point, radius) &&
         (!level.passable(centre, point, Level::kRayRadiusM) ||
          level.clearance(point, radius) < radius)) {
@@ -134,16 +247,15 @@ uint16_t Router::follow_field(RouteKey key, Vec2 goal) {
   head_for(goal, Course::kRouted);
   if (!Routes::region(self_.step.level, key.radius()).contains(self_.position))
     return Targets::kNone;
-  const Route* route = routes_.find(key);
+  const Route* route = navigation_.routes.find(key);
   Cell cell = cell_at(self_.position);
   if (route && route->grid->built(cell)) {
-    const Follower follower(self_.step.level, *route->grid, route->field, self_.position,
-                            self_.profile.body.radius);
-    const std::optional<Cell> entry = follower.entry();
+    const std::optional<Cell> entry = follower(*route).entry();
     cell = entry.value_or(cell);
     if (entry && route->field.mark(cell) != RouteField::kUnreached) {
-      demands_.push_back({key, cell, false});
-      head_for(follower.waypoint(cell).value_or(goal), Course::kRouted);
+      navigation_.demands.push_back({key, cell, false});
+      head_for(follower(*route).waypoint(cell).value_or(goal), Course::kRouted);
+      if (needs_to_brake(self_)) look_past_waypoint(*route);
       return route->field.target_at(cell);
     }
   }
@@ -151,16 +263,26 @@ uint16_t Router::follow_field(RouteKey key, Vec2 goal) {
   return Targets::kNone;
 }
 
+void Router::look_past_waypoint(const Route& route) const {
+  std::array<Cell, 24> cells;
+  route.field.trace(cell_at(get(self_.crowd.waypoint, self_.index)), cells);
+  std::array<Vec2, cells.size()> onward;
+  std::ranges::transform(cells, onward.begin(), [&](Cell cell) {
+    return route.grid->node_at(cell).value_or(Vec2{cell.x + 0.5, cell.y + 0.5});
+  });
+  brake_for_bend(self_, onward);
+}
+
 void Router::report_unreached(RouteKey key, const Route* route, Cell cell, Vec2 goal) {
   const bool hopeless = route && route->field.exhausted;
   const bool floodable = !route || !route->grid->built(cell) || route->grid->node_at(cell);
-  demands_.push_back({key, cell, floodable && !hopeless});
+  navigation_.demands.push_back({key, cell, floodable && !hopeless});
   // The first to ask is likely to be answered by the next step.
-  if (demands_.back().uncovered && !(route && route->leaves_somebody_out()))
+  if (navigation_.demands.back().uncovered && !(route && route->leaves_somebody_out()))
     traits::kReplan.set(self_.traits, true);
   if (!hopeless) return;
   const std::optional<Vec2> brink = route->brink_of(self_.target_index());
-  if (brink) plan_errand(*brink, true);
+  if (brink) head_to_place(*brink, true, *brink);
   // With no way there either, or at the end of it, the straight line is all that is left.
   const bool on_its_way = brink && self_.crowd.course_of(self_.index) == Course::kRouted;
   head_for(on_its_way ? get(self_.crowd.waypoint, self_.index) : goal, Course::kStranded);

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <vector>
-
-#include "sim/behaviors/agent.h"
+#include "sim/behaviors/detour.h"
 #include "sim/route/follower.h"
-#include "sim/route/routes.h"
 
 namespace hordewire {
 
@@ -18,8 +15,7 @@ inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
 /// `routing`: sets one agent's course and waypoint.
 class Router {
  public:
-  Router(const Agent& self, const Routes& routes, std::vector<RouteDemand>& demands)
-      : self_(self), routes_(routes), demands_(demands) {}
+  Router(const Agent& self, const Navigation& navigation) : self_(self), navigation_(navigation) {}
 
   bool minds_walls() const {
     return self_.profile.routing.enabled && self_.step.level.blocks_anything();
@@ -32,22 +28,42 @@ class Router {
   void plan_chase(uint16_t wanted);
   /// Picks the next waypoint between plans.
   void continue_chase();
-  /// To a fixed place, where it `stops` or else passes through.
-  void plan_errand(Vec2 place, bool stops);
+  /// To a fixed `place`, where it `stops` or else passes through. Until it can walk straight there
+  /// it makes for `shared`, from which it can, so that a group needs only one field.
+  void plan_errand(Vec2 place, bool stops, Vec2 shared);
+  /// It goes nowhere, or straight at its target.
+  void clear_course() const;
+
+  /// Whether it could start on `target` at once: by walking up to it or, if ranged, by taking aim.
+  bool has_clear_way(const Target& target) const;
+  /// Nobody until a field has an answer, or if there is no route to any.
+  uint16_t nearest_by_route();
 
  private:
   RouteKey chase_key() const;
+  bool keeps_plain_course();
+  bool keeps_detour();
+  void plan_plain_chase(uint16_t wanted);
+  void follow_chase_field();
+  /// Returns the field that it follows, if it needs one.
+  std::optional<RouteKey> head_to_place(Vec2 place, bool stops, Vec2 shared);
+  /// Forgets the last plan's detour, and returns it.
+  Detour begin_plan() const;
+  void end_plan(RouteKey key, Detour before) const;
+  Follower follower(const Route& route) const {
+    return {self_.step.level, *route.grid, route.field, self_.position, self_.profile.body.radius};
+  }
   bool can_walk_to(const Target& target) const;
   void go_direct();
   bool find_open_place(bool far);
   /// Returns the target that the field leads to, if it says.
   uint16_t follow_field(RouteKey key, Vec2 goal);
+  void look_past_waypoint(const Route& route) const;
   void report_unreached(RouteKey key, const Route* route, Cell cell, Vec2 goal);
   void head_for(Vec2 waypoint, Course course) const;
 
   const Agent& self_;
-  const Routes& routes_;
-  std::vector<RouteDemand>& demands_;
+  Navigation navigation_;
 };
 
 }  // namespace hordewire

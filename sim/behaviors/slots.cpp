@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "sim/behaviors/ranged.h"
+
 namespace hordewire {
 namespace {
 
@@ -15,6 +17,8 @@ constexpr uint32_t kTurns = 3;
 constexpr double kCalmRange = 1.3;
 /// In inner radii. Above 2, the far side of a ring beats the near side of the next.
 constexpr double kRingCost = 2.3;
+/// With a pitch, this makes up for the way in and the cost of moving, so that the first ring fills.
+constexpr double kFirstRingLureM = 0.5;
 /// With a trail, what a slot ahead of the target costs over one behind it, in inner radii.
 constexpr double kFrontCost = 1;
 // A slot this near to an agent that is held up on its route costs this much more, so that the
@@ -48,6 +52,7 @@ class Contest {
         seats_(layout.slots.size()) {
     const double inner = band.layout_round(target).inner_edge;
     const double trailing = length(rear_);
+    const double pitch = band.layout_round(target).pitch;
     for (int slot = 0; slot < std::ssize(seats_); ++slot) {
       const SlotLayout::Slot& of = layout.slots[slot];
       const Vec2 at = centre_ + of.direction * (inner + of.depth);
@@ -58,8 +63,9 @@ class Contest {
       seat.in_the_way = of.ring > 0 && std::ranges::any_of(held_up, is_near);
       seat.rank_in_radii =
           kRingCost * of.ring + kFrontCost * (trailing - dot(of.direction, rear_)) / 2;
-      seat.rank_m =
-          (seat.in_the_way ? kGangwayCostM : 0) + (slot < layout.stand_ins ? kStandInCostM : 0);
+      seat.rank_m = (seat.in_the_way ? kGangwayCostM : 0) +
+                    (slot < layout.stand_ins ? kStandInCostM : 0) +
+                    (of.ring > 0 ? pitch + kFirstRingLureM : 0);
     }
   }
 
@@ -97,7 +103,8 @@ class Contest {
     for (int slot = first; slot < std::ssize(seats_); ++slot) {
       const SlotLayout::Slot& candidate = layout_.slots[slot];
       if (kRingCost * inner * candidate.ring >= best) break;
-      const double most = std::min(reach, best - rank(slot, inner));
+      const bool moves_up = candidate.ring == 0 && held >= 0 && layout_.slots[held].ring == 1;
+      const double most = std::min(moves_up ? Rect::kInfinity : reach, best - rank(slot, inner));
       const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
       if (length_sq(way) >= most * std::abs(most)) continue;
       if (const double claim = claim_on(slot); length_sq(way) >= claim * std::abs(claim)) continue;
@@ -179,11 +186,14 @@ class Contest {
       return length(step_.targets[step_.targets.nearest(at)].anchor - at) < range - radius;
     };
     const auto is_walled_off = [&] {
-      return !step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
-             step_.level.clearance(at, radius / 2) < radius / 2;
+      if (step_.profile_of(who.agent).is_ranged())
+        return !step_.level.fits(at, radius / 2) || !has_clear_shot(step_.level, at, target_);
+      return !target_.has_room_for(at, radius / 2) &&
+             (!step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
+              step_.level.clearance(at, radius / 2) < radius / 2);
     };
     shut = range < target_.radius + radius - 0.01 || (2 * range > target_.apart && is_anothers()) ||
-           (!target_.has_room_for(at, radius / 2) && is_walled_off());
+           is_walled_off();
     return *shut;
   }
 

@@ -1,17 +1,21 @@
 // Records what each agent has decided, for the sweep and for viewers.
 
 constexpr float kProgressM = 0.25F;
+/// An agent that is driven back by this much starts afresh.
+constexpr float kSetbackM = 2;
 constexpr float kUrgentSpeed = 0.5F;
+/// As a share of its top speed. Any faster, and it would sink into those that it pushes aside.
+constexpr float kShoulderingPace = 0.35F;
 
 /// Sums chasers' headings by target, a vector at a time while the target stays the same.
 class FlowAdder {
  public:
   explicit HWY_INLINE FlowAdder(FlowSum* sums) : sums_(sums) { reset(); }
 
-  HWY_INLINE void add(const Lookup& target, Mask chases, Mask routed, Vec heading) {
+  HWY_INLINE void add(const Lookup& target, Mask chases, Vec heading) {
     const Int x = only(chases, hn::NearestInt(heading.x * FlowSum::kScale));
     const Int y = only(chases, hn::NearestInt(heading.y * FlowSum::kScale));
-    const Int count = only(chases, splat(1)) + only(routed, splat(kRouted));
+    const Int count = only(chases, splat(1));
     if (HWY_UNLIKELY(!target.uniform())) return add_each(target.index(), x, y, count);
     if (HWY_UNLIKELY(target.first() != target_)) flush();
     target_ = target.first();
@@ -26,13 +30,9 @@ class FlowAdder {
   }
 
  private:
-  /// Two counts share a word, since a range has few agents.
-  static constexpr int32_t kRouted = 2 * Workers::kRangeSize;
-
   HWY_INLINE void reset() { x_ = y_ = count_ = splat(0); }
   void add_to(int32_t target, int32_t x, int32_t y, int32_t count) {
-    FlowSum& sum = sums_[target];
-    sum = {sum.x + x, sum.y + y, sum.count + count % kRouted, sum.routed + count / kRouted};
+    sums_[target].add({x, y, count});
   }
   HWY_INLINE void add_each(Int target, Int x, Int y, Int count) {
     const std::array lanes{to_array(target), to_array(x), to_array(y), to_array(count)};
@@ -46,6 +46,17 @@ class FlowAdder {
   Int count_;
 };
 
+/// The most that an agent's time without progress may reach. One that is making way, or is in a
+/// counterflow, never grows calm, since it has to keep sliding past others.
+HWY_INLINE Float longest_stall(const Block& self) {
+  const Float usual = splat(kCalmDelaySeconds + 2 * kCalmRampSeconds);
+  if (HWY_LIKELY(!self.step.crowd.passage.allocated())) return usual;
+  const Int word = load(self.step.crowd.passage, self.at);
+  const Mask restless =
+      has<passage::kDetour>(word, Detour::kMakingWay) | has<passage::kFarFromRoom>(word, true);
+  return pick(restless, splat(kCalmDelaySeconds + 0.01F), usual);
+}
+
 /// Returns the seconds since the agent last made progress. A target that moves is progress too, and
 /// so is running after one. On a way with no end in sight, progress is ground covered.
 HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_band, Vec heading) {
@@ -53,20 +64,26 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
   const float dt = self.step.dt;
   const Mask measured = blend.in_band_course | self.on_course(Course::kArriving);
   const Float covered = dot(load(crowd.moved, self.at), heading) * dt;
-  const Float remaining = only(measured, blend.goal_distance);
+  const Float remaining = pick(measured, blend.goal_distance, splat(kEndlessM));
   const Float milestone = load(crowd.milestone, self.at) + only(~measured, covered);
+  const Vec target_velocity = self.target_velocity();
   const Mask runs = blend.in_band_course & (covered > self.max_speed * (0.5F * dt)) &
-                    (dot(self.target_velocity(), heading) > 0.F);
-  const Mask progressed = (hn::Abs(remaining - milestone) > kProgressM) | runs;
+                    (dot(target_velocity, heading) > 0.F);
+  // One that a packed queue squeezes back must not wake for that, or it would press in again.
+  const Mask target_moves = measured & (dot(target_velocity, target_velocity) > 0.F);
+  const Float gained = milestone - remaining;
+  const Mask passed_milestone =
+      (gained > kProgressM) | (gained < pick(target_moves, splat(-kProgressM), splat(-kSetbackM)));
+  // Nor is wavering between two courses on the same spot any progress.
+  const Mask changed_course = hn::Xor(measured, milestone > kEndlessM / 2);
+  const Mask progressed = unless(passed_milestone, changed_course) | runs;
   // One that is slow or stunned by itself is not being held up.
   const Mask on_its_way = unless(blend.pursues | ~self.on_course(Course::kDirect), in_band);
   const Float urge =
       pick(on_its_way, min(dot(blend.wish, heading) * (1 / kUrgentSpeed), 1.F), splat(1.F));
-  const Float longest =
-      pick(blend.in_band_course & self.is_stirred(), splat(kCalmDelaySeconds + 0.01F),
-           splat(kCalmDelaySeconds + 2 * kCalmRampSeconds));
-  const Float stalled = only(~progressed, min(load(crowd.stalled, self.at) + urge * dt, longest));
-  store(crowd.milestone, self.at, pick(progressed, remaining, milestone));
+  const Float stalled =
+      only(~progressed, min(load(crowd.stalled, self.at) + urge * dt, longest_stall(self)));
+  store(crowd.milestone, self.at, pick(passed_milestone | runs, remaining, milestone));
   store(crowd.stalled, self.at, stalled);
   return stalled;
 }
@@ -75,9 +92,24 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
 HWY_INLINE Int with_state(const Block& self, const Blend& blend, Float stalled) {
   const Mask waits = blend.pursues & (stalled > kCalmDelaySeconds);
   Int word = with<traits::kState>(self.traits, blend.pursues, AgentState::kApproaching);
-  word = with<traits::kState>(word, blend.approach.arrived | waits, AgentState::kSurrounding);
+  word = with<traits::kState>(word, waits, AgentState::kQueuing);
+  word = with<traits::kState>(word, blend.approach.arrived | (waits & blend.near_band),
+                              AgentState::kSurrounding);
   return with<traits::kState>(word, blend.pursues & self.on_course(Course::kStranded),
                               AgentState::kUnreachable);
+}
+
+/// Applies what the scalar passes have decided about getting past others.
+HWY_INLINE void apply_passage(const Block& self, Vec wish) {
+  Scratch& scratch = self.step.scratch;
+  const Int word = load(self.step.crowd.passage, self.at);
+  const Float priority = to_float(get<passage::kPriority>(word)) * (1.F / passage::kPriorityScale);
+  const Mask given_up = has<passage::kPressed>(word, passage::kGivenUp);
+  if (!any((priority > 0.F) | given_up)) return;
+  store(scratch.heft, self.at, self.profile[self.profiles.heft] + priority);
+  const Vec slow = clamp_length(wish, self.max_speed * kShoulderingPace);
+  store(scratch.wish, self.at,
+        only(~given_up, pick(has<passage::kShoulders>(word, true), slow, wish)));
 }
 
 HWY_INLINE void steer_block(const Block& self, FlowAdder& flow) {
@@ -94,8 +126,8 @@ HWY_INLINE void steer_block(const Block& self, FlowAdder& flow) {
   store(scratch.heading, self.at, heading);
   store(scratch.row_radius, self.at, self.profile[self.profiles.row_radius]);
   store(scratch.heft, self.at, self.profile[self.profiles.heft]);
-  flow.add(self.target, blend.in_band_course & self.live,
-           blend.pursues & self.on_course(Course::kRouted) & self.live, heading);
+  if (crowd.passage.allocated()) apply_passage(self, blend.wish);
+  flow.add(self.target, blend.in_band_course & self.live, heading);
   turn(self, pick(blend.watches, unit(blend.to_focus), heading));
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "proto/schema/reflect.h"
 #include "sim/behaviors/strike.h"
@@ -10,12 +11,22 @@
 namespace hordewire {
 namespace {
 
-std::vector<Vec2> spawn_points(const World& world, const Catalog& catalog, const v1::Spawn& spawn,
+/// A ring round a target uses only the ground that has a route to it.
+std::vector<Vec2> points_in_area(World& world, const v1::Spawn& spawn, double radius,
+                                 uint64_t seed) {
+  const Area area = to_area(spawn.area(), world.targets);
+  const auto fits = [&](Vec2 point) { return world.level.fits(point, radius); };
+  if (!spawn.area().ring().has_around_target() || !world.level.blocks_anything())
+    return fill_area(area, spawn.count(), seed, fits);
+  Reachability ground = world.reachability(radius, area.center);
+  return fill_area(area, spawn.count(), seed,
+                   [&](Vec2 point) { return fits(point) && ground.has_route_from(point); });
+}
+
+std::vector<Vec2> spawn_points(World& world, const Catalog& catalog, const v1::Spawn& spawn,
                                double radius) {
-  if (spawn.has_area()) {
-    return fill_area(to_area(spawn.area(), world.targets), spawn.count(), world.level, radius,
-                     scramble(world.settings().seed) + catalog.ids_used);
-  }
+  if (spawn.has_area())
+    return points_in_area(world, spawn, radius, scramble(world.settings().seed) + catalog.ids_used);
   std::vector<Vec2> points;
   for (const v1::Vec2& position : spawn.positions()) {
     points.push_back(world.level.put_down(to_vec2(position), radius));
@@ -62,8 +73,12 @@ void spawn(World& world, Catalog& catalog, const v1::Spawn& spawn, v1::SpawnResu
     traits::kTarget.set(crowd.traits[i], target);
     if (target != Targets::kNone) crowd.assigned_target[i] = target;
     if (spawn.user_data() != 0) crowd.user_data[i] = spawn.user_data();
-    if (patrol != Patrols::kNone) start_patrol(crowd, i, patrol);
     world.replan(i);
+  }
+  if (patrol != Patrols::kNone) {
+    std::vector<uint32_t> group(points.size());
+    std::iota(group.begin(), group.end(), first);
+    start_patrol(crowd, world.profiles, group, patrol);
   }
   world.profiles.count_agents(profile, std::ssize(points));
   result.mutable_ids()->Add(ids.begin(), ids.end());

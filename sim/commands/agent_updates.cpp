@@ -51,11 +51,11 @@ void apply(World& world, const Catalog& catalog, const Update& update,
     if (update.has_position()) place_at(world, i, to_vec2(update.position()));
     if (update.has_facing_deg())
       crowd.facing[i] = static_cast<float>(to_turns(update.facing_deg()));
-    if (update.has_patrol()) start_patrol(crowd, i, patrol);
     if (update.has_stun_seconds()) stun(crowd, i, update.stun_seconds(), clock, world.events);
     if (update.has_speed_scale()) world.set_speed_scale(i, update.speed_scale());
     if (update.has_target() || update.has_position() || update.has_patrol()) world.replan(i);
   }
+  if (update.has_patrol()) start_patrol(crowd, world.profiles, agents, patrol);
 }
 
 }  // namespace

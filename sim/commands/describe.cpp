@@ -6,7 +6,7 @@ namespace hordewire {
 namespace {
 
 static_assert(static_cast<int>(AgentState::kSurrounding) == v1::AGENT_STATE_SURROUNDING);
-static_assert(static_cast<int>(AgentState::kUnreachable) == v1::AGENT_STATE_UNREACHABLE);
+static_assert(static_cast<int>(AgentState::kQueuing) == v1::AGENT_STATE_QUEUING);
 
 v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
   switch (kind) {

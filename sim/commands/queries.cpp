@@ -82,6 +82,9 @@ void explain(const World& world, const Catalog& catalog, const v1::Explain& quer
   if (const auto& way = found.steering.to_predicted)
     assign(*result.mutable_predicted_point(), position + *way);
   if (found.waypoint) assign(*result.mutable_route_point(), *found.waypoint);
+  result.set_detour(static_cast<v1::Detour>(found.detour));
+  result.set_ground_cost(found.ground_cost);
+  result.set_right_of_way(found.right_of_way);
   if (found.avoided_obstacle)
     result.set_avoided_obstacle(catalog.obstacle_ids[*found.avoided_obstacle]);
   describe_steering(found.steering, *result.mutable_steering());

@@ -15,6 +15,10 @@ constexpr float kDodge = 1.6F;
 /// A bias that makes both parties to a dodge choose alike.
 constexpr float kKeepRight = 0.3F;
 constexpr float kCreepSpeed = 0.1F;
+/// A leader allows this much less than no speed once the agent is 10 cm into it. The agent may go
+/// forwards at a multiple of what it is allowed beyond that.
+constexpr float kSunkSpeed = 1.3F;
+constexpr float kSinkingSpeedGain = 3;
 constexpr float kUnlimited = 1e9F;
 
 /// An agent, as far as meeting its neighbours goes.
@@ -28,6 +32,8 @@ struct Walker {
   /// The speed at which it shrinks from a touching neighbour, and how that falls with the gap.
   Float shyness;
   Float shyness_per_m;
+  /// How much faster than behind a leader it may walk into somebody whom it does not yield to.
+  Float nudge;
 };
 
 /// What the neighbours add up to.
@@ -98,8 +104,9 @@ HWY_INLINE void meet(const Block& block, const Walker& self, Bearing bearing, Su
   sums.yy = sums.yy + weighted.y * n.y;
   const Float shrink = max(self.shyness - gap * self.shyness_per_m, 0.F) * share;
   sums.pull = sums.pull + n * (weight * allowed - shrink);
-  const Mask blocks = counts & yields & (ahead > kAheadCosine);
-  sums.free_speed = min(sums.free_speed, pick(blocks, allowed, splat(kUnlimited)));
+  const Mask blocks = counts & (ahead > kAheadCosine);
+  const Float limit = pick(yields, allowed, allowed + self.nudge);
+  sums.free_speed = min(sums.free_speed, pick(blocks, limit, splat(kUnlimited)));
 }
 
 /// Each bearing is taken a turn early, so that nothing waits for its root and its division.
@@ -123,5 +130,9 @@ HWY_INLINE Vec choose_velocity(const Walker& self, const Sums& sums, Vec wish, F
   const Vec solved = adjugate_b * (1.F / (sums.xx * sums.yy - sums.xy * sums.xy));
   const Float creep =
       only(sums.free_speed > kCreepSpeed, min(sums.free_speed / max(wish_speed, 1e-6F), 1.F));
-  return clamp_length(solved, max_speed) * (1.F - calm) + wish * (creep * calm);
+  // The solution slides round a leader. Where a wall forbids that, it would sink into the leader.
+  const Float fastest = max((sums.free_speed + kSunkSpeed) * kSinkingSpeedGain, 0.F);
+  const Float too_fast = max(dot(solved, self.heading) - fastest, 0.F);
+  return clamp_length(solved - self.heading * too_fast, max_speed) * (1.F - calm) +
+         wish * (creep * calm);
 }

@@ -72,7 +72,9 @@ void eject_from_solids(const Step& step, std::span<const Rect> changes) {
       if (!covered.contains(position) || step.level.fits(position, radius - Level::kRayRadiusM))
         return;
       // It is set clear of the walls at once, or its neighbours could press it into a slit.
-      const Vec2 free = step.level.put_down(position, radius);
+      Vec2 free = step.level.put_down(position, radius);
+      if (step.level.is_trapped(free, radius) || !step.level.passable(position, free, 0))
+        free = step.level.out_from_under(position, radius, change).value_or(free);
       set(step.crowd.position, agent, step.level.slide(free, free, radius));
       if (length(free - position) > kLongestShoveM) step.crowd.note_jump(agent);
       if (free != position) traits::kReplan.set(step.crowd.traits[agent], true);
@@ -93,6 +95,10 @@ double collide_with_targets(const Step& step) {
       const Vec2 to = target.position + unit(out) * least;
       furthest = std::max(furthest, length(to - get(step.crowd.position, agent)));
       correct(step, agent, to);
+      if (step.crowd.passage.allocated() && step.crowd.target_of(agent) != index &&
+          step.targets.is_still(index)) {
+        passage::kBumped.set(step.crowd.passage[agent], true);
+      }
     });
   }
   return furthest;

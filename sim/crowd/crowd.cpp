@@ -31,6 +31,7 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("user_data", crowd.user_data);
   each("jumps", crowd.jumps);
   each("waypoint", crowd.waypoint);
+  each("passage", crowd.passage);
   each("wall_room", crowd.wall_room);
   each("knockback", crowd.knockback);
   each("haste", crowd.haste);
@@ -44,6 +45,7 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("patrol", crowd.patrol);
   each("patrol_point", crowd.patrol_point);
   each("patrol_wait", crowd.patrol_wait);
+  each("patrol_offset", crowd.patrol_offset);
   each("action", crowd.action);
   each("action_began", crowd.action_began);
   each("action_ends", crowd.action_ends);

@@ -60,6 +60,8 @@ class Crowd {
   /// How often it has been put somewhere, so that viewers do not glide it there.
   Column<uint32_t> jumps;
   Columns2<int32_t> waypoint;
+  /// How it is getting past others and round bends.
+  Column<int32_t> passage;
   /// No wall is nearer than this to its centre. Whatever moves either must lower it.
   Column<float> wall_room;
   Columns2<float> knockback;
@@ -80,6 +82,8 @@ class Crowd {
   Column<uint32_t> patrol;
   Column<uint32_t> patrol_point;
   Column<float> patrol_wait;
+  /// Its place in the group that shares its patrol, from that group's centre.
+  Columns2<float> patrol_offset;
   /// The times are the low 32 bits of ticks.
   Column<int32_t> action;
   Column<uint32_t> action_began;
@@ -126,6 +130,8 @@ class Crowd {
     return target_of(i) != 0 && awareness_of(i) == Awareness::kInformed;
   }
   Course course_of(size_t i) const { return Course(traits::kCourse.get(traits[i])); }
+  int32_t passage_of(size_t i) const { return passage.allocated() ? passage[i] : 0; }
+  Detour detour_of(size_t i) const { return Detour(passage::kDetour.get(passage_of(i))); }
   void note_jump(size_t i) {
     enable(jumps);
     ++jumps[i];

@@ -2,9 +2,10 @@
 
 /// The share of an overlap that one step undoes. A packed crowd shivers at more.
 constexpr float kRelax = 0.5F;
+/// With this a calm agent leans 7 cm into one that it has right of way over, and no further.
+constexpr float kNudgeSpeed = 1.25F;
 constexpr float kDrift = 4;
 constexpr float kFanOut = 0.7F;
-constexpr float kStirredFanOut = 2;
 constexpr float kOutflank = 4;
 constexpr float kMaxOutflank = 1.5F;
 constexpr float kVeer = 0.1F;
@@ -18,10 +19,11 @@ HWY_INLINE Float next_sidestep(const Block& self, Vec heading, Float sidestep, F
                                Float blocked) {
   const Vec flow{self.target[self.targets.flow_x], self.target[self.targets.flow_y]};
   const Float off_axis = cross(heading, flow);
-  const Float fan_out = pick(self.is_stirred(), splat(kStirredFanOut), length(flow)) * kFanOut;
+  const Float fan_out = length(flow) * kFanOut;
   const Float drift = off_axis * kDrift + hn::CopySign(fan_out, off_axis);
   const Mask drifts =
-      (self.in_state(AgentState::kApproaching) | self.in_state(AgentState::kSurrounding)) &
+      (self.in_state(AgentState::kApproaching) | self.in_state(AgentState::kSurrounding) |
+       self.in_state(AgentState::kQueuing)) &
       self.on_course(Course::kDirect) &
       has<place::kHeld>(load(self.step.crowd.place, self.at), false);
   const Float outflank = min(max(room_left * kOutflank - kVeer, -kMaxOutflank), kMaxOutflank);
@@ -42,11 +44,21 @@ HWY_INLINE Vec take_knockback(const Block& self) {
   return knockback * ((1 - decay) / x);
 }
 
+/// Turns the way out of a deep overlap aside. Two bodies that are abreast in a narrow passage would
+/// otherwise only push each other into its walls.
+HWY_INLINE Vec untangle(Vec push) {
+  constexpr float kDeepPushM = 0.2F;
+  const Mask deep = dot(push, push) > kDeepPushM * kDeepPushM;
+  return HWY_UNLIKELY(any(deep)) ? push + only(deep, left_of(push) * 0.4F) : push;
+}
+
 HWY_INLINE void advance(const Block& self, Vec shift) {
   const Point by{hn::NearestInt(shift.x * static_cast<float>(kUnitsPerMeter)),
                  hn::NearestInt(shift.y * static_cast<float>(kUnitsPerMeter))};
-  const Point to{min(max(self.position.x + by.x, -kMaxUnits), kMaxUnits),
-                 min(max(self.position.y + by.y, -kMaxUnits), kMaxUnits)};
+  Point to{min(max(self.position.x + by.x, -kMaxUnits), kMaxUnits),
+           min(max(self.position.y + by.y, -kMaxUnits), kMaxUnits)};
+  if (const Mask wanders = self.in_state(AgentState::kWandering); HWY_UNLIKELY(any(wanders)))
+    to = fence_in(self, wanders, to);
   store(self.step.scratch.next_position, self.at, to);
   store(self.step.scratch.next_moved, self.at, offset(self.position, to) * (1 / self.step.dt));
 }
@@ -68,7 +80,8 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
       .half_less_heft = 0.5F - load(scratch.heft, self.at),
       .sense = self.profile[self.profiles.sense],
       .shyness = shyness,
-      .shyness_per_m = shyness * self.profile[self.profiles.per_space_distance]};
+      .shyness_per_m = shyness * self.profile[self.profiles.per_space_distance],
+      .nudge = pick(calm > 0.99F, splat(kNudgeSpeed), splat(kUnlimited))};
 
   Sums sums = no_neighbors();
   meet_all(self, walker, finder.find(self), sums);
@@ -84,7 +97,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Float blocked = sat(1.F - sums.free_speed / max(wish_speed, 0.01F));
   store(crowd.sidestep, self.at,
         next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
-  const Vec push = clamp_length(sums.push * kRelax, splat(kMaxPushSpeed * dt));
+  const Vec push = clamp_length(untangle(sums.push) * kRelax, splat(kMaxPushSpeed * dt));
   const Vec shift = (velocity + take_knockback(self)) * dt + push;
   advance(self, shift);
   return only(self.live, dot(shift, shift));

@@ -15,6 +15,12 @@ struct Contact {
   int32_t shift;
 };
 
+/// Stands in for the offset between two agents on the very same point. It turns round in every
+/// step, or one whose own way out leads into a corner would stay there for ever.
+HWY_INLINE Vec parting(const Block& self) {
+  return self.tie_break() * (self.step.number % 2 == 0 ? 0.25F : -0.25F);
+}
+
 /// Counts the sorted keys below each lane's bound, for bounds that only ever rise.
 class Ranker {
  public:
@@ -88,8 +94,7 @@ class ContactFinder {
   }
 
   HWY_INLINE std::span<const Contact> find(const Block& self) {
-    const Seeker seeker{self.position, self.tie_break() * 0.25F,
-                        load(self.step.scratch.row_radius, self.at),
+    const Seeker seeker{self.position, parting(self), load(self.step.scratch.row_radius, self.at),
                         self.profile[self.profiles.sense]};
     const int32_t last_key = keys_[std::min(self.at + kLanes, size_) - 1];
     const Int key = min(hn::Load(kInts, keys_ + self.at), last_key);
@@ -112,7 +117,7 @@ class ContactFinder {
     pairs_ = pairs_.subspan(1);
     const auto shift = static_cast<int32_t>(pair.other - pair.self);
     const Mask lane = equal(hn::Iota(kInts, self.at), splat(static_cast<int32_t>(pair.self)));
-    contact = {offset_to(self.step.crowd, self.position, self.tie_break() * 0.25F, self.at + shift),
+    contact = {offset_to(self.step.crowd, self.position, parting(self), self.at + shift),
                pick(lane, splat(pair.radii), splat(Scratch::kAbsent)), shift};
     return true;
   }

@@ -13,6 +13,7 @@ struct Bits {
   int shift;
   int count;
   constexpr int32_t mask() const { return static_cast<int32_t>(((1U << count) - 1) << shift); }
+  constexpr int32_t most() const { return (1 << count) - 1; }
   constexpr int32_t get(int32_t word) const { return word >> shift & ((1 << count) - 1); }
   constexpr void set(int32_t& word, auto value) const {
     word = (word & ~mask()) | (static_cast<int32_t>(value) << shift & mask());
@@ -32,6 +33,7 @@ enum class AgentState : uint8_t {
   kRecovering,
   kStunned,
   kUnreachable,
+  kQueuing,
 };
 
 /// How an agent is getting to its target, or to where its errand is.
@@ -58,6 +60,46 @@ inline constexpr Bits kQueued{15, 1};
 /// It may not strike before `cooldown_ends`.
 inline constexpr Bits kCooling{16, 1};
 }  // namespace action
+
+/// Why an agent has left the shortest way. The numbers are those of `v1::Detour`.
+enum class Detour : uint8_t { kNone, kRoundCrowd, kMakingWay, kToClearShot };
+
+/// The bits of `Crowd::passage`.
+namespace passage {
+// Planning sets these.
+inline constexpr Bits kDetour{0, 2};
+/// It is in a crowd, with free ground far nearer to its goal, so it may be in a counterflow.
+inline constexpr Bits kFarFromRoom{2, 1};
+/// It has walked into the body of a still target that is not its own.
+inline constexpr Bits kBumped{3, 1};
+/// How often it has got up from rest for a detour since its target last moved.
+inline constexpr Bits kRousings{4, 4};
+/// How far it may run past its waypoint before it has to turn, or 0 if it need not brake.
+inline constexpr Bits kRunOut{8, 8};
+inline constexpr int32_t kRunOutScale = 4;
+inline constexpr int32_t kPlanned = 0xffff;
+
+// `settle_right_of_way` sets these.
+/// What is added to its log mass. From about a quarter on it no longer waits for its equals.
+inline constexpr Bits kPriority{16, 8};
+inline constexpr int32_t kPriorityScale = 128;
+/// It is pushing through others, and so walks slowly.
+inline constexpr Bits kShoulders{24, 1};
+/// It has no route, and keeps a waypoint out of the way of those who have.
+inline constexpr Bits kAside{25, 1};
+
+// `stop_futile_pressing` sets these.
+/// How many checks have found it pressing on without progress. At the most, it gives up.
+inline constexpr Bits kPressed{26, 3};
+inline constexpr int32_t kGivenUp = kPressed.most();
+/// A digest of how it was hemmed in then.
+inline constexpr Bits kHemmed{29, 3};
+
+inline void shoulder(int32_t& word) {
+  kShoulders.set(word, true);
+  kPriority.set(word, kPriorityScale / 2);
+}
+}  // namespace passage
 
 /// An agent's small values, which share one column.
 namespace traits {

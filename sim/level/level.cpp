@@ -174,6 +174,24 @@ bool Level::fits(Vec2 point, double radius) const {
   return !blocks_anything() || (clearance(point, radius) >= radius && !solid_at(point));
 }
 
+bool Level::is_doorway(Vec2 point, double width) const {
+  constexpr double kAcrossCosine = 0.5;
+  std::optional<Vec2> post;
+  double least = width / 2;
+  walls().for_each_near(point, least, [&](const Wall& wall) {
+    if (!wall.blocks_movement || !wall.within(point, least)) return;
+    least = wall.distance(point);
+    post = point + unit(wall.nearest(point) - point) * least;
+  });
+  if (!post) return false;
+  bool found = false;
+  walls().for_each_near(*post, width, [&](const Wall& wall) {
+    found |= wall.blocks_movement && wall.within(*post, width) && wall.distance(*post) > least &&
+             dot(unit(wall.nearest(*post) - *post), unit(point - *post)) > kAcrossCosine;
+  });
+  return found;
+}
+
 bool Level::passable(Vec2 from, Vec2 to, double radius) const {
   return !blocks_anything() || !walls().any_touches({from, to, radius}, [](const Wall& wall) {
     return wall.blocks_movement;

@@ -46,13 +46,16 @@ class Level {
   bool blocks_anything() const { return blocking_count_ > 0; }
   /// Covers all that has blocked movement since the level was last free of it.
   const Rect& bounds() const { return bounds_; }
-  /// Where movement has been blocked or freed since the last call.
+  /// Where movement has been blocked or freed since they were last taken.
+  const std::vector<Rect>& changes() const { return changes_; }
   std::vector<Rect> take_changes() { return std::exchange(changes_, {}); }
 
   bool solid_at(Vec2 point) const;
   /// From `point` to the nearest surface that blocks movement, or `most` if that is less.
   double clearance(Vec2 point, double most) const;
   bool fits(Vec2 point, double radius) const;
+  /// Whether `point` lies between two walls that are at most `width` apart.
+  bool is_doorway(Vec2 point, double width) const;
   /// Whether a disc can go straight from `from` to `to`. Requires `from` outside all solids.
   bool passable(Vec2 from, Vec2 to, double radius) const;
 
@@ -91,6 +94,9 @@ class Level {
   Vec2 put_down(Vec2 point, double radius) const {
     return is_trapped(point, radius) ? nearest_free(point, radius).value_or(point) : point;
   }
+  /// For a disc that the obstacle put down within `change` has pinned against another: the way out
+  /// through the one that was put down, and through no other.
+  std::optional<Vec2> out_from_under(Vec2 point, double radius, const Rect& change) const;
   bool is_trapped(Vec2 point, double radius) const {
     return !fits(point, kRayRadiusM) || is_wedged(point, radius);
   }
@@ -108,7 +114,9 @@ class Level {
   void insert_bounds(uint32_t handle, BoundsType type);
   bool is_wedged(Vec2 point, double radius) const;
   std::optional<Vec2> out_of_slit(Vec2 point, double radius) const;
-  std::optional<Vec2> out_of_solid(Vec2 point, double radius, bool may_wedge) const;
+  std::optional<Vec2> out_of_solid(Vec2 point, double radius, bool may_wedge,
+                                   std::optional<uint32_t> crusher = {}) const;
+  bool is_way_out(Vec2 point, Vec2 place, std::optional<uint32_t> crusher) const;
   Vec2 shortest_way_out(Vec2 point) const;
   Vec2 hop(Vec2 from, Vec2 to, double radius) const;
 

@@ -57,6 +57,28 @@ std::optional<Vec2> Level::nearest_free(Vec2 point, double radius) const {
   return out_of_solid(point, radius, false).value_or(*nearest);
 }
 
+std::optional<Vec2> Level::out_from_under(Vec2 point, double radius, const Rect& change) const {
+  std::optional<uint32_t> crusher;
+  walls().for_each_near(point, radius, [&](const Wall& wall) {
+    const Rect& box = obstacle(wall.obstacle).shape.bounds();
+    if (!wall.blocks_movement || !wall.within(point, radius)) return;
+    if (!change.contains(box.min) || !change.contains(box.max)) return;
+    if (!crusher || order_of(wall.obstacle) > order_of(*crusher)) crusher = wall.obstacle;
+  });
+  const auto place = crusher ? out_of_solid(point, radius, false, crusher) : std::nullopt;
+  return place && is_way_out(point, *place, crusher) ? place : std::nullopt;
+}
+
+// A wall that the point lies on is in the way only if the way goes through it.
+bool Level::is_way_out(Vec2 point, Vec2 place, std::optional<uint32_t> crusher) const {
+  const Capsule onward{point + clamp_length(place - point, 10 * kRayRadiusM), place, kRayRadiusM};
+  return !walls().any_touches({point, place, kRayRadiusM}, [&](const Wall& wall) {
+    return wall.blocks_movement && wall.obstacle != crusher &&
+           (wall.cuts(point, place) || wall.touches(onward)) &&
+           !obstacle(wall.obstacle).shape.contains(point);
+  });
+}
+
 // Nothing nearer is free. Only simple shapes are asked: the outline of a whole map is seldom deep.
 Vec2 Level::shortest_way_out(Vec2 point) const {
   constexpr size_t kMostEdges = 256;
@@ -76,15 +98,12 @@ Vec2 Level::shortest_way_out(Vec2 point) const {
   return longest;
 }
 
-std::optional<Vec2> Level::out_of_solid(Vec2 point, double radius, bool may_wedge) const {
+std::optional<Vec2> Level::out_of_solid(Vec2 point, double radius, bool may_wedge,
+                                        std::optional<uint32_t> crusher) const {
   const auto will_do = [&](Vec2 place) {
     return fits(place, radius / 2) && (may_wedge || !is_wedged(place, radius));
   };
-  const auto is_reachable = [&](Vec2 place) {
-    return !walls().any_touches({point, place, kRayRadiusM}, [&](const Wall& wall) {
-      return wall.blocks_movement && !obstacle(wall.obstacle).shape.contains(point);
-    });
-  };
+  const auto is_reachable = [&](Vec2 place) { return is_way_out(point, place, crusher); };
   std::optional<Vec2> past_a_wall;
   double give_up_at = may_wedge ? length(ground_.size()) : kLongestSlitM;
   const Vec2 way_out = shortest_way_out(point);

@@ -6,21 +6,11 @@
 namespace hordewire {
 namespace {
 
-constexpr uint32_t kStraightCost = 5;
-constexpr uint32_t kDiagonalCost = 7;
 /// Flooded beyond the last wanted cell, for the agents that are jostled backwards.
-constexpr uint32_t kMarginCost = 8 * kStraightCost;
+constexpr uint32_t kMarginCost = 8 * RouteField::kPerMeter;
 /// A 2,048 m level with its surroundings. It bounds a flood's memory.
-constexpr size_t kMaxPages = size_t{72} * 72;
-constexpr uint32_t cost_of(size_t step) { return step % 2 == 0 ? kStraightCost : kDiagonalCost; }
-constexpr uint8_t mark_back(size_t step) { return static_cast<uint8_t>((step ^ 4) + 1); }
-constexpr std::array<int32_t, kSteps.size()> kIndexSteps = [] {
-  std::array<int32_t, kSteps.size()> steps{};
-  for (size_t i = 0; i < steps.size(); ++i) steps[i] = kSteps[i].y * kPageM + kSteps[i].x;
-  return steps;
-}();
+constexpr size_t kMaxPages = size_t{73} * 73;
 constexpr size_t kPrefetchAhead = 8;
-constexpr double kSourceRadiusM = 0.05;
 constexpr int64_t kPageWork = 30;
 constexpr int kIndexBits = 2 * kCellBits;
 
@@ -43,12 +33,14 @@ bool Flood::attach(NavGrid& grid, RouteField& field) {
     Page& page = *entry.page;
     page.nav = grid.find(entry.at);
     page.out = field.pages.find(entry.at);
-    if (page.out) page.targets = page.out->targets.data();
-    return page.nav && page.out;
+    if (!page.nav || !page.out) return false;
+    page.targets = page.out->targets.data();
+    page.distances = page.out->distances.data();
+    return true;
   });
 }
 
-double Flood::reach_m() const { return 1.0 * cost_ / kStraightCost; }
+double Flood::reach_m() const { return 1.0 * cost_ / RouteField::kPerMeter; }
 
 Flood::Page* Flood::enter(Cell at, const Level& level, int64_t& work) {
   if (Page* known = pages_.find(at)) return known;
@@ -60,7 +52,9 @@ Flood::Page* Flood::enter(Cell at, const Level& level, int64_t& work) {
   page.nav = &job_.grid->page(at, level, work);
   page.out = &job_.field->pages.obtain(at);
   if (job_.shared) page.out->targets.resize(kCellsPerPage);
+  if (job_.measures) page.out->distances.resize(kCellsPerPage, RouteField::kFar);
   page.targets = page.out->targets.data();
+  page.distances = page.out->distances.data();
   page.state.fill(kUnseen);
   work += kPageWork;
   return &page;
@@ -69,7 +63,7 @@ Flood::Page* Flood::enter(Cell at, const Level& level, int64_t& work) {
 // A source may stand where the body cannot, so the roots are the nearest nodes that it can see.
 void Flood::seed(const Source& source, const Level& level, int64_t& work) {
   const Vec2 origin = level.put_down(job_.grid->region().clamp(source.position), kSourceRadiusM);
-  const int32_t furthest = 3 + static_cast<int32_t>(2 * job_.grid->radius());
+  const int32_t furthest = furthest_root(job_.grid->radius());
   const size_t waiting_before = waiting_;
   bool joined = false;
   for (int32_t ring = 0; ring <= furthest && !(joined && ring > 1); ++ring) {
@@ -80,8 +74,8 @@ void Flood::seed(const Source& source, const Level& level, int64_t& work) {
         const NavGrid::Node node = page ? page->nav->nodes[index_of(cell)] : NavGrid::Node{};
         const Vec2 position = NavGrid::position(cell, node);
         if (!node.exists || !level.passable(position, origin, Level::kRayRadiusM)) continue;
-        const auto cost = static_cast<uint32_t>(length(position - origin) * kStraightCost);
-        offer(*page, index_of(cell), std::min(cost, kDiagonalCost),
+        const auto cost = static_cast<uint32_t>(length(position - origin) * RouteField::kPerMeter);
+        offer(*page, index_of(cell), std::min(cost, RouteField::kPerDiagonal),
               {0, source.target, RouteField::kRoot});
         joined |= node.edges != 0;
       }
@@ -116,6 +110,7 @@ inline void Flood::prefetch(Visit visit) const {
   __builtin_prefetch(&page.nav->nodes[index]);
   __builtin_prefetch(&page.out->marks[index]);
   if (job_.shared) __builtin_prefetch(&page.targets[index]);
+  if (job_.measures) __builtin_prefetch(&page.distances[index]);
 }
 
 inline void Flood::settle(Visit visit, const Level& level, int64_t& work) {
@@ -126,8 +121,9 @@ inline void Flood::settle(Visit visit, const Level& level, int64_t& work) {
   ++work;
   page.out->marks[index] = visit.mark;
   if (job_.shared) page.targets[index] = visit.target;
+  if (job_.measures) page.distances[index] = std::min<uint32_t>(cost_, RouteField::kFar);
   uint32_t edges = page.nav->nodes[index].edges;
-  const Cell local{static_cast<int32_t>(index % kPageM), static_cast<int32_t>(index / kPageM)};
+  const Cell local = cell_of_index(index);
   if (visit.mark == RouteField::kRoot) job_.field->roots.push_back(first_cell_of(page.at) + local);
 
   if (page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1})) {
@@ -135,11 +131,14 @@ inline void Flood::settle(Visit visit, const Level& level, int64_t& work) {
     uint32_t gains = 0;
 #pragma GCC unroll 8
     for (size_t step = 0; step < kSteps.size(); ++step) {
-      gains |= (cost_of(step) < excess_[page.state[index + kIndexSteps[step]]] ? 1U : 0U) << step;
+      gains |=
+          (RouteField::length_of(step) < excess_[page.state[index + kIndexSteps[step]]] ? 1U : 0U)
+          << step;
     }
     for (gains &= edges; gains != 0; gains &= gains - 1) {
       const size_t step = std::countr_zero(gains);
-      enqueue(page, index + kIndexSteps[step], cost_of(step), {0, visit.target, mark_back(step)});
+      enqueue(page, index + kIndexSteps[step], RouteField::length_of(step),
+              {0, visit.target, RouteField::mark_back(step)});
     }
     return;
   }
@@ -147,7 +146,9 @@ inline void Flood::settle(Visit visit, const Level& level, int64_t& work) {
     const size_t step = std::countr_zero(edges);
     const Cell next = local + kSteps[step];
     Page* to = page_of(next) == Cell{} ? &page : enter(page.at + page_of(next), level, work);
-    if (to) offer(*to, index_of(next), cost_of(step), {0, visit.target, mark_back(step)});
+    if (to)
+      offer(*to, index_of(next), RouteField::length_of(step),
+            {0, visit.target, RouteField::mark_back(step)});
   }
 }
 

@@ -20,6 +20,8 @@ class Flood {
     std::vector<Source> sources;
     /// Whether cells record which source they lead to.
     bool shared = false;
+    /// Whether they record how far that is.
+    bool measures = false;
     /// The flood ends a little after it has covered these cells. With no list it is never complete.
     std::optional<std::vector<Cell>> wanted;
     /// And at the latest when its routes are this long.
@@ -35,13 +37,15 @@ class Flood {
   /// Floods until `work` reaches `budget`. Returns whether it is time to `finish`.
   bool advance(const Level& level, int64_t& work, int64_t budget);
   Outcome finish();
+  bool measures() const { return job_.measures; }
   /// How long the routes are that it is settling now.
   double reach_m() const;
 
   /// Once unpacked, it must be given its grid and its field again.
   static void transfer(auto& self, auto& archive) {
-    archive(self.job_.sources, self.job_.shared, self.job_.wanted, self.job_.reach_m, self.pages_,
-            self.buckets_, self.seeded_, self.waiting_, self.cost_, self.excess_, self.last_cost_);
+    archive(self.job_.sources, self.job_.shared, self.job_.measures, self.job_.wanted,
+            self.job_.reach_m, self.pages_, self.buckets_, self.seeded_, self.waiting_, self.cost_,
+            self.excess_, self.last_cost_);
   }
   /// False if they lack a page that it has entered.
   bool attach(NavGrid& grid, RouteField& field);
@@ -58,6 +62,7 @@ class Flood {
     const NavGrid::Page* nav = nullptr;
     RouteField::Page* out = nullptr;
     uint16_t* targets = nullptr;
+    uint16_t* distances = nullptr;
     std::array<uint8_t, kCellsPerPage> state;
     static void transfer(auto& self, auto& archive) { archive(self.at, self.number, self.state); }
   };

@@ -7,10 +7,6 @@
 namespace hordewire {
 namespace {
 
-/// With only wide casts, a crowd that is pressed against a door's frame jams.
-constexpr double kSqueezeShare = 0.5;
-/// Anything thinner would reach through a gap that the body cannot pass.
-constexpr double kWholeShare = 0.995;
 constexpr size_t kLookAheadCells = 28;
 
 }  // namespace
@@ -41,9 +37,9 @@ std::optional<Cell> Follower::nearest_node(double share) const {
 
 std::optional<Cell> Follower::entry() const {
   const Cell own = cell_at(position_);
-  if (field_.mark(own) != RouteField::kUnreached && node_within(own, kWholeShare)) return own;
-  const std::optional<Cell> sure = nearest_node(kWholeShare);
-  return sure ? sure : nearest_node(kSqueezeShare);
+  if (field_.mark(own) != RouteField::kUnreached && node_within(own, kWholeBodyShare)) return own;
+  const std::optional<Cell> sure = nearest_node(kWholeBodyShare);
+  return sure ? sure : nearest_node(kSqueezedBodyShare);
 }
 
 // The furthest node in plain view, found by halving. Aiming only a few cells ahead, a horde
@@ -61,7 +57,7 @@ std::optional<Vec2> Follower::waypoint(Cell entry) const {
     (in_view ? clear : blocked) = tried;
     if (in_view) best = node;
   }
-  if (!best) best = node_within(ahead[1], kSqueezeShare);
+  if (!best) best = node_within(ahead[1], kSqueezedBodyShare);
   return best ? best : grid_.node_at(entry);
 }
 

@@ -18,11 +18,33 @@ inline constexpr int kCellBits = 5;
 inline constexpr size_t kCellsPerPage = size_t{kPageM} * kPageM;
 static_assert(1 << kCellBits == kPageM);
 
+/// The same steps between the indices of one page.
+inline constexpr std::array<int32_t, kSteps.size()> kIndexSteps = [] {
+  std::array<int32_t, kSteps.size()> steps{};
+  for (size_t i = 0; i < steps.size(); ++i) steps[i] = kSteps[i].y * kPageM + kSteps[i].x;
+  return steps;
+}();
+
 inline Cell page_of(Cell cell) { return cell.coarser(kCellBits); }
 inline Cell first_cell_of(Cell page) { return {page.x * kPageM, page.y * kPageM}; }
 inline size_t index_of(Cell cell) {
   return (cell.y & (kPageM - 1)) * kPageM + (cell.x & (kPageM - 1));
 }
+/// Within its page.
+inline Cell cell_of_index(size_t index) {
+  return {static_cast<int32_t>(index % kPageM), static_cast<int32_t>(index / kPageM)};
+}
+
+// The shares of a body's radius with which it casts its way to a node.
+/// Anything thinner would reach through a gap that the body cannot pass.
+inline constexpr double kWholeBodyShare = 0.995;
+/// With only wide casts, a crowd that is pressed against a door's frame jams.
+inline constexpr double kSqueezedBodyShare = 0.5;
+
+/// A route's goal is put down as a disc of this radius, and joined to the nodes that it can see
+/// within `furthest_root` cells.
+inline constexpr double kSourceRadiusM = 0.05;
+inline int32_t furthest_root(double radius) { return 3 + static_cast<int32_t>(2 * radius); }
 
 /// Where a body of one radius can stand and step: a node in each 1 m cell that has room, moved
 /// within the cell to where there is most, and an edge wherever the body sweeps clear between two
@@ -80,6 +102,8 @@ class NavGrid {
   }
   double radius() const { return radius_; }
   size_t page_count() const { return pages_.entries().size(); }
+  /// The pages that have been built, in that order.
+  Cell page_at(size_t number) const { return pages_.entries()[number].at; }
 
   static Vec2 position(Cell cell, Node node) {
     return {cell.x + node.x / 256.0, cell.y + node.y / 256.0};

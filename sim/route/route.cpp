@@ -11,6 +11,7 @@ constexpr double kCellsInReachSq = 2.8;  // The octagon that a flood fills.
 constexpr size_t kMostBrinks = 8;
 constexpr int32_t kBrinkSearchM = 24;
 constexpr double kBrinkKeptM = 16;
+constexpr uint32_t kJammedIdlePeriods = 12;
 constexpr double kQuickFloodCells = 30'000;
 
 bool moved_further(std::span<const Source> now, std::span<const Source> then, double limit) {
@@ -27,13 +28,23 @@ size_t Route::quick_tiers(size_t sources) {
   });
 }
 
-void Route::want(Cell cell, bool uncovered) {
+void Route::want(Cell cell, bool uncovered, bool passive) {
+  if (!passive) idle_periods_ = 0;
   wanted_.push_back(cell);
   if (!uncovered || std::exchange(uncovered_, true)) return;
   for (Tier& tier : tiers_) tier.due = true;
 }
 
+void Route::measure() {
+  if (std::exchange(measures_, true)) return;
+  for (Tier& tier : tiers_) tier.due = true;
+}
+
+// A jammed crowd may be all in plain view of its target for a moment, and still need the field.
+bool Route::is_wanted() const { return idle_periods_ < (measures_ ? kJammedIdlePeriods : 2); }
+
 void Route::start_period() {
+  ++idle_periods_;
   std::swap(wanted_, wanted_before_);
   wanted_.clear();
 }
@@ -89,6 +100,12 @@ void Route::flood_begun(size_t tier, std::span<const Source> sources, uint64_t n
   for (Tier& covered : std::span(tiers_).first(tier + 1)) {
     covered = {{sources.begin(), sources.end()}, grid->version(), now, false};
   }
+}
+
+void Route::flood_ended(size_t tier, bool measured) {
+  ++floods_;
+  has_distances_ |= measured;
+  walls_version_ = tiers_[tier].grid_version;
 }
 
 bool Route::is_outside(Cell cell) const {

@@ -22,11 +22,15 @@ class Route {
   /// How many of the first tiers are quick to flood from so many sources.
   static size_t quick_tiers(size_t sources);
 
-  /// Notes an agent that follows the field from `cell`.
-  void want(Cell cell, bool uncovered);
+  /// Notes an agent that needs the field at `cell`. A `passive` one does not keep it alive.
+  void want(Cell cell, bool uncovered, bool passive);
+  /// From now on floods record distances, which only pricing the crowd needs.
+  void measure();
+  bool measures() const { return measures_; }
+  bool has_distances() const { return has_distances_; }
   /// Agents report once in a period, so this forgets those of the last but one.
   void start_period();
-  bool is_wanted() const { return !wanted_.empty() || !wanted_before_.empty(); }
+  bool is_wanted() const;
   std::vector<Cell> wanted() const;
   bool leaves_somebody_out() const { return uncovered_; }
 
@@ -37,6 +41,10 @@ class Route {
   uint64_t flooded_at(size_t tier) const { return tiers_[tier].flooded_at; }
 
   void flood_begun(size_t tier, std::span<const Source> sources, uint64_t now);
+  void flood_ended(size_t tier, bool measured);
+  /// How many floods have ended, and the grid's version that the last of them began with.
+  uint64_t floods() const { return floods_; }
+  uint64_t walls_version() const { return walls_version_; }
   /// It covered all who want it, so no wider flood is needed.
   void flood_completed(size_t tier);
   /// After a complete flood, looks for the brinks of its first few sources. Returns the work.
@@ -49,7 +57,8 @@ class Route {
   /// All but `grid`.
   static void transfer(auto& self, auto& archive) {
     archive(self.field, self.tiers_, self.brinks_, self.wanted_, self.wanted_before_,
-            self.uncovered_);
+            self.uncovered_, self.idle_periods_, self.measures_, self.has_distances_, self.floods_,
+            self.walls_version_);
   }
 
   NavGrid* grid = nullptr;
@@ -80,6 +89,18 @@ class Route {
   std::vector<Cell> wanted_;
   std::vector<Cell> wanted_before_;
   bool uncovered_ = false;
+  uint32_t idle_periods_ = 0;
+  bool measures_ = false;
+  bool has_distances_ = false;
+  uint64_t floods_ = 0;
+  uint64_t walls_version_ = 0;
 };
+
+/// Whether a flood is needed before the field can say anything about `cell`.
+inline bool is_uncovered(const Route* route, Cell cell) {
+  if (!route) return true;
+  if (route->field.exhausted || route->field.mark(cell) != RouteField::kUnreached) return false;
+  return !route->grid->built(cell) || route->grid->node_at(cell);
+}
 
 }  // namespace hordewire

@@ -22,12 +22,27 @@ class RouteField {
  public:
   /// Values 1 to 8 are one more than an index into `kSteps`.
   enum Mark : uint8_t { kUnreached = 0, kRoot = 9 };
+  // Distances are in fifths of a metre, so that both kinds of step are whole numbers.
+  static constexpr uint32_t kPerMeter = 5;
+  static constexpr uint32_t kPerDiagonal = 7;
+  /// Stands for a distance that is not known, or is too long to store.
+  static constexpr uint16_t kFar = UINT16_MAX;
+
+  static constexpr uint32_t length_of(size_t step) {
+    return step % 2 == 0 ? kPerMeter : kPerDiagonal;
+  }
+  /// The mark of a cell that a flood entered by `step`.
+  static constexpr uint8_t mark_back(size_t step) { return static_cast<uint8_t>((step ^ 4) + 1); }
 
   struct Page {
     std::array<uint8_t, kCellsPerPage> marks{};
     /// Which source each cell leads to; empty in a field with only one.
     std::vector<uint16_t> targets;
-    static void transfer(auto& self, auto& archive) { archive(self.marks, self.targets); }
+    /// How far each cell is from its source; empty until the field's followers have been jammed.
+    std::vector<uint16_t> distances;
+    static void transfer(auto& self, auto& archive) {
+      archive(self.marks, self.targets, self.distances);
+    }
   };
 
   uint8_t mark(Cell cell) const {
@@ -49,6 +64,12 @@ class RouteField {
   uint16_t target_at(Cell cell) const {
     const Page& page = *pages.find(page_of(cell));
     return page.targets.empty() ? 0 : page.targets[index_of(cell)];
+  }
+  /// Very far where it is not known.
+  double distance_m(Cell cell) const {
+    const Page* page = pages.find(page_of(cell));
+    return (page && !page->distances.empty() ? page->distances[index_of(cell)] : kFar) /
+           double{kPerMeter};
   }
 
   static void transfer(auto& self, auto& archive) {

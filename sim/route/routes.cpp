@@ -5,9 +5,9 @@
 namespace hordewire {
 namespace {
 
-constexpr double kRegionMarginM = 16;
-/// About 256 MB of fields.
-constexpr size_t kMaxFieldPages = 250'000;
+constexpr double kRegionMarginM = 120;
+/// In KiB, which is what a page's marks take.
+constexpr size_t kMaxFieldMemory = 250'000;
 /// Any more are merged into the last.
 constexpr size_t kMostChangesKept = 32;
 constexpr double kChangeMarginM = 4;
@@ -82,26 +82,44 @@ void Routes::demand(const Level& level, std::span<const RouteDemand> demands) {
   RouteKey key;
   for (const RouteDemand& demand : demands) {
     if (!route || demand.key != key) {
-      if (routes_.size() >= kMaxFields && !routes_.contains(demand.key)) continue;
+      if ((demand.passive || routes_.size() >= kMaxFields) && !routes_.contains(demand.key))
+        continue;
       key = demand.key;
       route = &routes_[key];
       route->grid = &grid_for(key.size, level);
     }
-    route->want(demand.cell, demand.uncovered);
+    route->want(demand.cell, demand.uncovered, demand.passive);
+    if (demand.jammed) route->measure();
   }
 }
 
-void Routes::advance(const Level& level, const Targets& targets) {
+Reachability Routes::reachability(const Level& level, double radius, Vec2 goal) {
+  // The walls may have changed since the last step, which is when the grids are told.
+  NavGrid& grid = grid_for(RouteKey::size_of(radius), level);
+  if (!level.changes().empty()) grid.invalidate(level.changes(), region(level, grid.radius()));
+  return {level, grid, goal};
+}
+
+std::vector<uint16_t> Routes::sizes_in_use() const {
+  std::vector<uint16_t> sizes;
+  for (const auto& [size, grid] : grids_) {
+    if (grid_in_use(size)) sizes.push_back(size);
+  }
+  return sizes;
+}
+
+void Routes::advance(const Level& level, const Targets& targets, int64_t spent) {
   work_ = 0;
   age();
   queue_floods(targets);
   // However long the review took, the floods go on.
-  work_ = std::min(work_, kBudgetCells / 4);
-  run(quick_, kBudgetCells / 2, level, targets);
+  work_ = std::min(work_, kBudgetCells / 4) + spent;
+  const int64_t half = (kBudgetCells + spent) / 2;
+  run(quick_, half, level, targets);
   // A lone field that leaves nobody out is renewed at half pace, which about matches the agents'.
   const bool leisurely =
       long_.key && long_.queue.empty() && !routes_.at(*long_.key).leaves_somebody_out();
-  run(long_, leisurely ? kBudgetCells / 2 : kBudgetCells, level, targets);
+  run(long_, leisurely ? half : kBudgetCells, level, targets);
   run(quick_, kBudgetCells, level, targets);
 }
 
@@ -110,11 +128,12 @@ void Routes::age() {
   std::erase_if(recent_changes_,
                 [&](const Change& change) { return change.at + kFullPlanPeriod < now_; });
   for (auto& [key, route] : routes_) route.start_period();
-  size_t pages = 0;
+  size_t memory = 0;
   std::erase_if(routes_, [&](const auto& item) {
     const auto& [key, route] = item;
-    pages += route.field.pages.entries().size();
-    return key != quick_.key && key != long_.key && (!route.is_wanted() || pages > kMaxFieldPages);
+    memory += route.field.pages.entries().size() * (route.measures() ? 3 : 1);
+    return key != quick_.key && key != long_.key &&
+           (!route.is_wanted() || memory > kMaxFieldMemory);
   });
 }
 
@@ -165,6 +184,7 @@ void Routes::start_flood(Lane& lane, RouteKey key, const Targets& targets) {
                     .field = &route.field,
                     .sources = std::move(sources),
                     .shared = key.target == RouteKey::kNearest,
+                    .measures = route.measures(),
                     .wanted = nested ? std::nullopt : std::optional(route.wanted()),
                     .reach_m = reach});
   lane.key = key;
@@ -176,6 +196,7 @@ void Routes::end_flood(Lane& lane) {
   Route& route = routes_.at(key);
   interrupt_quick_flood(key);
   const Flood::Outcome outcome = lane.flood.finish();
+  route.flood_ended(lane.tier, lane.flood.measures());
   if (outcome == Flood::Outcome::kComplete && key.target != RouteKey::kPlace)
     work_ += route.find_brinks(lane.tier);
   switch (outcome) {

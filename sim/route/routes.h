@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/route/flood.h"
+#include "sim/route/reachability.h"
 #include "sim/route/route.h"
 #include "sim/targets.h"
 
@@ -38,6 +39,10 @@ struct RouteDemand {
   Cell cell;
   /// The field does not reach it, and has not been found unable to.
   bool uncovered = false;
+  /// It is held up, or in a crowd.
+  bool jammed = false;
+  /// It needs the field only as long as others do.
+  bool passive = false;
 };
 
 /// Keeps the fields that agents ask for fresh, within a fixed budget of work for each step. With
@@ -55,11 +60,22 @@ class Routes {
   void prepare(const Level& level, std::span<const uint16_t> sizes);
   void level_changed(const Level& level, std::span<const Rect> changes);
   void demand(const Level& level, std::span<const RouteDemand> demands);
-  void advance(const Level& level, const Targets& targets);
+  /// `spent` is the part of this step's budget that has gone on other things.
+  void advance(const Level& level, const Targets& targets, int64_t spent);
+
+  /// For asking at once where a body of `radius` has a route to `goal`.
+  Reachability reachability(const Level& level, double radius, Vec2 goal);
 
   const Route* find(RouteKey key) const {
     const auto found = routes_.find(key);
     return found == routes_.end() ? nullptr : &found->second;
+  }
+  /// The body sizes that have fields, in ascending order.
+  std::vector<uint16_t> sizes_in_use() const;
+  /// Null for a size that has no field.
+  const NavGrid* grid_in_use(uint16_t size) const {
+    const auto first = routes_.lower_bound({size, 0, {INT32_MIN, INT32_MIN}});
+    return first != routes_.end() && first->first.size == size ? first->second.grid : nullptr;
   }
   /// False only if no wall near `way` has changed since the last full plans.
   bool walls_changed_lately(const Capsule& way) const {
@@ -67,7 +83,7 @@ class Routes {
     return std::ranges::any_of(recent_changes_,
                                [&](const Change& change) { return change.area.overlaps(box); });
   }
-  /// Where fields may reach: the walls and enough ground to walk round them.
+  /// Where fields may reach: the walls and enough ground for a crowd to flow round them.
   static Rect region(const Level& level, double radius);
   /// What the last `advance` did, in flooded cells.
   int64_t work() const { return work_; }

@@ -63,9 +63,6 @@ struct Block {
   HWY_INLINE Vec to_target() const {
     return offset(position, {target[targets.x], target[targets.y]});
   }
-  HWY_INLINE Mask is_stirred() const {
-    return dot(to_target(), to_target()) < target[targets.stirred_range_sq];
-  }
   HWY_INLINE Vec target_velocity() const {
     return {target[targets.velocity_x], target[targets.velocity_y]};
   }

@@ -13,6 +13,7 @@
 #include "tests/bench/detour_peer.h"
 #include "tests/bench/race.h"
 #include "tests/bench/serving.h"
+#include "tests/support/real_maps.h"
 #include "tests/support/walks.h"
 #include "tests/support/workloads.h"
 
@@ -105,6 +106,18 @@ void large_level(Hardware one) {
          "<=", 2, 1.3);
 }
 
+void real_city(Hardware one) {
+  if (RealMap::city().file().empty()) {
+    fmt::print("B14 skipped: set HORDEWIRE_DATA to a folder with movingai/{}.map\n",
+               RealMap::city().name);
+    return;
+  }
+  Runner open = product("chase", chase(kBase), one, kChaseStartTick);
+  Runner city = product("city", RealMap::city().scene(), one);
+  race({&open, &city});
+  report("B14 a real city over the chase", city.cost() / open.cost(), "<=", 3.5, 1.5);
+}
+
 void crowd_quality(Hardware one) {
   Scenario ours(siege(kBase), one);
   DetourPeer theirs(ours.bodies());
@@ -135,7 +148,8 @@ int run(int argc, char** argv) {
       {"B1", against_the_peer},    {"B2", scaling},           {"B4", hard_cases},
       {"B5", all_behaviors},       {"B6", route_length},      {"B7", large_level},
       {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent}, {"B10", a_thousand_clients},
-      {"B11", codec_speed},        {"B12", cost_of_storing},  {"quality", crowd_quality}};
+      {"B11", codec_speed},        {"B12", cost_of_storing},  {"B14", real_city},
+      {"quality", crowd_quality}};
   std::set<std::string> chosen(argv + 1, argv + argc);
   Hardware one;
   for (const Kernels* kernels : supported_kernels()) {

@@ -60,6 +60,24 @@ TEST(Checkpoint, HalfBuiltRoutesGoOnAsIfUnbroken) {
   }
 }
 
+TEST(Checkpoint, JamsGoOnAsIfUnbroken) { expect_no_trace_of_restoring(jams(150), 450); }
+
+TEST(Checkpoint, AHalfDoneSurveyOfAJamGoesOnAsIfUnbroken) {
+  Scenario unbroken(jams(2000));
+  std::unique_ptr<Simulation> broken = Scenario(jams(2000)).release();
+  int half_done = 0;
+  for (int tick = 0; tick < 150; ++tick) {
+    if (broken->world().traffic().is_surveying()) {
+      broken = through_bytes(*broken);
+      ++half_done;
+    }
+    unbroken.run_ticks(1);
+    broken->step();
+    ASSERT_EQ(broken->state_hash(), unbroken.hash()) << tick;
+  }
+  EXPECT_GT(half_done, 8);
+}
+
 TEST(Checkpoint, EveryBehaviourGoesOnAsIfUnbroken) {
   expect_no_trace_of_restoring(every_behavior(500), 200);
 }

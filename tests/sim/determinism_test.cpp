@@ -72,6 +72,12 @@ TEST(Determinism, EveryBehaviourTogetherHasOneHash) {
                              40);
 }
 
+TEST(Determinism, JamsHaveOneHash) {
+  expect_one_hash_everywhere(jams(200), 900);
+  // Threads share a crowd of this size.
+  expect_one_hash_everywhere(jams(6500), 100);
+}
+
 TEST(Determinism, ACrowdTooLargeForTheCacheHasOneHashAndLosesNobody) {
   constexpr size_t kAgents = 61'003;
   expect_one_hash_everywhere(siege(kAgents), 2);
@@ -98,7 +104,7 @@ TEST(Determinism, CrowdsThatDoNotFillAVectorHaveOneHash) {
 TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
   std::string hashes = fmt::format("version {}:", kSimulationVersion);
   for (const std::string& toml :
-       {every_behavior(500), example_scene("demo.toml"), siege_with_bosses(300)}) {
+       {every_behavior(500), example_scene("demo.toml"), siege_with_bosses(300), jams(200)}) {
     Scenario s(toml);
     s.run_ticks(150);
     hashes += " " + s.hash();

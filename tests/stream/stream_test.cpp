@@ -41,7 +41,7 @@ TEST_P(Stream, FiveThousandAgentsAtFivePercentLossComeInDatagramsThatDecodeAlone
     Seal::Buffer buffer;
     ASSERT_TRUE(parse_message(seal.open(bytes, buffer).value_or(Seal::Opened()).payload, datagram));
     if (!datagram.has_frame()) continue;
-    if (datagram.frame().sequence() % 12 == 0) {
+    if (datagram.frame().sequence() % 10 == 0) {
       if (datagram.frame().index() == 0) earlier_snapshots = all;
       ASSERT_TRUE(Replica(earlier_snapshots).apply(datagram.frame()));
       ++tried;

@@ -29,6 +29,20 @@ std::string siege(size_t agents, Vec2 center, const std::string& target) {
 
 std::string chase(size_t agents) { return siege(agents) + start_circling(kChaseStartTick); }
 
+std::string jams(size_t agents) {
+  const double radius = siege_radius(agents) * 0.7;
+  return profile("surround.standoff = 6", "archer") + profile("body.radius = 1.5", "boss") +
+         profile("movement = {max_speed = 9, acceleration = 5}", "rider") +
+         target_at({18, 0}, "a") + target_at({20, 3}, "b") + target_at({-60, 0}, "west") +
+         box_at({0, 102.5}, {8, 200}) + box_at({0, -102.5}, {8, 200}) +
+         "[[obstacles]]\nwall.points = [[15, 1], [15, 9], [32, 9], [32, -9], [15, -9], [15, -1]]" +
+         horde_in(agents, {-4 - radius, 0}, radius) +
+         horde_in(12, {8, 0}, 3, "profile = 'archer'") +
+         horde_in(agents, {9, 10 + radius}, radius, "target = 'west'") +
+         agent_at({12, 0}, "profile = 'boss'") + horde_in(40, {20, 0}, 4) +
+         horde_in(5, {-30, 20}, 3, "profile = 'rider'");
+}
+
 std::string every_behavior(size_t agents) {
   const double radius = siege_radius(agents);
   std::string scene = "profiles_from = 'profiles.toml'" + target_at({}) + start_circling(0);

@@ -33,6 +33,9 @@ struct Town {
 
   std::string scene() const;
 };
+/// Every way of getting past others at once. Two hordes of `agents` meet in a corridor. One is
+/// after a party in a room, with archers, fast riders and a boss that is too large for its door.
+std::string jams(size_t agents);
 /// All on their target's very point.
 std::string pile(size_t agents);
 

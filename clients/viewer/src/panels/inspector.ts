@@ -14,6 +14,13 @@ const IGNORANCE: Record<v1.Ignorance, string> = {
   not_looked: "has not looked yet",
 };
 
+const DETOURS: Record<v1.Detour, string> = {
+  none: "",
+  round_crowd: "going round a crowd",
+  making_way: "making way for others",
+  to_clear_shot: "looking for a clear shot",
+};
+
 const TIERS: Record<v1.Tier, string> = {
   full: "competes for slots",
   reduced: "may keep a slot",
@@ -123,7 +130,12 @@ export class Inspector {
           holdsSlot ? "holds one" : result.slot ? "holds none yet" : "none",
           result.slot && TIERS[tier],
         ),
-        ...fact("Route", routePoint ? "by the marked point" : "direct"),
+        ...fact("Route", routePoint ? "by the marked point" : "direct", DETOURS[result.detour]),
+        ...fact(
+          "Ground",
+          result.groundCost > 1 ? `costs ${result.groundCost.toFixed(1)} times as much` : "open",
+          result.rightOfWay > 0 ? "pushing through others" : "",
+        ),
         ...fact("Leaders", `${leaders.length || "none"}`),
         ...fact("Avoiding", avoidedObstacle || "nothing"),
       ),

@@ -1,0 +1,51 @@
+#include "sim/behaviors/counterflow.h"
+
+#include <numbers>
+
+namespace hordewire {
+namespace {
+
+/// In the open, streams pass round each other.
+constexpr double kWallWithinM = 8;
+constexpr double kCountedAheadM = 1;
+constexpr double kCountedWithinM = 8.5;
+/// Any heavier, and the tip of a stream runs right over those that it meets.
+constexpr double kMostPriority = 0.65;
+/// In agents to a square metre.
+constexpr double kLeastOncoming = 0.05;
+constexpr size_t kMostCountedInRow = 8;
+
+/// Agents that are bound for the same place have the same number.
+uint32_t stream_of(const Crowd& crowd, size_t agent) {
+  if (crowd.is_informed(agent) || !crowd.patrol.allocated()) return crowd.target_of(agent);
+  return (kMaxTargets + 1) * (1 + crowd.patrol[agent]) + crowd.patrol_point[agent];
+}
+
+}  // namespace
+
+double counterflow_priority(const Agent& self) {
+  const Crowd& crowd = self.crowd;
+  const Vec2 goal = crowd.course_of(self.index) == Course::kDirect
+                        ? self.target().anchor
+                        : get(crowd.waypoint, self.index);
+  const Vec2 centre = self.position + unit(goal - self.position) * kCountedAheadM;
+  const uint32_t stream = stream_of(crowd, self.index);
+  double own = 0;
+  double others = 0;
+  self.step.rows.for_each_run(
+      Rect::around(centre, kCountedWithinM), [&](size_t first, size_t last) {
+        const size_t stride = 1 + (last - first) / kMostCountedInRow;
+        for (size_t i = first + self.index % stride; i < last; i += stride) {
+          const double nearness =
+              1 - length_sq(get(crowd.position, i) - centre) / (kCountedWithinM * kCountedWithinM);
+          if (nearness <= 0) continue;
+          (stream_of(crowd, i) == stream ? own : others) += nearness * nearness * stride;
+        }
+      });
+  const double ground = std::numbers::pi * kCountedWithinM * kCountedWithinM / 3;
+  if (others < kLeastOncoming * ground) return 0;
+  if (self.step.level.clearance(self.position, kWallWithinM) >= kWallWithinM) return 0;
+  return std::min(others / (own + others), kMostPriority);
+}
+
+}  // namespace hordewire

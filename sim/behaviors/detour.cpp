@@ -1,0 +1,236 @@
+#include "sim/behaviors/detour.h"
+
+#include <array>
+
+#include "sim/behaviors/braking.h"
+#include "sim/route/follower.h"
+
+namespace hordewire {
+namespace {
+
+/// What an agent must stand to gain, so that it neither dithers nor stirs from rest for a trifle.
+struct Thresholds {
+  /// How much nearer to its goal than itself the best free ground lies.
+  double gain_m;
+  /// What its plain way costs over the quickest, in metres of open ground.
+  double saving_m;
+};
+constexpr Thresholds kToStart{3, 1};
+constexpr Thresholds kToGoOn{1, 0};
+constexpr Thresholds kToRouse{4, 4};
+/// Each time that it gets up from rest, it asks this much more of the next time. So every crowd
+/// round still targets comes to rest in the end.
+constexpr double kGainForEachRousingM = 2;
+
+/// Nearer to its goal than this, the slots and the band decide.
+constexpr double kNearestDetourM = 6;
+constexpr double kJudgedAheadM = 8;
+constexpr double kSamplesPerMeter = 1.5;
+/// A straight line may cost this much more than the cells that it cuts out, and a metre.
+constexpr double kShortcutSlack = 1.1;
+constexpr std::array<size_t, 6> kShortcutCells{12, 8, 5, 3, 2, 1};
+/// With less to gain it is near its own crowd's rest, and shoving would only stir two sieges.
+constexpr double kCounterflowGainM = 20;
+constexpr int kFrontCells = 3;
+constexpr float kJammedAfterSeconds = 0.5F;
+/// A chaser that is held up this near to a wall may be at a door that is blocked.
+constexpr double kNearWallM = 1;
+
+class DetourChooser {
+ public:
+  DetourChooser(const Agent& self, const Route& route, const PricedField& field)
+      : self_(self), route_(route), read_(field) {}
+
+  PricedField::Node node(Cell cell) { return read_(cell); }
+
+  /// `cell`, or if somebody's body blocks that, the nearest on the agent's side of the body.
+  Cell unblocked(Cell cell) {
+    if (read_(cell).cost != CellCosts::kBlocked) return cell;
+    double least = Rect::kInfinity;
+    for (const Cell step : kSteps) {
+      const Cell other = cell_at(self_.position) + step;
+      const std::optional<Vec2> point = route_.grid->node_at(other);
+      if (!point || read_(other).cost == CellCosts::kBlocked ||
+          length(*point - self_.position) >= least ||
+          !self_.step.level.passable(self_.position, *point, Level::kRayRadiusM)) {
+        continue;
+      }
+      least = length(*point - self_.position);
+      cell = other;
+    }
+    return cell;
+  }
+
+  /// Whether the crowd ends a few steps along the way.
+  bool is_at_the_front(Cell cell) {
+    for (int i = 0; i < kFrontCells; ++i) cell = next(cell);
+    return read_(cell).cost < 2 * CellCosts::kCrowded;
+  }
+
+  /// What it saves by leaving the straight line to `point`, in metres of open ground.
+  double saving(Cell here, Vec2 point) {
+    const Vec2 there = self_.position + clamp_length(point - self_.position, kJudgedAheadM);
+    const Cell ahead = cell_at(there);
+    if (read_(ahead).total == PricedField::kUnreached) return 0;
+    const Vec2 offset = Vec2{1.0 * ahead.x - here.x, 1.0 * ahead.y - here.y};
+    return mean_cost(there) * length(offset) - fall(here, ahead);
+  }
+
+  /// The furthest of the next few cells that it can walk straight to at little extra cost.
+  std::optional<Vec2> waypoint(Cell here) {
+    std::array<Cell, kShortcutCells.front() + 1> way{here};
+    for (size_t i = 1; i < way.size(); ++i) way[i] = next(way[i - 1]);
+    Cell tried = here;
+    for (const size_t cells : kShortcutCells) {
+      if (std::exchange(tried, way[cells]) == way[cells]) continue;
+      const std::optional<Vec2> point = route_.grid->node_at(tried);
+      if (!point) continue;
+      const double line = mean_cost(*point) * length(*point - self_.position);
+      if (cells > 1 && line > kShortcutSlack * fall(here, tried) + 1) continue;
+      if (self_.step.level.walkable(self_.position, *point, self_.profile.body.radius))
+        return point;
+    }
+    return {};
+  }
+
+ private:
+  /// The same cell where the field ends.
+  Cell next(Cell cell) {
+    const unsigned step = read_(cell).mark - 1U;
+    if (step >= kSteps.size()) return cell;
+    return read_(cell + kSteps[step]).total == PricedField::kUnreached ? cell : cell + kSteps[step];
+  }
+
+  double fall(Cell from, Cell to) {
+    const double high = read_(from).total;
+    return (high - read_(to).total) / PricedField::kPerMeter;
+  }
+
+  /// Over the straight line to `point`, as a multiple of open ground's.
+  double mean_cost(Vec2 point) {
+    const int samples = 1 + static_cast<int>(length(point - self_.position) * kSamplesPerMeter);
+    const Vec2 stride = (point - self_.position) * (1.0 / samples);
+    int sum = 0;
+    for (int i = 0; i < samples; ++i)
+      sum += read_(cell_at(self_.position + stride * (i + 0.5))).cost;
+    return 1.0 * sum / (samples * CellCosts::kOpen);
+  }
+
+  const Agent& self_;
+  const Route& route_;
+  PricedField::Reader read_;
+};
+
+/// The agent's own cell, unless a wall parts it from that cell's node.
+std::optional<Cell> cell_of(const Agent& self, const Route& route) {
+  if (self.crowd.wall_room.allocated() && self.crowd.wall_room[self.index] > 1.5F)
+    return cell_at(self.position);
+  return Follower(self.step.level, *route.grid, route.field, self.position,
+                  self.profile.body.radius)
+      .entry();
+}
+
+/// Tells the fields where the crowd is. One that sees its target keeps no field alive, unless it
+/// may be stuck at a door.
+void report_jam(const Agent& self, const Navigation& navigation, RouteKey key, const Route* route,
+                bool direct, bool hindered) {
+  const Cell cell = cell_at(self.position);
+  const CellCosts* costs = route ? navigation.traffic.costs(key.size) : nullptr;
+  const bool held_up = hindered || self.crowd.stalled[self.index] > kJammedAfterSeconds;
+  if (!held_up && (!costs || costs->at(cell) < CellCosts::kCrowded)) return;
+  const bool at_wall =
+      direct && held_up &&
+      self.step.level.walls().room_at(self.position) < self.profile.body.radius + kNearWallM;
+  if (!route && !at_wall) return;
+  if (!Routes::region(self.step.level, key.radius()).contains(self.position)) return;
+  navigation.demands.push_back({.key = key,
+                                .cell = cell,
+                                .uncovered = direct && is_uncovered(route, cell),
+                                .jammed = true,
+                                .passive = !at_wall});
+}
+
+void take(const Agent& self, Detour detour, Vec2 waypoint) {
+  passage::kDetour.set(self.crowd.passage[self.index], detour);
+  traits::kCourse.set(self.traits, Course::kRouted);
+  set(self.crowd.waypoint, self.index, waypoint);
+  if (needs_to_brake(self)) brake_for_bend(self, {});
+}
+
+/// `nearest_m` is how near to its goal the agent wants to get.
+void weigh_detour(const Agent& self, const Route& route, const PricedField& field, Cell here,
+                  double nearest_m, bool is_on_one, bool bumped) {
+  Crowd& crowd = self.crowd;
+  int32_t& word = crowd.passage[self.index];
+  DetourChooser chooser(self, route, field);
+  here = chooser.unblocked(here);
+  const PricedField::Node node = chooser.node(here);
+  if (node.total == PricedField::kUnreached) return;
+  const double distance = route.field.distance_m(here);
+  const double gain = distance - std::max(1.0 * node.best_free / RouteField::kPerMeter, nearest_m);
+  // Those who all chase the nearest target never meet head on.
+  const bool streams_meet = crowd.assigned_target.allocated() || crowd.patrol.allocated();
+  passage::kFarFromRoom.set(
+      word, streams_meet && node.cost >= CellCosts::kCrowded && gain >= kCounterflowGainM);
+
+  const bool at_rest = !is_on_one && crowd.stalled[self.index] > kCalmDelaySeconds;
+  const Thresholds& least = is_on_one ? kToGoOn : at_rest ? kToRouse : kToStart;
+  const int32_t rousings = is_on_one ? 0 : passage::kRousings.get(word);
+  if (rousings == passage::kRousings.most()) return;
+  // Calm agents can lock in an arch across a door. Those at its front jostle until it breaks.
+  if (at_rest && gain >= kToStart.gain_m && chooser.is_at_the_front(here)) {
+    crowd.stalled[self.index] = 0;
+    passage::kRousings.set(word, rousings + 1);
+  }
+  if (gain < least.gain_m + kGainForEachRousingM * rousings || distance < kNearestDetourM ||
+      node.total <= distance * PricedField::kPerMeter) {
+    return;
+  }
+  const bool direct = crowd.course_of(self.index) == Course::kDirect;
+  const Vec2 plain = direct ? self.target().anchor : get(crowd.waypoint, self.index);
+  if (!bumped && chooser.saving(here, plain) <= least.saving_m) return;
+  const std::optional<Vec2> waypoint = chooser.waypoint(here);
+  if (!waypoint) return;
+  take(self, Detour::kRoundCrowd, *waypoint);
+  if (at_rest) passage::kRousings.set(word, rousings + 1);
+}
+
+}  // namespace
+
+void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey key, Detour before) {
+  Crowd& crowd = self.crowd;
+  int32_t& word = crowd.passage[self.index];
+  const bool bumped = passage::kBumped.get(word) != 0;
+  word &= ~(passage::kFarFromRoom.mask() | passage::kBumped.mask());
+  const bool chases = key.target != RouteKey::kPlace;
+  const bool goal_is_still = !chases || self.step.targets.is_still(self.target_index());
+  if (passage::kRousings.get(word) > 0 &&
+      (!goal_is_still || navigation.routes.walls_changed_lately({self.position, self.position}))) {
+    passage::kRousings.set(word, 0);
+  }
+  const Course course = crowd.course_of(self.index);
+  const bool direct = course == Course::kDirect;
+  if (!self.profile.body.solid || (!direct && course != Course::kRouted)) return;
+  // A way round to a running target only falls behind, and a slot is better than any other place.
+  if (direct &&
+      (!goal_is_still || self.profile.orbit.enabled || place::kHeld.get(crowd.place[self.index])))
+    return;
+
+  const Route* route = navigation.routes.find(key);
+  report_jam(self, navigation, key, route, direct, bumped || before != Detour::kNone);
+  const CrowdFields* fields = route ? navigation.traffic.fields(key) : nullptr;
+  if (!fields || !fields->detours.pages.find(page_of(cell_at(self.position)))) return;
+  if (fields->is_outdated(*route, self.step.number) && walls_changed_near(self, navigation.routes))
+    return;
+  const std::optional<Cell> here = cell_of(self, *route);
+  if (!here) return;
+  if (DetourChooser lane(self, *route, fields->lanes);
+      lane.node(*here).total != PricedField::kUnreached) {
+    if (const auto waypoint = lane.waypoint(*here))
+      return take(self, Detour::kMakingWay, *waypoint);
+  }
+  weigh_detour(self, *route, fields->detours, *here, chases ? self.band_inner_edge() : 0,
+               before != Detour::kNone, bumped);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/behaviors/agent.h"
+#include "sim/route/traffic.h"
+
+namespace hordewire {
+
+/// The flow fields, as one range of agents uses them.
+struct Navigation {
+  const Routes& routes;
+  const Traffic& traffic;
+  std::vector<RouteDemand>& demands;
+};
+
+/// Whether a wall has lately changed so near that the agent's detour may be wrong.
+inline bool walls_changed_near(const Agent& self, const Routes& routes) {
+  constexpr double kNearM = 14;
+  return routes.walls_changed_lately({self.position, self.position, kNearM});
+}
+
+/// Decides whether an agent leaves its plain course, which it has just planned on the field `key`,
+/// for a quicker way round a crowd or to make way for one. If so, it sets the course and the
+/// waypoint. `before` is what it decided the last time.
+void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey key, Detour before);
+
+}  // namespace hordewire

@@ -1,0 +1,65 @@
+#include "sim/behaviors/pressing.h"
+
+#include <bit>
+
+#include "sim/behaviors/agent.h"
+
+namespace hordewire {
+namespace {
+
+constexpr float kChecksPerSecond = 1.8F;
+constexpr float kPressingSpeed = 0.01F;
+/// The gap within which a neighbour hems an agent in.
+constexpr double kHemsWithinM = 0.6;
+
+void check(const Agent& self, const Routes& routes) {
+  Crowd& crowd = self.crowd;
+  int32_t& word = crowd.passage[self.index];
+  const int32_t pressed = passage::kPressed.get(word);
+  const bool busy = passage::kPriority.get(word) != 0 || passage::kAside.get(word) != 0;
+  if (busy || !crowd.is_informed(self.index) || crowd.stalled[self.index] < kCalmDelaySeconds ||
+      !self.step.targets.is_still(self.target_index()) ||
+      routes.walls_changed_lately({self.position, self.position})) {
+    return passage::kPressed.set(word, 0);
+  }
+  const bool presses = length(get(crowd.velocity, self.index)) > kPressingSpeed;
+  if (pressed + (presses ? 1 : 0) < passage::kGivenUp)
+    return passage::kPressed.set(word, pressed + (presses ? 1 : 0));
+
+  const bool stranded = crowd.course_of(self.index) == Course::kStranded;
+  int32_t neighbors = 0;
+  const double range =
+      self.profile.body.radius + self.step.profiles.ordinary_radius() + kHemsWithinM;
+  const bool others_get_on = any_near(self, self.position, range, [&](size_t other) {
+    ++neighbors;
+    return crowd.stalled[other] < kCalmDelaySeconds / 2;
+  });
+  const int32_t hemmed = (neighbors + (stranded ? 4 : 0)) % (1 << passage::kHemmed.count);
+  const bool changed = pressed == passage::kGivenUp && hemmed != passage::kHemmed.get(word);
+  const bool tries_on = others_get_on || changed || (neighbors == 0 && !stranded);
+  passage::kPressed.set(word, tries_on ? passage::kGivenUp / 2 : passage::kGivenUp);
+  passage::kHemmed.set(word, hemmed);
+}
+
+}  // namespace
+
+void stop_futile_pressing(const Step& step, const Routes& routes) {
+  const Crowd& crowd = step.crowd;
+  if (!crowd.passage.allocated()) return;
+  // A power of two, which spares a division for each agent.
+  const uint32_t mask = std::bit_floor(static_cast<uint32_t>(1 / (kChecksPerSecond * step.dt))) - 1;
+  const auto is_due = [&](size_t i) {
+    const int pushes =
+        static_cast<int>(crowd.stalled[i] > kCalmDelaySeconds) &
+        static_cast<int>(std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) >
+                         kPressingSpeed);
+    const int turn =
+        static_cast<int>(((crowd.id[i] + static_cast<uint32_t>(step.number)) & mask) == 0);
+    return turn & (pushes | static_cast<int>(passage::kPressed.get(crowd.passage[i]) != 0));
+  };
+  for_each_agent(
+      step, [](const Profile&) { return true; }, is_due,
+      [&](const Agent& self) { check(self, routes); });
+}
+
+}  // namespace hordewire

@@ -1,0 +1,63 @@
+#include "sim/behaviors/right_of_way.h"
+
+#include "sim/behaviors/counterflow.h"
+#include "sim/behaviors/make_way.h"
+#include "sim/route/routes.h"
+
+namespace hordewire {
+namespace {
+
+/// Just enough not to wait for those who stand in the lane.
+constexpr double kLanePriority = 0.3;
+/// Neighbours decide in different steps. One that got heavy at once would run over the next.
+constexpr double kPriorityPerSecond = 0.25;
+
+void decide(const Agent& self, bool several_bands) {
+  int32_t& word = self.crowd.passage[self.index];
+  const int32_t before = word;
+  const Course course = self.crowd.course_of(self.index);
+  word &= ~(passage::kPriority.mask() | passage::kShoulders.mask() | passage::kAside.mask());
+  if (course == Course::kStranded) {
+    if (!stands_aside(self, passage::kAside.get(before) != 0)) return;
+    passage::kAside.set(word, true);
+    if (length(get(self.crowd.waypoint, self.index) - self.position) > self.profile.body.radius)
+      passage::shoulder(word);
+    return;
+  }
+  const double had = 1.0 * passage::kPriority.get(before) / passage::kPriorityScale;
+  const double change = kPriorityPerSecond * self.step.dt * Routes::kPlanPeriod;
+  const double wanted = passage::kFarFromRoom.get(word) ? counterflow_priority(self) : 0;
+  const double priority = self.crowd.detour_of(self.index) == Detour::kMakingWay
+                              ? kLanePriority
+                              : std::clamp(wanted, had - 2 * change, had + change);
+  passage::kPriority.set(word, priority * passage::kPriorityScale + 0.5);
+  if (several_bands && course == Course::kDirect && self.crowd.is_informed(self.index) &&
+      shoulders_past_another_band(self, passage::kShoulders.get(before) != 0)) {
+    passage::shoulder(word);
+  }
+}
+
+}  // namespace
+
+void settle_right_of_way(const Step& step) {
+  Crowd& crowd = step.crowd;
+  const bool several_bands = has_several_bands(step.profiles);
+  if (several_bands) crowd.enable(crowd.passage);
+  if (!crowd.passage.allocated()) return;
+  constexpr int32_t kBusy = passage::kDetour.mask() | passage::kFarFromRoom.mask() |
+                            passage::kShoulders.mask() | passage::kAside.mask() |
+                            passage::kPriority.mask();
+  const auto is_due = [&](size_t i) {
+    const int stranded = traits::kCourse.get(crowd.traits[i]) == int{uint8_t(Course::kStranded)};
+    const int held_up = static_cast<int>(crowd.stalled[i] > kMakeWayAfterSeconds) &
+                        static_cast<int>(step.is_turn_of(i, 2 * Routes::kPlanPeriod));
+    return (static_cast<int>(step.is_turn_of(i, Routes::kPlanPeriod)) &
+            static_cast<int>((crowd.passage[i] & kBusy) != 0)) |
+           (held_up & (static_cast<int>(several_bands) | stranded));
+  };
+  for_each_agent(
+      step, [](const Profile& profile) { return profile.body.solid; }, is_due,
+      [&](const Agent& self) { decide(self, several_bands); });
+}
+
+}  // namespace hordewire

@@ -1,0 +1,90 @@
+#include "sim/behaviors/target_choice.h"
+
+#include "sim/behaviors/line_of_sight.h"
+#include "sim/behaviors/out_of_sight.h"
+
+namespace hordewire {
+namespace {
+
+// Another target must be this much nearer, so that nobody dithers between two.
+constexpr double kSwitchGainM = 1;
+constexpr double kSwitchShare = 0.9;
+/// A chaser that is held up for this long, this far from every band of a party, takes its share.
+constexpr float kSharesAfterSeconds = 0.3F;
+constexpr double kSharesBeyondM = 1;
+
+uint16_t unless_no_gain(const Agent& self, uint16_t other) {
+  if (other == self.target_index() || !self.target().active) return other;
+  const double to_other = length(self.step.targets[other].position - self.position);
+  const double to_present = length(self.target().position - self.position);
+  return to_other < kSwitchShare * to_present - kSwitchGainM ? other : self.target_index();
+}
+
+bool would_know_of(const Agent& self, uint16_t index) {
+  const Target& target = self.step.targets[index];
+  return target.active && !is_lost(self.profile, target.position - self.position) &&
+         (!self.profile.line_of_sight.enabled || look_at(self, target) == Sight::kVisible);
+}
+
+uint16_t nearest_known(const Agent& self) {
+  const Targets& targets = self.step.targets;
+  if (self.profile.line_of_sight.enabled && targets.active().size() > 1) {
+    const auto visible = [&](uint16_t index) {
+      return look_at(self, targets[index]) == Sight::kVisible;
+    };
+    const uint16_t seen =
+        targets.nearest_if(self.position, self.profile.line_of_sight.max_distance, visible);
+    if (seen != Targets::kNone)
+      return visible(self.target_index()) ? unless_no_gain(self, seen) : seen;
+    if (self.target().active && is_searching(self)) return self.target_index();
+  }
+  const Target& present = self.target();
+  if (present.active &&
+      4 * length_sq(present.position - self.position) < present.apart * present.apart)
+    return self.target_index();
+  return unless_no_gain(self, targets.nearest(self.position));
+}
+
+/// In a band an agent fights whoever is nearest. Behind the bands, the members of a party get equal
+/// shares of the crowd, and so the one at the back is pressed as hard as the one in front.
+uint16_t share_out(const Agent& self, uint16_t nearest) {
+  const Targets& targets = self.step.targets;
+  const std::span<const uint16_t> party = targets.party_of(self.target_index());
+  if (party.empty() || targets.party_of(nearest).data() != party.data()) return nearest;
+  const Target& closest = targets[targets.nearest(self.position)];
+  const double beyond = length(closest.position - self.position) - closest.radius -
+                        self.profile.body.radius - self.profile.surround.standoff -
+                        self.profile.surround.width;
+  if (beyond < 0) return nearest;
+  const uint16_t own = party[scramble(self.crowd.id[self.index]) % party.size()];
+  const bool keeps = own == self.target_index();
+  const bool takes =
+      beyond > kSharesBeyondM && self.crowd.stalled[self.index] > kSharesAfterSeconds;
+  return (keeps || takes) && would_know_of(self, own) ? own : nearest;
+}
+
+/// An agent that must perceive its target goes by straight lines, but leaves one that it has no
+/// route to, and does not turn to one that is nearer only as the crow flies.
+uint16_t prefer_reachable(const Agent& self, uint16_t wanted, Router& router) {
+  const uint16_t present = self.target_index();
+  if (!self.crowd.is_informed(self.index) || !self.profile.pursues()) return wanted;
+  const bool stranded = self.crowd.course_of(self.index) == Course::kStranded;
+  if (wanted == present ? !stranded : router.has_clear_way(self.step.targets[wanted]))
+    return wanted;
+  const uint16_t by_route = router.nearest_by_route();
+  if (by_route == wanted || would_know_of(self, by_route)) return by_route;
+  return !stranded && would_know_of(self, present) ? present : wanted;
+}
+
+}  // namespace
+
+uint16_t choose_target(const Agent& self, Router& router) {
+  if (const uint16_t assigned = self.assigned_target()) return assigned;
+  const uint16_t wanted = share_out(self, nearest_known(self));
+  const bool has_choice = self.step.targets.active().size() > 1;
+  return has_choice && self.profile.perceives() && router.minds_walls()
+             ? prefer_reachable(self, wanted, router)
+             : wanted;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,78 @@
+#include "sim/route/jam_survey.h"
+
+#include <algorithm>
+
+namespace hordewire {
+namespace {
+
+/// What reading each cell of a page once takes, against flooding one.
+constexpr int64_t kPagePassWork = 150;
+
+}  // namespace
+
+void JamSurvey::start(Job job) {
+  phase_ = Phase::kCopy;
+  next_page_ = 0;
+  grid_.reset(std::move(job.pages), std::move(job.blockers));
+  flood_.start(PricedGrid::Layer::kLanes);
+  lanes_.start(job.nearest_lane_end_m, std::move(job.doorways));
+}
+
+void JamSurvey::seed_detours(size_t page) {
+  if (page == 0) flood_.start(PricedGrid::Layer::kDetours);
+  for (size_t i = 0; i < kCellsPerPage; ++i) {
+    const PricedGrid::Place place = PricedGrid::place_of(page, i);
+    PricedGrid::Ground& ground = grid_.ground(place);
+    ground.settled = ground.distance == RouteField::kFar;
+    if (ground.is_exit)
+      flood_.add_seed(place, PricedField::total_of(ground.distance), RouteField::kFar);
+  }
+}
+
+bool JamSurvey::advance(const Level& level, const Route& route, const CellCosts& costs,
+                        int64_t& work, int64_t budget) {
+  const auto for_each_page = [&](auto visit) {
+    for (; next_page_ < grid_.pages().size() && work < budget; work += kPagePassWork)
+      visit(next_page_++);
+    return next_page_ == grid_.pages().size();
+  };
+  const auto run_phase = [&] {
+    switch (phase_) {
+      case Phase::kCopy:
+        return for_each_page([&](size_t) { work += grid_.copy_next_page(route, costs); });
+      case Phase::kSeedLanes:
+        return for_each_page([&](size_t page) { lanes_.seed(grid_, page, flood_); });
+      case Phase::kLoadLanes: return for_each_page([&](size_t page) { lanes_.load(grid_, page); });
+      case Phase::kOpenLanes:
+        return for_each_page(
+            [&](size_t page) { work += lanes_.open(grid_, page, level, *route.grid); });
+      case Phase::kSeedDetours: return for_each_page([&](size_t page) { seed_detours(page); });
+      case Phase::kFloodLanes:
+      case Phase::kFloodDetours: return flood_.advance(grid_, work, budget);
+      case Phase::kDone: break;
+    }
+    return false;
+  };
+  for (; run_phase(); next_page_ = 0) phase_ = Phase(static_cast<uint8_t>(phase_) + 1);
+  return phase_ == Phase::kDone;
+}
+
+void JamSurvey::finish(CrowdFields& fields) {
+  const std::vector<Cell>& pages = grid_.pages();
+  fields.detours.pages.erase_if(
+      [&](Cell at, const auto&) { return !std::ranges::binary_search(pages, at); });
+  fields.lanes = {};
+  fields.doorways = lanes_.doorways();
+  fields.held_back = lanes_.held_back();
+  for (size_t page = 0; page < pages.size(); ++page) {
+    fields.detours.pages.obtain(pages[page]) = grid_.field_page(PricedGrid::Layer::kDetours, page);
+    for (size_t i = 0; i < kCellsPerPage && !fields.doorways.empty(); ++i) {
+      const PricedGrid::Place place = PricedGrid::place_of(page, i);
+      if (!grid_.ground(place).in_lane) continue;
+      fields.lanes.pages.obtain(pages[page]).nodes[i] =
+          grid_.node(PricedGrid::Layer::kLanes, place);
+    }
+  }
+}
+
+}  // namespace hordewire
