@@ -7,7 +7,7 @@ namespace hordewire {
 void TargetTable::fill(const Targets& targets) {
   size = targets.span();
   const auto resize = [&](auto&... lists) { (lists.resize(size + Words::kBackPadding), ...); };
-  resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, flow_x, flow_y);
+  resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, flow_x, flow_y, still);
   for (const uint16_t index : targets.active()) {
     const Target& target = targets[index];
     x[index] = to_units(target.anchor.x);
@@ -17,6 +17,7 @@ void TargetTable::fill(const Targets& targets) {
     radius[index] = static_cast<float>(target.radius);
     trail_x[index] = static_cast<float>(trail_direction(target).x);
     trail_y[index] = static_cast<float>(trail_direction(target).y);
+    still[index] = targets.is_still(index) ? 1 : 0;
   }
 }
 

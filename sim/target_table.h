@@ -24,7 +24,7 @@ struct TargetTable {
   void set_flow(const std::vector<std::vector<FlowSum>>& sums, const Targets& targets);
   static void transfer(auto& self, auto& archive) {
     archive(self.size, self.x, self.y, self.velocity_x, self.velocity_y, self.radius, self.trail_x,
-            self.trail_y, self.flow_x, self.flow_y);
+            self.trail_y, self.flow_x, self.flow_y, self.still);
   }
 
   size_t size = 0;
@@ -34,6 +34,8 @@ struct TargetTable {
   std::vector<float> trail_x, trail_y;
   /// The mean heading of its chasers, which vanishes once they stand all round it.
   std::vector<float> flow_x, flow_y;
+  /// 1 for a target that is standing still, and otherwise 0.
+  std::vector<float> still;
 };
 
 /// The way from a target to its band's centre, for each metre of trail.

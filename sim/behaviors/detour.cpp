@@ -24,6 +24,8 @@ constexpr double kGainForEachRousingM = 2;
 
 /// Nearer to its goal than this, the slots and the band decide.
 constexpr double kNearestDetourM = 6;
+/// To turn back for a waypoint that is nearer than this counts as getting up from rest.
+constexpr double kShortestDetourM = 1.5;
 constexpr double kJudgedAheadM = 8;
 constexpr double kSamplesPerMeter = 1.5;
 /// A straight line may cost this much more than the cells that it cuts out, and a metre.
@@ -178,11 +180,12 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   const int32_t rousings = is_on_one ? 0 : passage::kRousings.get(word);
   if (rousings == passage::kRousings.most()) return;
   // Calm agents can lock in an arch across a door. Those at its front jostle until it breaks.
-  if (at_rest && gain >= kToStart.gain_m && chooser.is_at_the_front(here)) {
+  const double spare_gain = gain - kGainForEachRousingM * rousings;
+  if (at_rest && spare_gain >= kToStart.gain_m && chooser.is_at_the_front(here)) {
     crowd.stalled[self.index] = 0;
-    passage::kRousings.set(word, rousings + 1);
+    passage::note_rousing(word);
   }
-  if (gain < least.gain_m + kGainForEachRousingM * rousings || distance < kNearestDetourM ||
+  if (spare_gain < least.gain_m || distance < kNearestDetourM ||
       node.total <= distance * PricedField::kPerMeter) {
     return;
   }
@@ -192,7 +195,9 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   const std::optional<Vec2> waypoint = chooser.waypoint(here);
   if (!waypoint) return;
   take(self, Detour::kRoundCrowd, *waypoint);
-  if (at_rest) passage::kRousings.set(word, rousings + 1);
+  const Vec2 way = *waypoint - self.position;
+  const bool turns_about = dot(way, plain - self.position) < 0 && length(way) < kShortestDetourM;
+  if (at_rest || (turns_about && !is_on_one)) passage::note_rousing(word);
 }
 
 }  // namespace
@@ -224,6 +229,8 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey ke
     return;
   const std::optional<Cell> here = cell_of(self, *route);
   if (!here) return;
+  // A queue that is moving has to close up again and again.
+  if (passage::kRousings.get(word) > 0 && fields->drains_near(*here)) passage::kRousings.set(word, 0);
   if (DetourChooser lane(self, *route, fields->lanes);
       lane.node(*here).total != PricedField::kUnreached) {
     if (const auto waypoint = lane.waypoint(*here))
@@ -231,6 +238,12 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey ke
   }
   weigh_detour(self, *route, fields->detours, *here, chases ? self.band_inner_edge() : 0,
                before != Detour::kNone, bumped);
+  // Each change of mind wakes an agent, so one that wavers on the spot would never be at rest.
+  if (before == Detour::kRoundCrowd && crowd.detour_of(self.index) == Detour::kNone &&
+      crowd.stalled[self.index] < kCalmDelaySeconds / 2 &&
+      length(get(crowd.moved, self.index)) < kStandingPace * self.profile.movement.max_speed) {
+    passage::note_rousing(word);
+  }
 }
 
 }  // namespace hordewire

@@ -35,7 +35,10 @@ void check(const Agent& self, const Routes& routes) {
     return crowd.stalled[other] < kCalmDelaySeconds / 2;
   });
   const int32_t hemmed = (neighbors + (stranded ? 4 : 0)) % (1 << passage::kHemmed.count);
-  const bool changed = pressed == passage::kGivenUp && hemmed != passage::kHemmed.get(word);
+  // While it slides back out of those whom it has pressed, the change is of its own making.
+  const bool changed = pressed == passage::kGivenUp && hemmed != passage::kHemmed.get(word) &&
+                       get(crowd.moved, self.index) == Vec2{} && passage::kRousings.get(word) < passage::kRousings.most();
+  if (changed) passage::note_rousing(word);
   const bool tries_on = others_get_on || changed || (neighbors == 0 && !stranded);
   passage::kPressed.set(word, tries_on ? passage::kGivenUp / 2 : passage::kGivenUp);
   passage::kHemmed.set(word, hemmed);
@@ -48,13 +51,14 @@ void stop_futile_pressing(const Step& step, const Routes& routes) {
   if (!crowd.passage.allocated()) return;
   // A power of two, which spares a division for each agent.
   const uint32_t mask = std::bit_floor(static_cast<uint32_t>(1 / (kChecksPerSecond * step.dt))) - 1;
+  // The turns slip by a step in each round, or they could miss one that presses only as it plans.
+  const auto now = static_cast<uint32_t>(step.number + step.number / (mask + 1));
   const auto is_due = [&](size_t i) {
     const int pushes =
         static_cast<int>(crowd.stalled[i] > kCalmDelaySeconds) &
         static_cast<int>(std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) >
                          kPressingSpeed);
-    const int turn =
-        static_cast<int>(((crowd.id[i] + static_cast<uint32_t>(step.number)) & mask) == 0);
+    const int turn = static_cast<int>(((crowd.id[i] + now) & mask) == 0);
     return turn & (pushes | static_cast<int>(passage::kPressed.get(crowd.passage[i]) != 0));
   };
   for_each_agent(

@@ -57,6 +57,15 @@ HWY_INLINE Float longest_stall(const Block& self) {
   return pick(restless, splat(kCalmDelaySeconds + 0.01F), usual);
 }
 
+/// Whether it rests by a still target. It then passes a milestone only because overlaps open or its
+/// goal shifts. To wake for that would press others together again, and the crowd would never rest.
+HWY_INLINE Mask stands_by(const Block& self, const Blend& blend) {
+  const Vec moved = load(self.step.crowd.moved, self.at);
+  return blend.pursues & (self.target[self.targets.still] > 0.F) &
+         (load(self.step.crowd.stalled, self.at) > kCalmDelaySeconds) &
+         (dot(moved, moved) <= dot(blend.wish, blend.wish) * (kStandingPace * kStandingPace));
+}
+
 /// Returns the seconds since the agent last made progress. A target that moves is progress too, and
 /// so is running after one. On a way with no end in sight, progress is ground covered.
 HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_band, Vec heading) {
@@ -76,7 +85,8 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
       (gained > kProgressM) | (gained < pick(target_moves, splat(-kProgressM), splat(-kSetbackM)));
   // Nor is wavering between two courses on the same spot any progress.
   const Mask changed_course = hn::Xor(measured, milestone > kEndlessM / 2);
-  const Mask progressed = unless(passed_milestone, changed_course) | runs;
+  Mask progressed = unless(passed_milestone, changed_course) | runs;
+  if (crowd.passage.allocated()) progressed = unless(progressed, stands_by(self, blend));
   // One that is slow or stunned by itself is not being held up.
   const Mask on_its_way = unless(blend.pursues | ~self.on_course(Course::kDirect), in_band);
   const Float urge =

@@ -44,11 +44,13 @@ HWY_INLINE Vec take_knockback(const Block& self) {
   return knockback * ((1 - decay) / x);
 }
 
-/// Turns the way out of a deep overlap aside. Two bodies that are abreast in a narrow passage would
-/// otherwise only push each other into its walls.
-HWY_INLINE Vec untangle(Vec push) {
+/// Turns the way out of a deep overlap aside. Bodies that are abreast in a narrow passage or a niche
+/// would otherwise only push each other into its walls. At rest, a slight overlap counts as deep.
+HWY_INLINE Vec untangle(Vec push, Mask rests) {
   constexpr float kDeepPushM = 0.2F;
-  const Mask deep = dot(push, push) > kDeepPushM * kDeepPushM;
+  constexpr float kDeepPushAtRestM = 0.03F;
+  const Mask deep = dot(push, push) > pick(rests, splat(kDeepPushAtRestM * kDeepPushAtRestM),
+                                           splat(kDeepPushM * kDeepPushM));
   return HWY_UNLIKELY(any(deep)) ? push + only(deep, left_of(push) * 0.4F) : push;
 }
 
@@ -97,7 +99,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Float blocked = sat(1.F - sums.free_speed / max(wish_speed, 0.01F));
   store(crowd.sidestep, self.at,
         next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
-  const Vec push = clamp_length(untangle(sums.push) * kRelax, splat(kMaxPushSpeed * dt));
+  const Vec push = clamp_length(untangle(sums.push, calm > 0.99F) * kRelax, splat(kMaxPushSpeed * dt));
   const Vec shift = (velocity + take_knockback(self)) * dt + push;
   advance(self, shift);
   return only(self.live, dot(shift, shift));

@@ -72,7 +72,7 @@ inline constexpr Bits kDetour{0, 2};
 inline constexpr Bits kFarFromRoom{2, 1};
 /// It has walked into the body of a still target that is not its own.
 inline constexpr Bits kBumped{3, 1};
-/// How often it has got up from rest for a detour since its target last moved.
+/// How often it has got up from rest, for a detour or to press on, since its target last moved.
 inline constexpr Bits kRousings{4, 4};
 /// How far it may run past its waypoint before it has to turn, or 0 if it need not brake.
 inline constexpr Bits kRunOut{8, 8};
@@ -95,6 +95,9 @@ inline constexpr int32_t kGivenUp = kPressed.most();
 /// A digest of how it was hemmed in then.
 inline constexpr Bits kHemmed{29, 3};
 
+inline void note_rousing(int32_t& word) {
+  kRousings.set(word, std::min(kRousings.get(word) + 1, kRousings.most()));
+}
 inline void shoulder(int32_t& word) {
   kShoulders.set(word, true);
   kPriority.set(word, kPriorityScale / 2);

@@ -35,6 +35,7 @@ inline constexpr int kPageM = 32;
 template <class Page>
 class PageMap {
  public:
+  bool empty() const { return entries_.empty(); }
   struct Entry {
     Cell at;
     std::unique_ptr<Page> page;

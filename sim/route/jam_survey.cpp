@@ -10,6 +10,16 @@ constexpr int64_t kPagePassWork = 150;
 
 }  // namespace
 
+bool CrowdFields::drains_near(Cell cell) const {
+  constexpr int32_t kNearCells = 20;
+  if (lanes.pages.empty()) return false;
+  for (auto at = doorways.lower_bound(cell + Cell{-kNearCells, 0});
+       at != doorways.end() && at->first.x <= cell.x + kNearCells; ++at) {
+    if (at->second == 0 && std::abs(at->first.y - cell.y) <= kNearCells) return true;
+  }
+  return false;
+}
+
 void JamSurvey::start(Job job) {
   phase_ = Phase::kCopy;
   next_page_ = 0;

@@ -27,6 +27,9 @@ struct CrowdFields {
     return route.walls_version() != walls_version && walls_known_at + kStillSteps <= now;
   }
 
+  /// Whether a lane is draining a queue near `cell`.
+  bool drains_near(Cell cell) const;
+
   static void transfer(auto& self, auto& archive) {
     archive(self.detours, self.lanes, self.doorways, self.held_back, self.walls_version,
             self.walls_known_at);
