@@ -28,6 +28,10 @@ struct Agent {
   double band_inner_edge() const {
     return target().radius + profile.body.radius + profile.surround.standoff;
   }
+  /// No wall is nearer to its centre than this.
+  double known_clearance() const {
+    return crowd.wall_room.allocated() ? crowd.wall_room[index] : 0;
+  }
   /// Nobody while that target is inactive.
   uint16_t assigned_target() const {
     const Column<int32_t>& column = crowd.assigned_target;

@@ -89,7 +89,9 @@ class DetourChooser {
       if (!point) continue;
       const double line = mean_cost(*point) * length(*point - self_.position);
       if (cells > 1 && line > kShortcutSlack * fall(here, tried) + 1) continue;
-      if (self_.step.level.walkable(self_.position, *point, self_.profile.body.radius))
+      const double radius = self_.profile.body.radius;
+      if (length(*point - self_.position) + radius < self_.known_clearance() ||
+          self_.step.level.walkable(self_.position, *point, radius))
         return point;
     }
     return {};
@@ -125,10 +127,9 @@ class DetourChooser {
 
 /// The agent's own cell, unless a wall parts it from that cell's node.
 std::optional<Cell> cell_of(const Agent& self, const Route& route) {
-  if (self.crowd.wall_room.allocated() && self.crowd.wall_room[self.index] > 1.5F)
-    return cell_at(self.position);
+  if (self.known_clearance() > 1.5) return cell_at(self.position);
   return Follower(self.step.level, *route.grid, route.field, self.position,
-                  self.profile.body.radius)
+                  self.profile.body.radius, self.known_clearance())
       .entry();
 }
 
@@ -160,6 +161,10 @@ void take(const Agent& self, Detour detour, Vec2 waypoint) {
 }
 
 /// `nearest_m` is how near to its goal the agent wants to get.
+double best_free_m(const PricedField::Node& node, double nearest_m) {
+  return std::max(1.0 * node.best_free / RouteField::kPerMeter, nearest_m);
+}
+
 void weigh_detour(const Agent& self, const Route& route, const PricedField& field, Cell here,
                   double nearest_m, bool is_on_one, bool bumped) {
   Crowd& crowd = self.crowd;
@@ -169,7 +174,7 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   const PricedField::Node node = chooser.node(here);
   if (node.total == PricedField::kUnreached) return;
   const double distance = route.field.distance_m(here);
-  const double gain = distance - std::max(1.0 * node.best_free / RouteField::kPerMeter, nearest_m);
+  const double gain = distance - best_free_m(node, nearest_m);
   // Those who all chase the nearest target never meet head on.
   const bool streams_meet = crowd.assigned_target.allocated() || crowd.patrol.allocated();
   passage::kFarFromRoom.set(
@@ -202,6 +207,25 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
 
 }  // namespace
 
+bool go_on_round_crowd(const Agent& self, const Navigation& navigation, RouteKey key) {
+  const Route* route = navigation.routes.find(key);
+  const CrowdFields* fields = route ? navigation.traffic.fields(key) : nullptr;
+  const std::optional<Cell> here = fields ? cell_of(self, *route) : std::nullopt;
+  if (!here) return false;
+  DetourChooser chooser(self, *route, fields->detours);
+  const PricedField::Node node = chooser.node(*here);
+  const double distance = route->field.distance_m(*here);
+  if (node.total == PricedField::kUnreached || distance < kNearestDetourM ||
+      distance - best_free_m(node, self.band_inner_edge()) < kToGoOn.gain_m) {
+    return false;
+  }
+  const std::optional<Vec2> waypoint = chooser.waypoint(*here);
+  if (!waypoint) return false;
+  take(self, Detour::kRoundCrowd, *waypoint);
+  navigation.demands.push_back({key, *here, false});
+  return true;
+}
+
 void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey key, Detour before) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
@@ -216,13 +240,16 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey ke
   const Course course = crowd.course_of(self.index);
   const bool direct = course == Course::kDirect;
   if (!self.profile.body.solid || (!direct && course != Course::kRouted)) return;
-  // A way round to a running target only falls behind, and a slot is better than any other place.
-  if (direct &&
-      (!goal_is_still || self.profile.orbit.enabled || place::kHeld.get(crowd.place[self.index])))
+  // A way round to a running target only falls behind, and the first ring is the best of places.
+  const bool holds_slot = direct && place::kHeld.get(crowd.place[self.index]);
+  if (direct && (!goal_is_still || self.profile.orbit.enabled ||
+                 (holds_slot && place::kDepth.get(crowd.place[self.index]) == 0))) {
     return;
+  }
 
   const Route* route = navigation.routes.find(key);
-  report_jam(self, navigation, key, route, direct, bumped || before != Detour::kNone);
+  if (!holds_slot)
+    report_jam(self, navigation, key, route, direct, bumped || before != Detour::kNone);
   const CrowdFields* fields = route ? navigation.traffic.fields(key) : nullptr;
   if (!fields || !fields->detours.pages.find(page_of(cell_at(self.position)))) return;
   if (fields->is_outdated(*route, self.step.number) && walls_changed_near(self, navigation.routes))
@@ -230,12 +257,14 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey ke
   const std::optional<Cell> here = cell_of(self, *route);
   if (!here) return;
   // A queue that is moving has to close up again and again.
-  if (passage::kRousings.get(word) > 0 && fields->drains_near(*here)) passage::kRousings.set(word, 0);
+  if (passage::kRousings.get(word) > 0 && fields->drains_near(*here))
+    passage::kRousings.set(word, 0);
   if (DetourChooser lane(self, *route, fields->lanes);
       lane.node(*here).total != PricedField::kUnreached) {
     if (const auto waypoint = lane.waypoint(*here))
       return take(self, Detour::kMakingWay, *waypoint);
   }
+  if (holds_slot) return;
   weigh_detour(self, *route, fields->detours, *here, chases ? self.band_inner_edge() : 0,
                before != Detour::kNone, bumped);
   // Each change of mind wakes an agent, so one that wavers on the spot would never be at rest.

@@ -21,6 +21,10 @@ inline bool walls_changed_near(const Agent& self, const Routes& routes) {
   return routes.walls_changed_lately({self.position, self.position, kNearM});
 }
 
+/// Gives a chaser that is on a way round a crowd its next waypoint, without asking again whether
+/// that way is the quicker. Returns false if the way has ended.
+bool go_on_round_crowd(const Agent& self, const Navigation& navigation, RouteKey key);
+
 /// Decides whether an agent leaves its plain course, which it has just planned on the field `key`,
 /// for a quicker way round a crowd or to make way for one. If so, it sets the course and the
 /// waypoint. `before` is what it decided the last time.

@@ -37,7 +37,8 @@ void check(const Agent& self, const Routes& routes) {
   const int32_t hemmed = (neighbors + (stranded ? 4 : 0)) % (1 << passage::kHemmed.count);
   // While it slides back out of those whom it has pressed, the change is of its own making.
   const bool changed = pressed == passage::kGivenUp && hemmed != passage::kHemmed.get(word) &&
-                       get(crowd.moved, self.index) == Vec2{} && passage::kRousings.get(word) < passage::kRousings.most();
+                       get(crowd.moved, self.index) == Vec2{} &&
+                       passage::kRousings.get(word) < passage::kRousings.most();
   if (changed) passage::note_rousing(word);
   const bool tries_on = others_get_on || changed || (neighbors == 0 && !stranded);
   passage::kPressed.set(word, tries_on ? passage::kGivenUp / 2 : passage::kGivenUp);

@@ -8,7 +8,7 @@ namespace hordewire {
 namespace {
 
 /// Just enough not to wait for those who stand in the lane.
-constexpr double kLanePriority = 0.38;
+constexpr double kLanePriority = 0.3;
 /// Neighbours decide in different steps. One that got heavy at once would run over the next.
 constexpr double kPriorityPerSecond = 0.25;
 
@@ -44,9 +44,11 @@ void settle_right_of_way(const Step& step) {
   const bool several_bands = has_several_bands(step.profiles);
   if (several_bands) crowd.enable(crowd.passage);
   if (!crowd.passage.allocated()) return;
-  constexpr int32_t kBusy = passage::kDetour.mask() | passage::kFarFromRoom.mask() |
-                            passage::kShoulders.mask() | passage::kAside.mask() |
-                            passage::kPriority.mask();
+  // Of the detours only making way matters here, and that has a bit which going round a crowd
+  // lacks.
+  constexpr int32_t kBusy = static_cast<int32_t>(Detour::kMakingWay) << passage::kDetour.shift |
+                            passage::kFarFromRoom.mask() | passage::kShoulders.mask() |
+                            passage::kAside.mask() | passage::kPriority.mask();
   const auto is_due = [&](size_t i) {
     const int stranded = traits::kCourse.get(crowd.traits[i]) == int{uint8_t(Course::kStranded)};
     const int held_up = static_cast<int>(crowd.stalled[i] > kMakeWayAfterSeconds) &

@@ -107,7 +107,8 @@ void Router::continue_chase() {
   const bool plain = self_.crowd.detour_of(self_.index) == Detour::kNone &&
                      !passage::kAside.get(self_.crowd.passage[self_.index]);
   if (plain) return follow_chase_field();
-  if (self_.crowd.course_of(self_.index) == Course::kRouted) plan_chase(self_.target_index());
+  if (self_.crowd.course_of(self_.index) == Course::kRouted && !keeps_detour())
+    plan_chase(self_.target_index());
 }
 
 void Router::follow_chase_field() {
@@ -124,13 +125,14 @@ bool Router::keeps_course() {
 }
 
 bool Router::keeps_detour() {
-  const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
-  if (!self_.target().active || weighs_detours(self_) ||
-      self_.crowd.detour_of(self_.index) == Detour::kToClearShot ||
-      length_sq(waypoint - self_.position) < kFarDetourPointM * kFarDetourPointM ||
-      walls_changed_near(self_, navigation_.routes)) {
+  const Detour detour = self_.crowd.detour_of(self_.index);
+  if (!self_.target().active || weighs_detours(self_) || detour == Detour::kNone ||
+      detour == Detour::kToClearShot || walls_changed_near(self_, navigation_.routes)) {
     return false;
   }
+  const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
+  if (length_sq(waypoint - self_.position) < kFarDetourPointM * kFarDetourPointM)
+    return detour == Detour::kRoundCrowd && go_on_round_crowd(self_, navigation_, chase_key());
   navigation_.demands.push_back({chase_key(), cell_at(self_.position), false});
   return true;
 }

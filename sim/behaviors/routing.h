@@ -51,7 +51,9 @@ class Router {
   Detour begin_plan() const;
   void end_plan(RouteKey key, Detour before) const;
   Follower follower(const Route& route) const {
-    return {self_.step.level, *route.grid, route.field, self_.position, self_.profile.body.radius};
+    return {
+        self_.step.level,       *route.grid, route.field, self_.position, self_.profile.body.radius,
+        self_.known_clearance()};
   }
   bool can_walk_to(const Target& target) const;
   void go_direct();

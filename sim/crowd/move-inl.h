@@ -44,8 +44,9 @@ HWY_INLINE Vec take_knockback(const Block& self) {
   return knockback * ((1 - decay) / x);
 }
 
-/// Turns the way out of a deep overlap aside. Bodies that are abreast in a narrow passage or a niche
-/// would otherwise only push each other into its walls. At rest, a slight overlap counts as deep.
+/// Turns the way out of a deep overlap aside. Bodies that are abreast in a narrow passage or a
+/// niche would otherwise only push each other into its walls. At rest, a slight overlap counts as
+/// deep.
 HWY_INLINE Vec untangle(Vec push, Mask rests) {
   constexpr float kDeepPushM = 0.2F;
   constexpr float kDeepPushAtRestM = 0.03F;
@@ -74,6 +75,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Float wish_speed = length(wish);
   const Float sidestep = load(crowd.sidestep, self.at);
   const Float calm = calm_after(load(crowd.stalled, self.at));
+  const Mask rests = calm > 0.99F;
   const Float shyness = self.profile[self.profiles.space_weight] * self.max_speed * (1.F - calm);
   const Walker walker{
       .course = (wish + left_of(wish) * sidestep) * (1.F / hn::Sqrt(sidestep * sidestep + 1.F)),
@@ -83,7 +85,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
       .sense = self.profile[self.profiles.sense],
       .shyness = shyness,
       .shyness_per_m = shyness * self.profile[self.profiles.per_space_distance],
-      .nudge = pick(calm > 0.99F, splat(kNudgeSpeed), splat(kUnlimited))};
+      .nudge = pick(rests, splat(kNudgeSpeed), splat(kUnlimited))};
 
   Sums sums = no_neighbors();
   meet_all(self, walker, finder.find(self), sums);
@@ -99,7 +101,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Float blocked = sat(1.F - sums.free_speed / max(wish_speed, 0.01F));
   store(crowd.sidestep, self.at,
         next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
-  const Vec push = clamp_length(untangle(sums.push, calm > 0.99F) * kRelax, splat(kMaxPushSpeed * dt));
+  const Vec push = clamp_length(untangle(sums.push, rests) * kRelax, splat(kMaxPushSpeed * dt));
   const Vec shift = (velocity + take_knockback(self)) * dt + push;
   advance(self, shift);
   return only(self.live, dot(shift, shift));

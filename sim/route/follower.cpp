@@ -13,7 +13,8 @@ constexpr size_t kLookAheadCells = 28;
 
 std::optional<Vec2> Follower::node_within(Cell cell, double share) const {
   const std::optional<Vec2> node = grid_.node_at(cell);
-  return node && level_.passable(position_, *node, share * radius_) ? node : std::nullopt;
+  if (!node || length_sq(*node - position_) < free_m_ * std::abs(free_m_)) return node;
+  return level_.passable(position_, *node, share * radius_) ? node : std::nullopt;
 }
 
 std::optional<Cell> Follower::nearest_node(double share) const {

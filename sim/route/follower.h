@@ -12,9 +12,15 @@ inline constexpr double kWaypointReachedM = 0.5;
 /// Reads a field for one agent. Straight casts take the grid out of its path.
 class Follower {
  public:
+  /// No wall is within `clearance_m` of `position`, which spares the shortest casts.
   Follower(const Level& level, const NavGrid& grid, const RouteField& field, Vec2 position,
-           double radius)
-      : level_(level), grid_(grid), field_(field), position_(position), radius_(radius) {}
+           double radius, double clearance_m = 0)
+      : level_(level),
+        grid_(grid),
+        field_(field),
+        position_(position),
+        radius_(radius),
+        free_m_(clearance_m - radius) {}
 
   /// The cell of a node that the agent can walk to, a reached one if there is any.
   std::optional<Cell> entry() const;
@@ -30,6 +36,8 @@ class Follower {
   const RouteField& field_;
   Vec2 position_;
   double radius_;
+  /// How far the body can go in any direction.
+  double free_m_;
 };
 
 }  // namespace hordewire

@@ -32,6 +32,8 @@ constexpr double kWidestDoorwayInRadii = 20;
 /// A longer lane through the crowd would stir it more than it gains.
 constexpr double kLongestLaneM = 28;
 constexpr double kLongestLaneInRadii = 70;
+/// A lane may cross the band, if the doorway lies in that, but not the first ring.
+constexpr uint32_t kNearestLaneCell = 3 * RouteField::kPerMeter / 2;
 constexpr ptrdiff_t kThinnestPlugCells = 3;
 constexpr int64_t kDoorwayTestWork = 20;
 
@@ -69,7 +71,7 @@ void LaneFinder::seed(PricedGrid& grid, size_t page, PricedFlood& flood) const {
     const Place place = PricedGrid::place_of(page, i);
     const uint8_t cost = grid.node(kLanes, place).cost;
     if (cost == CellCosts::kOpen || cost == CellCosts::kBlocked) continue;
-    if (grid.ground(place).distance < nearest_end_) continue;
+    if (grid.ground(place).distance < kNearestLaneCell) continue;
     grid.ground(place).settled = false;
     grid.for_each_neighbor(place, [&](Place next, size_t) {
       PricedGrid::Ground& rim = grid.ground(next);

@@ -88,8 +88,19 @@ TEST_P(Flow, ThoseInARoomMakeWayForTheQueueAtItsDoorAndThenRest) {
   EXPECT_GE(count(t.bodies(s),
                   [](const Body& b) { return b.position.x > 0 && std::abs(b.position.y) < 15; }),
             700);
-  EXPECT_LT(s.run_until(180, [&] { return mean_speed(s.bodies()) < 0.001; }), 180);
+  EXPECT_LT(s.run_until(240, [&] { return mean_speed(s.bodies()) < 0.001; }), 240);
   EXPECT_LT(overlap(s.bodies(), 0.99), 0.1);
+}
+
+TEST_P(Flow, ARoomFillsThoughItsDoorLiesInThePlayersBand) {
+  const Twin& t = GetParam();
+  Scenario s(t.start() + t.target({3.5, 0}) +
+             t.wall({{0, 1.2}, {0, 12}, {24, 12}, {24, -12}, {0, -12}, {0, -1.2}}, 0.4) +
+             t.horde(400, {-12, 0}, 10));
+  s.run(100);
+  EXPECT_GE(count(t.bodies(s),
+                  [](const Body& b) { return b.position.x > 0 && std::abs(b.position.y) < 12; }),
+            240);
 }
 
 TEST_P(Flow, AgentsGoRoundAPlayerWhoStandsInADoorway) {

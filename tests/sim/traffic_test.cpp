@@ -12,18 +12,18 @@ const Twin& kPlain = kTwins[0];
 
 /// A queue at the one door of a room whose player stands just inside.
 std::string plugged_door(size_t agents) {
-  return kPlain.target({4, 0}) +
-         kPlain.wall({{0, 1}, {0, 12}, {24, 12}, {24, -12}, {0, -12}, {0, -1}}, 0.4) +
+  return kPlain.target({6, 0}) +
+         kPlain.wall({{0, 1.5}, {0, 12}, {24, 12}, {24, -12}, {0, -12}, {0, -1.5}}, 0.4) +
          kPlain.horde(agents, {-12, 0}, 10);
 }
 
 TEST(Traffic, OnlyThoseAtTheBandAreSurroundingAndTheRestQueue) {
   Scenario s(siege(400));
   s.run(20);
-  // The band ends 4.1 m from the player's centre.
+  // The band ends 4.1 m from the player's centre, and `arrival_distance` is 1.5 m.
   for (const Body& b : s.bodies()) {
-    if (std::abs(length(b.position) - 5.1) < 0.01) continue;
-    EXPECT_EQ(b.state, length(b.position) < 5.1 ? AgentState::kSurrounding : AgentState::kQueuing)
+    if (std::abs(length(b.position) - 5.6) < 0.01) continue;
+    EXPECT_EQ(b.state, length(b.position) < 5.6 ? AgentState::kSurrounding : AgentState::kQueuing)
         << b.id;
   }
   const size_t queuing =
