@@ -20,8 +20,6 @@ inline constexpr float kCalmDelaySeconds = 1.5F;
 inline constexpr float kCalmRampSeconds = 0.6F;
 /// In `Crowd::milestone`, it stands for the distance that is left on a way with no end in sight.
 inline constexpr float kEndlessM = -8;
-/// An agent that goes slower than this share of the speed that it wants is standing.
-inline constexpr float kStandingPace = 0.1F;
 /// How much further than the near band a holder may stray before it loses its slot.
 inline constexpr float kLeaveBandM = 1;
 inline constexpr float kMaxPushSpeed = 6;

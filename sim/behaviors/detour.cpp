@@ -21,11 +21,11 @@ constexpr Thresholds kToRouse{4, 4};
 /// Each time that it gets up from rest, it asks this much more of the next time. So every crowd
 /// round still targets comes to rest in the end.
 constexpr double kGainForEachRousingM = 2;
+/// One in so many of the detours that it begins on the move counts as getting up.
+constexpr uint64_t kStartsForARousing = 6;
 
 /// Nearer to its goal than this, the slots and the band decide.
 constexpr double kNearestDetourM = 6;
-/// To turn back for a waypoint that is nearer than this counts as getting up from rest.
-constexpr double kShortestDetourM = 1.5;
 constexpr double kJudgedAheadM = 8;
 constexpr double kSamplesPerMeter = 1.5;
 /// A straight line may cost this much more than the cells that it cuts out, and a metre.
@@ -200,9 +200,9 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   const std::optional<Vec2> waypoint = chooser.waypoint(here);
   if (!waypoint) return;
   take(self, Detour::kRoundCrowd, *waypoint);
-  const Vec2 way = *waypoint - self.position;
-  const bool turns_about = dot(way, plain - self.position) < 0 && length(way) < kShortestDetourM;
-  if (at_rest || (turns_about && !is_on_one)) passage::note_rousing(word);
+  // Each change of mind wakes an agent, so one that wavers on the spot would never be at rest.
+  const bool counts = scramble(crowd.id[self.index] + self.step.number) % kStartsForARousing == 0;
+  if (at_rest || (!is_on_one && counts)) passage::note_rousing(word);
 }
 
 }  // namespace
@@ -267,12 +267,6 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey ke
   if (holds_slot) return;
   weigh_detour(self, *route, fields->detours, *here, chases ? self.band_inner_edge() : 0,
                before != Detour::kNone, bumped);
-  // Each change of mind wakes an agent, so one that wavers on the spot would never be at rest.
-  if (before == Detour::kRoundCrowd && crowd.detour_of(self.index) == Detour::kNone &&
-      crowd.stalled[self.index] < kCalmDelaySeconds / 2 &&
-      length(get(crowd.moved, self.index)) < kStandingPace * self.profile.movement.max_speed) {
-    passage::note_rousing(word);
-  }
 }
 
 }  // namespace hordewire

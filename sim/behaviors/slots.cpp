@@ -26,6 +26,8 @@ constexpr double kFrontCost = 1;
 constexpr double kGangwayM = 3;
 constexpr double kGangwayCostM = 12;
 constexpr size_t kMostHeldUp = 32;
+/// A crowd of up to so many round a target is too small for a lane, and clears its door by itself.
+constexpr size_t kMostWithoutLanes = 40;
 constexpr size_t kMaxSlots = 2048;
 constexpr double kStandInCostM = 0.8;
 constexpr int kMostSlotsWithStandIns = 32;
@@ -38,6 +40,22 @@ struct Contender {
   Vec2 offset;
   bool full_tier = true;
 };
+
+/// A calm agent only steps straight ahead, so one that has come to rest in the way is woken, a few
+/// times, to slide off.
+void clear_gangway(Crowd& crowd, const Contender& who, std::span<const Vec2> held_up) {
+  const int32_t spot = crowd.place[who.agent];
+  int32_t& word = crowd.passage[who.agent];
+  const auto is_near = [&](Vec2 other) { return length(other - who.offset) < kGangwayM; };
+  if (crowd.stalled[who.agent] < kCalmDelaySeconds ||
+      (place::kHeld.get(spot) && place::kDepth.get(spot) == 0) ||
+      passage::kRousings.get(word) == passage::kRousings.most() ||
+      std::ranges::none_of(held_up, is_near)) {
+    return;
+  }
+  crowd.stalled[who.agent] = 0;
+  passage::note_rousing(word);
+}
 
 /// One band round one target, for one step.
 class Contest {
@@ -320,7 +338,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
     if (length_sq(offset) > reach[band] * reach[band]) return;
     if (crowd.course_of(agent) == Course::kDirect) {
       near.push_back({static_cast<uint32_t>(agent), band, offset});
-    } else if (crowd.course_of(agent) == Course::kRouted &&
+    } else if (crowd.course_of(agent) == Course::kRouted && crowd.passage.allocated() &&
                crowd.stalled[agent] > kCalmDelaySeconds / 2 && held_up.size() < kMostHeldUp &&
                step.level.passable(get(crowd.waypoint, agent), target.anchor, Level::kRayRadiusM)) {
       held_up.push_back(offset);
@@ -336,7 +354,9 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
   }
   for (const Contender& who : near) contests[who.band].seat(who);
   for (const Contender& who : near) {
-    if (crowd.id[who.agent] % kTurns == turn) contests[who.band].choose(who);
+    if (crowd.id[who.agent] % kTurns != turn) continue;
+    if (!held_up.empty() && near.size() <= kMostWithoutLanes) clear_gangway(crowd, who, held_up);
+    contests[who.band].choose(who);
   }
 }
 

@@ -4,6 +4,8 @@ constexpr float kProgressM = 0.25F;
 /// An agent that is driven back by this much starts afresh.
 constexpr float kSetbackM = 2;
 constexpr float kUrgentSpeed = 0.5F;
+/// An agent that goes slower than this share of the speed that it wants is standing.
+constexpr float kStandingPace = 0.1F;
 /// As a share of its top speed. Any faster, and it would sink into those that it pushes aside.
 constexpr float kShoulderingPace = 0.35F;
 

@@ -109,7 +109,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     s.run_ticks(150);
     hashes += " " + s.hash();
   }
-  EXPECT_EQ(hashes, "version 3: a98ca4a4b4c4a857 ea9c2ec26fb5eb06 ab16fbebae96ad9a")
+  EXPECT_EQ(hashes, "version 4: e453073625f3bfd8 62fff89b193cb966 cb1ae9a1c16e6540 ca9d1ac02db70760")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 

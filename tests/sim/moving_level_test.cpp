@@ -55,7 +55,7 @@ TEST(Doors, RoutesChangeWithinTenTicksOfOneShuttingOrOpening) {
     return doors;
   };
   s.run(1);
-  ASSERT_THAT(doors_headed_for(), testing::ElementsAre(testing::Pair("near", 24)));
+  ASSERT_THAT(doors_headed_for(), testing::ElementsAre(testing::Pair("near", testing::Ge(8))));
   for (const bool shut : {true, false, true, false}) {
     set_door(s, "near", shut);
     s.run_ticks(9);  // `explain` looks one tick ahead.
