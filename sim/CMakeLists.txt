@@ -6,6 +6,7 @@ hordewire_library(hordewire_tick
     area.cpp patrols.cpp profiles.cpp target_table.cpp targets.cpp workers.cpp world.cpp
     world_explain.cpp world_packing.cpp
     behaviors/avoid_bounds.cpp behaviors/cohesion.cpp behaviors/counterflow.cpp behaviors/detour.cpp
+    behaviors/group_pace.cpp
     behaviors/idle.cpp behaviors/line_of_sight.cpp behaviors/make_way.cpp behaviors/orbit.cpp
     behaviors/out_of_sight.cpp behaviors/planner.cpp behaviors/pressing.cpp behaviors/ranged.cpp
     behaviors/right_of_way.cpp behaviors/routing.cpp behaviors/slots.cpp behaviors/strike.cpp

@@ -9,7 +9,20 @@ namespace {
 constexpr double kMarchingGapM = 0.3;
 constexpr double kFurthestInRadii = 2;
 
+std::vector<double> distances_along(const Path& path) {
+  std::vector<double> distances{0};
+  for (size_t i = 0; i < path.points.size(); ++i) {
+    const Vec2 next = path.points[(i + 1) % path.points.size()].position;
+    distances.push_back(distances.back() + length(next - path.points[i].position));
+  }
+  return distances;
+}
+
 }  // namespace
+
+Patrols::Patrols(std::vector<Path> all) : paths_(std::move(all)) {
+  for (const Path& path : paths_) distances_.push_back(distances_along(path));
+}
 
 uint32_t Patrols::add(Path path, const Crowd& crowd) {
   if (path.points.empty()) return kNone;
@@ -18,9 +31,11 @@ uint32_t Patrols::add(Path path, const Crowd& crowd) {
   if (free_handles_.empty()) {
     free_handles_.push_back(static_cast<uint32_t>(paths_.size()));
     paths_.emplace_back();
+    distances_.emplace_back();
   }
   const uint32_t handle = free_handles_.back();
   free_handles_.pop_back();
+  distances_[handle] = distances_along(path);
   paths_[handle] = std::move(path);
   return handle;
 }
@@ -34,6 +49,7 @@ void Patrols::reclaim(const Crowd& crowd) {
   for (uint32_t handle = 1; handle < paths_.size(); ++handle) {
     if (used[handle]) continue;
     paths_[handle] = {};
+    distances_[handle] = std::vector<double>();
     free_handles_.push_back(handle);
   }
 }
@@ -49,6 +65,7 @@ void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32
     crowd.patrol[agent] = handle;
     crowd.patrol_point[agent] = 1;
     crowd.patrol_wait[agent] = 0;
+    if (crowd.patrol_lead.allocated()) crowd.patrol_lead[agent] = 0;
     centre = centre + get(crowd.position, agent) * (1 / count);
     const double pitch = 2 * profiles[crowd.profile_of(agent)].body.radius + kMarchingGapM;
     ground += pitch * pitch;

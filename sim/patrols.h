@@ -16,11 +16,13 @@ class Patrols {
   static constexpr uint32_t kNone = 0;
 
   /// By handle, from `kNone` on.
-  explicit Patrols(std::vector<Path> all = std::vector<Path>(1)) : paths_(std::move(all)) {}
+  explicit Patrols(std::vector<Path> all = std::vector<Path>(1));
 
   /// `kNone` for a path with no points. It may reuse any handle that no agent of `crowd` has.
   uint32_t add(Path path, const Crowd& crowd);
   const Path& operator[](uint32_t handle) const { return paths_[handle]; }
+  /// How far each point lies along the path, and then the length of a whole loop.
+  std::span<const double> distances(uint32_t handle) const { return distances_[handle]; }
   const std::vector<Path>& all() const { return paths_; }
   static void transfer(auto& self, auto& archive) {
     archive(self.free_handles_, self.points_added_);
@@ -30,6 +32,7 @@ class Patrols {
   void reclaim(const Crowd& crowd);
 
   std::vector<Path> paths_;
+  std::vector<std::vector<double>> distances_;
   std::vector<uint32_t> free_handles_;
   size_t points_added_ = 0;
 };

@@ -160,9 +160,12 @@ void Simulation::apply_from_scene(const v1::Command& command, const std::string&
   v1::Outcome outcome;
   apply(command, outcome);
   if (outcome.spawn().shortfall() == 0) return;
-  warnings_.push_back(
-      invalid(path, fmt::format("{} of {} agents found no free ground", outcome.spawn().shortfall(),
-                                command.spawn().count())));
+  warnings_.push_back(invalid(
+      path,
+      fmt::format(
+          "{} of {} agents found no free ground{}", outcome.spawn().shortfall(),
+          command.spawn().count(),
+          command.spawn().area().ring().has_around_target() ? " with a route to the target" : "")));
 }
 
 }  // namespace hordewire

@@ -1,5 +1,6 @@
 #include "sim/world.h"
 
+#include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/pressing.h"
 #include "sim/behaviors/right_of_way.h"
 #include "sim/behaviors/senses.h"
@@ -54,6 +55,7 @@ void World::substep() {
   eject_from_solids(step, level_changes);
   routes_.advance(level, targets, traffic_.advance(step, routes_));
   on_phase_end(Phase::kRoute);
+  measure_patrol_leads(step);
   planner_.plan(step, routes_, traffic_, events);
   planner_.report_demands(step, routes_, traffic_);
   on_phase_end(Phase::kPlan);

@@ -13,12 +13,12 @@ picture 900 depot 240
 picture 900 crypt 170
 picture 600 behaviors/surround 450 --trail-ticks 330
 picture 600 behaviors/trail 300 --trail-ticks 300
-picture 600 behaviors/party 600 --trail-ticks 300 --view 0,0,18
-picture 600 behaviors/river 400 --trail-ticks 400 --view -9,0,16
+picture 600 behaviors/party 600 --trail-ticks 300 --view 0,0,13
+picture 600 behaviors/river 400 --trail-ticks 400 --view -7,0,18
 picture 600 behaviors/corner 600 --trail-ticks 45 --view -8,0,26
-picture 600 behaviors/doors 420 --trail-ticks 45 --view 2,0,24
+picture 600 behaviors/doors 420 --trail-ticks 45 --view 9,0,26
 picture 600 behaviors/counterflow 720 --trail-ticks 30 --view 0,0,26
-picture 600 behaviors/room 1200 --trail-ticks 90 --view 6,0,19
+picture 600 behaviors/room 1200 --trail-ticks 90 --view 5,0,21
 picture 600 behaviors/out_of_sight 45 --trail-ticks 45
 picture 600 behaviors/prediction 240 --trail-ticks 240
 picture 600 behaviors/line_of_sight 240 --trail-ticks 240

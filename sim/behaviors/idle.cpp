@@ -1,6 +1,7 @@
 #include "sim/behaviors/idle.h"
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/line_of_sight.h"
 
 namespace hordewire {
@@ -150,7 +151,7 @@ void pass_the_time(const Agent& self, bool has_turn, Router& router) {
   traits::kState.set(self.traits, state);
   if (state != AgentState::kPatrolling) return;
   const double speed = self.step.patrols[self.crowd.patrol[self.index]].speed;
-  self.step.scratch.pace()[self.index] = static_cast<float>(speed);
+  self.step.scratch.pace()[self.index] = static_cast<float>(speed) * group_pace(self);
 }
 
 }  // namespace hordewire

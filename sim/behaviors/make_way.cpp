@@ -39,6 +39,20 @@ const Profile* blocker_of(const Agent& self, Vec2 heading) {
   return blocker;
 }
 
+/// On a route, an agent pushes past those who have got to a band that lies further out than its
+/// own, unless others of its kind are waiting just beyond them.
+bool shoulders_along_route(const Agent& self) {
+  const Vec2 heading = unit(get(self.crowd.waypoint, self.index) - self.position);
+  const Profile* blocker = blocker_of(self, heading);
+  if (!blocker || blocker->surround.standoff < self.profile.surround.standoff) return false;
+  const double radius = self.profile.body.radius;
+  const Vec2 beyond = self.position + heading * (2 * (radius + blocker->body.radius + kBandGapM));
+  return !any_near(self, beyond, radius, [&](size_t other) {
+    return !share_a_band(self.step.profile_of(other), *blocker) &&
+           self.crowd.stalled[other] > kCalmDelaySeconds;
+  });
+}
+
 }  // namespace
 
 bool has_several_bands(const Profiles& profiles) {
@@ -54,6 +68,7 @@ bool shoulders_past_another_band(const Agent& self, bool did_so) {
   const Profile& profile = self.profile;
   if (!profile.approach.enabled || profile.orbit.enabled) return false;
   if (!did_so && self.crowd.stalled[self.index] < kMakeWayAfterSeconds) return false;
+  if (self.crowd.course_of(self.index) == Course::kRouted) return shoulders_along_route(self);
   const Target& target = self.target();
   const double radius = profile.body.radius;
   const double range = length(self.position - target.anchor);

@@ -18,6 +18,12 @@ double firing_range(const Agent& self, const Target& target) {
          std::max(surround.width - kJostleM, 0.0);
 }
 
+/// The band fills from the inside, so it is full where somebody rests at its outer edge.
+bool is_taken(const Agent& self, Vec2 spot) {
+  return any_near(self, spot, 2 * self.profile.body.radius,
+                  [&](size_t other) { return self.step.crowd.stalled[other] > kCalmDelaySeconds; });
+}
+
 }  // namespace
 
 bool has_clear_shot(const Level& level, Vec2 spot, const Target& target) {
@@ -62,7 +68,7 @@ std::optional<Vec2> find_firing_spot(const Agent& self, const Target& target) {
     const Vec2 turn{turns[i / 2].x, turns[i / 2].y * (i % 2 == 0 ? side : -side)};
     const Vec2 spot = target.anchor + rotate(nearest, turn);
     if (level.walkable(self.position, spot, self.profile.body.radius) &&
-        has_clear_shot(level, spot, target)) {
+        has_clear_shot(level, spot, target) && !is_taken(self, spot)) {
       return spot;
     }
   }

@@ -31,7 +31,7 @@ void decide(const Agent& self, bool several_bands) {
                               ? kLanePriority
                               : std::clamp(wanted, had - 2 * change, had + change);
   passage::kPriority.set(word, priority * passage::kPriorityScale + 0.5);
-  if (several_bands && course == Course::kDirect && self.crowd.is_informed(self.index) &&
+  if (several_bands && course != Course::kArriving && self.crowd.is_informed(self.index) &&
       shoulders_past_another_band(self, passage::kShoulders.get(before) != 0)) {
     passage::shoulder(word);
   }

@@ -28,6 +28,8 @@ constexpr double kGangwayCostM = 12;
 constexpr size_t kMostHeldUp = 32;
 /// A crowd of up to so many round a target is too small for a lane, and clears its door by itself.
 constexpr size_t kMostWithoutLanes = 40;
+/// A ranged agent takes no slot in a narrower gap, where it would block a door or a bridge.
+constexpr double kNarrowestStandInRadii = 10;
 constexpr size_t kMaxSlots = 2048;
 constexpr double kStandInCostM = 0.8;
 constexpr int kMostSlotsWithStandIns = 32;
@@ -205,7 +207,8 @@ class Contest {
     };
     const auto is_walled_off = [&] {
       if (step_.profile_of(who.agent).is_ranged())
-        return !step_.level.fits(at, radius / 2) || !has_clear_shot(step_.level, at, target_);
+        return !step_.level.fits(at, radius / 2) || !has_clear_shot(step_.level, at, target_) ||
+               step_.level.is_doorway(at, kNarrowestStandInRadii * radius);
       return !target_.has_room_for(at, radius / 2) &&
              (!step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
               step_.level.clearance(at, radius / 2) < radius / 2);

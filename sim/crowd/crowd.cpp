@@ -32,6 +32,7 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("jumps", crowd.jumps);
   each("waypoint", crowd.waypoint);
   each("passage", crowd.passage);
+  each("patrol_lead", crowd.patrol_lead);
   each("wall_room", crowd.wall_room);
   each("knockback", crowd.knockback);
   each("haste", crowd.haste);

@@ -84,6 +84,8 @@ class Crowd {
   Column<float> patrol_wait;
   /// Its place in the group that shares its patrol, from that group's centre.
   Columns2<float> patrol_offset;
+  /// How many metres it is ahead of that group.
+  Column<float> patrol_lead;
   /// The times are the low 32 bits of ticks.
   Column<int32_t> action;
   Column<uint32_t> action_began;

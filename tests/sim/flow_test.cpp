@@ -156,5 +156,18 @@ TEST_P(Flow, AGroupTakesAPatrolsCornerAsAGroup) {
   EXPECT_LT(mean_speed(s.bodies()), 0.05);
 }
 
+TEST_P(Flow, AGroupStaysTogetherLapAfterLap) {
+  const Twin& t = GetParam();
+  Scenario s(t.start() +
+             t.horde(40, {}, 4,
+                     fmt::format("patrol = {{points = [{}, {}, {}, {}], speed = {}, loop = true}}",
+                                 t.point({20, 0}), t.point({20, 20}), t.point({0, 20}), t.point({}),
+                                 3 * t.size)));
+  s.run(300);
+  const Bodies bodies = t.bodies(s);
+  for (const Body& one : bodies)
+    EXPECT_EQ(count(bodies, [&](auto& b) { return length(b.position - one.position) < 13; }), 40);
+}
+
 }  // namespace
 }  // namespace hordewire

@@ -131,5 +131,19 @@ TEST_P(MakeWay, ArchersShootFromTheirOwnBankOfARiver) {
   }
 }
 
+TEST_P(MakeWay, ArchersWhoseBandLiesAcrossADoorLetMeleeIn) {
+  const Twin& t = GetParam();
+  for (const double depth : {10, 12}) {
+    Scenario s(t.start({{}, {.name = "archer", .standoff = 9, .width = 2}}) + t.target({depth, 0}) +
+               t.wall({{0, 1}, {0, 10}, {20, 10}, {20, -10}, {0, -10}, {0, -1}}, 0.5) +
+               t.horde(14, {-10, 0}, 3, "profile = 'archer'") + t.horde(40, {-50, 0}, 5));
+    s.run(90);
+    const auto at_the_player = [&](const Body& b) {
+      return length(b.position - Vec2{depth, 0}) < 7;
+    };
+    EXPECT_EQ(count(t.bodies(s), at_the_player), 40) << depth;
+  }
+}
+
 }  // namespace
 }  // namespace hordewire

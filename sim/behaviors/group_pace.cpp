@@ -1,0 +1,69 @@
+#include "sim/behaviors/group_pace.h"
+
+#include <cmath>
+#include <vector>
+
+namespace hordewire {
+namespace {
+
+constexpr uint64_t kMeasuredEverySteps = 16;
+/// A lead of up to the first of these changes nothing, and the second beyond that halves the pace.
+constexpr float kHarmlessLeadM = 0.5F;
+constexpr float kHalvingLeadM = 5;
+constexpr float kSlowestPace = 0.4F;
+constexpr float kFastestPace = 1.25F;
+
+struct GroupProgress {
+  /// The others are measured from the first member that is met, since a loop has no start.
+  double first_m = 0;
+  double summed_leads_m = 0;
+  size_t members = 0;
+};
+
+bool marches(const Step& step, size_t agent) {
+  const Crowd& crowd = step.crowd;
+  return AgentState(traits::kState.get(crowd.traits[agent])) == AgentState::kPatrolling &&
+         get(crowd.patrol_offset, agent) != Vec2{} && crowd.patrol_point[agent] > 0 &&
+         crowd.patrol_point[agent] <= step.patrols[crowd.patrol[agent]].points.size();
+}
+
+}  // namespace
+
+void measure_patrol_leads(const Step& step) {
+  Crowd& crowd = step.crowd;
+  if (!crowd.patrol_offset.allocated() || step.number % kMeasuredEverySteps != 0) return;
+  crowd.enable(crowd.patrol_lead);
+  std::vector<GroupProgress> groups(step.patrols.all().size());
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    if (!marches(step, i)) continue;
+    const Path& path = step.patrols[crowd.patrol[i]];
+    const std::span<const double> distances = step.patrols.distances(crowd.patrol[i]);
+    const size_t next = crowd.patrol_point[i] - 1;
+    const Vec2 place = path.points[next].position + get(crowd.patrol_offset, i);
+    const double progress = distances[next] - length(place - get(crowd.position, i));
+    GroupProgress& group = groups[crowd.patrol[i]];
+    if (group.members++ == 0) group.first_m = progress;
+    double lead = progress - group.first_m;
+    if (const double lap = distances.back(); path.loop && lap > 0)
+      lead = wrap_turns(lead / lap) * lap;
+    group.summed_leads_m += lead;
+    crowd.patrol_lead[i] = static_cast<float>(lead);
+  }
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    const GroupProgress& group = groups[crowd.patrol[i]];
+    crowd.patrol_lead[i] =
+        marches(step, i)
+            ? crowd.patrol_lead[i] -
+                  static_cast<float>(group.summed_leads_m / static_cast<double>(group.members))
+            : 0;
+  }
+}
+
+float group_pace(const Agent& self) {
+  if (!self.crowd.patrol_lead.allocated()) return 1;
+  const float lead = self.crowd.patrol_lead[self.index];
+  const float excess = lead - std::clamp(lead, -kHarmlessLeadM, kHarmlessLeadM);
+  return std::clamp(1 - excess / (2 * kHalvingLeadM), kSlowestPace, kFastestPace);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,16 @@
+#pragma once
+
+// The members of a patrolling group match their pace, so that corners and doors do not string it
+// out.
+
+#include "sim/behaviors/agent.h"
+
+namespace hordewire {
+
+/// Notes, every few steps, how far each member is ahead of its group.
+void measure_patrol_leads(const Step& step);
+
+/// What a patrolling agent's speed is multiplied by.
+float group_pace(const Agent& self);
+
+}  // namespace hordewire
