@@ -44,15 +44,19 @@ struct Contender {
 };
 
 /// A calm agent only steps straight ahead, so one that has come to rest in the way is woken, a few
-/// times, to slide off.
-void clear_gangway(Crowd& crowd, const Contender& who, std::span<const Vec2> held_up) {
+/// times, to slide off where there is room for that.
+void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2> held_up) {
+  constexpr double kNoRoomToPassInRadii = 5;
+  Crowd& crowd = step.crowd;
   const int32_t spot = crowd.place[who.agent];
   int32_t& word = crowd.passage[who.agent];
   const auto is_near = [&](Vec2 other) { return length(other - who.offset) < kGangwayM; };
   if (crowd.stalled[who.agent] < kCalmDelaySeconds ||
       (place::kHeld.get(spot) && place::kDepth.get(spot) == 0) ||
       passage::kRousings.get(word) == passage::kRousings.most() ||
-      std::ranges::none_of(held_up, is_near)) {
+      std::ranges::none_of(held_up, is_near) ||
+      step.level.is_doorway(get(crowd.position, who.agent),
+                            kNoRoomToPassInRadii * step.profile_of(who.agent).body.radius)) {
     return;
   }
   crowd.stalled[who.agent] = 0;
@@ -358,7 +362,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
   for (const Contender& who : near) contests[who.band].seat(who);
   for (const Contender& who : near) {
     if (crowd.id[who.agent] % kTurns != turn) continue;
-    if (!held_up.empty() && near.size() <= kMostWithoutLanes) clear_gangway(crowd, who, held_up);
+    if (!held_up.empty() && near.size() <= kMostWithoutLanes) clear_gangway(step, who, held_up);
     contests[who.band].choose(who);
   }
 }

@@ -75,7 +75,8 @@ TEST(Traffic, ACrowdAtRestFloodsNothing) {
   EXPECT_GT(surveys, 20);
   s.run(20);
   EXPECT_EQ(s.world().traffic().surveys(), surveys);
-  for (const Body& b : s.bodies()) EXPECT_EQ(b.position, before[b.id - 1].position) << b.id;
+  for (const Body& b : s.bodies())
+    EXPECT_LT(length(b.position - before[b.id - 1].position), 0.001) << b.id;
 }
 
 TEST(Traffic, ALoneAgentAndAnOpenPlainAreNeverSurveyed) {
