@@ -13,7 +13,7 @@ class MakeWay : public testing::TestWithParam<Twin> {};
 INSTANTIATE_TEST_SUITE_P(Twins, MakeWay, testing::ValuesIn(kTwins),
                          testing::PrintToStringParamName());
 
-const Kind kBrawler{.reach = 1};
+Kind brawler() { return {.reach = 1}; }
 
 Kind archer(std::string name = "archer") {
   return {.name = std::move(name), .standoff = 8, .width = 2, .reach = 11};
@@ -30,7 +30,7 @@ std::set<uint32_t> strikers(Scenario& s) {
 
 TEST_P(MakeWay, MeleePassThroughAnArcOfArchers) {
   const Twin& t = GetParam();
-  Scenario s(t.start({kBrawler, {.name = "archer", .standoff = 6, .width = 2}}) + t.target({}) +
+  Scenario s(t.start({brawler(), {.name = "archer", .standoff = 6, .width = 2}}) + t.target({}) +
              t.horde(30, {-20, 0}, 7, "profile = 'archer'") + t.horde(10, {-60, 0}, 3));
   s.run(60);
   for (const Body& b : t.bodies(s))
@@ -43,7 +43,7 @@ TEST_P(MakeWay, ArchersWorkTheirWayThroughADeepPack) {
   const Twin& t = GetParam();
   const Kind boss{"boss", 1.5, 40, 2.4, 8, 1.2, 0, 2};
   const Kind runner{.name = "runner", .radius = 0.3, .mass = 0.6, .speed = 6};
-  Scenario s(t.start({kBrawler, archer(), boss, runner}) + t.target({}) + t.ring(1500, 15, 35) +
+  Scenario s(t.start({brawler(), archer(), boss, runner}) + t.target({}) + t.ring(1500, 15, 35) +
              t.ring(3, 45, 50, "profile = 'boss'") + t.ring(40, 35, 40, "profile = 'archer'") +
              t.ring(100, 60, 65, "profile = 'runner'"));
   s.run(60);
@@ -74,7 +74,7 @@ TEST_P(MakeWay, OneThatIsTooLargeForADoorStandsAside) {
 
 TEST_P(MakeWay, SevenFromOneSideFillTheFirstRing) {
   const Twin& t = GetParam();
-  Scenario s(t.start({kBrawler}) + t.target({}) + t.horde(7, {0, -9}, 2));
+  Scenario s(t.start({brawler()}) + t.target({}) + t.horde(7, {0, -9}, 2));
   s.run(30);
   // The gap between slots does not shrink with the bodies, so a smaller ring has only six.
   const size_t slots = t.size < 1 ? 6 : 7;
