@@ -40,7 +40,8 @@ hordewire_library(hordewire_base SOURCES base/text.cpp PUBLIC fmt::fmt)
 hordewire_library(hordewire_schema
   SOURCES
     schema/call.cpp schema/json_reader.cpp schema/json_writer.cpp schema/patch.cpp
-    schema/reflect.cpp schema/toml_writer.cpp schema/validate.cpp
+    schema/reflect.cpp schema/selector_rules.cpp
+    schema/toml_writer.cpp schema/validate.cpp
   PUBLIC hordewire_base hordewire_messages nlohmann_json::nlohmann_json)
 
 hordewire_library(hordewire_wire

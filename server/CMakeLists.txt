@@ -42,6 +42,7 @@ hordewire_library(hordewire_service
     hub/channel.cpp hub/event_log.cpp hub/growth.cpp hub/hub.cpp hub/rooms.cpp
     hub/server_commands.cpp hub/storage.cpp
     session/greeting.cpp session/session.cpp session/streaming.cpp session/udp_path.cpp
+    http/chunked_body.cpp
     http/event_poll.cpp http/exchange.cpp http/message.cpp http/metrics.cpp http/openapi.cpp
     http/origin.cpp http/route.cpp http/viewer_files.cpp
   PUBLIC hordewire_store hordewire_wire

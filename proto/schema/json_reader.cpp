@@ -6,6 +6,7 @@
 #include "proto/base/limits.h"
 #include "proto/base/text.h"
 #include "proto/schema/json.h"
+#include "proto/schema/selector_rules.h"
 
 namespace hordewire {
 namespace {
@@ -17,6 +18,22 @@ Fault wrong_type(std::string_view expected, const Json& json) {
                             : json.is_number_float() ? fmt::to_string(json.get<double>())
                                                      : json.dump();
   return invalid("", fmt::format("must be {}, not {}", expected, found));
+}
+
+MaybeFault read_message(const Json& json, Message& message, bool in_scene);
+
+/// Protobuf's own JSON may put any number in quotes.
+Json unquoted_number(const Json& json) {
+  const auto& text = json.get_ref<const std::string&>();
+  if (const auto whole = parse_number<uint64_t>(text)) return *whole;
+  const auto number = parse_number<double>(text);
+  return number ? Json(*number) : json;
+}
+
+bool is_numeric(const Field& field) {
+  const auto type = field.cpp_type();
+  return type == Field::CPPTYPE_DOUBLE || type == Field::CPPTYPE_FLOAT ||
+         type == Field::CPPTYPE_UINT32 || type == Field::CPPTYPE_UINT64;
 }
 
 /// Takes 3.0 as well as 3, since many languages write every number so.
@@ -42,7 +59,11 @@ Result<int> read_enum(const Json& json, const google::protobuf::EnumDescriptor& 
 }
 
 /// Sets a single field, or appends to a list.
-MaybeFault read_value(const Json& json, Message& message, const Field& field) {
+MaybeFault read_value(const Json& json, Message& message, const Field& field, bool in_scene) {
+  if (json.is_string() && is_numeric(field)) {
+    if (const Json number = unquoted_number(json); number.is_number())
+      return read_value(number, message, field, in_scene);
+  }
   using Reflection = google::protobuf::Reflection;
   const Reflection& out = *message.GetReflection();
   const auto store = [&]<class T>(Result<T> value, auto set, auto add) -> MaybeFault {
@@ -76,60 +97,92 @@ MaybeFault read_value(const Json& json, Message& message, const Field& field) {
       return store(read_enum(json, *field.enum_type()), &Reflection::SetEnumValue,
                    &Reflection::AddEnumValue);
     case Field::CPPTYPE_MESSAGE:
-      return read_json(json, field.is_repeated() ? *out.AddMessage(&message, &field)
-                                                 : *out.MutableMessage(&message, &field));
+      return read_message(json,
+                          field.is_repeated() ? *out.AddMessage(&message, &field)
+                                              : *out.MutableMessage(&message, &field),
+                          in_scene);
     default: return invalid("", "cannot be given as JSON");
   }
 }
 
-MaybeFault read_map(const Json& json, Message& message, const Field& field) {
+MaybeFault read_map(const Json& json, Message& message, const Field& field, bool in_scene) {
   if (!json.is_object()) return wrong_type("a table with a name for each item", json);
   for (const auto& [key, value] : json.items()) {
     Message& entry = *message.GetReflection()->AddMessage(&message, &field);
     entry.GetReflection()->SetString(&entry, field.message_type()->map_key(), key);
-    const auto fault = read_value(value, entry, *field.message_type()->map_value());
+    const auto fault = read_value(value, entry, *field.message_type()->map_value(), in_scene);
     if (fault) return fault->within(printable(key));
   }
   return {};
 }
 
-MaybeFault read_list(const Json& json, Message& message, const Field& field) {
+MaybeFault read_list(const Json& json, Message& message, const Field& field, bool in_scene) {
   if (!json.is_array()) return wrong_type("a list", json);
   for (size_t i = 0; i < json.size(); ++i) {
-    if (const auto fault = read_value(json[i], message, field)) return fault->within("", i);
+    if (const auto fault = read_value(json[i], message, field, in_scene))
+      return fault->within("", i);
   }
   return {};
 }
 
-MaybeFault read_field(const Json& json, Message& message, const Field& field) {
-  if (field.is_map()) return read_map(json, message, field);
-  if (field.is_repeated()) return read_list(json, message, field);
+MaybeFault read_field(const Json& json, Message& message, const Field& field, bool in_scene) {
+  if (field.is_map()) return read_map(json, message, field, in_scene);
+  if (field.is_repeated()) return read_list(json, message, field, in_scene);
   if (const auto* choice = field.real_containing_oneof()) {
     const Field* rival = message.GetReflection()->GetOneofFieldDescriptor(message, choice);
     if (rival) return invalid("", "cannot be given together with " + rival->name());
   }
-  return read_value(json, message, field);
+  return read_value(json, message, field, in_scene);
 }
 
 /// Protobuf cannot tell an empty list from none, so a patch says it through its `clear`. A
 /// `SetProfile`'s paths start inside its `profile`.
-void clear_empty_lists(const Json& json, const std::string& path, Message& patch) {
+void clear_empty_lists(const Json& json, const MessageType& type, const std::string& path,
+                       Message& patch) {
   const Field* clear = patch.GetDescriptor()->FindFieldByName("clear");
   const bool is_profile = patch.GetDescriptor() == v1::SetProfile::descriptor();
   for (const auto& [key, value] : json.items()) {
-    const std::string name = path + lower_case(key);
+    const Field& field = **find_field(type, key);
+    const std::string name = path + field.name();
     if (value.is_array() && value.empty() && name != "clear") {
       patch.GetReflection()->AddString(&patch, clear, name);
     } else if (value.is_object() && is_profile) {
-      clear_empty_lists(value, name == "profile" ? "" : name + ".", patch);
+      clear_empty_lists(value, *field.message_type(), name == "profile" ? "" : name + ".", patch);
     }
   }
 }
 
-std::vector<std::string> keys_of(const Json& table) {
-  std::vector<std::string> keys;
-  for (const auto& item : table.items()) keys.push_back(lower_case(item.key()));
-  return keys;
+size_t times_given(const Json& table, const Field& field) {
+  size_t times = 0;
+  for (const auto& item : table.items()) {
+    const Result<const Field*> named = find_field(*field.containing_type(), item.key());
+    if (!named) break;
+    times += *named == &field ? 1 : 0;
+  }
+  return times;
+}
+
+MaybeFault read_message(const Json& json, Message& message, bool in_scene) {
+  const MessageType& type = *message.GetDescriptor();
+  in_scene |= &type == v1::Scene::descriptor();
+  const bool is_point = &type == v1::Vec2::descriptor() || &type == v1::PathPoint::descriptor();
+  if (is_point && json.is_array()) {
+    if (json.size() != 2) return invalid("", fmt::format("needs 2 numbers, not {}", json.size()));
+    return read_message(Json{{"x", json[0]}, {"y", json[1]}}, message, in_scene);
+  }
+  if (!json.is_object()) return wrong_type(is_point ? "a point, as [x, y]" : "a table", json);
+  for (const auto& [key, value] : json.items()) {
+    const auto field = find_field(type, key);
+    if (!field) return field.fault();
+    if (key != (*field)->name() && times_given(json, **field) > 1)
+      return invalid(key, "is given twice, in different letter case");
+    if (value.is_null() && !is_point) continue;
+    if (const auto fault = read_field(value, message, **field, in_scene)) return fault->within(key);
+  }
+  if (&type == v1::Selector::descriptor())
+    return settle_selector(json, in_scene, static_cast<v1::Selector&>(message));
+  if (type.FindFieldByName("clear")) clear_empty_lists(json, type, "", message);
+  return {};
 }
 
 }  // namespace
@@ -160,29 +213,7 @@ Result<Json> parse_json(std::string_view text) {
 }
 
 MaybeFault read_json(const Json& json, Message& message) {
-  const MessageType& type = *message.GetDescriptor();
-  const bool is_point = &type == v1::Vec2::descriptor() || &type == v1::PathPoint::descriptor();
-  if (is_point && json.is_array()) {
-    if (json.size() != 2) return invalid("", fmt::format("needs 2 numbers, not {}", json.size()));
-    return read_json(Json{{"x", json[0]}, {"y", json[1]}}, message);
-  }
-  if (!json.is_object()) return wrong_type(is_point ? "a point, as [x, y]" : "a table", json);
-  for (const auto& [key, value] : json.items()) {
-    const auto field = find_field(type, key);
-    if (!field) return field.fault();
-    if (key != (*field)->name() && std::ranges::count(keys_of(json), (*field)->name()) > 1) {
-      return invalid(key, "is given twice, in different letter case");
-    }
-    if (value.is_null() && !is_point) continue;
-    if (const auto fault = read_field(value, message, **field)) return fault->within(key);
-  }
-  // A backend's list of hits may well be empty, and must then not select by the other fields alone.
-  const auto is_empty_list = [](const Json& value) { return value.is_array() && value.empty(); };
-  if (&type == v1::Selector::descriptor() && std::any_of(json.begin(), json.end(), is_empty_list)) {
-    message.Clear();
-  }
-  if (type.FindFieldByName("clear")) clear_empty_lists(json, "", message);
-  return {};
+  return read_message(json, message, false);
 }
 
 }  // namespace hordewire

@@ -22,6 +22,7 @@ std::vector<const Field*> fields_of(const MessageType& type) {
 
 Result<const Field*> find_field(const MessageType& type, std::string_view name) {
   if (const Field* field = type.FindFieldByName(lower_case(name))) return field;
+  if (const Field* field = type.FindFieldByCamelcaseName(std::string(name))) return field;
   std::vector<std::string> names;
   for (const Field* field : fields_of(type)) names.push_back(field->name());
   return invalid(printable(name), "unknown key" + suggestion(name, names));

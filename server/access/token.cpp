@@ -16,6 +16,14 @@ namespace {
 
 /// A signer's clock may be this far ahead.
 constexpr double kNotBeforeLeewaySeconds = 60;
+/// In m/s. With no limit, a player could jump to any part of the room and see it.
+constexpr double kDefaultMaxSpeed = 20;
+
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
+  return letters;
+}
 
 /// Reads claims, and keeps the first thing that is wrong with them. Null is the same as absent.
 class Claims {
@@ -55,6 +63,18 @@ class Claims {
     if (!value.is_null() && value != "hordewire" && !listed)
       refuse("aud", "must be hordewire, or left out");
   }
+  /// Tokens may carry claims for other services, but a limit that is misspelt would not hold.
+  void check_spelling_of(const char* claim) {
+    constexpr size_t kShortestWithTypos = 6;
+    const std::string wanted = letters_of(claim);
+    for (const auto& item : json_.items()) {
+      const std::string given = letters_of(item.key());
+      const bool is_typo = wanted.size() >= kShortestWithTypos && !json_.contains(claim) &&
+                           suggestion(given, {wanted}).starts_with("; did you mean");
+      if (item.key() != claim && (given == wanted || is_typo))
+        refuse(printable(item.key()).c_str(), fmt::format("is unknown; did you mean {}?", claim));
+    }
+  }
   void refuse(const char* claim, const std::string& why) {
     if (problem.empty()) problem = fmt::format("its claim {} {}", claim, why);
   }
@@ -72,6 +92,8 @@ Fault bad_token(std::string message) {
 Result<Grant> read_claims(Json json, double unix_time) {
   constexpr double kLastSecond = 1e11;  // Anything later is in milliseconds by mistake.
   Claims claims(std::move(json));
+  for (const char* limit : {"max_speed", "view_radius", "move", "nbf", "aud"})
+    claims.check_spelling_of(limit);
   Grant grant{claims.name("sub"), claims.role(), claims.name("room")};
   const std::optional<double> expiry = claims.number("exp", kLastSecond);
   if (!expiry) claims.refuse("exp", "is required");
@@ -81,7 +103,7 @@ Result<Grant> read_claims(Json json, double unix_time) {
   claims.check_audience();
   if (grant.is_player()) {
     grant.target = claims.name("target");
-    grant.max_speed = claims.number("max_speed", 1000);
+    grant.max_speed = claims.number("max_speed", 1000).value_or(kDefaultMaxSpeed);
     grant.may_move = claims.flag("move");
   }
   grant.view_radius = claims.number("view_radius", 50'000);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <string>
 
 #include "proto/base/result.h"
@@ -15,5 +17,8 @@ struct LogFlags {
 void start_logging(const LogFlags& flags);
 /// As `exit_code`, but a log that programs read gets the fault in its own format.
 int report_end(const LogFlags& flags, const MaybeFault& fault);
+
+/// From now on, a line that standard error cannot take at once is dropped. The result counts those.
+std::function<uint64_t()> never_wait_for_the_log();
 
 }  // namespace hordewire

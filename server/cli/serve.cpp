@@ -8,6 +8,7 @@
 #include "proto/base/text.h"
 #include "server/access/token.h"
 #include "server/cli/hardware.h"
+#include "server/cli/log.h"
 #include "server/net/machine.h"
 
 namespace hordewire {
@@ -86,10 +87,14 @@ void announce(Server& server, const ServeFlags& flags) {
 }  // namespace
 
 MaybeFault serve(const ServeFlags& flags) {
+  // The secrets have yet to be read, so there is nothing to read again.
+  std::signal(SIGHUP, SIG_IGN);
+  const std::function<uint64_t()> dropped_log_lines = never_wait_for_the_log();
   const Result<Settings> settings = settings_from(flags);
   if (!settings) return settings.fault();
-  const Result<Supervision> supervision = supervision_from(flags);
+  Result<Supervision> supervision = supervision_from(flags);
   if (!supervision) return supervision.fault();
+  supervision->dropped_log_lines = dropped_log_lines;
   Result<std::vector<LoadedScene>> scenes = load_scenes(flags, settings->hardware);
   if (!scenes) return scenes.fault();
   const Result<std::unique_ptr<Server>> server =

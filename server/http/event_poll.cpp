@@ -12,6 +12,14 @@ struct PollQuery {
   double wait_seconds = 0;
 };
 
+/// Takes 3.0 as well as 3, since some engines write every number so.
+template <class Integer>
+std::optional<Integer> parse_whole(std::string_view text) {
+  const size_t point = std::min(text.find('.'), text.size());
+  if (text.find_first_not_of('0', point + 1) != std::string_view::npos) return {};
+  return parse_number<Integer>(text.substr(0, point));
+}
+
 Result<PollQuery> read_query(const Url& url) {
   PollQuery query;
   for (const auto& [name, value] : url.query) {
@@ -25,9 +33,9 @@ Result<PollQuery> read_query(const Url& url) {
       if (0 <= query.wait_seconds && query.wait_seconds <= EventPoll::kMaxWaitSeconds) continue;
       return invalid(name, fmt::format("must be from 0 to {} seconds, not {}",
                                        EventPoll::kMaxWaitSeconds, in_quotes(value)));
-    } else if (const auto after = parse_number<uint64_t>(value); after && name == "after") {
+    } else if (const auto after = parse_whole<uint64_t>(value); after && name == "after") {
       query.filter.set_after(*after);
-    } else if (const auto epoch = parse_number<uint32_t>(value); epoch && name == "epoch") {
+    } else if (const auto epoch = parse_whole<uint32_t>(value); epoch && name == "epoch") {
       query.filter.set_epoch(*epoch);
     } else if (name == "after" || name == "epoch") {
       return invalid(name, "must be a whole number from an earlier reply, not " + in_quotes(value));

@@ -43,10 +43,21 @@ HttpResponse response_to(const std::string& command, const v1::Reply& reply) {
                             reply.has_error() ? http_status_of(to_fault(reply.error()).code) : 200);
 }
 
+/// A target may be a whole URL, whose host then takes the place of the Host header.
+HttpHead with_plain_target(HttpHead head) {
+  const std::string scheme = lower_case(head.target.substr(0, head.target.find("://")));
+  if ((scheme != "http" && scheme != "https") || scheme.size() == head.target.size()) return head;
+  const std::string rest = head.target.substr(scheme.size() + 3);
+  const size_t path = std::min(rest.find_first_of("/?"), rest.size());
+  head.headers["host"] = rest.substr(0, path);
+  head.target = "/" + rest.substr(path);
+  return head;
+}
+
 }  // namespace
 
 Exchange::Exchange(Hub& hub, HttpHead head, MaybeFault insecurity)
-    : hub_(hub), head_(std::move(head)), insecurity_(std::move(insecurity)) {}
+    : hub_(hub), head_(with_plain_target(std::move(head))), insecurity_(std::move(insecurity)) {}
 
 std::optional<HttpResponse> Exchange::refusal() {
   std::optional<HttpResponse> response = check_route();
@@ -87,11 +98,22 @@ std::optional<HttpResponse> Exchange::check_route() {
         invalid(printable(url_.query.begin()->first),
                 "is a parameter, and this route takes none; a command's fields go in the body"));
   }
-  if (head_.headers.contains("transfer-encoding")) {
-    return HttpResponse::error(
-        invalid("Transfer-Encoding", "is not supported; send Content-Length"), 411);
+  return check_codings();
+}
+
+std::optional<HttpResponse> Exchange::check_codings() const {
+  if (head_.headers.contains("transfer-encoding") &&
+      (lower_case(head_.header("transfer-encoding")) != "chunked" || head_.version < 11)) {
+    return HttpResponse::error(invalid("Transfer-Encoding", "can only be chunked, in HTTP/1.1"),
+                               501);
   }
-  return {};
+  const std::string coding = lower_case(head_.header("content-encoding"));
+  if (coding.empty() || coding == "identity") return {};
+  HttpResponse response = HttpResponse::error(
+      invalid("Content-Encoding", in_quotes(coding) + " is not read; send the body uncompressed"),
+      415);
+  response.headers.emplace_back("Accept-Encoding", "identity");
+  return response;
 }
 
 Result<Grant> Exchange::authenticate() const {
@@ -116,19 +138,30 @@ MaybeFault Exchange::check_access() {
     if (!command) return command.fault();
     if (auto fault = *command ? grant_->check_command(**command) : std::nullopt) return fault;
   }
-  const size_t limit =
-      route_.kind == Kind::kCall ? grant_->request_limit_bytes() : kMaxGuestRequestBytes;
+  const size_t limit = body_limit_bytes();
   if (head_.content_length > limit) {
     return Fault{
         FaultCode::kLimit, "",
         fmt::format("the body has {} bytes; the limit is {}", head_.content_length, limit)};
   }
-  return hub_.check_memory(head_.content_length > kLightBytes ? head_.content_length * kParsedGrowth
-                                                              : 0);
+  return check_memory(head_.content_length);
+}
+
+size_t Exchange::body_limit_bytes() const {
+  return route_.kind == Kind::kCall ? grant_->request_limit_bytes() : kMaxGuestRequestBytes;
+}
+
+MaybeFault Exchange::check_memory(size_t body_bytes) const {
+  return hub_.check_memory(body_bytes > kLightBytes ? body_bytes * kParsedGrowth : 0);
 }
 
 void Exchange::serve(std::string body, Respond respond) {
   respond_ = std::move(respond);
+  // The size of a chunked body is known only now.
+  if (const MaybeFault fault = check_memory(body.size() > head_.content_length ? body.size() : 0)) {
+    hub_.counters.note_refusal(*fault);
+    return finish(HttpResponse::error(*fault));
+  }
   switch (route_.kind) {
     case Kind::kViewer: return finish(route_.file->response());
     case Kind::kHealth: return finish(plain_text("ok\n"));

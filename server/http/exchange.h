@@ -26,8 +26,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   bool is_long_poll() const {
     return route_.kind == HttpRoute::Kind::kEvents && url_.query.contains("wait");
   }
+  size_t body_limit_bytes() const;
   void serve(std::string body, Respond respond);
 
+  bool is_authenticated() const { return grant_.has_value(); }
   /// Others' connections count against no subject, so they stay strangers.
   bool is_from_a_backend() const { return grant_ && grant_->is_backend(); }
   /// To be called several times a second.
@@ -37,7 +39,9 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
 
  private:
   std::optional<HttpResponse> check_route();
+  std::optional<HttpResponse> check_codings() const;
   MaybeFault check_access();
+  MaybeFault check_memory(size_t body_bytes) const;
   Result<Grant> authenticate() const;
   void call(std::string body);
   void poll_events();

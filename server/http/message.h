@@ -21,6 +21,8 @@ struct HttpHead {
   std::string target;
   std::map<std::string, std::string> headers;
   uint64_t content_length = 0;
+  /// 10 for HTTP/1.0.
+  unsigned version = 11;
 };
 
 struct HttpResponse {

@@ -168,6 +168,12 @@ class Description {
       if (param.required() && !field->real_containing_oneof())
         schema["required"].push_back(field->name());
     }
+    if (&type == v1::Selector::descriptor()) {
+      schema["description"] =
+          "Selects those for which every field given holds. An empty list selects nobody, and is "
+          "refused beside ids. With no ids, a field that is null or \"\" is refused unless all is "
+          "true.";
+    }
     return schema;
   }
 

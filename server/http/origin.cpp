@@ -17,10 +17,24 @@ bool is_loopback_host(const std::string& host) {
   return name == "localhost" || name == "[::1]";
 }
 
+/// A plain `proxy_pass` of nginx adds no header, and shows only by speaking HTTP/1.0.
+std::string sign_of_a_proxy(const HttpHead& head) {
+  for (const char* header : {"forwarded", "via", "x-forwarded-for", "x-forwarded-host",
+                             "x-forwarded-proto", "x-real-ip"}) {
+    if (head.headers.contains(header)) return std::string("the header ") + header;
+  }
+  return head.version < 11 ? "HTTP/1.0" : "";
+}
+
 }  // namespace
 
 MaybeFault check_origin(const HttpHead& head, const Settings& settings) {
   if (!settings.keys.empty()) return {};
+  if (const std::string sign = sign_of_a_proxy(head); !sign.empty()) {
+    return Fault{FaultCode::kDenied, "",
+                 "a server with no key takes no requests through a proxy, which " + sign +
+                     " shows; give it a key with --key-file"};
+  }
   const std::string host = lower_case(head.header("host"));
   if (!host.empty() && !is_loopback_host(host)) {
     return Fault{FaultCode::kDenied, "Host",

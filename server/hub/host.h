@@ -12,7 +12,10 @@ namespace hordewire {
 enum class Lane : uint8_t {
   kSessions,  // The one that owns the hub, the sessions and the sockets.
   kStreams,   // For the work on a large snapshot.
-  kChores,    // For what may take seconds: large requests and replies, and making and ending rooms.
+  kChores,    // For large requests and replies.
+  // These two may take seconds, so live rooms need neither, and neither waits for the other.
+  kMaking,
+  kClosing,
   // Only with a state directory: see `DiskLanes`.
   kJournal,
   kSyncs,
@@ -44,7 +47,10 @@ class Host {
   /// sessions' thread.
   void offload(bool light, auto work, auto then) {
     if (light) return then(work());
-    run(Lane::kChores, [this, work = std::move(work), then = std::move(then)]() mutable {
+    offload_to(Lane::kChores, std::move(work), std::move(then));
+  }
+  void offload_to(Lane lane, auto work, auto then) {
+    run(lane, [this, work = std::move(work), then = std::move(then)]() mutable {
       auto result = std::make_shared<decltype(work())>(work());
       run(Lane::kSessions,
           [result, then = std::move(then)]() mutable { then(std::move(*result)); });

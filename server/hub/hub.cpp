@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "proto/base/text.h"
+#include "proto/schema/selector_rules.h"
 #include "proto/schema/toml_writer.h"
 #include "server/access/token.h"
 #include "server/hub/growth.h"
@@ -95,6 +96,7 @@ MaybeFault Hub::dispatch(const Grant& grant, std::string_view room, v1::Request&
   if (!is_ready()) return shutting_down();
   if (auto fault = grant.check_time(host_.unix_time())) return fault;
   if (auto fault = grant.authorize(request)) return fault;
+  if (auto fault = check_selectors(request)) return fault;
   if (auto fault = check_memory(growth_of(request.commands()))) return fault;
   Submission submission{std::move(request), grant.subject, grant.is_backend(), awaited};
   if (info_of(*field_of(submission.request.commands(0))).of_server()) {

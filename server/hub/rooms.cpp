@@ -124,7 +124,7 @@ void Rooms::create(Submission submission, const ReplyHandler& done) {
     if (!setup) return for_a_client(setup.fault());
     return Made{std::move(*setup), std::move(reply)};
   };
-  host_.offload(false, std::move(make), [this, name, done, refuse](Result<Made> made) {
+  host_.offload_to(Lane::kMaking, std::move(make), [this, name, done, refuse](Result<Made> made) {
     in_transit_.erase(name);
     if (!made) return refuse(made.fault());
     if (const MaybeFault fault = start(std::move(made->first))) {
@@ -148,7 +148,7 @@ void Rooms::stop(const std::string& name, bool to_be_kept,
   const bool is_stored = journal != nullptr;
   if (is_stored) std::exchange(journal, nullptr)->expect_end(to_be_kept, resume);
   // A room's end waits for its tick.
-  host_.run(Lane::kChores, [last = std::move(room), is_stored, resume]() mutable {
+  host_.run(Lane::kClosing, [last = std::move(room), is_stored, resume]() mutable {
     last.reset();
     if (!is_stored) resume();
   });
@@ -158,12 +158,13 @@ void Rooms::remove(const std::string& name, const stored::Answer& answer,
                    std::function<void(const MaybeFault&)> then) {
   unremoved_.erase(name);
   in_transit_.insert(name);
-  const auto work = [=, this] { return storage_ ? storage_->remove(name, answer) : MaybeFault(); };
-  host_.offload(!storage_, work, [this, name, next = std::move(then)](const MaybeFault& fault) {
+  const auto finish = [this, name, next = std::move(then)](const MaybeFault& fault) {
     in_transit_.erase(name);
     if (fault) unremoved_.insert(name);
     next(fault ? for_a_client(*fault) : fault);
-  });
+  };
+  if (!storage_) return finish({});
+  host_.offload_to(Lane::kClosing, [=, this] { return storage_->remove(name, answer); }, finish);
 }
 
 void Rooms::close(const std::string& name, const std::string& why, const stored::Answer& answer,

@@ -32,6 +32,31 @@ void log_recovery(Replay& replay, Duration taken) {
                to_seconds(taken));
 }
 
+void keep_torn_tail(const RoomFolder& folder, const Replay& replay) {
+  if (replay.torn_tail().empty()) return;
+  const Result<FilePath> kept = folder.keep_torn_tail(replay.position(), replay.torn_tail());
+  spdlog::warn("the torn tail {}", kept ? "is kept in " + printable_path(*kept)
+                                        : "could not be kept: " + kept.fault().text());
+}
+
+/// Marks a room whose history is wanted, and returns whether it is. A folder of a release that made
+/// no such mark shows its history by having several checkpoints.
+bool settle_history(const RoomFolder& folder, const Replay& replay, bool asked) {
+  const Result<RoomFolder::Contents> contents = folder.contents();
+  if (!contents) return true;
+  if (!asked && !contents->keeps_history &&
+      (!replay.other_version() || contents->checkpoints.size() == 1)) {
+    return false;
+  }
+  if (const MaybeFault fault = contents->keeps_history ? MaybeFault() : folder.mark_history())
+    spdlog::warn("{}", fault->text());
+  if (!asked) {
+    spdlog::info("{}: its history is kept until the file {} is deleted from it",
+                 printable_path(folder.path()), RoomFolder::kHistoryMark);
+  }
+  return true;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Storage>> Storage::open(Host& host, const Settings& settings) {
@@ -64,22 +89,26 @@ Result<Storage::Recovered> Storage::recover() {
   Recovered found{.answers = std::move(*answers)};
   for (Replay& replay : replays) {
     RoomSetup& setup = found.rooms.emplace_back(RoomSetup{replay.take_state()});
-    dir_->tidy(dir_->folder_of(setup.state->info.name));
-    if (const MaybeFault fault = start_journal(setup, replay.position())) {
+    const RoomFolder folder = dir_->folder_of(setup.state->info.name);
+    dir_->tidy(folder);
+    keep_torn_tail(folder, replay);
+    const bool keeps_history = settle_history(folder, replay, settings_.keep_history);
+    if (const MaybeFault fault = start_journal(setup, replay.position(), keeps_history)) {
       spdlog::error("{}; edits are refused until a checkpoint can be written", fault->text());
     }
+    dir_->forget_accepted_loss(folder);
     setup.state->simulation().count_all_as_changed();
   }
   return found;
 }
 
-MaybeFault Storage::start_journal(RoomSetup& setup, uint64_t position) {
+MaybeFault Storage::start_journal(RoomSetup& setup, uint64_t position, bool keeps_history) {
   const auto on = [&host = host_](Lane lane) {
     return [&host, lane](std::function<void()> task) { host.run(lane, std::move(task)); };
   };
   setup.checkpoint_every = settings_.checkpoint_every;
   setup.journal = std::make_shared<Journal>(
-      dir_->folder_of(setup.state->info.name), position, settings_.keep_history,
+      dir_->folder_of(setup.state->info.name), position, keeps_history,
       DiskLanes{on(Lane::kJournal), on(Lane::kSyncs), on(Lane::kCheckpoints)});
   const auto checkpoint = std::make_shared<stored::Checkpoint>();
   setup.state->save(*checkpoint);
@@ -90,7 +119,7 @@ Result<RoomSetup> Storage::add(std::unique_ptr<RoomState> state, const stored::A
   RoomSetup setup{std::move(state)};
   const std::string& name = setup.state->info.name;
   if (auto fault = dir_->prepare(name, only(answer))) return *fault;
-  const MaybeFault fault = start_journal(setup, 0);
+  const MaybeFault fault = start_journal(setup, 0, settings_.keep_history);
   if (!fault) return setup;
   dir_->abandon(name);
   return *fault;

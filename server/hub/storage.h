@@ -33,7 +33,7 @@ class Storage {
 
  private:
   /// The journal is in `setup` even after a fault, and is then broken.
-  MaybeFault start_journal(RoomSetup& setup, uint64_t position);
+  MaybeFault start_journal(RoomSetup& setup, uint64_t position, bool keeps_history);
 
   Host& host_;
   const Settings& settings_;

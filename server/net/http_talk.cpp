@@ -1,8 +1,10 @@
+#include <fmt/chrono.h>
 #include <spdlog/spdlog.h>
 
 #include <boost/beast/http/parser.hpp>
 
 #include "proto/base/text.h"
+#include "server/http/chunked_body.h"
 #include "server/http/exchange.h"
 #include "server/net/websocket_talk.h"
 
@@ -16,8 +18,12 @@ constexpr int kIdleTimeouts = 4;
 
 std::string to_string(boost::beast::string_view text) { return {text.data(), text.size()}; }
 
-/// Requests one after another. Beast reads only their heads: its chunked bodies are not safe, and
-/// a body must not be read before its sender's rights are known.
+Duration time_to_send(size_t body_bytes) {
+  return from_seconds(static_cast<double>(body_bytes) / kSlowestBodyBytesPerSecond);
+}
+
+/// Requests one after another. Beast reads only their heads: its chunked bodies are not bounded,
+/// and a body must not be read before its sender's rights are known.
 class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk> {
  public:
   explicit HttpTalk(std::shared_ptr<Connection> connection)
@@ -55,11 +61,12 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     parser_->header_limit(2 * kMaxHttpHeadBytes);
     parser_->body_limit(UINT64_MAX);
     head_bytes_ = 0;
+    chunks_.reset();
     is_head_request_ = false;
     state_ = State::kIdle;
     const Settings& settings = hub_.settings();
-    deadline_ = Clock::now() + (connection_->is_known() ? kIdleTimeouts * settings.client_timeout
-                                                        : settings.opening_timeout());
+    deadline_ = Clock::now() + (has_shown_a_token_ ? kIdleTimeouts * settings.client_timeout
+                                                   : settings.opening_timeout());
     advance();
   }
 
@@ -71,7 +78,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
       deadline_ = Clock::now() + hub_.settings().opening_timeout();
     }
     if (state_ == State::kHead) read_head();
-    if (state_ == State::kBody && buffer_.size() >= body_bytes_) serve();
+    if (state_ == State::kBody) read_body();
     if (state_ == State::kDone) buffer_.clear();
     if (handed_over_ || reading_ ||
         (state_ == State::kServing && buffer_.size() >= kMaxHttpHeadBytes))
@@ -120,15 +127,16 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     HttpHead head{to_string(request.method_string()),
                   to_string(request.target()),
                   {},
-                  parser_->content_length().value_or(0)};
+                  parser_->content_length().value_or(0),
+                  request.version()};
     for (const auto& field : request) {
       std::string& value = head.headers[lower_case(to_string(field.name_string()))];
       value += (value.empty() ? "" : ", ") + to_string(field.value());
     }
     body_bytes_ = head.content_length;
     is_head_request_ = head.method == "HEAD";
-    keep_alive_ =
-        request.keep_alive() && !head.headers.contains("transfer-encoding") && hub_.is_ready();
+    keep_alive_ = request.keep_alive() && hub_.is_ready();
+    const bool is_chunked = head.headers.contains("transfer-encoding");
     const bool awaits_leave = lower_case(head.header("expect")) == "100-continue";
     // The query is left out, in case somebody has put a token there.
     logged_ = printable(head.method + " " + head.target.substr(0, head.target.find('?')));
@@ -136,17 +144,35 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     exchange_ = std::make_shared<Exchange>(hub_, std::move(head), connection_->insecurity());
     refusal_ = exchange_->refusal();
     is_long_poll_ = !refusal_ && exchange_->is_long_poll();
+    has_shown_a_token_ |= exchange_->is_authenticated();
     if (exchange_->is_from_a_backend()) connection_->note_known();
     if (!refusal_ && exchange_->wants_websocket()) return upgrade(request);
     // A short body is worth reading, to keep the connection.
-    if (refusal_ && (awaits_leave || body_bytes_ > kMaxGuestRequestBytes)) {
+    if (refusal_ && (awaits_leave || is_chunked || body_bytes_ > kMaxGuestRequestBytes)) {
       keep_alive_ = false;
       return respond(*refusal_);
     }
     state_ = State::kBody;
-    deadline_ = Clock::now() + hub_.settings().opening_timeout() +
-                from_seconds(static_cast<double>(body_bytes_) / kSlowestBodyBytesPerSecond);
-    if (awaits_leave && buffer_.size() < body_bytes_) send("HTTP/1.1 100 Continue\r\n\r\n");
+    if (is_chunked) chunks_.emplace(exchange_->body_limit_bytes());
+    deadline_ = Clock::now() + hub_.settings().opening_timeout() + time_to_send(body_bytes_);
+    if (awaits_leave && (is_chunked ? buffer_.empty() : buffer_.size() < body_bytes_))
+      send("HTTP/1.1 100 Continue\r\n\r\n");
+  }
+
+  void read_body() {
+    if (!chunks_) {
+      if (buffer_.size() < body_bytes_) return;
+      std::string body = std::exchange(buffer_, buffer_.substr(body_bytes_));
+      body.resize(body_bytes_);
+      return serve(std::move(body));
+    }
+    const size_t before = chunks_->size();
+    if (const MaybeFault fault = chunks_->read(buffer_)) {
+      hub_.counters.drop(fault->code == FaultCode::kLimit ? "too_large" : "bad_protocol");
+      return fail(*fault);
+    }
+    deadline_ += time_to_send(chunks_->size() - before);
+    if (chunks_->is_complete()) serve(chunks_->take());
   }
 
   void upgrade(const http::request<http::empty_body>& request) {
@@ -158,10 +184,8 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     talk_websocket(connection_, request);
   }
 
-  void serve() {
+  void serve(std::string body) {
     state_ = State::kServing;
-    std::string body = std::exchange(buffer_, buffer_.substr(body_bytes_));
-    body.resize(body_bytes_);
     if (refusal_) return respond(*refusal_);
     exchange_->serve(std::move(body), [this](const HttpResponse& response) { respond(response); });
   }
@@ -179,6 +203,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
         "nosniff\r\nConnection: {}\r\n",
         response.status, to_string(http::obsolete_reason(http::int_to_status(response.status))),
         keep_alive_ ? "keep-alive" : "close");
+    text += fmt::format("Date: {:%a, %d %b %Y %H:%M:%S} GMT\r\n", fmt::gmtime(std::time(nullptr)));
     if (!response.content_type.empty()) {
       text += fmt::format("Content-Type: {}\r\nContent-Length: {}\r\n", response.content_type,
                           response.body.size());
@@ -222,10 +247,12 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
   bool reading_ = false;
   bool input_ended_ = false;
   bool handed_over_ = false;
+  bool has_shown_a_token_ = false;
 
   std::optional<http::request_parser<http::empty_body>> parser_;
   size_t head_bytes_ = 0;
   size_t body_bytes_ = 0;
+  std::optional<ChunkedBody> chunks_;
   bool is_head_request_ = false;
   bool is_long_poll_ = false;
   bool keep_alive_ = false;

@@ -78,12 +78,13 @@ class AsioServer final : public Server {
   Hub& hub() override { return hub_; }
 
   void catch_signals() override {
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) signals_.add(signal);
+    for (const int signal : {SIGINT, SIGTERM}) signals_.add(signal);
     await_signal();
   }
 
   void run(const Supervision& supervision) override {
     exit_when_empty_ = supervision.exit_when_empty;
+    dropped_log_lines_ = supervision.dropped_log_lines;
     if (supervision.first_room_timeout)
       first_room_due_ = Clock::now() + *supervision.first_room_timeout;
     if (supervision.agones_port) agones_.emplace(context_, *supervision.agones_port);
@@ -187,6 +188,8 @@ class AsioServer final : public Server {
       if (error) return;
       connections_.handle_time();
       hub_.handle_time();
+      if (const uint64_t lines = dropped_log_lines_ ? dropped_log_lines_() : 0; lines > 0)
+        hub_.counters.drops["log_line"] = lines;
       if (agones_) agones_->handle_time();
       if (hub_.is_ready() && hub_.rooms().have_all_closed()) end_if_unwanted();
       if (!accepting_ && acceptor_.is_open()) accept();
@@ -195,7 +198,7 @@ class AsioServer final : public Server {
   }
 
   asio::io_context context_{1};
-  asio::signal_set signals_{context_};
+  asio::signal_set signals_{context_, SIGHUP};
   asio::steady_timer timer_{context_};
   SecretFiles secrets_;
   ThreadHost host_;
@@ -208,6 +211,7 @@ class AsioServer final : public Server {
   bool exit_when_empty_ = false;
   Instant first_room_due_ = Instant::max();
   std::optional<Agones> agones_;
+  std::function<uint64_t()> dropped_log_lines_;
 };
 
 }  // namespace

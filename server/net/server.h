@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ struct Supervision {
   /// End if there has been no room in so long.
   std::optional<Duration> first_room_timeout;
   std::optional<uint16_t> agones_port;
+  /// For the metrics.
+  std::function<uint64_t()> dropped_log_lines;
 };
 
 /// The sockets: TCP and UDP on one port. Sessions run on the thread that calls `run`.
@@ -38,7 +41,7 @@ class Server {
   virtual std::string address() const = 0;
   virtual bool is_loopback() const = 0;
   virtual Hub& hub() = 0;
-  /// Until this is called, a signal ends the process at once.
+  /// Until this is called, SIGINT and SIGTERM end the process at once, and SIGHUP is held.
   virtual void catch_signals() = 0;
   /// Serves until SIGINT or SIGTERM, then stores every room and says goodbye to every client.
   virtual void run(const Supervision& supervision) = 0;

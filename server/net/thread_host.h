@@ -22,6 +22,8 @@ class ThreadHost final : public Host {
   void run(Lane lane, std::function<void()> task) override {
     if (lane == Lane::kSessions) return asio::post(sessions_, std::move(task));
     if (lane == Lane::kChores) return asio::post(chores_, std::move(task));
+    if (lane == Lane::kMaking) return asio::post(making_, std::move(task));
+    if (lane == Lane::kClosing) return asio::post(closing_, std::move(task));
     if (lane == Lane::kJournal) return asio::post(disk_pools_->journal, std::move(task));
     if (lane == Lane::kSyncs) return asio::post(disk_pools_->syncs, std::move(task));
     if (lane == Lane::kCheckpoints) return asio::post(disk_pools_->checkpoints, std::move(task));
@@ -58,6 +60,8 @@ class ThreadHost final : public Host {
 
   /// Waits for the chores that have been queued.
   void finish() {
+    making_.join();
+    closing_.join();
     chores_.join();
     streams_.join();
     if (!disk_pools_) return;
@@ -80,6 +84,8 @@ class ThreadHost final : public Host {
   asio::thread_pool streams_{1};
   /// Two, so that one long chore holds up no other.
   asio::thread_pool chores_{2};
+  asio::thread_pool making_{2};
+  asio::thread_pool closing_{2};
   std::optional<DiskPools> disk_pools_;
   Instant began_ = Clock::now();
   uint64_t rooms_started_ = 0;

@@ -26,7 +26,7 @@ class Recorder {
   /// Tells the news once the journal has reached the room's present.
   void commit(std::vector<Journal::News> news);
   void handle_time(Instant now);
-  bool refuses_edits() const { return journal_->refuses_edits(); }
+  bool is_failing() const { return journal_->is_failing(); }
   /// The room will change no more.
   void finish();
 

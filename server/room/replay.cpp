@@ -46,8 +46,25 @@ MaybeFault Replay::survey(JournalReader reader) {
       other_version_ = version;
   }
   end_position_ = reader.position();
+  torn_tail_ = reader.torn_tail();
+  ends_in_an_emptied_segment_ = reader.ends_in_an_emptied_segment();
   if (reader.warning()) warnings_.push_back(*reader.warning());
   return {};
+}
+
+// A checkpoint is written only once the segment that follows it has been drafted. So if there is
+// neither that nor any later entry, files have been lost.
+MaybeFault Replay::check_for_loss(const RoomFolder& folder, uint64_t checkpoint) const {
+  const Result<RoomFolder::Contents> contents = folder.contents();
+  if (!contents) return contents.fault();
+  const bool is_there = end_position_ > checkpoint ||
+                        std::ranges::count(contents->segments, checkpoint) > 0 ||
+                        std::ranges::count(contents->drafted_segments, checkpoint) > 0;
+  if (contents->accepts_loss || (is_there && !ends_in_an_emptied_segment_)) return {};
+  return Fault{FaultCode::kUnavailable, printable_path(folder.segment_path(end_position_)),
+               fmt::format("is missing or empty, and with it any edits that followed; put it back, "
+                           "or to start without them, make an empty file called {} beside it",
+                           RoomFolder::kLossMark)};
 }
 
 Result<Replay> Replay::recover(const RoomFolder& folder, Hardware hardware) {
@@ -55,6 +72,7 @@ Result<Replay> Replay::recover(const RoomFolder& folder, Hardware hardware) {
   if (!checkpoints) return checkpoints.fault();
   Result<Replay> replay = from_checkpoint(folder, checkpoints->back(), hardware);
   if (!replay) return replay;
+  if (auto fault = replay->check_for_loss(folder, checkpoints->back())) return *fault;
   for (RoomState& state = replay->state();; state.run_tick()) {
     if (auto fault = replay->finish_tick()) return *fault;
     // A checkpoint that nothing follows is written again as it was, with its untold events.

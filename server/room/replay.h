@@ -24,7 +24,8 @@ class Replay {
   /// Reads the journal through once, so that damage is found before any tick is run.
   static Result<Replay> from_checkpoint(const RoomFolder& folder, uint64_t position,
                                         Hardware hardware);
-  /// The room as its last process left it. It has reached its end.
+  /// The room as its last process left it. It has reached its end. A journal that is lost is a
+  /// fault.
   static Result<Replay> recover(const RoomFolder& folder, Hardware hardware);
   /// The positions of a folder's checkpoints. A fault if it has none.
   static Result<std::vector<uint64_t>> checkpoints_in(const RoomFolder& folder);
@@ -42,12 +43,15 @@ class Replay {
   size_t hashes_compared() const { return hashes_compared_; }
   /// The first.
   const std::optional<Mismatch>& mismatch() const { return mismatch_; }
+  /// What followed the last sound entry.
+  const std::string& torn_tail() const { return torn_tail_; }
   std::vector<std::string> take_warnings() { return std::exchange(warnings_, {}); }
 
  private:
   Replay(std::unique_ptr<RoomState> state, const JournalReader& reader)
       : state_(std::move(state)), reader_(reader) {}
   MaybeFault survey(JournalReader reader);
+  MaybeFault check_for_loss(const RoomFolder& folder, uint64_t checkpoint) const;
   void compare(const std::string& stored_hash);
 
   std::unique_ptr<RoomState> state_;
@@ -62,6 +66,8 @@ class Replay {
   std::optional<uint64_t> last_agreed_tick_;
   std::optional<Mismatch> mismatch_;
   std::vector<std::string> warnings_;
+  std::string torn_tail_;
+  bool ends_in_an_emptied_segment_ = false;
 };
 
 }  // namespace hordewire

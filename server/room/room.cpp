@@ -86,7 +86,7 @@ void Room::note_client(const std::string& subject, bool joined, bool watches) {
 
 void Room::describe(RoomStats& stats) const {
   state_->describe(stats);
-  stats.disk_is_failing = recorder_ && recorder_->refuses_edits();
+  stats.disk_is_failing = recorder_ && recorder_->is_failing();
 }
 
 void Room::finish() {

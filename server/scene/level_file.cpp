@@ -66,7 +66,7 @@ Result<ImportedLevel> import_level(const std::filesystem::path& path, const v1::
   const std::string place = printable_path(path);
   const LevelFormat* format = format_of(path);
   if (!format) {
-    return invalid(place, "a level must be Moving AI .map, Tiled .tmx, .tmj or .json, or .obj");
+    return invalid(place, std::string(kLevelFormatsRead));
   }
   if (format->import != import_tiled && !settings.layers().empty()) {
     return invalid(place, "only a Tiled map has layers to name");

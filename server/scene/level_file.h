@@ -10,6 +10,9 @@
 
 namespace hordewire {
 
+inline constexpr std::string_view kLevelFormatsRead =
+    "a level must be Moving AI .map, Tiled .tmx, .tmj or .json, or .obj";
+
 /// By its extension.
 bool is_level_file(const std::filesystem::path& path);
 

@@ -184,7 +184,14 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
 Result<LoadedScene> load_scene(const std::filesystem::path& path, Hardware hardware) {
   if (!is_level_file(path)) {
     const Result<std::string> text = read_scene_file(path);
-    return text ? load_scene_text(*text, path, hardware) : text.fault();
+    if (!text) return text.fault();
+    Result<LoadedScene> scene = load_scene_text(*text, path, hardware);
+    if (scene || lower_case(path.extension().string()) == ".toml" || !path.has_extension())
+      return scene;
+    return invalid(
+        printable_path(path),
+        fmt::format("is not a file that can be read: a scene is .toml, and {} (as a scene: {})",
+                    kLevelFormatsRead, scene.fault().message));
   }
   Result<ImportedLevel> level = import_level(path, {});
   if (!level) return level.fault();

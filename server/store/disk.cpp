@@ -22,7 +22,7 @@ Fault cannot(const char* be_done, const FilePath& path, int error = errno) {
 class PosixFile final : public File {
  public:
   static Result<std::shared_ptr<PosixFile>> open(const FilePath& path, int flags) {
-    const int handle = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
+    const int handle = ::open(path.c_str(), flags | O_CLOEXEC, 0640);
     if (handle < 0) return cannot("written", path);
     return std::make_shared<PosixFile>(path, handle);
   }

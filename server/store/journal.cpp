@@ -131,9 +131,9 @@ bool Journal::is_broken() const {
   return broken_.has_value();
 }
 
-bool Journal::refuses_edits() const {
+bool Journal::is_failing() const {
   const std::lock_guard lock(mutex_);
-  return broken_ || behind_ || told_of_shortage_;
+  return broken_ || behind_ || told_of_shortage_ || checkpoint_failed_;
 }
 
 bool Journal::wants_last_checkpoint() const {
@@ -213,25 +213,27 @@ void Journal::write(const Batch& batch) {
 }
 
 // The old segment is synced first, so that after a power cut no later entry stands without it. With
-// no space for a new one, the old one goes on.
+// no space for a new one, the old one goes on, and the checkpoint is left out.
 void Journal::roll(const Batch& batch) {
   const size_t space = segment_space_ - segment_->size();
   MaybeFault fault = segment_->sync();
   std::shared_ptr<File> next;
-  if (const auto draft = fault ? *fault : folder_.draft_segment(batch.end, space)) {
-    if (!(fault = folder_.publish_segment(batch.end))) next = *draft;
-  }
+  const auto draft = fault ? *fault : folder_.draft_segment(batch.end, space);
+  if (draft && !(fault = folder_.publish_segment(batch.end))) next = *draft;
   const std::lock_guard lock(mutex_);
   if (next) {
     segment_space_ = next->size() + space;
     std::swap(segment_, next);
   }
-  lanes_.checkpoints([self = shared_from_this(), batch] { self->write_checkpoint(batch); });
+  const MaybeFault obstacle = draft ? fault : draft.fault();
+  lanes_.checkpoints(
+      [self = shared_from_this(), batch, obstacle] { self->write_checkpoint(batch, obstacle); });
   end_work(fault);
 }
 
-void Journal::write_checkpoint(const Batch& batch) {
-  const MaybeFault fault = folder_.write_checkpoint(batch.end, *batch.checkpoint);
+void Journal::write_checkpoint(const Batch& batch, const MaybeFault& obstacle) {
+  const MaybeFault fault =
+      obstacle ? obstacle : folder_.write_checkpoint(batch.end, *batch.checkpoint);
   if (!fault) prune(batch.end);
   // An open segment takes writes even when its folder has been deleted.
   const Result<RoomFolder::Contents> left =
@@ -241,6 +243,7 @@ void Journal::write_checkpoint(const Batch& batch) {
     spdlog::error("{}; the journal goes on from the last checkpoint", fault->text());
   const std::lock_guard lock(mutex_);
   spare_ = batch.checkpoint;
+  checkpoint_failed_ = fault.has_value();
   if (!has_a_checkpoint) break_down(*fault);
 }
 
@@ -249,16 +252,18 @@ MaybeFault Journal::mend(const stored::Checkpoint& checkpoint, uint64_t position
   std::shared_ptr<File> old = std::move(segment_);
   lock.unlock();
   old.reset();  // The checkpoint may need its reserve.
+  // The draft shows that nothing has been lost, if a crash comes before it is published.
+  const Result<std::shared_ptr<File>> draft = folder_.draft_segment(position, 0);
+  if (!draft) return draft.fault();
   if (auto fault = folder_.write_checkpoint(position, checkpoint)) return fault;
   lock.lock();
   written_ = position;
   lock.unlock();
-  const Result<std::shared_ptr<File>> draft = folder_.draft_segment(position, kReservedBytes);
-  MaybeFault fault = draft ? folder_.publish_segment(position) : draft.fault();
+  if (auto fault = folder_.publish_segment(position)) return fault;
   prune(position);
-  if (fault) return fault;
+  if (auto fault = (*draft)->reserve((*draft)->size() + kReservedBytes)) return fault;
   lock.lock();
-  told_of_shortage_ = false;
+  told_of_shortage_ = checkpoint_failed_ = false;
   segment_ = *draft;
   segment_space_ = segment_->size() + (credit_bytes_ = kReservedBytes);
   return {};

@@ -69,8 +69,8 @@ class Journal : public std::enable_shared_from_this<Journal> {
   /// Requires the room as it is after the last entry.
   void store(std::shared_ptr<stored::Checkpoint> checkpoint);
   bool is_broken() const;
-  /// Or will, once the reserve is used.
-  bool refuses_edits() const;
+  /// It refuses edits, or will once the reserve is used, or its last checkpoint failed.
+  bool is_failing() const;
   bool wants_last_checkpoint() const;
 
  private:
@@ -95,7 +95,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
   void write(const Batch& batch);
   void roll(const Batch& batch);
   MaybeFault mend(const stored::Checkpoint& checkpoint, uint64_t position);
-  void write_checkpoint(const Batch& batch);
+  void write_checkpoint(const Batch& batch, const MaybeFault& obstacle);
   void sync(File& segment);
   void prune(uint64_t position) const;
 
@@ -121,6 +121,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
   MaybeFault broken_;
   MaybeFault shortage_;
   bool told_of_shortage_ = false;
+  bool checkpoint_failed_ = false;
   bool working_ = false;
   bool progressed_ = false;
   bool unsynced_ = false;

@@ -36,7 +36,6 @@ Result<bool> JournalReader::reach_end(std::optional<uint64_t> next_segment) {
     if (segment_) return segment_->fault_here(gap);
     return Fault{FaultCode::kUnavailable, printable_path(folder_.path()), gap};
   }
-  // Only a crash just after a checkpoint leaves it so, and then nothing has been lost.
   if (!segment_ || segment_->header().format_version() == 0) {
     warning_ =
         fmt::format("{}: is missing or empty, so any edits after the checkpoint are lost",

@@ -19,6 +19,12 @@ class JournalReader {
   uint64_t position() const { return position_; }
   /// Requires an entry to have been read.
   const RecordReader& segment() const { return *segment_; }
+  /// At the end: the bytes after the last sound entry.
+  std::string_view torn_tail() const { return segment_ ? segment_->torn_tail() : ""; }
+  /// At the end: whether the last segment lacks even its header, which no crash leaves.
+  bool ends_in_an_emptied_segment() const {
+    return segment_ && segment_->header().format_version() == 0;
+  }
   /// At the end: what was torn or missing there, if anything was.
   const std::optional<std::string>& warning() const { return warning_; }
 

@@ -31,6 +31,7 @@ class RecordReader {
   Result<bool> next(google::protobuf::MessageLite& message);
   /// Once `next` has returned false: how many bytes it could not use.
   size_t torn_bytes() const { return bytes_.size() - offset_; }
+  std::string_view torn_tail() const { return std::string_view(bytes_).substr(offset_); }
   const stored::Header& header() const { return header_; }
   /// Names the file and the offset of the next record.
   Fault fault_here(const std::string& problem) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "proto/base/hash.h"
 #include "server/scene/file.h"
 
 namespace hordewire {
@@ -47,7 +48,10 @@ Result<RoomFolder::Contents> RoomFolder::contents() const {
     if (is_draft) name.remove_suffix(kDraftEnding.size());
     const std::optional<uint64_t> checkpoint = number_in(name, kCheckpointEnding);
     const std::optional<uint64_t> segment = number_in(name, kSegmentEnding);
-    if (!checkpoint && !segment && name != kAnswersName) {
+    if (is_draft && segment) found.drafted_segments.push_back(*segment);
+    if (whole_name == kHistoryMark || whole_name == kLossMark) {
+      (name == kHistoryMark ? found.keeps_history : found.accepts_loss) = true;
+    } else if (!checkpoint && !segment && name != kAnswersName) {
       found.has_foreign_files = true;
     } else if (is_draft) {
       found.drafts.push_back(whole_name);
@@ -138,10 +142,25 @@ MaybeFault RoomFolder::publish_segment(uint64_t position) const {
   return disk_->rename(draft_of(segment_path(position)), segment_path(position));
 }
 
+MaybeFault RoomFolder::mark_history() const {
+  const auto file = disk_->create(path_ / kHistoryMark);
+  return file ? (*file)->sync() : file.fault();
+}
+
+Result<FilePath> RoomFolder::keep_torn_tail(uint64_t position, std::string_view bytes) const {
+  Hasher hasher;
+  hasher.add_text(bytes);
+  const FilePath path = path_ / numbered(position, fmt::format("-{:016x}.torn", hasher.digest()));
+  if (const auto file = draft(path, bytes, 0); !file) return file.fault();
+  if (auto fault = disk_->rename(draft_of(path), path)) return *fault;
+  return path;
+}
+
 // Checkpoints go first, so that a crash leaves none without the journal that follows it.
 MaybeFault RoomFolder::prune(uint64_t position) const {
   const Result<Contents> found = contents();
   if (!found) return found.fault();
+  if (found->keeps_history) return {};
   std::vector<FilePath> needless;
   for (const uint64_t checkpoint : found->checkpoints) {
     if (checkpoint < position) needless.push_back(checkpoint_path(checkpoint));

@@ -12,13 +12,22 @@ namespace hordewire {
 /// many entries the journal had before it. Every call may block.
 class RoomFolder {
  public:
+  static constexpr std::string_view kHistoryMark = "keep-history";
+  static constexpr std::string_view kLossMark = "accept-loss";
+
   struct Contents {
     /// Positions, ascending.
     std::vector<uint64_t> checkpoints;
     std::vector<uint64_t> segments;
     /// What a crash left half written.
     std::vector<std::string> drafts;
+    /// The segments among those. Each is drafted before its checkpoint is written.
+    std::vector<uint64_t> drafted_segments;
     bool has_answers = false;
+    /// Nothing is deleted from a folder that has the file `kHistoryMark`.
+    bool keeps_history = false;
+    /// Somebody has made the file `kLossMark`, to start without a journal that is lost.
+    bool accepts_loss = false;
     bool has_foreign_files = false;
   };
 
@@ -39,6 +48,10 @@ class RoomFolder {
   /// A segment with space for so many bytes of entries. Nobody reads it until it is published.
   Result<std::shared_ptr<File>> draft_segment(uint64_t position, size_t space) const;
   MaybeFault publish_segment(uint64_t position) const;
+
+  MaybeFault mark_history() const;
+  /// Keeps the bytes that followed the last sound entry, and returns where.
+  Result<FilePath> keep_torn_tail(uint64_t position, std::string_view bytes) const;
 
   /// Deletes the checkpoints and segments that the checkpoint at `position` has made needless.
   MaybeFault prune(uint64_t position) const;

@@ -64,7 +64,13 @@ Result<std::vector<RoomFolder>> StateDir::rooms() const {
     const RoomFolder folder(disk_, path_ / name);
     const Result<RoomFolder::Contents> contents = folder.contents();
     if (!contents) return contents.fault();
-    if (contents->checkpoints.empty() && contents->segments.empty()) continue;
+    if (contents->checkpoints.empty() && contents->segments.empty()) {
+      // A room that is being made has a drafted segment before it has answers.
+      if (!contents->has_answers || !contents->drafted_segments.empty()) continue;
+      return Fault{FaultCode::kUnavailable, printable_path(folder.path()),
+                   "has lost its checkpoint and its journal; put them back, or to start without "
+                   "the room, delete the folder"};
+    }
     if (auto fault = disk_.check_writable(folder.path())) return *fault;
     folders.push_back(folder);
   }
@@ -100,14 +106,20 @@ MaybeFault StateDir::prepare(const std::string& room, const stored::Answers& ans
                  "is there already, and holds other files"};
   }
   if (auto fault = disk_.make_folder(folder.path())) return fault;
-  tidy(folder);
+  if (const auto draft = folder.draft_segment(0, 0); !draft) return draft.fault();
+  if (auto fault = keeps_history_ ? folder.mark_history() : MaybeFault()) return fault;
   return folder.write_answers(answers);
 }
 
 void StateDir::tidy(const RoomFolder& folder) {
   const Result<RoomFolder::Contents> contents = folder.contents();
   if (!contents) return;
-  for (const std::string& draft : contents->drafts) disk_.remove(folder.path() / draft);
+  // This draft is all that shows that no entry followed the checkpoint.
+  const std::string needed =
+      folder.segment_path(contents->checkpoints.back()).filename().string() + ".";
+  for (const std::string& draft : contents->drafts) {
+    if (!draft.starts_with(needed)) disk_.remove(folder.path() / draft);
+  }
   if (!contents->segments.empty()) disk_.sync(folder.segment_path(contents->segments.back()));
 }
 
@@ -132,12 +144,17 @@ MaybeFault StateDir::retire(const std::string& room, const stored::Answers& more
   const std::string name = fmt::format("{:012}-{}", ++last_closed_, folder_name_of(room));
   if (auto fault = disk_.rename(folder.path(), closed_path() / name)) return fault;
   closed_.push_back(name);
-  if (keeps_history_) return {};
   const RoomFolder closed(disk_, closed_path() / name);
+  if (const auto contents = closed.contents();
+      keeps_history_ || !contents || contents->keeps_history)
+    return {};
   delete_all_but_answers(closed);
   if (!has_answers) closed.write_answers(*answers);
-  for (; closed_.size() > kMostClosedRooms; closed_.pop_front())
-    disk_.remove(closed_path() / closed_.front());
+  for (; closed_.size() > kMostClosedRooms; closed_.pop_front()) {
+    const RoomFolder oldest(disk_, closed_path() / closed_.front());
+    if (const auto contents = oldest.contents(); contents && contents->checkpoints.empty())
+      disk_.remove(oldest.path());
+  }
   return {};
 }
 

@@ -13,7 +13,7 @@ namespace hordewire {
 /// Every call may block, and may come from any thread.
 class StateDir {
  public:
-  /// So many closed rooms keep the answers to their requests, unless all keep their history.
+  /// So many closed rooms keep the answers to their requests. Those with a history all stay.
   static constexpr size_t kMostClosedRooms = 1024;
 
   /// Makes the directory if need be, and keeps other servers out of it.
@@ -30,8 +30,13 @@ class StateDir {
 
   /// Makes the folder of a new room, which exists once it has a checkpoint.
   MaybeFault prepare(const std::string& room, const stored::Answers& answers);
-  /// Deletes what a crash left half written, and syncs what it left of the journal.
+  /// Deletes what a crash left half written, and syncs what it left of the journal. Requires a
+  /// folder that has a checkpoint.
   void tidy(const RoomFolder& folder);
+  /// A later loss is not accepted by the same mark.
+  void forget_accepted_loss(const RoomFolder& folder) {
+    disk_.remove(folder.path() / RoomFolder::kLossMark);
+  }
   /// Deletes a room that was prepared, and could not be stored.
   void abandon(const std::string& room) { disk_.remove(folder_of(room).path()); }
   /// The room will not come back. Requires that nothing writes to its folder.

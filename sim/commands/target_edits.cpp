@@ -24,6 +24,17 @@ void clear(Target& target, std::string_view field) {
   if (field == "path") target.path = {};
 }
 
+// The game's own collision may be tighter than the body, so the centre may go right up to a wall.
+// But half the body must be able to follow, or a player could hide in a crack that no strike
+// reaches.
+Vec2 end_of_move(const Level& level, Vec2 from, Vec2 wanted, double radius) {
+  if (!level.passable(from, wanted, Level::kRayRadiusM)) return level.slide(from, wanted, radius);
+  const double half = radius / 2;
+  if (level.passable(from, wanted, half)) return wanted;
+  const Vec2 reached = level.slide(from, wanted, half);
+  return length(reached - wanted) <= half ? wanted : reached;
+}
+
 }  // namespace
 
 void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
@@ -69,9 +80,7 @@ void move_target(World& world, const v1::MoveTarget& move) {
   if (level.solid_at(from) || level.clearance(from, 1) < Level::kRayRadiusM) {
     from = level.nearest_free(from, std::max(target.radius, 0.1)).value_or(from);
   }
-  // The game's own collision may be tighter than the body, so only the centre's way must be clear.
-  const bool clear_way = level.passable(from, wanted, Level::kRayRadiusM);
-  target.report(clear_way ? wanted : level.slide(from, wanted, target.radius), false);
+  target.report(end_of_move(level, from, wanted, target.radius), false);
   if (move.has_velocity()) give_velocity(target, velocity);
   if (move.has_facing_deg()) target.facing_turns = to_turns(move.facing_deg());
 }

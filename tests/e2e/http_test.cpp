@@ -39,6 +39,20 @@ class LiveHttp : public testing::Test {
   LiveServer server_{{"serve", dir_.write("yard.toml", scene_), "--client-timeout", "2"}};
 };
 
+TEST_F(LiveHttp, AChunkedBodyAndAWholeUrlAreReadAndTheConnectionGoesOn) {
+  RawSocket socket(server_.address());
+  socket.send(
+      "POST /v1/rooms/yard/list_agents HTTP/1.1\r\nTransfer-Encoding: Chunked\r\n\r\n"
+      "5\r\n{\"lim\r\n7;x\r\nit\": 2}\r\n0\r\nOrigin: http://example.com\r\n\r\n"
+      "GET http://localhost/v1/rooms HTTP/1.1\r\n\r\n");
+  const RawResponse first = socket.read_response();
+  EXPECT_EQ(first.json()["agents"].size(), 2);
+  EXPECT_THAT(
+      first.head,
+      testing::ContainsRegex("Date: [A-Z][a-z]{2}, [0-9]{2} [A-Z][a-z]{2} [0-9]{4} [0-9:]{8} GMT"));
+  EXPECT_EQ(socket.read_response().json()["rooms"].size(), 1);
+}
+
 TEST_F(LiveHttp, MalformedRequestsGetAClearErrorAndChangeNothing) {
   const std::string spawn = "POST /v1/rooms/yard/spawn HTTP/1.1\r\n";
   const std::string body = R"({"positions": [[1, 1]]})";
@@ -50,8 +64,17 @@ TEST_F(LiveHttp, MalformedRequestsGetAClearErrorAndChangeNothing) {
            {spawn + "Content-Length: -1\r\n\r\n", 400, "Content-Length"},
            {spawn + "Content-Length: 23\r\nContent-Length: 24\r\n\r\n" + body, 400,
             "Content-Length"},
-           {spawn + "Transfer-Encoding: chunked\r\n\r\n17\r\n" + body + "\r\n0\r\n\r\n", 411,
-            "send Content-Length"},
+           {spawn + "Transfer-Encoding: chunked\r\n\r\n16\r\n" + body + "\r\n0\r\n\r\n", 400,
+            "longer than its size"},
+           {spawn + "Transfer-Encoding: chunked\r\n\r\n1000001\r\n", 413, "16777216"},
+           {spawn + "Transfer-Encoding: chunked\r\n\r\n17\r\n" + body + "\r\n", 408, "in time"},
+           {spawn + "Transfer-Encoding: gzip, chunked\r\n\r\n", 501, "only be chunked"},
+           {spawn + "Content-Encoding: gzip\r\nContent-Length: 23\r\n\r\n" + body, 415,
+            "uncompressed"},
+           {"POST /v1/rooms/yard/spawn HTTP/1.0\r\nContent-Length: 23\r\n\r\n" + body, 403,
+            "--key-file"},
+           {"GET http://example.com/v1/rooms HTTP/1.1\r\nHost: localhost\r\n\r\n", 403,
+            "only to localhost"},
            {spawn + "Content-Length: 99999999999999\r\n\r\n" + body, 413, "16777216"},
            {spawn + "Content-Length: 24\r\n\r\n" + body, 408, "in time"},
            {spawn, 408, "in time"},

@@ -8,6 +8,7 @@
 #include "proto/schema/call.h"
 #include "proto/wire/bytes.h"
 #include "server/access/token.h"
+#include "server/http/chunked_body.h"
 #include "server/http/exchange.h"
 #include "server/session/session.h"
 #include "tests/support/fake_host.h"
@@ -271,8 +272,34 @@ std::vector<std::string_view> parts_of(std::string_view input) {
   return parts;
 }
 
+namespace {
+
+/// The input, as a chunked body, whole and a byte at a time.
+void fuzz_chunks(std::string_view input) {
+  constexpr size_t kLimit = 4096;
+  ChunkedBody whole(kLimit);
+  std::string rest(input);
+  const bool whole_fails = whole.read(rest).has_value();
+  ChunkedBody bytewise(kLimit);
+  std::string pending;
+  bool bytewise_fails = false;
+  for (size_t i = 0; i < input.size() && !bytewise_fails; ++i)
+    bytewise_fails = bytewise.read(pending += input[i]).has_value();
+  must_hold(whole.size() <= kLimit, "a body keeps to its limit");
+  must_hold(whole_fails == bytewise_fails && whole.is_complete() == bytewise.is_complete() &&
+                whole.take() == bytewise.take() && (whole_fails || rest == pending),
+            "how a body is cut into packets changes nothing");
+}
+
+std::vector<std::string> chunk_seeds() {
+  return {"2\r\n{}\r\n0\r\n\r\n", "A;x=y\r\n0123456789\r\n1\r\na\r\n0\r\nA: b\r\n\r\nGET"};
+}
+
+}  // namespace
+
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 6> kAll{{{"framing", fuzz_framing, framing_seeds},
+  static constexpr std::array<FuzzTarget, 7> kAll{{{"chunks", fuzz_chunks, chunk_seeds},
+                                                   {"framing", fuzz_framing, framing_seeds},
                                                    {"datagrams", fuzz_datagrams, datagram_seeds},
                                                    {"snapshots", fuzz_snapshots, snapshot_seeds},
                                                    {"commands", fuzz_commands, command_seeds},

@@ -108,7 +108,7 @@ TEST(Json, AFaultNamesItsPlaceAndCause) {
   for (const auto& [body, text] : std::vector<std::pair<std::string, std::string>>{
            {R"({"cuont": 1})", "cuont: unknown key; did you mean count?"},
            {R"({"count": 1.5})", "count: must be a whole number from 0 to 4294967295, not 1.5"},
-           {R"({"count": "7"})", "not the text \"7\""},
+           {R"({"count": "7a"})", "not the text \"7a\""},
            {R"({"count": 1, "Count": 2})", "given twice"},
            {R"({"positions": [[1, 2], [1, 2, 3]]})", "positions[1]: needs 2 numbers, not 3"},
            {R"({"positions": [[1, null]]})", "positions[0].y: must be a number, not null"},

@@ -117,7 +117,7 @@ TEST(Recovery, RoomsOfAnyNameComeBackAndClosedOnesDoNotWhateverIsRetried) {
 }
 
 TEST(Recovery, ACrashAtAnyPointOfCreatingOrClosingLeavesARoomWholeOrGone) {
-  for (size_t operations = 0; operations < 40; ++operations) {
+  for (size_t operations = 0; operations < 50; ++operations) {
     FakeNetwork net("", 1, storing(100));
     net.host.files.operations_left = operations;
     const bool made =
@@ -127,7 +127,7 @@ TEST(Recovery, ACrashAtAnyPointOfCreatingOrClosingLeavesARoomWholeOrGone) {
     EXPECT_EQ(net.hub.rooms().all().contains("test"), !closed) << operations;
     if (!made) net.http("PUT /v1/rooms/new", R"({"spawns": [{"positions": [[1, 1]]}]})");
     EXPECT_EQ(net.ok("POST /v1/rooms/new/status")["agents"], 1) << operations;
-    EXPECT_TRUE(closed || operations < 39);
+    EXPECT_TRUE(closed || operations < 49);
   }
 }
 
@@ -146,18 +146,78 @@ TEST(Recovery, AClosingThatTheDiskRefusesCanBeRepeatedAndOneOnAFullDiskIsRemembe
   EXPECT_EQ(net.hub.rooms().all().size(), 1);
 }
 
-TEST(Damage, AJournalThatIsMissingOrEmptyIsWarnedOf) {
-  FakeNetwork net("", 1, storing(100));
-  FakeDisk disk;
-  disk.contents = net.host.files.contents;
-  const RoomFolder folder(disk, "state/test");
-  EXPECT_THAT(Replay::recover(folder, {})->take_warnings(), testing::IsEmpty());
-  for (const bool exists : {true, false}) {
-    disk.remove(folder.segment_path(0));
-    ASSERT_TRUE(!exists || disk.create(folder.segment_path(0)));
-    EXPECT_THAT(Replay::recover(folder, {})->take_warnings(),
-                testing::ElementsAre(HasSubstr("is missing or empty")));
+TEST(Damage, ALostJournalStopsTheStartUntilTheLossIsAccepted) {
+  for (const bool keep : {false, true}) {
+    for (const bool emptied : {false, true}) {
+      FakeNetwork net("", 1, storing(100, keep));
+      net.ok(kSpawnRoute, kOneAgent);
+      ASSERT_FALSE(net.restart(Stop::kKill));
+      net.ok(kSpawnRoute, kOneAgent);
+      FakeDisk& disk = net.host.files;
+      std::map<std::string, std::string> before;
+      const MaybeFault fault = net.restart(Stop::kKill, [&] {
+        const RoomFolder folder(disk, "state/test");
+        const FilePath last = folder.segment_path(folder.contents()->segments.back());
+        emptied ? void(disk.create(last)) : void(disk.remove(last));
+        before = disk.snapshot();
+      });
+      EXPECT_THAT(fault.value().text(), HasSubstr(".journal: is missing or empty"));
+      EXPECT_TRUE(disk.snapshot() == before);
+      ASSERT_FALSE(
+          net.restart(Stop::kKill, [&] { EXPECT_TRUE(disk.create("state/test/accept-loss")); }));
+      EXPECT_EQ(status_of(net)["agents"], 1);
+      EXPECT_FALSE(disk.contents.contains("state/test/accept-loss"));
+    }
   }
+}
+
+TEST(Damage, ATornTailIsKeptAside) {
+  FakeNetwork net("", 1, storing(100));
+  net.ok(kSpawnRoute, kOneAgent);
+  ASSERT_FALSE(net.restart(Stop::kKill, [&] { net.host.files.newest(".journal") += "rubbish"; }));
+  EXPECT_EQ(net.host.files.newest(".torn"), "rubbish");
+}
+
+TEST(Recovery, ACrashAtAnyPointOfAStartLosesNothingAndStopsNoLaterStart) {
+  for (size_t operations = 0; operations < 30; ++operations) {
+    FakeNetwork net("", 1, storing(100));
+    net.ok(kSpawnRoute, kOneAgent);
+    net.run(1);
+    for (int crash = 0; crash < 2; ++crash)
+      net.restart(Stop::kPowerCut, [&] { net.host.files.operations_left = operations; });
+    ASSERT_FALSE(net.restart(Stop::kPowerCut)) << operations;
+    EXPECT_EQ(status_of(net)["agents"], 1);
+  }
+}
+
+TEST(DiskUse, AHistoryOutlivesAServerThatWasNotAskedToKeepIt) {
+  FakeNetwork keeper(siege(5), 1, storing(1, true));
+  keeper.run(3.5);
+  FakeNetwork net("", 1, storing(1));
+  ASSERT_FALSE(
+      net.restart(Stop::kKill, [&] { net.host.files.contents = keeper.host.files.contents; }));
+  net.run(3);
+  net.call("pause");
+  EXPECT_EQ(replayed_hash(net.host.files, true), status_of(net)["state_hash"].get<std::string>());
+  net.ok("DELETE /v1/rooms/test");
+  EXPECT_TRUE(
+      net.host.files.contents.contains("state/.closed/000000000001-test/000000000000.checkpoint"));
+}
+
+TEST(BadDisk, CheckpointsThatFailShowInTheMetrics) {
+  FakeNetwork net(siege(2000), 1, storing(1));
+  const auto shows = [&](const char* value) {
+    return net.http("GET /metrics")
+               .body.find(std::string("hordewire_disk_failing{room=\"test\"} ") + value) !=
+           std::string::npos;
+  };
+  net.host.files.capacity_bytes = net.host.files.used_bytes() + 1000;
+  net.run(3);
+  EXPECT_TRUE(shows("1"));
+  net.ok(kSpawnRoute, kOneAgent);
+  net.host.files.capacity_bytes = SIZE_MAX;
+  net.run(3);
+  EXPECT_TRUE(shows("0"));
 }
 
 TEST(Recovery, AFolderThatHoldsSomethingElseIsNeverTakenOrDeleted) {
@@ -264,6 +324,11 @@ TEST(Damage, AnyFileThatIsFlippedOrMissingStopsTheStartAndNothingIsTouched) {
       {"answers: is damaged at offset", [](FakeDisk& disk) { disk.newest("answers")[9] ^= 1; }},
       {"its checkpoint is missing",
        [](FakeDisk& disk) { disk.remove("state/test/000000000000.checkpoint"); }},
+      {"has lost its checkpoint and its journal",
+       [](FakeDisk& disk) {
+         disk.remove("state/test/000000000000.checkpoint");
+         disk.remove("state/test/000000000000.journal");
+       }},
       {"are missing",
        [](FakeDisk& disk) {
          (*disk.create("state/test/000000000099.journal"))->append(start_of_file(99));

@@ -40,6 +40,7 @@ std::unique_ptr<RoomPort> FakeHost::start_room(RoomSetup setup, Room::Output out
 }
 
 void FakeHost::run(Lane lane, std::function<void()> task) {
+  ++tasks_given[lane];
   if (lane < Lane::kJournal) return at(now_, std::move(task));
   Instant& free_at = lane_free_at_[lane];
   at(free_at = std::max(free_at, now_ + disk_delay()), std::move(task));

@@ -33,6 +33,7 @@ class FakeHost final : public Host {
   /// Sees each snapshot first.
   std::function<void(uint32_t epoch, const Snapshot&)> on_snapshot;
   size_t memory = 0;
+  std::map<Lane, size_t> tasks_given;
   FakeDisk files;
   /// How long the next task on the disk waits.
   std::function<Duration()> disk_delay = [] { return Duration(); };

@@ -25,6 +25,16 @@ test("a selector with an empty list selects nobody", () => {
   assert.deepEqual(command?.despawn?.agents, { all: false, target: "" });
 });
 
+test("a selector with no ids says all, and one that is ambiguous is refused", () => {
+  const sent = (agents: v1.SelectorInit) => roundTrip({ despawn: { agents } })?.despawn?.agents;
+  assert.equal(sent({ profiles: ["imp"] })?.all, true);
+  assert.equal(sent({ ids: [1], profiles: ["imp"] })?.all, false);
+  assert.equal(sent({})?.all, false);
+  const place = "commands[0].despawn.agents";
+  assert.throws(() => sent({ ids: [1], states: [] }), { field: `${place}.states` });
+  assert.throws(() => sent({ profiles: ["imp"], target: "" }), { field: `${place}.target` });
+});
+
 test("an empty list in a patch empties the old one", () => {
   const profile = { lineOfSight: { obstacleTags: [] } };
   assert.deepEqual(roundTrip({ setProfile: { name: "a", profile } })?.setProfile?.clear, [

@@ -119,14 +119,37 @@ function fromPlain(type: DescMessage, plain: unknown, path: string): ReflectMess
       throw error instanceof HordewireError ? error : invalid(place, (error as Error).message);
     }
   }
-  // Protobuf cannot tell an empty list from none. A list of hits may well be empty, and must then
-  // not select by the other fields alone; and a patch empties a list through its `clear`.
-  if (type.name === "Selector" && Object.values(plain).some(isEmptyList)) return reflect(type);
+  if (type.name === "Selector") return settleSelector(message, plain as Fields, path);
+  // Protobuf cannot tell an empty list from none, so a patch empties a list through its `clear`.
   const clear = type.field.clear;
   if (clear?.fieldKind === "list") {
     for (const name of emptyLists(type, plain)) message.get(clear).add(name);
   }
   return message;
+}
+
+/** A list of hits may well be empty, and must then not select by the other fields alone. */
+function settleSelector(selector: ReflectMessage, plain: Fields, path: string): ReflectMessage {
+  const hasIds = isList(plain.ids) && plain.ids.length > 0;
+  const empty = Object.keys(plain).find((key) => isEmptyList(plain[key]));
+  if (empty && hasIds) {
+    throw invalid(
+      `${path}.${empty}`,
+      "is an empty list, so none of the ids would be selected; leave it out",
+    );
+  }
+  if (empty) return reflect(selector.desc);
+  if (hasIds || plain.all || !selector.fields.some((field) => selector.isSet(field)))
+    return selector;
+  // A saved scene spells out every blank field.
+  if (plain.target === "" && !path.includes(".script[")) {
+    throw invalid(
+      `${path}.target`,
+      "is empty, which could mean nobody or anybody; leave it out, or set all",
+    );
+  }
+  selector.set(selector.desc.field.all as DescField, true);
+  return selector;
 }
 
 function setField(message: ReflectMessage, field: DescField, value: unknown, path: string): void {

@@ -1,0 +1,57 @@
+#include "proto/schema/selector_rules.h"
+
+namespace hordewire {
+namespace {
+
+bool lacks_all(const v1::Selector& selector) {
+  return selector.ids().empty() && !selector.all() && selector.ByteSizeLong() > 0;
+}
+
+const v1::Selector& edited_by(const v1::Command& command) {
+  if (command.has_despawn()) return command.despawn().agents();
+  return command.has_impulse() ? command.impulse().agents() : command.update_agents().agents();
+}
+
+MaybeFault check_edits(const google::protobuf::RepeatedPtrField<v1::Command>& commands,
+                       const char* list) {
+  for (int i = 0; i < commands.size(); ++i) {
+    const v1::Command& command = commands[i];
+    const MaybeFault fault =
+        lacks_all(edited_by(command))
+            ? invalid("agents",
+                      "has no ids, which may be an empty list of hits; to select by the other "
+                      "fields alone, also set all")
+            : check_edits(command.create_room().script(), "script");
+    if (fault) return fault->within(field_of(command)->name()).within(list, i);
+  }
+  return {};
+}
+
+}  // namespace
+
+MaybeFault settle_selector(const Json& json, bool in_scene, v1::Selector& selector) {
+  std::string blank;
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_array() && value.empty()) {
+      if (!selector.ids().empty())
+        return invalid(key, "is an empty list, so none of the ids would be selected; leave it out");
+      selector.Clear();
+      return {};
+    }
+    if (value.is_null() || value == "") blank = key;
+  }
+  if (!lacks_all(selector)) return {};
+  if (!blank.empty() && !in_scene) {
+    return invalid(blank,
+                   "is null or empty, which could mean nobody or anybody; leave it out, or set all "
+                   "to select by the other fields");
+  }
+  selector.set_all(true);
+  return {};
+}
+
+MaybeFault check_selectors(const v1::Request& request) {
+  return check_edits(request.commands(), "commands");
+}
+
+}  // namespace hordewire
