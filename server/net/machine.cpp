@@ -5,7 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
+
+#include "proto/base/limits.h"
+#include "proto/base/text.h"
 
 namespace hordewire {
 namespace {
@@ -24,40 +28,64 @@ size_t number_in(const std::filesystem::path& file) {
   return std::ifstream(file) >> number ? number : SIZE_MAX;
 }
 
-/// The least that `limit(folder)` gives from the root down to the process's own group. A container
-/// sees its group as the root; a service of systemd does not.
-size_t least_limit(const std::filesystem::path& cgroups, auto limit) {
-  size_t least = limit(cgroups);
-  std::ifstream groups("/proc/self/cgroup");
+/// The least that `limit(folder)` gives from `root` down to the process's own group, which follows
+/// `controller` in `membership`. A container sees its group as the root; a service does not.
+size_t least_limit(const std::filesystem::path& root, const std::filesystem::path& membership,
+                   std::string_view controller, auto limit) {
+  size_t least = limit(root);
+  std::ifstream groups(membership);
   for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    std::filesystem::path folder = cgroups;
-    for (const auto& part : std::filesystem::path(line.substr(4)))
+    const size_t first = line.find(':') + 1;
+    const size_t second = line.find(":/", first);
+    if (second == std::string::npos) continue;
+    const auto controllers = split(std::string_view(line).substr(first, second - first), ',');
+    if (controller.empty() ? !controllers.empty()
+                           : std::ranges::count(controllers, controller) == 0)
+      continue;
+    std::filesystem::path folder = root;
+    for (const auto& part : std::filesystem::path(line.substr(second + 2)))
       least = std::min(least, limit(folder /= part));
   }
   return least;
 }
 
-}  // namespace
-
-size_t usable_cpus(const std::filesystem::path& cgroups) {
-  cpu_set_t affinity;
-  const bool known = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
-  const size_t quota = least_limit(cgroups, [](const std::filesystem::path& folder) {
-    std::ifstream version2(folder / "cpu.max");
-    std::ifstream version1(folder / "cpu/cpu.cfs_quota_us");
-    std::ifstream period(folder / "cpu/cpu.cfs_period_us");
-    return std::min(quota_cpus(version2, version2), quota_cpus(version1, period));
-  });
-  return std::min(known ? static_cast<size_t>(CPU_COUNT(&affinity)) : 1, quota);
+/// Nomad's default driver mounts no cgroup files, but gives a task's limit in MiB. With
+/// oversubscription, the second variable is the one that is enforced.
+size_t nomad_memory_bytes() {
+  size_t mib = 0;
+  for (const char* name : {"NOMAD_MEMORY_LIMIT", "NOMAD_MEMORY_MAX_LIMIT"}) {
+    const char* value = std::getenv(name);
+    mib = std::max<size_t>(mib, parse_number<uint32_t>(value ? value : "").value_or(0));
+  }
+  return mib > 0 ? mib * kMiB : SIZE_MAX;
 }
 
-size_t usable_memory_bytes(const std::filesystem::path& cgroups) {
-  const size_t limit = least_limit(cgroups, [](const std::filesystem::path& folder) {
-    return std::min(number_in(folder / "memory.max"),
-                    number_in(folder / "memory/memory.limit_in_bytes"));
+}  // namespace
+
+size_t usable_cpus(const std::filesystem::path& cgroups, const std::filesystem::path& membership) {
+  cpu_set_t affinity;
+  const bool known = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
+  const size_t version2 = least_limit(cgroups, membership, "", [](const auto& folder) {
+    std::ifstream both(folder / "cpu.max");
+    return quota_cpus(both, both);
   });
-  return std::min(limit, static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)));
+  const size_t version1 = least_limit(cgroups / "cpu", membership, "cpu", [](const auto& folder) {
+    std::ifstream quota(folder / "cpu.cfs_quota_us");
+    std::ifstream period(folder / "cpu.cfs_period_us");
+    return quota_cpus(quota, period);
+  });
+  return std::min({known ? static_cast<size_t>(CPU_COUNT(&affinity)) : 1, version2, version1});
+}
+
+size_t usable_memory_bytes(const std::filesystem::path& cgroups,
+                           const std::filesystem::path& membership) {
+  const size_t version2 = least_limit(
+      cgroups, membership, "", [](const auto& folder) { return number_in(folder / "memory.max"); });
+  const size_t version1 =
+      least_limit(cgroups / "memory", membership, "memory",
+                  [](const auto& folder) { return number_in(folder / "memory.limit_in_bytes"); });
+  return std::min({version2, version1, nomad_memory_bytes(),
+                   static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE))});
 }
 
 size_t resident_memory_bytes() {

@@ -32,7 +32,8 @@ Vec2 end_of_move(const Level& level, Vec2 from, Vec2 wanted, double radius) {
   const double half = radius / 2;
   if (level.passable(from, wanted, half)) return wanted;
   const Vec2 reached = level.slide(from, wanted, half);
-  return length(reached - wanted) <= half ? wanted : reached;
+  const bool is_wedged = level.clearance(reached, half) < half - Level::kRayRadiusM;
+  return !is_wedged && length(reached - wanted) <= half ? wanted : reached;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The server outlives what its surroundings do to its log and its start.
+// The server outlives what its surroundings do to its log and its start, and knows its limits.
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
@@ -8,6 +8,7 @@
 
 #include <csignal>
 
+#include "server/net/machine.h"
 #include "tests/e2e/programs.h"
 #include "tests/e2e/sockets.h"
 
@@ -49,6 +50,20 @@ TEST(Surroundings, ASighupDuringTheStartIsHeldAndStateIsNotReadableByAll) {
     EXPECT_EQ(file.status().permissions() & std::filesystem::perms::others_all,
               std::filesystem::perms::none);
   }
+}
+
+TEST(Surroundings, TheMemoryLimitOfANomadTaskOrOfAVersionOneGroupIsKnown) {
+  const TempDir dir;
+  std::filesystem::create_directories(dir / "memory/jobs/match");
+  dir.write("memory/jobs/match/memory.limit_in_bytes", "5000000\n");
+  EXPECT_EQ(
+      usable_memory_bytes(dir / "", dir.write("own", "4:cpu:/\n3:blkio,memory:/jobs/match\n")),
+      5'000'000);
+
+  Process server({"/usr/bin/env", "NOMAD_MEMORY_LIMIT=250", HORDEWIRE_BIN "/hordewire", "serve",
+                  "--listen", "127.0.0.1:0"});
+  server.line();
+  EXPECT_THAT(server.log(), testing::HasSubstr("200 MiB of memory"));
 }
 
 TEST(Surroundings, AnUnknownKindOfLevelGetsTheListOfThoseThatAreRead) {

@@ -51,6 +51,26 @@ TEST_F(TiledWalls, TheFirstStepThatFindsAnythingDecides) {
             "2 Trees");
 }
 
+TEST_F(TiledWalls, ANameThatMayMeanSomethingElseDoesNotDisplaceTheWalls) {
+  const std::string walls = layer_with("Walls", {1, 1});
+  for (const std::string& other :
+       {objects(box(), "Camera Boundaries"), layer_with("Solid Color BG", {2, 2}),
+        objects(box("name='wall torch'"), "Props")}) {
+    EXPECT_EQ(guess(tileset("") + walls + other), "3 Walls");
+  }
+  EXPECT_EQ(guess(objects(box(), "Collision") + objects(box(), "Camera Boundaries")),
+            "1 Collision");
+}
+
+TEST_F(TiledWalls, AGuessThatPassesOverOtherWallsNamesThem) {
+  const std::string set = tileset(tile_with(box(), 1));
+  const std::string collisions = objects(box(), "Collisions");
+  EXPECT_THAT(load("a.tmx", tmx(set + layer_with("Trees", {2, 2}, 2) + collisions))->warnings,
+              ElementsAre(HasSubstr(R"(from "Collisions", but "Trees" may hold some too)")));
+  EXPECT_THAT(load("a.tmx", tmx(set + layer_with("Walls", {1, 1}) + collisions))->warnings,
+              ElementsAre());
+}
+
 TEST_F(TiledWalls, TheSecondStepTakesOnlyWhatIsMarked) {
   const std::string set = tileset("<tile id='1'>" + property("Solid", "1") + "</tile>" +
                                   "<tile id='2' type='Wall'/>" + tile_with("<object x='3'/>", 3));

@@ -15,6 +15,11 @@ void report_choice(const WallChoice& choice, bool guessed, ImportedLevel& level)
     report.layers.push_back(chosen.layer->path);
   if (!report.layers.empty()) {
     report.summary = fmt::format("{} ({})", list_of(report.layers), choice.reason());
+    if (choice.passed_over().empty()) return;
+    level.warn(
+        fmt::format("the walls were taken from {}, but {} may hold some too; name them in a "
+                    "scene's level.layers",
+                    list_of(report.layers), list_of(choice.passed_over())));
     return;
   }
   report.summary = level.endless ? "none" : "only the map's edge";

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <unordered_set>
 
 #include "proto/base/text.h"
 #include "server/scene/imported_level.h"
@@ -40,7 +42,7 @@ bool is_wall_word(const std::string& word) {
   return is_collision_word(word) || word == "wall" || word == "obstacle";
 }
 
-enum class Verdict : uint8_t { kSilent, kNo, kYes };
+enum class Verdict : uint8_t { kSilent, kNo, kPerhaps, kYes };
 
 /// What `name` says with its first word that is `wanted`.
 Verdict verdict_of(std::string_view name, bool (*wanted)(const std::string&)) {
@@ -54,6 +56,23 @@ Verdict verdict_of(std::string_view name, bool (*wanted)(const std::string&)) {
 
 bool names_a_wall(std::string_view name) { return verdict_of(name, is_wall_word) == Verdict::kYes; }
 
+/// "North wall" is a wall, and "wall torch" may not be.
+bool ends_with_a_wall_word(std::string_view name) {
+  std::string last;
+  for (std::string word; !(word = take_name_word(name)).empty();) last = word;
+  return is_wall_word(last);
+}
+
+/// "Solid Color BG" and "Camera Boundaries" use a collision word in its everyday sense.
+bool is_doubtful(std::string_view name) {
+  size_t words = 0;
+  for (std::string word; !(word = take_name_word(name)).empty();) {
+    if (word.starts_with("colli")) return false;
+    words += word == "is" || word == "layer" || word == "tiles" || word == "objects" ? 0 : 1;
+  }
+  return words > 1;
+}
+
 bool is_collision_flag(const TiledProperties::value_type& property) {
   return property.second && verdict_of(property.first, is_collision_word) == Verdict::kYes;
 }
@@ -61,6 +80,7 @@ bool is_collision_flag(const TiledProperties::value_type& property) {
 /// Leaves its group aside.
 Verdict collision_verdict(const TiledLayer& layer) {
   Verdict verdict = verdict_of(layer.name, is_collision_word);
+  if (verdict == Verdict::kYes && is_doubtful(layer.name)) verdict = Verdict::kPerhaps;
   for (const auto& [name, value] : layer.properties) {
     const Verdict said = verdict_of(name, is_collision_word);
     if (said == Verdict::kYes) verdict = std::max(verdict, value ? Verdict::kYes : Verdict::kNo);
@@ -127,21 +147,48 @@ MaybeFault WallChoice::take_named(const v1::LevelFile& settings) {
   return {};
 }
 
-void WallChoice::guess() {
-  for (const GuessStep step : {kCollisionLayers, kMarkedThings, kWallLayers}) {
-    step_ = step;
-    // A layer that says nothing for itself is what its group is.
-    std::unordered_map<const TiledLayer*, Verdict> verdicts;
-    for (const TiledLayer& layer : map_->layers) {
-      const Verdict own = step == kWallLayers ? wall_verdict(layer) : collision_verdict(layer);
-      const Verdict verdict = own == Verdict::kSilent ? verdicts[layer.group] : own;
-      verdicts[&layer] = verdict;
-      if (step == kMarkedThings ? verdict != Verdict::kNo : verdict == Verdict::kYes)
-        take_if_any_wall(layer, {});
+std::vector<WallChoice::Layer> WallChoice::find_by(int step, bool if_sure) {
+  step_ = step;
+  if_sure_ = if_sure;
+  // A layer that says nothing for itself is what its group is.
+  std::unordered_map<const TiledLayer*, Verdict> verdicts;
+  for (const TiledLayer& layer : map_->layers) {
+    const Verdict own = step == kWallLayers ? wall_verdict(layer) : collision_verdict(layer);
+    const Verdict verdict = own == Verdict::kSilent ? verdicts[layer.group] : own;
+    verdicts[&layer] = verdict;
+    if (step == kMarkedThings ? verdict != Verdict::kNo
+                              : verdict >= (if_sure ? Verdict::kYes : Verdict::kPerhaps)) {
+      take_if_any_wall(layer, {});
     }
-    if (!layers_.empty()) return;
   }
-  step_ = 0;
+  return std::exchange(layers_, {});
+}
+
+void WallChoice::guess() {
+  using Try = std::pair<int, bool>;
+  constexpr std::array kTries{Try{kCollisionLayers, true}, Try{kMarkedThings, true},
+                              Try{kWallLayers, true}, Try{kCollisionLayers, false},
+                              Try{kMarkedThings, false}};
+  std::vector<Layer> chosen;
+  int chosen_step = 0;
+  std::vector<const TiledLayer*> others;
+  for (const auto& [step, if_sure] : kTries) {
+    // Beside a layer of collisions, one called Walls is only their art.
+    if (chosen_step == kCollisionLayers && step == kWallLayers) continue;
+    const std::vector<Layer> found = find_by(step, if_sure);
+    for (const Layer& candidate : found) others.push_back(candidate.layer);
+    if (chosen_step != 0 || found.empty()) continue;
+    chosen = step == kMarkedThings ? find_by(step, false) : found;
+    chosen_step = step;
+  }
+  step_ = chosen_step;
+  if_sure_ = false;
+  layers_ = std::move(chosen);
+  std::unordered_set<const TiledLayer*> named;
+  for (const Layer& taken : layers_) named.insert(taken.layer);
+  for (const TiledLayer* other : others) {
+    if (named.insert(other).second) passed_over_.push_back(other->path);
+  }
 }
 
 void WallChoice::take_if_any_wall(const TiledLayer& layer, const v1::LevelLayer& settings) {
@@ -174,7 +221,9 @@ bool WallChoice::takes(const TileUse& use) const {
 
 bool WallChoice::takes(const TiledObject& object) const {
   if (!object.has_substance()) return false;
-  if (step_ != kMarkedThings || names_a_wall(object.name) || names_a_wall(object.type) ||
+  const bool is_named =
+      names_a_wall(object.name) && (!if_sure_ || ends_with_a_wall_word(object.name));
+  if (step_ != kMarkedThings || is_named || names_a_wall(object.type) ||
       std::ranges::any_of(object.properties, is_collision_flag)) {
     return true;
   }

@@ -27,6 +27,8 @@ class WallChoice {
   const std::vector<Layer>& layers() const { return layers_; }
   /// Of the guess, or 0 if the layers were named or nothing was found.
   int step() const { return step_; }
+  /// The paths of the other layers that a guess could have taken.
+  const std::vector<std::string>& passed_over() const { return passed_over_; }
   /// Why these, in a few words.
   std::string reason() const;
 
@@ -38,6 +40,9 @@ class WallChoice {
   explicit WallChoice(const TiledMap& map) : map_(&map) {}
   MaybeFault take_named(const v1::LevelFile& settings);
   void guess();
+  /// What one step of the guess finds. With `if_sure`, names that may mean something else do not
+  /// count.
+  std::vector<Layer> find_by(int step, bool if_sure);
   void take_if_any_wall(const TiledLayer& layer, const v1::LevelLayer& settings);
 
   /// What a tile says of itself, worked out once.
@@ -49,7 +54,9 @@ class WallChoice {
 
   const TiledMap* map_;
   int step_ = 0;
+  bool if_sure_ = false;
   std::vector<Layer> layers_;
+  std::vector<std::string> passed_over_;
   mutable std::unordered_map<const TiledTile*, TileMarks> tile_marks_;
 };
 
