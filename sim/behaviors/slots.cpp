@@ -122,12 +122,13 @@ class Contest {
                       ? Rect::kInfinity
                       : travel(who, held) + rank(held, inner) - profile.surround.reassign_threshold;
     if (range - inner - layout_.slots.back().depth > reach) return;
+    const bool is_in_second_ring = held >= 0 && layout_.slots[held].ring == 1;
     int pick = -1;
     const int first = is_cramped(who) ? 0 : layout_.stand_ins;
     for (int slot = first; slot < std::ssize(seats_); ++slot) {
       const SlotLayout::Slot& candidate = layout_.slots[slot];
       if (kRingCost * inner * candidate.ring >= best) break;
-      const bool moves_up = candidate.ring == 0 && held >= 0 && layout_.slots[held].ring == 1;
+      const bool moves_up = is_in_second_ring && candidate.ring == 0;
       const double most = std::min(moves_up ? Rect::kInfinity : reach, best - rank(slot, inner));
       const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
       if (length_sq(way) >= most * std::abs(most)) continue;

@@ -73,6 +73,9 @@ HWY_INLINE Bearing bearing_of(const Contact& contact) {
           contact.shift};
 }
 
+/// `kNudges` may be false if no lane has a limit on its nudge, which spares every contact some
+/// work.
+template <bool kNudges>
 HWY_INLINE void meet(const Block& block, const Walker& self, Bearing bearing, Sums& sums) {
   const int32_t other = block.at + bearing.shift;
   const Vec n = bearing.normal;
@@ -105,11 +108,13 @@ HWY_INLINE void meet(const Block& block, const Walker& self, Bearing bearing, Su
   const Float shrink = max(self.shyness - gap * self.shyness_per_m, 0.F) * share;
   sums.pull = sums.pull + n * (weight * allowed - shrink);
   const Mask blocks = counts & (ahead > kAheadCosine);
-  const Float limit = pick(yields, allowed, allowed + self.nudge);
-  sums.free_speed = min(sums.free_speed, pick(blocks, limit, splat(kUnlimited)));
+  const Float limit = kNudges ? pick(yields, allowed, allowed + self.nudge) : allowed;
+  sums.free_speed =
+      min(sums.free_speed, pick(kNudges ? blocks : blocks & yields, limit, splat(kUnlimited)));
 }
 
 /// Each bearing is taken a turn early, so that nothing waits for its root and its division.
+template <bool kNudges>
 HWY_INLINE void meet_all(const Block& block, const Walker& self, std::span<const Contact> contacts,
                          Sums& sums) {
   if (contacts.empty()) return;
@@ -117,7 +122,7 @@ HWY_INLINE void meet_all(const Block& block, const Walker& self, std::span<const
   for (size_t i = 1; i <= contacts.size(); ++i) {
     const Bearing bearing = next;
     next = bearing_of(contacts[std::min(i, contacts.size() - 1)]);
-    meet(block, self, bearing, sums);
+    meet<kNudges>(block, self, bearing, sums);
   }
 }
 

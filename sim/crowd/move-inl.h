@@ -88,9 +88,11 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
       .nudge = pick(rests, splat(kNudgeSpeed), splat(kUnlimited))};
 
   Sums sums = no_neighbors();
-  meet_all(self, walker, finder.find(self), sums);
+  const std::span<const Contact> contacts = finder.find(self);
+  any(rests) ? meet_all<true>(self, walker, contacts, sums)
+             : meet_all<false>(self, walker, contacts, sums);
   for (Contact contact; HWY_UNLIKELY(finder.next_pair(self, contact));) {
-    meet(self, walker, bearing_of(contact), sums);
+    meet<true>(self, walker, bearing_of(contact), sums);
   }
 
   const Vec chosen = choose_velocity(walker, sums, wish, wish_speed, calm, self.max_speed);
