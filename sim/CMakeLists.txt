@@ -10,7 +10,7 @@ hordewire_library(hordewire_tick
     behaviors/idle.cpp behaviors/line_of_sight.cpp behaviors/make_way.cpp behaviors/orbit.cpp
     behaviors/out_of_sight.cpp behaviors/planner.cpp behaviors/pressing.cpp behaviors/ranged.cpp
     behaviors/right_of_way.cpp behaviors/routing.cpp behaviors/slots.cpp behaviors/strike.cpp
-    behaviors/target_choice.cpp
+    behaviors/target_choice.cpp behaviors/wedging.cpp
     crowd/collisions.cpp crowd/column.cpp crowd/crowd.cpp crowd/key_sorter.cpp crowd/rows.cpp
     history/history.cpp history/poses.cpp
     level/level.cpp level/rescue.cpp level/shape.cpp level/wall_index.cpp

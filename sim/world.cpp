@@ -5,6 +5,7 @@
 #include "sim/behaviors/right_of_way.h"
 #include "sim/behaviors/senses.h"
 #include "sim/behaviors/strike.h"
+#include "sim/behaviors/wedging.h"
 #include "sim/crowd/collisions.h"
 
 namespace hordewire {
@@ -62,6 +63,7 @@ void World::substep() {
   sense(step);
   settle_right_of_way(step);
   stop_futile_pressing(step, routes_);
+  free_the_wedged(step);
   on_phase_end(Phase::kSense);
   slots_.solve(step);
   on_phase_end(Phase::kSlots);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/waking.h"
 #include "sim/route/follower.h"
 
 namespace hordewire {
@@ -186,10 +187,8 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   if (rousings == passage::kRousings.most()) return;
   // Calm agents can lock in an arch across a door. Those at its front jostle until it breaks.
   const double spare_gain = gain - kGainForEachRousingM * rousings;
-  if (at_rest && spare_gain >= kToStart.gain_m && chooser.is_at_the_front(here)) {
-    crowd.stalled[self.index] = 0;
-    passage::note_rousing(word);
-  }
+  if (at_rest && spare_gain >= kToStart.gain_m && chooser.is_at_the_front(here))
+    wake(crowd, self.index);
   if (spare_gain < least.gain_m || distance < kNearestDetourM ||
       node.total <= distance * PricedField::kPerMeter) {
     return;
@@ -202,7 +201,7 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   take(self, Detour::kRoundCrowd, *waypoint);
   // Each change of mind wakes an agent, so one that wavers on the spot would never be at rest.
   const bool counts = scramble(crowd.id[self.index] + self.step.number) % kStartsForARousing == 0;
-  if (at_rest || (!is_on_one && counts)) passage::note_rousing(word);
+  if (at_rest || (!is_on_one && counts)) count_waking(crowd, self.index);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "sim/behaviors/agent.h"
+#include "sim/behaviors/waking.h"
 
 namespace hordewire {
 namespace {
@@ -22,7 +23,8 @@ void check(const Agent& self, const Routes& routes) {
       routes.walls_changed_lately({self.position, self.position})) {
     return passage::kPressed.set(word, 0);
   }
-  const bool presses = length(get(crowd.velocity, self.index)) > kPressingSpeed;
+  const bool presses = length(get(crowd.velocity, self.index)) > kPressingSpeed ||
+                       length(get(crowd.moved, self.index)) > kPressingSpeed;
   if (pressed + (presses ? 1 : 0) < passage::kGivenUp)
     return passage::kPressed.set(word, pressed + (presses ? 1 : 0));
 
@@ -37,9 +39,8 @@ void check(const Agent& self, const Routes& routes) {
   const int32_t hemmed = (neighbors + (stranded ? 4 : 0)) % (1 << passage::kHemmed.count);
   // While it slides back out of those whom it has pressed, the change is of its own making.
   const bool changed = pressed == passage::kGivenUp && hemmed != passage::kHemmed.get(word) &&
-                       get(crowd.moved, self.index) == Vec2{} &&
-                       passage::kRousings.get(word) < passage::kRousings.most();
-  if (changed) passage::note_rousing(word);
+                       get(crowd.moved, self.index) == Vec2{} && can_be_woken(crowd, self.index);
+  if (changed) count_waking(crowd, self.index);
   const bool tries_on = others_get_on || changed || (neighbors == 0 && !stranded);
   passage::kPressed.set(word, tries_on ? passage::kGivenUp / 2 : passage::kGivenUp);
   passage::kHemmed.set(word, hemmed);
@@ -57,7 +58,8 @@ void stop_futile_pressing(const Step& step, const Routes& routes) {
   const auto is_due = [&](size_t i) {
     const int pushes =
         static_cast<int>(crowd.stalled[i] > kCalmDelaySeconds) &
-        static_cast<int>(std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) >
+        static_cast<int>(std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) +
+                             std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) >
                          kPressingSpeed);
     const int turn = static_cast<int>(((crowd.id[i] + now) & mask) == 0);
     return turn & (pushes | static_cast<int>(passage::kPressed.get(crowd.passage[i]) != 0));

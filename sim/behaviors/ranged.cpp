@@ -33,6 +33,11 @@ bool has_clear_shot(const Level& level, Vec2 spot, const Target& target) {
          level.clear_sight(spot, target.anchor, {});
 }
 
+bool shoots_across(const Level& level, Vec2 spot, const Target& target) {
+  return !level.passable(spot, target.anchor, Level::kRayRadiusM) &&
+         level.clear_sight(spot, target.anchor, {});
+}
+
 bool can_take_aim(const Agent& self, const Target& target) {
   const Level& level = self.step.level;
   const Profile::Surround& surround = self.profile.surround;

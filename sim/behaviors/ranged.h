@@ -11,6 +11,10 @@ namespace hordewire {
 /// Whether a body at `spot` sees `target`, and still would if it were jostled a little aside.
 bool has_clear_shot(const Level& level, Vec2 spot, const Target& target);
 
+/// Whether a body at `spot` sees `target` over something that it cannot cross, such as a river. An
+/// agent that does keeps to such spots, and so stays on its own bank.
+bool shoots_across(const Level& level, Vec2 spot, const Target& target);
+
 /// Whether it can walk straight to a place in the band that has a clear shot: its own, or the
 /// nearest.
 bool can_take_aim(const Agent& self, const Target& target);

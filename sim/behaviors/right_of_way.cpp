@@ -11,6 +11,8 @@ namespace {
 constexpr double kLanePriority = 0.33;
 /// Neighbours decide in different steps. One that got heavy at once would run over the next.
 constexpr double kPriorityPerSecond = 0.25;
+/// One that works its way out of a niche stops when its priority has worn down to this.
+constexpr double kLeastShoulderingPriority = 0.34;
 
 void decide(const Agent& self, bool several_bands) {
   int32_t& word = self.crowd.passage[self.index];
@@ -31,8 +33,10 @@ void decide(const Agent& self, bool several_bands) {
                               ? kLanePriority
                               : std::clamp(wanted, had - 2 * change, had + change);
   passage::kPriority.set(word, priority * passage::kPriorityScale + 0.5);
-  if (several_bands && course != Course::kArriving && self.crowd.is_informed(self.index) &&
-      shoulders_past_another_band(self, passage::kShoulders.get(before) != 0)) {
+  if (passage::kAside.get(before) != 0 && priority > kLeastShoulderingPriority) {
+    word |= before & (passage::kAside.mask() | passage::kShoulders.mask());
+  } else if (several_bands && course != Course::kArriving && self.crowd.is_informed(self.index) &&
+             shoulders_past_another_band(self, passage::kShoulders.get(before) != 0)) {
     passage::shoulder(word);
   }
 }

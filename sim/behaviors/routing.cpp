@@ -210,7 +210,11 @@ void Router::go_direct() {
   const double beyond = length(self_.target().anchor - self_.position) - self_.target().radius -
                         self_.profile.body.radius - surround.standoff - surround.width;
   if (surround.adaptive && beyond < surround.near_band) return;  // It has left its cheap point.
-  traits::kPlaceShut.set(self_.traits, !find_open_place(beyond > 0));
+  const bool shut = !find_open_place(beyond > 0);
+  if (shut == (traits::kPlaceShut.get(self_.traits) != 0)) return;
+  traits::kPlaceShut.set(self_.traits, shut);
+  // Its goal has changed, which must not pass for progress, or one that wavers would never rest.
+  self_.crowd.milestone[self_.index] = kEndlessM;
 }
 
 /// Whether its cheap point can be reached. One that keeps its point tries others in its place.
@@ -228,8 +232,11 @@ bool Router::find_open_place(bool far) {
         centre + place::direction(tried) * (inner_edge + place::depth(tried) * surround.width);
     if (self_.profile.is_ranged()) {
       if (!level.walkable(self_.position, point, radius) ||
-          !has_clear_shot(level, point, self_.target()))
+          !has_clear_shot(level, point, self_.target()) ||
+          (shoots_across(level, self_.position, self_.target()) &&
+           !shoots_across(level, point, self_.target()))) {
         continue;
+      }
       word = tried;
       return true;
     }

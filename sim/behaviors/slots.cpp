@@ -5,6 +5,7 @@
 #include <span>
 
 #include "sim/behaviors/ranged.h"
+#include "sim/behaviors/waking.h"
 
 namespace hordewire {
 namespace {
@@ -43,24 +44,20 @@ struct Contender {
   bool full_tier = true;
 };
 
-/// A calm agent only steps straight ahead, so one that has come to rest in the way is woken, a few
-/// times, to slide off where there is room for that.
+/// Wakes an agent that has come to rest in the way, so that it slides off where there is room.
 void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2> held_up) {
   constexpr double kNoRoomToPassInRadii = 5;
   Crowd& crowd = step.crowd;
   const int32_t spot = crowd.place[who.agent];
-  int32_t& word = crowd.passage[who.agent];
   const auto is_near = [&](Vec2 other) { return length(other - who.offset) < kGangwayM; };
   if (crowd.stalled[who.agent] < kCalmDelaySeconds ||
-      (place::kHeld.get(spot) && place::kDepth.get(spot) == 0) ||
-      passage::kRousings.get(word) == passage::kRousings.most() ||
+      (place::kHeld.get(spot) && place::kDepth.get(spot) == 0) || !can_be_woken(crowd, who.agent) ||
       std::ranges::none_of(held_up, is_near) ||
       step.level.is_doorway(get(crowd.position, who.agent),
                             kNoRoomToPassInRadii * step.profile_of(who.agent).body.radius)) {
     return;
   }
-  crowd.stalled[who.agent] = 0;
-  passage::note_rousing(word);
+  wake(crowd, who.agent);
 }
 
 /// One band round one target, for one step.
@@ -123,6 +120,8 @@ class Contest {
                       : travel(who, held) + rank(held, inner) - profile.surround.reassign_threshold;
     if (range - inner - layout_.slots.back().depth > reach) return;
     const bool is_in_second_ring = held >= 0 && layout_.slots[held].ring == 1;
+    const bool keeps_bank =
+        profile.is_ranged() && shoots_across(step_.level, target_.anchor + who.offset, target_);
     int pick = -1;
     const int first = is_cramped(who) ? 0 : layout_.stand_ins;
     for (int slot = first; slot < std::ssize(seats_); ++slot) {
@@ -133,7 +132,8 @@ class Contest {
       const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
       if (length_sq(way) >= most * std::abs(most)) continue;
       if (const double claim = claim_on(slot); length_sq(way) >= claim * std::abs(claim)) continue;
-      if (is_shut(who, slot) || !can_reach(who, slot)) continue;
+      if (is_shut(who, slot) || (keeps_bank && !is_across(who, slot)) || !can_reach(who, slot))
+        continue;
       best = length(way) + rank(slot, inner);
       pick = slot;
     }
@@ -154,6 +154,7 @@ class Contest {
     /// Each is worked out when first needed.
     std::optional<double> claim;
     std::optional<bool> shut;
+    std::optional<bool> across;
   };
 
   double inner_edge(const Contender& who) const {
@@ -221,6 +222,12 @@ class Contest {
     shut = range < target_.radius + radius - 0.01 || (2 * range > target_.apart && is_anothers()) ||
            is_walled_off();
     return *shut;
+  }
+
+  bool is_across(const Contender& who, int slot) {
+    std::optional<bool>& across = seats_[slot].across;
+    if (!across) across = shoots_across(step_.level, target_.anchor + point(who, slot), target_);
+    return *across;
   }
 
   bool is_cramped(const Contender& who) const {

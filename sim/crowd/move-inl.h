@@ -44,15 +44,15 @@ HWY_INLINE Vec take_knockback(const Block& self) {
   return knockback * ((1 - decay) / x);
 }
 
-/// Turns the way out of a deep overlap aside. Bodies that are abreast in a narrow passage or a
-/// niche would otherwise only push each other into its walls. At rest, a slight overlap counts as
-/// deep.
-HWY_INLINE Vec untangle(Vec push, Mask rests) {
+/// Turns the way out of a deep overlap aside. Bodies that are abreast in a narrow passage would
+/// otherwise only push each other into its walls. Those that have given up are left in peace.
+HWY_INLINE Vec untangle(const Block& self, Vec push) {
   constexpr float kDeepPushM = 0.2F;
-  constexpr float kDeepPushAtRestM = 0.03F;
-  const Mask deep = dot(push, push) > pick(rests, splat(kDeepPushAtRestM * kDeepPushAtRestM),
-                                           splat(kDeepPushM * kDeepPushM));
-  return HWY_UNLIKELY(any(deep)) ? push + only(deep, left_of(push) * 0.4F) : push;
+  Mask deep = dot(push, push) > kDeepPushM * kDeepPushM;
+  if (HWY_LIKELY(!any(deep))) return push;
+  if (const Column<int32_t>& passage = self.step.crowd.passage; passage.allocated())
+    deep = unless(deep, has<passage::kPressed>(load(passage, self.at), passage::kGivenUp));
+  return push + only(deep, left_of(push) * 0.4F);
 }
 
 HWY_INLINE void advance(const Block& self, Vec shift) {
@@ -103,7 +103,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Float blocked = sat(1.F - sums.free_speed / max(wish_speed, 0.01F));
   store(crowd.sidestep, self.at,
         next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
-  const Vec push = clamp_length(untangle(sums.push, rests) * kRelax, splat(kMaxPushSpeed * dt));
+  const Vec push = clamp_length(untangle(self, sums.push) * kRelax, splat(kMaxPushSpeed * dt));
   const Vec shift = (velocity + take_knockback(self)) * dt + push;
   advance(self, shift);
   return only(self.live, dot(shift, shift));

@@ -85,7 +85,8 @@ inline constexpr Bits kPriority{16, 8};
 inline constexpr int32_t kPriorityScale = 128;
 /// It is pushing through others, and so walks slowly.
 inline constexpr Bits kShoulders{24, 1};
-/// It has no route, and keeps a waypoint out of the way of those who have.
+/// With no route, it keeps a waypoint out of the way of those who have one. Otherwise it is
+/// working its way out of a niche.
 inline constexpr Bits kAside{25, 1};
 
 // `stop_futile_pressing` sets these.
@@ -95,9 +96,6 @@ inline constexpr int32_t kGivenUp = kPressed.most();
 /// A digest of how it was hemmed in then.
 inline constexpr Bits kHemmed{29, 3};
 
-inline void note_rousing(int32_t& word) {
-  kRousings.set(word, std::min(kRousings.get(word) + 1, kRousings.most()));
-}
 inline void shoulder(int32_t& word) {
   kShoulders.set(word, true);
   kPriority.set(word, kPriorityScale / 2);

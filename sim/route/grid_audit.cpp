@@ -16,6 +16,10 @@ constexpr double kMostAuditedCells = 2048.0 * 2048;
 constexpr size_t kMostFinePoints = 1'000'000;
 /// A passage with this much to spare always holds a point of the fine search.
 constexpr double kFinePitchM = 0.1;
+/// The grid finds an exact fit only between walls that are far apart, which those of so small a
+/// body may not be. Its search is finer, and squeezes by half a pitch so that it meets every fit.
+constexpr double kSmallBodyM = 0.25;
+constexpr double kSmallPitchInRadii = 0.4;
 
 /// The ground that agents may be on, or on an open plane, the walls and a way round them.
 Rect audited_area(const Level& level, double radius) {
@@ -31,6 +35,9 @@ class Islands {
   struct Island {
     Vec2 start;
     size_t cells = 0;
+    uint32_t label = 0;
+    /// Of two islands of one size, one must count as the larger.
+    std::pair<size_t, uint32_t> rank() const { return {cells, label}; }
   };
 
   Islands(const Level& level, double radius)
@@ -45,14 +52,14 @@ class Islands {
     return islands_.empty() ? 0 : std::ranges::max(islands_, {}, &Island::cells).cells;
   }
 
-  /// The size of the largest island that a body at `point` can step onto, or 0.
-  size_t largest_beside(Vec2 point) {
-    size_t most = 0;
+  /// The largest island that a body at `point` can step onto. It has no cells if there is none.
+  Island largest_beside(Vec2 point) {
+    Island most;
     for (int32_t i = 0; i < 9; ++i) {
       const Cell cell = cell_at(point) + Cell{i % 3 - 1, i / 3 - 1};
-      if (!node(cell).exists || islands_[label(cell) - 1].cells <= most) continue;
+      if (!node(cell).exists || islands_[label(cell) - 1].rank() <= most.rank()) continue;
       if (level_.walkable(point, NavGrid::position(cell, node(cell)), grid_.radius()))
-        most = islands_[label(cell) - 1].cells;
+        most = islands_[label(cell) - 1];
     }
     return most;
   }
@@ -77,7 +84,7 @@ class Islands {
 
   void fill_from(Cell start) {
     Island& island = islands_.emplace_back(Island{NavGrid::position(start, node(start))});
-    label(start) = islands_.size();
+    island.label = label(start) = islands_.size();
     for (std::vector<Cell> waiting{start}; !waiting.empty(); ++island.cells) {
       const Cell cell = waiting.back();
       waiting.pop_back();
@@ -100,17 +107,19 @@ class Islands {
 /// comes out of `budget`.
 std::optional<Vec2> way_out(const Level& level, double radius, Islands& islands,
                             const Islands::Island& from, size_t& budget) {
-  const double pitch = std::min(kFinePitchM, radius);
+  const bool small = radius < kSmallBodyM;
+  const double pitch = small ? kSmallPitchInRadii * radius : kFinePitchM;
+  const double squeezed = small ? radius - pitch / 2 : radius;
   const auto point_of = [&](Cell at) { return from.start + Vec2{1.0 * at.x, 1.0 * at.y} * pitch; };
   std::set<Cell> seen{Cell{}};
   for (std::deque<Cell> waiting{Cell{}}; !waiting.empty() && budget > 0; waiting.pop_front()) {
     --budget;
     const Vec2 point = point_of(waiting.front());
-    if (islands.largest_beside(point) > from.cells) return point;
+    if (islands.largest_beside(point).rank() > from.rank()) return point;
     for (const Cell step : kSteps) {
       const Cell next = waiting.front() + step;
       if (seen.contains(next) || !islands.area().contains(point_of(next)) ||
-          !level.passable(point, point_of(next), radius)) {
+          !level.passable(point, point_of(next), squeezed)) {
         continue;
       }
       seen.insert(next);
@@ -132,14 +141,16 @@ std::optional<GridAudit> audit_grid(const Level& level, double radius) {
   Islands islands(level, radius);
   GridAudit audit{.largest_island = islands.largest()};
   std::vector<Islands::Island> cut_off = islands.all();
+  std::ranges::sort(cut_off, {}, &Islands::Island::rank);
+  if (!cut_off.empty()) cut_off.pop_back();
   std::erase_if(cut_off, [&](const Islands::Island& island) {
-    return islands.largest_beside(island.start) > island.cells ||
-           island.cells == audit.largest_island;
+    return islands.largest_beside(island.start).rank() > island.rank();
   });
   // A passage may also lie between the nodes altogether. One point of each cell stands for that.
   islands.for_each_cell([&](Cell cell) {
     const Vec2 point{cell.x + noise(cell.x, cell.y, 0), cell.y + noise(cell.x, cell.y, 1)};
-    if (level.fits(point, radius) && islands.largest_beside(point) == 0) cut_off.push_back({point});
+    if (level.fits(point, radius) && islands.largest_beside(point).cells == 0)
+      cut_off.push_back({point});
   });
   std::ranges::stable_sort(cut_off, {}, &Islands::Island::cells);
   size_t budget = kMostFinePoints;

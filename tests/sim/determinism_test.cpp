@@ -110,7 +110,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 4: 9ca9e18e5b30defd a26699075008963f 4cffe242d0bf015c 0f95f3e27bda06e9")
+            "version 4: 847770d72666e855 714a1d8cfb2dfaa7 dd380a2067026c2c 7179d880a23618fb")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 

@@ -131,6 +131,19 @@ TEST_P(MakeWay, ArchersShootFromTheirOwnBankOfARiver) {
   }
 }
 
+TEST_P(MakeWay, ArchersDoNotCrossABridgeThatLiesInsideTheirBand) {
+  const Twin& t = GetParam();
+  Scenario s(t.start({{.standoff = 9, .width = 2, .reach = 12}}) + t.target({}) +
+             t.box({-5, -21}, {3, 58}, "blocks_sight = false") +
+             t.box({-5, 31}, {3, 40}, "blocks_sight = false") + t.horde(40, {-22, 3}, 4));
+  s.run(50);
+  strikers(s);
+  s.run(10);
+  EXPECT_EQ(count(t.bodies(s), [](const Body& b) { return b.position.x > -6.5; }), 0);
+  EXPECT_EQ(strikers(s).size(), 40);
+  EXPECT_LT(mean_speed(s.bodies()), 0.01);
+}
+
 TEST_P(MakeWay, ArchersWhoseBandLiesAcrossADoorLetMeleeIn) {
   const Twin& t = GetParam();
   for (const double depth : {10, 12}) {

@@ -56,6 +56,25 @@ TEST(RoutingReview, ASmallLevelIsWarnedOfExactlyWhenItDoesNotRoute) {
   EXPECT_GE(routed, 3);
 }
 
+TEST(RoutingReview, SmallRoomsWithDoorsExactlyAsWideAsTheBodyAreWarnedOf) {
+  const TempDir folder;
+  std::string map = "type octile\nheight 64\nwidth 64\nmap\n";
+  for (int y = 0; y < 64; ++y, map += '\n') {
+    for (int x = 0; x < 64; ++x) {
+      const bool is_door = (x % 8 == 0 && x > 0 && y % 8 == 2 + x / 8 % 5) ||
+                           (y % 8 == 0 && y > 0 && x % 8 == 6 - y / 8 % 5);
+      map += (x % 8 == 0 || y % 8 == 0) && !is_door ? '@' : '.';
+    }
+  }
+  Scenario s(
+      fmt::format("level = {{file = '{}', meters_per_tile = 0.1}}", folder.write("a.map", map)) +
+      profile("body.radius = 0.05") + target_at({6, 6}, "p", "radius = 0.05") +
+      agent_at({0.4, 0.4}));
+  EXPECT_THAT(warnings_of(s), ElementsAre(HasSubstr("profiles.default.routing: finds no way out")));
+  s.run(5);
+  EXPECT_EQ(s.body().state, AgentState::kUnreachable);
+}
+
 TEST(RoutingReview, ABodyThatIsWiderThanThePassagesIsNamed) {
   const TempDir folder;
   Scenario s(winding_level(folder, 0.5, 0.6));
