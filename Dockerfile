@@ -13,6 +13,7 @@ RUN apt-get update \
     && apt-get clean && rm -rf /var/lib/apt/lists/* /tmp/packages.txt \
     && install -d -o 65534 -g 65534 /var/lib/hordewire
 COPY --from=build /out /usr/local
+COPY docker/health.sh /usr/local/bin/hordewire-health
 # By number, so that Kubernetes can tell that it is not root.
 USER 65534:65534
 ENV HORDEWIRE_LISTEN=0.0.0.0:7700 \
@@ -20,10 +21,6 @@ ENV HORDEWIRE_LISTEN=0.0.0.0:7700 \
     HORDEWIRE_SCENE_DIR=/usr/local/share/hordewire/scenes
 VOLUME /var/lib/hordewire
 EXPOSE 7700/tcp 7700/udp
-# By bash alone, since curl would add more to the image than the server does.
-HEALTHCHECK --interval=10s --timeout=3s --start-period=60s CMD ["bash", "-c", \
-    "exec 3<>/dev/tcp/127.0.0.1/${HORDEWIRE_LISTEN##*:} \
-    && printf 'GET /readyz HTTP/1.1\\r\\nHost: localhost\\r\\nConnection: close\\r\\n\\r\\n' >&3 \
-    && grep -q '^HTTP/1.1 200' <&3"]
+HEALTHCHECK --interval=10s --timeout=3s --start-period=60s CMD ["hordewire-health"]
 ENTRYPOINT ["hordewire"]
 CMD ["demo"]

@@ -1,3 +1,2 @@
-include(CMakeFindDependencyMacro)
-find_dependency(Protobuf 3.21 MODULE)
+include(${CMAKE_CURRENT_LIST_DIR}/find_protobuf.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/hordewire-targets.cmake)

@@ -11,8 +11,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/hordewire)
 install(EXPORT hordewire NAMESPACE hordewire:: FILE hordewire-targets.cmake
   DESTINATION ${package_dir})
 write_basic_package_version_file(hordewire-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/hordewire-config.cmake ${PROJECT_BINARY_DIR}/hordewire-config-version.cmake
-  DESTINATION ${package_dir})
+install(FILES cmake/hordewire-config.cmake cmake/find_protobuf.cmake
+  ${PROJECT_BINARY_DIR}/hordewire-config-version.cmake DESTINATION ${package_dir})
 
 if(HORDEWIRE_PROGRAMS)
   install(TARGETS hordewire hordewire-cli hordewire-load)

@@ -6,7 +6,7 @@ x-hordewire: &hordewire
   pull_policy: never
 
 services:
-  # Makes the key once, and on each start a token for Prometheus and a link to the viewer.
+  # Makes the key once, and on each start a token for Prometheus and for you.
   keys:
     <<: *hordewire
     build: ..
@@ -17,14 +17,15 @@ services:
       - |
         [ -s key ] || head -c 33 /dev/urandom | base64 >key
         hordewire token --key-file key --role backend --room '*' --ttl 2592000 >token
-        echo "the viewer: http://127.0.0.1:7700/#token=$$(cat token)"
+        echo "the viewer is at http://127.0.0.1:7700; its token is in /run/hordewire/token of the server"
     # A new volume takes its owner from this folder of the image.
     volumes: [secrets:/var/lib/hordewire]
     healthcheck: { disable: true }
 
   server:
     <<: *hordewire
-    command: [demo, --key-file, /run/hordewire/key, --log-format, json]
+    # Its tokens travel only on loopback and on the network of these containers.
+    command: [demo, --key-file, /run/hordewire/key, --cleartext, --log-format, json]
     ports: ["127.0.0.1:7700:7700/tcp", "127.0.0.1:7700:7700/udp"]
     volumes: [state:/var/lib/hordewire, secrets:/run/hordewire:ro]
     depends_on:

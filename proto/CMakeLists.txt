@@ -1,7 +1,7 @@
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED)
-find_package(Protobuf 3.21 MODULE REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/find_protobuf.cmake)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})

@@ -120,7 +120,7 @@ MaybeFault Simulation::load_script(const v1::Scene& scene) {
     if (!field_of(command)) return invalid("", "names no command").within("script", i);
     if (!command.has_tick()) return invalid("tick", "is required").within("script", i);
     if (kind_of(command) != v1::COMMAND_KIND_EDIT) {
-      return invalid(field_of(command)->name(),
+      return invalid(name_of(*field_of(command)),
                      "a script holds only commands that change the world")
           .within("script", i);
     }
@@ -150,15 +150,18 @@ void Simulation::run_script() {
   }
 }
 
-void Simulation::export_script(v1::Scene& scene) const {
+void Simulation::export_script(ReplyAllowance& allowance, v1::Scene& scene) const {
+  constexpr size_t kBytesInAPoint = 16;
   for (auto item = script_.rbegin(); item != script_.rend(); ++item) {
+    if (!allowance.take(1, item->command.ByteSizeLong() / kBytesInAPoint)) return;
     (*scene.add_script() = item->command).set_tick(item->command.tick() - world_.tick());
   }
 }
 
 void Simulation::apply_from_scene(const v1::Command& command, const std::string& path) {
   v1::Outcome outcome;
-  apply(command, outcome);
+  ReplyAllowance allowance;
+  apply(command, allowance, outcome);
   if (outcome.spawn().shortfall() == 0) return;
   warnings_.push_back(invalid(
       path,

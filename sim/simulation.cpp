@@ -11,7 +11,8 @@
 
 namespace hordewire {
 
-void Simulation::execute(const Commands& commands, v1::Reply& reply) {
+void Simulation::execute(const Commands& commands, v1::Reply& reply,
+                         ReplyAllowance::Reserve reserve) {
   reply.set_tick(world_.tick());
   Checker checker(world_, catalog_);
   for (int i = 0; i < commands.size(); ++i) {
@@ -20,7 +21,17 @@ void Simulation::execute(const Commands& commands, v1::Reply& reply) {
       return;
     }
   }
-  for (const v1::Command& command : commands) apply(command, *reply.add_results());
+  ReplyAllowance allowance(std::move(reserve));
+  for (int i = 0; i < commands.size(); ++i) {
+    apply(commands[i], allowance, *reply.add_results());
+    // Only queries can be refused here, so nothing is half done.
+    if (const MaybeFault& fault = allowance.refusal()) {
+      reply.clear_results();
+      *reply.mutable_error() =
+          to_error(fault->within(field_of(commands[i])->name()).within("commands", i));
+      return;
+    }
+  }
 }
 
 void Simulation::step() {
@@ -30,10 +41,10 @@ void Simulation::step() {
   run_script();
 }
 
-void Simulation::apply(const v1::Command& in, v1::Outcome& out) {
+void Simulation::apply(const v1::Command& in, ReplyAllowance& allowance, v1::Outcome& out) {
   using v1::Command;
   if (in.has_spawn() || in.has_despawn() || in.has_update_agents()) history_.note_edit();
-  const Search search{world_, catalog_, history_};
+  const Search search{world_, catalog_, history_, allowance};
   switch (in.command_case()) {
     case Command::kSetTarget: return set_target(world_, catalog_, in.set_target());
     case Command::kMoveTarget: return move_target(world_, in.move_target());
@@ -47,24 +58,27 @@ void Simulation::apply(const v1::Command& in, v1::Outcome& out) {
       return set_profile(world_, catalog_, in.set_profile(), *out.mutable_set_profile());
     case Command::kSpawn: return spawn(world_, catalog_, in.spawn(), *out.mutable_spawn());
     case Command::kDespawn:
-      despawn(world_, catalog_, in.despawn(), *out.mutable_despawn());
-      for (const v1::Agent& agent : out.despawn().removed()) history_.note_death(agent.id());
+      for (const uint32_t id :
+           despawn(world_, catalog_, in.despawn(), allowance, *out.mutable_despawn()))
+        history_.note_death(id);
       return;
     case Command::kImpulse: return impulse(world_, catalog_, in.impulse());
     case Command::kUpdateAgents: return update_agents(world_, catalog_, in.update_agents());
-    case Command::kExplain: return explain(world_, catalog_, in.explain(), *out.mutable_explain());
+    case Command::kExplain:
+      if (allowance.take(2)) explain(world_, catalog_, in.explain(), *out.mutable_explain());
+      return;
     case Command::kLineOfSight:
       return line_of_sight(world_, in.line_of_sight(), *out.mutable_line_of_sight());
     case Command::kStatus: return status(*out.mutable_status());
     case Command::kListAgents:
-      return list_agents(world_, catalog_, in.list_agents(), *out.mutable_list_agents());
-    case Command::kListTargets: return list_targets(world_, *out.mutable_list_targets());
+      return list_agents(world_, catalog_, in.list_agents(), allowance, *out.mutable_list_agents());
+    case Command::kListTargets: return list_targets(world_, allowance, *out.mutable_list_targets());
     case Command::kRaycast: return search.raycast(in.raycast(), *out.mutable_raycast());
     case Command::kOverlap: return search.overlap(in.overlap(), *out.mutable_overlap());
     case Command::kNearest: return search.nearest(in.nearest(), *out.mutable_nearest());
     case Command::kGetScene:
-      get_scene(world_, catalog_, in.get_scene(), *out.mutable_get_scene());
-      return export_script(*out.mutable_get_scene()->mutable_scene());
+      get_scene(world_, catalog_, in.get_scene(), allowance, *out.mutable_get_scene());
+      return export_script(allowance, *out.mutable_get_scene()->mutable_scene());
     case Command::kKick:
     case Command::kCreateRoom:
     case Command::kCloseRoom:

@@ -8,6 +8,7 @@
 #include "hordewire/v1/commands.pb.h"
 #include "proto/base/result.h"
 #include "sim/commands/catalog.h"
+#include "sim/commands/reply_allowance.h"
 #include "sim/history/history.h"
 #include "sim/world.h"
 
@@ -36,7 +37,7 @@ class Simulation {
 
   /// Applies validated edits or queries in order, or none of them, and adds each one's outcome or
   /// else an error to `reply`. Controls are the room's business, and do nothing here.
-  void execute(const Commands& commands, v1::Reply& reply);
+  void execute(const Commands& commands, v1::Reply& reply, ReplyAllowance::Reserve reserve = {});
   /// Runs one tick, then what the script has for it.
   void step();
 
@@ -74,8 +75,8 @@ class Simulation {
   void apply_from_scene(const v1::Command& command, const std::string& path);
   void run_script();
   /// Adds what is still to come, with its ticks counted from now.
-  void export_script(v1::Scene& scene) const;
-  void apply(const v1::Command& command, v1::Outcome& outcome);
+  void export_script(ReplyAllowance& allowance, v1::Scene& scene) const;
+  void apply(const v1::Command& command, ReplyAllowance& allowance, v1::Outcome& outcome);
   void status(v1::StatusResult& result) const;
 
   World world_;

@@ -40,14 +40,10 @@ struct Step {
   /// Steps so far, for staggering work over agents.
   uint64_t number;
   uint32_t seed;
-  /// No agent's speed scale is higher.
-  float top_speed_scale;
 
   /// No agent moves further in this step. Good once the sweep has run.
   float longest_stride() const {
-    const float knockback = crowd.knockback.allocated() ? kMaxKnockbackSpeed : 0;
-    return std::max((profiles.top_speed() * top_speed_scale + kMaxPushSpeed + knockback) * dt,
-                    scratch.longest_move_m);
+    return std::max(profiles.top_speed() * dt, scratch.longest_move_m) + kMaxPushSpeed * dt;
   }
   /// True for each agent once in `period` steps.
   bool is_turn_of(size_t agent, uint64_t period) const {

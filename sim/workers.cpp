@@ -1,6 +1,7 @@
 #include "sim/workers.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hordewire {
 namespace {
@@ -29,6 +30,7 @@ void Workers::for_ranges(size_t items, const std::function<void(Range)>& work, s
   // A helper that wakes after this finds no work, so a late one never holds the pass up.
   work_ = nullptr;
   finished_.wait(lock, [&] { return busy_ == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 void Workers::help(const std::stop_token& stop, size_t worker) {
@@ -47,7 +49,7 @@ void Workers::help(const std::stop_token& stop, size_t worker) {
 
 // Ranges are claimed in long runs at first, since each fetches ahead for the one after it, and then
 // in ever shorter ones, so that the threads end together.
-void Workers::drain(const std::function<void(Range)>& work, size_t worker) {
+void Workers::drain(const std::function<void(Range)>& work, size_t worker) try {
   const size_t ranges = range_count(items_, size_);
   for (size_t number = next_; number < ranges;) {
     const size_t end = number + 1 + (ranges - number) / (4 * threads_);
@@ -56,6 +58,9 @@ void Workers::drain(const std::function<void(Range)>& work, size_t worker) {
       work({number * size_, std::min(items_, (number + 1) * size_), number, worker});
     }
   }
+} catch (...) {
+  const std::lock_guard lock(mutex_);
+  failure_ = std::current_exception();
 }
 
 }  // namespace hordewire

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -35,7 +36,8 @@ class Workers {
   static size_t range_count(size_t items, size_t size = kRangeSize) {
     return (items + size - 1) / size;
   }
-  /// Covers 0 to `items` with ranges of `size`, and returns when all are done.
+  /// Covers 0 to `items` with ranges of `size`, and returns when all are done. It then throws
+  /// what `work` threw, on whichever thread.
   void for_ranges(size_t items, const std::function<void(Range)>& work, size_t size = kRangeSize);
 
  private:
@@ -51,6 +53,7 @@ class Workers {
   size_t size_ = 0;
   uint64_t pass_ = 0;
   size_t busy_ = 0;
+  std::exception_ptr failure_;
   std::atomic<size_t> next_ = 0;
   std::vector<std::jthread> helpers_;
 };

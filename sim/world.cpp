@@ -28,8 +28,8 @@ uint32_t World::steps_in_tick() const {
 }
 
 Step World::next_step() {
-  return {crowd,   scratch_, rows_,          profiles, targets,       target_table_,   level,
-          patrols, workers_, step_seconds(), steps_,   hashed_seed(), top_speed_scale_};
+  return {crowd, scratch_, rows_,    profiles,       targets, target_table_,
+          level, patrols,  workers_, step_seconds(), steps_,  hashed_seed()};
 }
 
 void World::step() {
@@ -44,6 +44,7 @@ void World::substep() {
   const Step step = next_step();
   const std::vector<Rect> level_changes = level.take_changes();
   routes_.level_changed(level, level_changes);
+  if (steps_ % Routes::kFullPlanPeriod == 0) routes_.free_unused_grids(profiles);
   targets.advance(step.dt, level);
   rows_hold_ = crowd.size() > 0 && level_changes.empty();
   if (crowd.size() == 0) return;
@@ -87,7 +88,7 @@ std::optional<double> World::drift_from_rows() const {
 }
 
 double World::speed_bound() const {
-  const double usual = profiles.top_speed() * top_speed_scale_ + kMaxPushSpeed;
+  const double usual = profiles.top_speed() + kMaxPushSpeed;
   constexpr double kRounding = 0.01;
   return std::max(usual, fastest_in_tick_ + kRounding);
 }
@@ -119,7 +120,6 @@ void World::adopt_profile(size_t agent) {
 void World::set_speed_scale(size_t agent, float scale) {
   crowd.enable(crowd.haste);
   crowd.haste[agent] = scale - 1;
-  top_speed_scale_ = std::max(top_speed_scale_, scale);
 }
 
 void World::steer(const Step& step) {

@@ -101,6 +101,7 @@ class World {
   const Routes& routes() const { return routes_; }
   /// Requires a level that blocks something.
   Reachability reachability(double radius, Vec2 goal) {
+    routes_.free_unused_grids(profiles);  // A paused room takes no step that would.
     return routes_.reachability(level, radius, goal);
   }
   const Traffic& traffic() const { return traffic_; }
@@ -130,7 +131,6 @@ class World {
   Workers workers_;
   uint64_t tick_ = 0;
   uint64_t steps_ = 0;
-  float top_speed_scale_ = 1;
   bool rows_hold_ = false;
   double furthest_pushed_m_ = 0;
   double fastest_in_tick_ = 0;

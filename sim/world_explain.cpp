@@ -45,9 +45,8 @@ Explanation World::explain(size_t agent) const {
   Workers workers(1);
   rows.sort(few, own_profiles->row_height(), scratch.columns(), kernels_, workers);
   scratch.pad(few);
-  const Step step{
-      few,     scratch, rows,           *own_profiles, own_targets,   table,           level,
-      patrols, workers, step_seconds(), steps_,        hashed_seed(), top_speed_scale_};
+  const Step step{few,   scratch, rows,    *own_profiles,  own_targets, table,
+                  level, patrols, workers, step_seconds(), steps_,      hashed_seed()};
 
   AgentEvents ignored;
   Planner planner = planner_;

@@ -6,8 +6,8 @@
 namespace hordewire {
 
 void World::transfer(auto& self, auto& archive) {
-  archive(self.steps_, self.top_speed_scale_, self.routes_, self.traffic_, self.planner_,
-          self.target_table_, self.targets, self.level, self.patrols);
+  archive(self.steps_, self.routes_, self.traffic_, self.planner_, self.target_table_, self.targets,
+          self.level, self.patrols);
 }
 
 void World::pack_working_state(std::string& out) const {
@@ -22,10 +22,7 @@ bool World::unpack_working_state(std::string_view bytes) {
 }
 
 void World::start_work_afresh() {
-  for (size_t i = 0; i < crowd.size(); ++i) {
-    replan(i);
-    if (crowd.haste.allocated()) top_speed_scale_ = std::max(top_speed_scale_, crowd.haste[i] + 1);
-  }
+  for (size_t i = 0; i < crowd.size(); ++i) replan(i);
   prepare_routes();
 }
 

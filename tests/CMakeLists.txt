@@ -30,8 +30,8 @@ target_include_directories(hordewire_naive SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_
 target_link_libraries(hordewire_naive PUBLIC protobuf::libprotobuf)
 
 hordewire_program(hordewire-bench
-  SOURCES bench/detour_peer.cpp bench/main.cpp bench/race.cpp bench/serving.cpp
-    bench/storing.cpp bench/streaming.cpp e2e/programs.cpp
+  SOURCES bench/detour_peer.cpp bench/main.cpp bench/neighbors.cpp bench/race.cpp bench/serving.cpp
+    bench/storing.cpp bench/streaming.cpp e2e/programs.cpp e2e/sockets.cpp
   PRIVATE hordewire_test_support hordewire_service hordewire_naive hordewire_client_code
     ${DETOUR_CROWD_LIBRARY} ${DETOUR_LIBRARY})
 target_include_directories(hordewire-bench SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
@@ -43,7 +43,8 @@ find_package(GTest CONFIG REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+set(HORDEWIRE_TEST_FILES *_test.cpp CACHE STRING "Patterns for the C++ tests that are built")
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${HORDEWIRE_TEST_FILES})
 hordewire_program(hordewire-tests
   SOURCES ${test_sources} e2e/programs.cpp e2e/sockets.cpp support/fake_network.cpp
   PRIVATE hordewire_fakes hordewire_net hordewire_load GTest::gmock GTest::gtest_main

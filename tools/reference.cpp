@@ -25,14 +25,14 @@ class Page {
         "[Profile parameters](#profile-parameters) · [Scene](#scene) · [Commands](#commands) · "
         "[Event](#event) · [Types](#types)\n\n## Profile parameters\n");
     for (const Field* group : fields_of(*v1::Profile::descriptor())) {
-      section("###", "`" + group->name() + "`", param_of(*group).help(), *group->message_type());
+      section("###", "`" + name_of(*group) + "`", param_of(*group).help(), *group->message_type());
     }
     section("##", "Scene", "", *v1::Scene::descriptor());
     fmt::print("\n## Commands\n\nSeveral can go as one [batch](commands.md#batches).\n");
     for (const Field* command : command_fields()) write_command(*command);
     section("##", "Event", "It has one of the fields after `tick`.", *v1::Event::descriptor());
     fmt::print("\n## Types\n");
-    for (size_t i = 0; i < types_.size(); ++i) section("###", types_[i]->name(), "", *types_[i]);
+    for (size_t i = 0; i < types_.size(); ++i) section("###", name_of(*types_[i]), "", *types_[i]);
   }
 
  private:
@@ -49,7 +49,7 @@ class Page {
       return fmt::print("\n### `{}`\n\n{} Its fields are a [scene](#scene)'s.\n", command.name(),
                         text);
     }
-    section("###", "`" + command.name() + "`", text, *command.message_type());
+    section("###", "`" + name_of(command) + "`", text, *command.message_type());
   }
 
   void section(std::string_view level, const std::string& title, const std::string& text,

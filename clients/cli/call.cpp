@@ -30,7 +30,7 @@ v1::Reply send_call(Client::Options& options, const CallFlags& flags) {
 int call(Client::Options options, CallFlags flags) {
   if (flags.body == "-") flags.body.assign(std::istreambuf_iterator<char>(std::cin), {});
   const v1::Reply reply = send_call(options, flags);
-  fmt::print("{}\n", to_text(reply_to_json(flags.command, reply)));
+  fmt::print("{}\n", reply_to_json(flags.command, reply));
   return reply.has_error() ? exit_code_of(to_fault(reply.error()).code) : 0;
 }
 

@@ -18,7 +18,7 @@ int events(Client::Options options, const EventsFlags& flags) {
   client.on_events([&](const v1::Events& news) {
     if (news.gap()) fmt::print("{}\n", to_text({{"gap", true}, {"epoch", news.epoch()}}));
     for (const v1::Event& event : news.events()) {
-      if (printed++ < flags.count) fmt::print("{}\n", to_text(to_json(event)));
+      if (printed++ < flags.count) fmt::print("{}\n", to_json(event));
     }
     std::fflush(stdout);
   });

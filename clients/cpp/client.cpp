@@ -2,6 +2,7 @@
 
 #include "clients/cpp/pictures.h"
 #include "clients/cpp/sockets.h"
+#include "proto/schema/reflect.h"
 
 namespace hordewire {
 namespace {
@@ -52,6 +53,7 @@ class Client::Impl {
   bool newest_is_stale = false;
   PictureBuffer shown;
   uint64_t snapshots = 0;
+  bool is_polling = false;
   std::function<void(const Snapshot&)> on_snapshot;
   std::function<void(const Agent&, Arrival)> on_appear;
   std::function<void(const Agent&, Departure)> on_disappear;
@@ -63,6 +65,10 @@ Client& Client::operator=(Client&&) noexcept = default;
 Client::~Client() = default;
 
 bool Client::poll(std::chrono::milliseconds timeout) {
+  // The connection and the crowd are in the middle of a change while a callback runs.
+  if (std::exchange(impl_->is_polling, true)) return !error();
+  const std::unique_ptr<bool, void (*)(bool*)> on_leaving(&impl_->is_polling,
+                                                          [](bool* flag) { *flag = false; });
   if (!error()) impl_->reactor.receive(std::min(timeout, kLongestWait));
   impl_->peer.handle_time(Clock::now());
   impl_->sockets->flush();
@@ -87,6 +93,8 @@ void Client::send(v1::Request request, ReplyHandler done) {
 }
 
 v1::Reply Client::call(v1::Request request) {
+  if (impl_->is_polling)
+    return error_reply(invalid("", "call cannot wait inside a callback; use send"));
   v1::Reply reply;
   bool answered = false;
   send(std::move(request), [&](const v1::Reply& answer) {

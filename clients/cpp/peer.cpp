@@ -88,7 +88,8 @@ void Peer::handle_datagram(Instant now, std::string_view datagram) {
   Seal::Buffer buffer;
   const auto opened = connected() ? link_->seal->open(datagram, buffer) : std::nullopt;
   if (!opened) return;
-  // A new frame would allocate for every block. It is taken away, since a handler may poll.
+  // A new frame would allocate for every block. It is taken away, since a handler may poll
+  // another client.
   thread_local v1::Frame spare;
   v1::ServerDatagram message;
   (*message.mutable_frame() = std::move(spare)).Clear();
@@ -161,6 +162,7 @@ void Peer::probe(Instant now) {
 void Peer::send(v1::Request request, Client::ReplyHandler done) {
   const uint64_t number = ++last_request_;
   request.set_number(number);
+  if (welcome_ && request.room_id() == 0) request.set_room_id(welcome_->room_id());
   // With an id it can be sent again after a loss. A query can be anyway.
   if (request.request_id().empty() && request.commands_size() > 0 &&
       kind_of(request.commands(0)) != v1::COMMAND_KIND_QUERY) {
@@ -170,10 +172,11 @@ void Peer::send(v1::Request request, Client::ReplyHandler done) {
   *message.mutable_request() = std::move(request);
   const std::string& bytes =
       (awaited_[number] = {message.SerializeAsString(), std::move(done)}).message;
-  if (error_ || bytes.size() > kMaxRequestBytes) {
+  const size_t limit = hello_.room() == kEveryRoom ? kMaxSceneBytes : kMaxRequestBytes;
+  if (error_ || bytes.size() > limit) {
     const Fault too_long{
         FaultCode::kLimit, "",
-        fmt::format("the request has {} bytes; the limit is {}", bytes.size(), kMaxRequestBytes)};
+        fmt::format("the request has {} bytes; the limit is {}", bytes.size(), limit)};
     local_replies_.emplace_back(error_reply(error_ ? to_fault(*error_) : too_long))
         .set_number(number);
     awaited_[number].message.clear();

@@ -38,6 +38,7 @@ constexpr int kBurstsInATurn = 16;
 struct Destination {
   std::string server;
   std::string host;
+  std::string port;
   tcp::resolver::results_type endpoints;
   std::optional<asio::ssl::context> trust;
 };
@@ -46,15 +47,27 @@ struct Destination {
 class ServerLink : public std::enable_shared_from_this<ServerLink> {
  public:
   ServerLink(asio::io_context& io, Destination& to, Peer& peer, const Sockets::Hooks& hooks)
-      : to_(to), peer_(peer), hooks_(hooks), number_(peer.link_number()), tcp_(io), udp_(io) {}
+      : to_(to),
+        peer_(peer),
+        hooks_(hooks),
+        number_(peer.link_number()),
+        resolver_(io),
+        tcp_(io),
+        udp_(io) {}
 
   bool is_current() const { return !closed_ && peer_.link_number() == number_; }
 
-  void connect() {
-    asio::async_connect(
-        tcp_, to_.endpoints,
-        [this, self = shared_from_this()](error_code error, const tcp::endpoint& reached) {
-          if (is_current()) error ? lose("cannot connect to", error) : shake_hands(reached);
+  /// A server may come back at another address. If its name cannot be looked up, the last is tried.
+  void open() {
+    error_code is_a_name;
+    asio::ip::make_address(to_.host, is_a_name);
+    if (number_ == 1 || !is_a_name) return connect();
+    resolver_.async_resolve(
+        to_.host, to_.port, tcp::resolver::numeric_service,
+        [this, self = shared_from_this()](error_code error, tcp::resolver::results_type found) {
+          if (!is_current()) return;
+          if (!error) to_.endpoints = std::move(found);
+          connect();
         });
   }
 
@@ -75,6 +88,14 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   }
 
  private:
+  void connect() {
+    asio::async_connect(
+        tcp_, to_.endpoints,
+        [this, self = shared_from_this()](error_code error, const tcp::endpoint& reached) {
+          if (is_current()) error ? lose("cannot connect to", error) : shake_hands(reached);
+        });
+  }
+
   bool is_lost() const { return hooks_.loses && hooks_.loses(); }
   void carry(std::string bytes, void (ServerLink::*send)(std::string_view)) {
     if (!hooks_.delay) return (this->*send)(bytes);
@@ -196,6 +217,7 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   Peer& peer_;
   const Sockets::Hooks& hooks_;
   uint32_t number_;
+  tcp::resolver resolver_;
   tcp::socket tcp_;
   std::optional<asio::ssl::stream<tcp::socket&>> tls_;
   udp::socket udp_;
@@ -221,6 +243,7 @@ class AsioSockets final : public Sockets {
     if (!parts) return parts.fault();
     to_.server = options.server;
     to_.host = parts->host;
+    to_.port = parts->port;
     error_code error;
     to_.endpoints =
         tcp::resolver(io_).resolve(parts->host, parts->port, tcp::resolver::numeric_service, error);
@@ -239,7 +262,7 @@ class AsioSockets final : public Sockets {
   void flush() override {
     if (link_ && !link_->is_current()) std::exchange(link_, nullptr)->close();
     if (!link_ && peer_.link_number() != 0)
-      (link_ = std::make_shared<ServerLink>(io_, to_, peer_, hooks_))->connect();
+      (link_ = std::make_shared<ServerLink>(io_, to_, peer_, hooks_))->open();
     if (link_) link_->flush();
   }
 

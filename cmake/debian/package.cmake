@@ -2,6 +2,7 @@
 set(here ${CMAKE_CURRENT_LIST_DIR})
 install(FILES ${here}/hordewire.service DESTINATION lib/systemd/system
   COMPONENT service EXCLUDE_FROM_ALL)
+install(FILES ${here}/30-hordewire.conf DESTINATION lib/sysctl.d COMPONENT service EXCLUDE_FROM_ALL)
 install(FILES ${here}/hordewire.env DESTINATION /etc/hordewire COMPONENT service EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)

@@ -18,6 +18,8 @@ spec:
         failureThreshold: 3
       template:
         spec:
+          # A match may end by itself when its node is drained.
+          terminationGracePeriodSeconds: 3600
           containers:
             - name: hordewire
               # Built from the Dockerfile, and pushed to your registry.
@@ -29,6 +31,12 @@ spec:
                   --exit-when-empty,
                   --key-file,
                   /run/hordewire/key,
+                  --tls-cert,
+                  /run/hordewire/chain.pem,
+                  --tls-key,
+                  /run/hordewire/key.pem,
+                  --drain-seconds,
+                  "3570",
                   --log-format,
                   json,
                 ]

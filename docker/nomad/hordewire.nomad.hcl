@@ -11,6 +11,11 @@ variable "prefix" {
   default     = "/usr"
 }
 
+variable "drain_seconds" {
+  description = "How long a match may go on once it is told to stop; see the nodes' max_kill_timeout"
+  default     = 3570
+}
+
 job "hordewire" {
   type = "batch"
 
@@ -60,7 +65,7 @@ job "hordewire" {
 
     task "server" {
       driver       = var.driver
-      kill_timeout = "30s"
+      kill_timeout = "${var.drain_seconds + 30}s"
 
       config {
         command = "${var.prefix}/bin/hordewire"
@@ -68,11 +73,14 @@ job "hordewire" {
       }
 
       env {
-        HORDEWIRE_LISTEN     = "0.0.0.0:${NOMAD_PORT_game}"
-        HORDEWIRE_KEY_FILE   = "${NOMAD_SECRETS_DIR}/key"
-        HORDEWIRE_STATE_DIR  = "${NOMAD_ALLOC_DIR}/data/state"
-        HORDEWIRE_SCENE_DIR  = "${var.prefix}/share/hordewire/scenes"
-        HORDEWIRE_LOG_FORMAT = "json"
+        HORDEWIRE_LISTEN        = "0.0.0.0:${NOMAD_PORT_game}"
+        HORDEWIRE_KEY_FILE      = "${NOMAD_SECRETS_DIR}/key"
+        HORDEWIRE_TLS_CERT      = "${NOMAD_SECRETS_DIR}/chain.pem"
+        HORDEWIRE_TLS_KEY       = "${NOMAD_SECRETS_DIR}/key.pem"
+        HORDEWIRE_STATE_DIR     = "${NOMAD_ALLOC_DIR}/data/state"
+        HORDEWIRE_SCENE_DIR     = "${var.prefix}/share/hordewire/scenes"
+        HORDEWIRE_DRAIN_SECONDS = "${var.drain_seconds}"
+        HORDEWIRE_LOG_FORMAT    = "json"
       }
 
       # Every server has the backend's key, so tokens outlive a restart.
@@ -80,6 +88,17 @@ job "hordewire" {
         data        = "{{ with nomadVar \"nomad/jobs/hordewire\" }}{{ .key }}{{ end }}"
         destination = "secrets/key"
         change_mode = "noop"
+      }
+
+      # A renewed certificate reaches the servers that are running.
+      dynamic "template" {
+        for_each = { tls_cert = "chain.pem", tls_key = "key.pem" }
+        content {
+          data          = "{{ with nomadVar \"nomad/jobs/hordewire\" }}{{ .${template.key} }}{{ end }}"
+          destination   = "secrets/${template.value}"
+          change_mode   = "signal"
+          change_signal = "SIGHUP"
+        }
       }
 
       resources {

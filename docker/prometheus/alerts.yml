@@ -12,10 +12,14 @@ groups:
         annotations:
           summary: A room is too heavy for its cores, and its game runs slow.
       - alert: HordewireTicksLate
-        expr: histogram_quantile(0.99, rate(hordewire_tick_lateness_seconds_bucket[1m])) > 0.033
+        expr: histogram_quantile(0.99, rate(hordewire_tick_lateness_seconds_bucket[1m])) / hordewire_tick_interval_seconds > 1
         for: 5m
         annotations:
           summary: Ticks begin late, so the machine is short of CPU.
+      - alert: HordewireRoomInTrouble
+        expr: hordewire_troubled_rooms > 0
+        annotations:
+          summary: A room is stuck or has failed. The log names it.
       - alert: HordewireDiskFailing
         expr: hordewire_disk_failing == 1
         for: 10s

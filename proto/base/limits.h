@@ -27,10 +27,13 @@ inline constexpr size_t kMaxNesting = 32;
 inline constexpr size_t kMaxRequestBytes = 16 * kMiB;
 inline constexpr size_t kMaxDesignerRequestBytes = kMiB;
 inline constexpr size_t kMaxGuestRequestBytes = 8 * kKiB;
+/// A `create_room` may be as large as any scene that `get_scene` gives.
+inline constexpr size_t kMaxSceneBytes = 256 * kMiB;
 inline constexpr size_t kMaxHelloBytes = 8 * kKiB;
 inline constexpr size_t kMaxHttpHeadBytes = 16 * kKiB;
 /// For each subject that is not a backend.
 inline constexpr int kGuestRequestsPerSecond = 250;
+inline constexpr int kGuestEventsPerSecond = 500'000;
 inline constexpr size_t kMaxPlayerConnections = 8;
 inline constexpr size_t kMaxGuestConnections = 256;
 /// For each connection that is not a backend's: its messages and datagrams, of any kind.
@@ -43,8 +46,9 @@ inline constexpr size_t kMaxWaitingBytes = 64 * kMiB;
 /// A request's commands that go through the whole crowd, times the size of the crowd.
 inline constexpr size_t kMaxAgentVisits = 64'000'000;
 inline constexpr size_t kMaxRecordsListed = 1'000'000;
+inline constexpr size_t kMaxRemovedListed = 100'000;
 
-inline constexpr size_t kMaxSceneFileBytes = 64 * kMiB;
+inline constexpr size_t kMaxSceneValues = 16'000'000;
 /// A level's file together with those that it refers to.
 inline constexpr size_t kMaxLevelFileBytes = 256 * kMiB;
 /// Over all layers.
@@ -52,7 +56,7 @@ inline constexpr size_t kMaxTiles = size_t{8192} * 8192;
 static_assert(kMaxTiles * sizeof(uint32_t) == kMaxLevelFileBytes);
 /// Unbroken rows of solid tiles.
 inline constexpr size_t kMaxTileRuns = 4'000'000;
-/// The keys, elements or vertices of a scene or a level. In memory each takes far more room than
+/// The keys, elements or vertices of a level. In memory each takes far more room than
 /// in the file, so it is this and not the file's size that bounds a reader.
 inline constexpr size_t kMaxFileValues = 8'000'000;
 inline constexpr size_t kMaxLevelLayers = 10'000;

@@ -1,5 +1,7 @@
 #include "proto/schema/call.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "proto/base/text.h"
@@ -7,10 +9,22 @@
 namespace hordewire {
 namespace {
 
-OrderedJson outcome_to_json(const v1::Outcome& outcome) {
+/// Null for a command that returns nothing.
+const Message* result_of(const v1::Outcome& outcome) {
   const Field* field = v1::Outcome::descriptor()->FindFieldByNumber(outcome.outcome_case());
-  if (!field) return OrderedJson::object();
-  return to_json(v1::Outcome::GetReflection()->GetMessage(outcome, field));
+  return field ? &child_of(outcome, *field, 0) : nullptr;
+}
+
+std::string batch_to_json(const v1::Reply& reply) {
+  std::string text = fmt::format(R"({{"tick":{},"results":[)", reply.tick());
+  for (const v1::Outcome& outcome : reply.results()) {
+    const Message* result = result_of(outcome);
+    result ? append_json(*result, text) : void(text += "{}");
+    text += ',';
+  }
+  close_json(']', text);
+  text += '}';
+  return text;
 }
 
 }  // namespace
@@ -20,7 +34,7 @@ Result<const Field*> find_command(std::string_view name) {
   if (name == kBatchName) return nullptr;
   for (const Field* field : command_fields()) {
     if (field->name() == name) return field;
-    names.push_back(field->name());
+    names.push_back(name_of(*field));
   }
   return Fault{FaultCode::kNotFound, "",
                "unknown command " + in_quotes(name) + suggestion(name, names)};
@@ -54,24 +68,25 @@ MaybeFault name_room(v1::Request& request, const std::string& room) {
   return {};
 }
 
-OrderedJson reply_to_json(std::string_view name, const v1::Reply& reply) {
+std::string reply_to_json(std::string_view name, const v1::Reply& reply) {
   if (reply.has_error()) {
     v1::Error error = reply.error();
     const std::string wrapper = "commands[0]." + std::string(name);
     if (error.field().starts_with(wrapper)) error.mutable_field()->erase(0, wrapper.size() + 1);
-    return {{"error", to_json(error)}};
+    return R"({"error":)" + to_json(error) + "}";
   }
-  OrderedJson json = OrderedJson::object();
   const Field* command = v1::Command::descriptor()->FindFieldByName(std::string(name));
-  if (!command || !info_of(*command).of_server()) json["tick"] = reply.tick();
-  for (const v1::Outcome& outcome : reply.results()) {
-    if (name == kBatchName) {
-      json["results"].push_back(outcome_to_json(outcome));
-    } else {
-      json.update(outcome_to_json(outcome));
-    }
-  }
-  return json;
+  if (!command) return batch_to_json(reply);
+  const Message* result = reply.results().empty() ? nullptr : result_of(reply.results(0));
+  if (info_of(*command).of_server() || command->number() == v1::Command::kStatusFieldNumber)
+    return result ? to_json(*result) : "{}";
+  std::string text = fmt::format(R"({{"tick":{})", reply.tick());
+  if (!result) return text + "}";
+  // The result's own fields follow in the same object.
+  const size_t brace = text.size();
+  append_json(*result, text);
+  text[brace] = text[brace + 1] == '}' ? ' ' : ',';
+  return text;
 }
 
 }  // namespace hordewire

@@ -18,6 +18,6 @@ Result<v1::Request> parse_call(std::string_view name, std::string_view body);
 MaybeFault name_room(v1::Request& request, const std::string& room);
 
 /// The result with `tick` beside it, or {"error": {...}} with a field that points into the body.
-OrderedJson reply_to_json(std::string_view name, const v1::Reply& reply);
+std::string reply_to_json(std::string_view name, const v1::Reply& reply);
 
 }  // namespace hordewire

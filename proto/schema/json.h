@@ -20,8 +20,14 @@ Result<Json> parse_json(std::string_view text);
 /// Checks keys and types. Ranges are left to `validate`.
 MaybeFault read_json(const Json& json, Message& message);
 
-/// Zeros and empty lists are printed; fields that can be absent, and are, are not.
-OrderedJson to_json(const Message& message);
+/// Zeros and empty lists are printed; fields that can be absent, and are, are not. It takes no more
+/// memory than the text does.
+void append_json(const Message& message, std::string& out);
+std::string to_json(const Message& message);
+/// A field that is no message, or item `index` of such a list.
+void append_scalar(const Message& message, const Field& field, int index, std::string& out);
+/// Ends a list or an object whose items are each followed by a comma.
+void close_json(char bracket, std::string& out);
 
 bool is_utf8(std::string_view text);
 

@@ -130,7 +130,7 @@ MaybeFault read_field(const Json& json, Message& message, const Field& field, bo
   if (field.is_repeated()) return read_list(json, message, field, in_scene);
   if (const auto* choice = field.real_containing_oneof()) {
     const Field* rival = message.GetReflection()->GetOneofFieldDescriptor(message, choice);
-    if (rival) return invalid("", "cannot be given together with " + rival->name());
+    if (rival) return invalid("", "cannot be given together with " + name_of(*rival));
   }
   return read_value(json, message, field, in_scene);
 }
@@ -143,7 +143,7 @@ void clear_empty_lists(const Json& json, const MessageType& type, const std::str
   const bool is_profile = patch.GetDescriptor() == v1::SetProfile::descriptor();
   for (const auto& [key, value] : json.items()) {
     const Field& field = **find_field(type, key);
-    const std::string name = path + field.name();
+    const std::string name = path + name_of(field);
     if (value.is_array() && value.empty() && name != "clear") {
       patch.GetReflection()->AddString(&patch, clear, name);
     } else if (value.is_object() && is_profile) {

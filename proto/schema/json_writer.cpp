@@ -1,87 +1,110 @@
 #include <fmt/format.h>
 
-#include <charconv>
-#include <map>
+#include <cmath>
 
 #include "proto/schema/json.h"
 
 namespace hordewire {
 namespace {
 
-/// The double with the float's shortest digits, so that 0.4 does not print as 0.4000000059604645.
-double widen(float value) {
-  const std::string digits = fmt::to_string(value);
-  double wide = value;
-  std::from_chars(digits.data(), digits.data() + digits.size(), wide);
-  return wide;
+/// In the shortest digits of its own type, and with a point even if it is whole.
+void append_real(std::floating_point auto value, std::string& out) {
+  const size_t start = out.size();
+  out += std::isfinite(value) ? fmt::to_string(value) : "null";
+  if (out.find_first_of(".en", start) == std::string::npos) out += ".0";
 }
 
-OrderedJson write_message(const Message& message, bool in_command);
+void append_object(const Message& message, bool in_command, std::string& out);
 
-/// A single field, or item `index` of a list.
-OrderedJson write_value(const Message& message, const Field& field, int index, bool in_command) {
+void append_item(const Message& message, const Field& field, int index, bool in_command,
+                 std::string& out) {
+  field.message_type() ? append_object(child_of(message, field, index), in_command, out)
+                       : append_scalar(message, field, index, out);
+  out += ',';
+}
+
+void append_all_items(const Message& message, const Field& field, bool in_command,
+                      std::string& out) {
+  out += field.is_map() ? '{' : '[';
+  if (field.is_map()) {
+    for (const auto& [key, entry] : entries_of(message, field)) {
+      out += to_text(key) + ':';
+      append_item(*entry, *field.message_type()->map_value(), 0, false, out);
+    }
+  } else {
+    for (int i = 0; i < message.GetReflection()->FieldSize(message, &field); ++i)
+      append_item(message, field, i, in_command, out);
+  }
+  close_json(field.is_map() ? '}' : ']', out);
+  out += ',';
+}
+
+/// In a command an empty list would be read back as "select nobody" or "clear this", so there it is
+/// left out.
+void append_object(const Message& message, bool in_command, std::string& out) {
+  const MessageType& type = *message.GetDescriptor();
+  in_command |= &type == v1::Command::descriptor();
+  const auto& in = *message.GetReflection();
+  out += '{';
+  for (int i = 0; i < type.field_count(); ++i) {
+    const Field& field = *type.field(i);
+    if (field.is_repeated() ? in_command && in.FieldSize(message, &field) == 0
+                            : field.has_presence() && !in.HasField(message, &field)) {
+      continue;
+    }
+    out.append("\"").append(field.name()).append("\":");
+    field.is_repeated() ? append_all_items(message, field, in_command, out)
+                        : append_item(message, field, 0, in_command, out);
+  }
+  close_json('}', out);
+}
+
+}  // namespace
+
+void append_scalar(const Message& message, const Field& field, int index, std::string& out) {
   using Reflection = google::protobuf::Reflection;
   const Reflection& in = *message.GetReflection();
   const auto get = [&](auto single, auto item) {
     return field.is_repeated() ? (in.*item)(message, &field, index) : (in.*single)(message, &field);
   };
+  const auto print = [&](auto single, auto item) { out += fmt::to_string(get(single, item)); };
   switch (field.cpp_type()) {
-    case Field::CPPTYPE_DOUBLE: return get(&Reflection::GetDouble, &Reflection::GetRepeatedDouble);
+    case Field::CPPTYPE_DOUBLE:
+      return append_real(get(&Reflection::GetDouble, &Reflection::GetRepeatedDouble), out);
     case Field::CPPTYPE_FLOAT:
-      return widen(get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat));
-    case Field::CPPTYPE_BOOL: return get(&Reflection::GetBool, &Reflection::GetRepeatedBool);
-    case Field::CPPTYPE_STRING: return get(&Reflection::GetString, &Reflection::GetRepeatedString);
-    case Field::CPPTYPE_INT32: return get(&Reflection::GetInt32, &Reflection::GetRepeatedInt32);
-    case Field::CPPTYPE_INT64: return get(&Reflection::GetInt64, &Reflection::GetRepeatedInt64);
-    case Field::CPPTYPE_UINT32: return get(&Reflection::GetUInt32, &Reflection::GetRepeatedUInt32);
-    case Field::CPPTYPE_UINT64: return get(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
+      return append_real(get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat), out);
+    case Field::CPPTYPE_BOOL: return print(&Reflection::GetBool, &Reflection::GetRepeatedBool);
+    case Field::CPPTYPE_INT32: return print(&Reflection::GetInt32, &Reflection::GetRepeatedInt32);
+    case Field::CPPTYPE_INT64: return print(&Reflection::GetInt64, &Reflection::GetRepeatedInt64);
+    case Field::CPPTYPE_UINT32:
+      return print(&Reflection::GetUInt32, &Reflection::GetRepeatedUInt32);
+    case Field::CPPTYPE_UINT64:
+      return print(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
+    case Field::CPPTYPE_STRING:
+      out += to_text(get(&Reflection::GetString, &Reflection::GetRepeatedString));
+      return;
     case Field::CPPTYPE_ENUM: {
       const int number = get(&Reflection::GetEnumValue, &Reflection::GetRepeatedEnumValue);
       const auto* known = field.enum_type()->FindValueByNumber(number);
-      return known ? OrderedJson(short_name(*known)) : OrderedJson(number);
+      out += known ? '"' + short_name(*known) + '"' : fmt::to_string(number);
+      return;
     }
-    case Field::CPPTYPE_MESSAGE: break;
+    case Field::CPPTYPE_MESSAGE: return;
   }
-  return write_message(field.is_repeated() ? in.GetRepeatedMessage(message, &field, index)
-                                           : in.GetMessage(message, &field),
-                       in_command);
 }
 
-/// In order of key, since protobuf's own order varies between runs.
-OrderedJson write_map(const Message& message, const Field& field) {
-  std::map<std::string, OrderedJson> items;
-  const auto& in = *message.GetReflection();
-  for (int i = 0; i < in.FieldSize(message, &field); ++i) {
-    const Message& entry = in.GetRepeatedMessage(message, &field, i);
-    items[entry.GetReflection()->GetString(entry, field.message_type()->map_key())] =
-        write_value(entry, *field.message_type()->map_value(), 0, false);
-  }
-  return items;
+void close_json(char bracket, std::string& out) {
+  if (out.ends_with(',')) out.pop_back();
+  out += bracket;
 }
 
-/// In a command an empty list would be read back as "select nobody" or "clear this", so there it is
-/// left out.
-OrderedJson write_message(const Message& message, bool in_command) {
-  in_command |= message.GetDescriptor() == v1::Command::descriptor();
-  const auto& in = *message.GetReflection();
-  OrderedJson json = OrderedJson::object();
-  for (const Field* field : fields_of(*message.GetDescriptor())) {
-    if (field->is_map()) {
-      json[field->name()] = write_map(message, *field);
-    } else if (field->is_repeated()) {
-      if (in_command && in.FieldSize(message, field) == 0) continue;
-      OrderedJson& list = json[field->name()] = OrderedJson::array();
-      for (int i = 0; i < in.FieldSize(message, field); ++i) {
-        list.push_back(write_value(message, *field, i, in_command));
-      }
-    } else if (!field->has_presence() || in.HasField(message, field)) {
-      json[field->name()] = write_value(message, *field, 0, in_command);
-    }
-  }
-  return json;
-}
+void append_json(const Message& message, std::string& out) { append_object(message, false, out); }
 
-}  // namespace
+std::string to_json(const Message& message) {
+  std::string text;
+  append_json(message, text);
+  return text;
+}
 
 bool is_utf8(std::string_view text) {
   try {
@@ -94,7 +117,5 @@ bool is_utf8(std::string_view text) {
 std::string to_text(const OrderedJson& json) {
   return json.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
 }
-
-OrderedJson to_json(const Message& message) { return write_message(message, false); }
 
 }  // namespace hordewire

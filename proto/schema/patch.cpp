@@ -59,7 +59,7 @@ MaybeFault clear_field(Message& message, std::string_view path) {
     message.GetReflection()->ClearField(&message, *field);
     return {};
   }
-  if (!is_group(**field)) return invalid("", (*field)->name() + " can only be cleared whole");
+  if (!is_group(**field)) return invalid("", name_of(**field) + " can only be cleared whole");
   return clear_field(*message.GetReflection()->MutableMessage(&message, *field),
                      path.substr(dot + 1));
 }

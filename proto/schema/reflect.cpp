@@ -20,11 +20,26 @@ std::vector<const Field*> fields_of(const MessageType& type) {
   return fields;
 }
 
+std::map<std::string, const Message*> entries_of(const Message& message, const Field& map) {
+  std::map<std::string, const Message*> entries;
+  for (int i = 0; i < message.GetReflection()->FieldSize(message, &map); ++i) {
+    const Message& entry = child_of(message, map, i);
+    entries[entry.GetReflection()->GetString(entry, map.message_type()->map_key())] = &entry;
+  }
+  return entries;
+}
+
+const Message& child_of(const Message& message, const Field& field, int index) {
+  const auto& in = *message.GetReflection();
+  return field.is_repeated() ? in.GetRepeatedMessage(message, &field, index)
+                             : in.GetMessage(message, &field);
+}
+
 Result<const Field*> find_field(const MessageType& type, std::string_view name) {
   if (const Field* field = type.FindFieldByName(lower_case(name))) return field;
   if (const Field* field = type.FindFieldByCamelcaseName(std::string(name))) return field;
   std::vector<std::string> names;
-  for (const Field* field : fields_of(type)) names.push_back(field->name());
+  for (const Field* field : fields_of(type)) names.push_back(name_of(*field));
   return invalid(printable(name), "unknown key" + suggestion(name, names));
 }
 
@@ -49,7 +64,7 @@ std::vector<const Field*> command_fields() {
 
 std::string short_name(const google::protobuf::EnumValueDescriptor& value) {
   // The prefix is the type's name with an underscore after each word.
-  const std::string& type = value.type()->name();
+  const std::string type = name_of(*value.type());
   const auto words = std::ranges::count_if(type, [](char c) { return std::isupper(c) != 0; });
   return lower_case(std::string_view(value.name()).substr(type.size() + words));
 }

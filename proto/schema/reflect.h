@@ -2,6 +2,7 @@
 
 // What the options in the .proto files say about fields, enums and commands.
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,8 +18,16 @@ using Message = google::protobuf::Message;
 using MessageType = google::protobuf::Descriptor;
 using Field = google::protobuf::FieldDescriptor;
 
+/// Of a field or a type. Protobuf itself gives a string or a view, by its version.
+std::string name_of(const auto& descriptor) { return std::string(descriptor.name()); }
+
 const v1::Param& param_of(const Field& field);
 std::vector<const Field*> fields_of(const MessageType& type);
+
+/// The items of a map of messages or numbers, in order of key. Protobuf's own order varies.
+std::map<std::string, const Message*> entries_of(const Message& message, const Field& map);
+/// A field that is a message, or item `index` of such a list.
+const Message& child_of(const Message& message, const Field& field, int index);
 
 /// The field called `name` in any letter case, or a fault that suggests another.
 Result<const Field*> find_field(const MessageType& type, std::string_view name);

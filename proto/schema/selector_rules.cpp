@@ -54,4 +54,19 @@ MaybeFault check_selectors(const v1::Request& request) {
   return check_edits(request.commands(), "commands");
 }
 
+MaybeFault check_room_id(const v1::Request& request, uint32_t room_id) {
+  const auto names_agents = [](const v1::Command& command) {
+    return !edited_by(command).ids().empty() || !command.update_agents().each().empty() ||
+           command.has_explain() || !command.list_agents().agents().ids().empty() ||
+           !command.raycast().filter().ids().empty() || !command.overlap().filter().ids().empty() ||
+           !command.nearest().filter().ids().empty();
+  };
+  if (request.room_id() == 0 || request.room_id() == room_id ||
+      std::ranges::none_of(request.commands(), names_agents)) {
+    return {};
+  }
+  return Fault{FaultCode::kConflict, "room_id",
+               "the room has been made anew since, so those ids would mean other agents"};
+}
+
 }  // namespace hordewire

@@ -15,4 +15,7 @@ MaybeFault settle_selector(const Json& json, bool in_scene, v1::Selector& select
 /// they arrive: those in a journal mean what they meant when they were applied.
 MaybeFault check_selectors(const v1::Request& request);
 
+/// Refuses a request that names agents by ids which it learnt in another room than `room_id`.
+MaybeFault check_room_id(const v1::Request& request, uint32_t room_id);
+
 }  // namespace hordewire

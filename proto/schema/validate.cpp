@@ -92,7 +92,7 @@ MaybeFault check_list(const Message& message, const Field& field) {
 
 MaybeFault check_field(const Message& message, const Field& field) {
   const auto& in = *message.GetReflection();
-  std::string name = field.name();
+  std::string name = name_of(field);
   MaybeFault fault;
   if (field.is_repeated()) {
     fault = check_list(message, field);
@@ -103,7 +103,7 @@ MaybeFault check_field(const Message& message, const Field& field) {
     const auto* choice = field.real_containing_oneof();
     if (!choice) return invalid(name, "is required");
     if (in.HasOneof(message, choice)) return {};
-    for (int i = 1; i < choice->field_count(); ++i) name += ", " + choice->field(i)->name();
+    for (int i = 1; i < choice->field_count(); ++i) name += ", " + name_of(*choice->field(i));
     return invalid("", "needs one of " + name);
   }
   return fault ? fault->within(name) : fault;
@@ -142,11 +142,11 @@ MaybeFault validate_request(const v1::Request& request) {
     } else if (command.has_tick()) {
       fault = invalid("tick", "is only for a scene's script");
     } else if (request.commands_size() > 1 && info_of(*field_of(command)).of_server()) {
-      fault = invalid(field_of(command)->name(), "cannot share a batch");
+      fault = invalid(name_of(*field_of(command)), "cannot share a batch");
     } else if (i > 0 && (kind_of(command) != kind_of(request.commands(0)) ||
                          kind_of(command) == v1::COMMAND_KIND_CONTROL)) {
       fault =
-          invalid(field_of(command)->name(), "a batch is all edits, all queries or one control");
+          invalid(name_of(*field_of(command)), "a batch is all edits, all queries or one control");
     }
     if (fault) return fault->within("commands", i);
   }

@@ -13,15 +13,23 @@ void append_message(std::string& stream, std::string_view message) {
   stream.append(message);
 }
 
-void append_server_message(std::string& stream, std::string_view message) {
-  if (message.size() <= kMaxServerMessageBytes) return append_message(stream, message);
-  constexpr size_t kPartBytes = kMaxServerMessageBytes - 16;
-  v1::ServerMessage wrapper;
-  for (size_t at = 0; at < message.size(); at += kPartBytes) {
-    wrapper.mutable_part()->set_data(std::string(message.substr(at, kPartBytes)));
-    wrapper.mutable_part()->set_last(at + kPartBytes >= message.size());
-    append_message(stream, wrapper.SerializeAsString());
-  }
+void append_parts(std::string& stream, std::string_view piece, bool last) {
+  stream.reserve(stream.size() + piece.size() + 16 * (1 + piece.size() / kMaxPartBytes));
+  do {
+    const std::string_view data = piece.substr(0, kMaxPartBytes);
+    piece.remove_prefix(data.size());
+    v1::Part flag;
+    flag.set_last(last && piece.empty());
+    const std::string part = flag.SerializeAsString() + as_field(v1::Part::kDataFieldNumber, data);
+    append_message(stream, as_field(v1::ServerMessage::kPartFieldNumber, part));
+  } while (!piece.empty());
+}
+
+SharedBlock frame_server_message(std::string_view message) {
+  std::string stream;
+  message.size() <= kMaxServerMessageBytes ? append_message(stream, message)
+                                           : append_parts(stream, message, true);
+  return to_block(std::move(stream));
 }
 
 void MessageReader::feed(std::string_view bytes) {
@@ -45,9 +53,19 @@ Result<std::optional<std::string_view>> MessageReader::next(size_t limit) {
     return Fault{FaultCode::kLimit, "",
                  fmt::format("a message is over the limit of {} bytes", limit)};
   }
-  if (!size || rest.size() < *size) return Message();
+  if (!size) return Message();
+  if (rest.size() < *size) {
+    // Or a long one would be copied each time that the buffer doubles.
+    buffer_.reserve(buffer_.size() - rest.size() + *size + kMaxServerMessageBytes);
+    return Message();
+  }
   consumed_ = buffer_.size() - rest.size() + *size;
   return Message(rest.substr(0, *size));
+}
+
+SharedBlock MessageReader::release() {
+  std::string rest = buffer_.substr(std::exchange(consumed_, 0));
+  return to_block(std::exchange(buffer_, std::move(rest)));
 }
 
 }  // namespace hordewire

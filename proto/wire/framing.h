@@ -8,20 +8,25 @@
 #include <string_view>
 
 #include "proto/base/result.h"
+#include "proto/wire/protocol.h"
 
 namespace hordewire {
 
+/// Bytes that are encoded once and sent to many.
+using SharedBlock = std::shared_ptr<const std::string>;
+inline SharedBlock to_block(std::string bytes) {
+  return std::make_shared<const std::string>(std::move(bytes));
+}
+
+inline constexpr size_t kMaxPartBytes = kMaxServerMessageBytes - 16;
+
 void append_message(std::string& stream, std::string_view message);
 
-/// Appends a serialised `ServerMessage`, in parts if it is too long to travel whole.
-void append_server_message(std::string& stream, std::string_view message);
+/// Appends a piece of a serialised `ServerMessage` as `Part`s. Each ends with its data.
+void append_parts(std::string& stream, std::string_view piece, bool last);
 
-/// The same, in bytes that many connections can share.
-inline std::shared_ptr<const std::string> frame_server_message(std::string_view message) {
-  std::string stream;
-  append_server_message(stream, message);
-  return std::make_shared<const std::string>(std::move(stream));
-}
+/// A serialised `ServerMessage`, in parts if it is too long to travel whole.
+SharedBlock frame_server_message(std::string_view message);
 
 class MessageReader {
  public:
@@ -31,6 +36,8 @@ class MessageReader {
   /// The next message if it is all there, valid until the next `feed`. A length over `limit` is a
   /// fault as soon as it is read.
   Result<std::optional<std::string_view>> next(size_t limit);
+  /// Hands over the storage of the last message, which then stays valid for as long as that does.
+  SharedBlock release();
 
  private:
   std::string buffer_;

@@ -17,15 +17,6 @@ struct SceneMirror {
     for (const v1::TargetInfo& target : update.targets()) targets[target.number()] = target;
   }
 
-  /// The one update that builds this from nothing.
-  v1::SceneUpdate whole() const {
-    v1::SceneUpdate update;
-    for (const auto& [id, obstacle] : obstacles) *update.add_obstacles() = obstacle;
-    for (const auto& [number, profile] : profiles) *update.add_profiles() = profile;
-    for (const auto& [number, target] : targets) *update.add_targets() = target;
-    return update;
-  }
-
   std::map<std::string, v1::Obstacle> obstacles;
   std::map<uint32_t, v1::ProfileInfo> profiles;
   std::map<uint32_t, v1::TargetInfo> targets;

@@ -21,6 +21,7 @@ class RateLimit {
   void take_more(Instant now, size_t count) {
     paid_at_ = std::max(paid_at_, now) + interval_ * count;
   }
+  bool is_spent(Instant now) const { return paid_at_ >= now + kBurst; }
   /// It is as good as new.
   bool is_rested(Instant now) const { return paid_at_ <= now; }
 

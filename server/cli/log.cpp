@@ -1,7 +1,6 @@
 #include "server/cli/log.h"
 
 #include <fcntl.h>
-#include <google/protobuf/stubs/logging.h>
 #include <poll.h>
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/base_sink.h>
@@ -14,6 +13,12 @@
 
 #include "proto/base/program.h"
 #include "proto/schema/json.h"
+
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+#include <google/protobuf/stubs/logging.h>
+#else
+#include <absl/log/globals.h>
+#endif
 
 namespace hordewire {
 namespace {
@@ -81,7 +86,11 @@ void start_logging(const LogFlags& flags) {
     spdlog::set_pattern("%Y-%m-%d %T.%e %^%l%$ %v");
   }
   // A malformed message is answered; protobuf's own log would let any client fill the server's.
+#if GOOGLE_PROTOBUF_VERSION < 4022000
   google::protobuf::SetLogHandler(nullptr);
+#else
+  absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal);
+#endif
 }
 
 int report_end(const LogFlags& flags, const MaybeFault& fault) {

@@ -39,6 +39,9 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
   CLI::Option* cert =
       add("tls-cert", flags.secrets.tls_cert, "A PEM certificate chain")->type_name("FILE");
   cert->needs(add("tls-key", flags.secrets.tls_key, "Its PEM key")->type_name("FILE")->needs(cert));
+  verb.add_flag("--cleartext", flags.cleartext, "Off loopback, let tokens travel with no TLS");
+  verb.add_flag("--no-key", flags.no_key, "Off loopback, let whoever reaches it do anything")
+      ->excludes("--key-file");
   add("scene-dir", flags.settings.scene_dir, "Scenes and levels that create_room may name")
       ->check(CLI::ExistingDirectory);
   add("state-dir", flags.settings.state_dir, "Where rooms are stored, to come back after a restart")
@@ -56,6 +59,8 @@ void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {
   verb.add_flag("--exit-when-empty", flags.exit_when_empty, "End when the last room has closed");
   add("first-room-timeout", flags.first_room_seconds, "End if no room is made in so many seconds")
       ->check(CLI::Range(0.1, 86'400.0));
+  add("drain-seconds", flags.drain_seconds, "On SIGTERM, how long open rooms may go on [0]")
+      ->check(CLI::Range(0.0, 86'400.0));
   verb.add_flag("--agones", flags.agones, "Report to the Agones sidecar");
   add_threads(verb, flags.machine);
   const auto add_limit = [&](const char* name, size_t& value, const char* help, size_t least = 1) {
@@ -103,7 +108,7 @@ CLI::App& add_token(CLI::App& app, TokenFlags& flags) {
       ->capture_default_str();
   verb.add_option("--target", flags.target, "A player's own target");
   verb.add_option("--view-radius", flags.view_radius, "How far a player sees, in metres [50]");
-  verb.add_option("--max-speed", flags.max_speed, "How fast a player may move, in m/s [any]");
+  verb.add_option("--max-speed", flags.max_speed, "How fast a player may move, in m/s [20]");
   verb.add_flag("--no-move", flags.no_move, "The backend moves this player");
   verb.footer("Example:\n  hordewire token --key-file key --role player --room yard --target p1");
   return verb;

@@ -38,7 +38,7 @@ MaybeFault RunFiles::record(Simulation& simulation) {
   if (flags_.trail_ticks > 0 && tick + flags_.trail_ticks >= last_tick_)
     trails_.record(simulation.world());
   for (const v1::Event& event : simulation.take_changes().events) {
-    if (events_) events_.stream() << to_json(event).dump() << '\n';
+    if (events_) events_.stream() << to_json(event) << '\n';
   }
   for (const Fault& warning : simulation.take_warnings()) spdlog::warn("{}", warning.text());
   const MaybeFault fault = trace_.check();

@@ -53,7 +53,8 @@ Result<Settings> settings_from(const ServeFlags& flags) {
 }
 
 Result<Supervision> supervision_from(const ServeFlags& flags) {
-  Supervision supervision{.exit_when_empty = flags.exit_when_empty};
+  Supervision supervision{.exit_when_empty = flags.exit_when_empty,
+                          .drain = from_seconds(flags.drain_seconds)};
   if (flags.first_room_seconds)
     supervision.first_room_timeout = from_seconds(*flags.first_room_seconds);
   if (!flags.agones) return supervision;
@@ -63,25 +64,35 @@ Result<Supervision> supervision_from(const ServeFlags& flags) {
   return invalid("--agones", "needs a port in AGONES_SDK_HTTP_PORT, which Agones sets");
 }
 
-void announce(Server& server, const ServeFlags& flags) {
-  constexpr double kMadeTokenSeconds = 30 * 86'400;
-  const bool tls = !flags.secrets.tls_cert.empty();
-  const std::vector<std::string>& keys = server.hub().settings().keys;
-  fmt::print("listening on {}\n", server.address());
-  if (flags.secrets.keys.empty() && !keys.empty()) {
-    Grant grant = Grant::open();
-    grant.expires_at = server.hub().host().unix_time() + kMadeTokenSeconds;
-    fmt::print(
-        "no --key-file, so the key is random; this link's token may do "
-        "anything:\n{}://{}/#token={}\n",
-        tls ? "https" : "http", server.address(), sign_token(grant, keys.front()));
-  } else {
-    fmt::print("see it at {}://{}/{}\n", tls ? "https" : "http", server.address(),
-               keys.empty() ? "" : "#token=TOKEN");
+/// Off loopback, neither a way in nor a token is ever open to others unless a flag says so.
+MaybeFault guard_access(Server& server, const ServeFlags& flags) {
+  if (server.is_loopback()) return {};
+  if (!flags.secrets.keys.empty()) {
+    if (!flags.secrets.tls_cert.empty() || flags.cleartext) return {};
+    return invalid("--listen",
+                   "is not loopback, so tokens would cross the network in the clear; give "
+                   "--tls-cert and --tls-key, or --cleartext on a network that you trust");
   }
+  if (flags.no_key) {
+    spdlog::warn("no key, so whoever reaches this port may do anything");
+  } else if (flags.demo) {
+    server.hub().set_keys({random_key()});
+    server.hub().make_public("demo");
+  } else {
+    return invalid(
+        "--listen",
+        "is not loopback, so give --key-file, or --no-key if only you can reach the port");
+  }
+  return {};
+}
+
+void announce(Server& server, const ServeFlags& flags) {
+  fmt::print("listening on {}\n", server.address());
+  fmt::print("see it at {}://{}/{}\n", flags.secrets.tls_cert.empty() ? "http" : "https",
+             server.address(), flags.secrets.keys.empty() ? "" : "#token=TOKEN");
+  if (!server.hub().settings().public_room.empty())
+    fmt::print("anybody may watch; to play, start it with --key-file or --no-key\n");
   std::fflush(stdout);
-  if (!tls && !server.is_loopback())
-    spdlog::warn("no --tls-cert, so tokens and UDP keys travel in the clear");
 }
 
 }  // namespace
@@ -100,6 +111,7 @@ MaybeFault serve(const ServeFlags& flags) {
   const Result<std::unique_ptr<Server>> server =
       Server::listen(flags.listen, *settings, flags.secrets);
   if (!server) return server.fault();
+  if (auto fault = guard_access(**server, flags)) return fault;
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on a file's size is then an error like a full disk.
   if (auto fault = (*server)->hub().recover()) return fault;
   for (LoadedScene& scene : *scenes) {
@@ -109,8 +121,7 @@ MaybeFault serve(const ServeFlags& flags) {
                settings->max_memory_bytes / kMiB);
   (*server)->catch_signals();
   announce(**server, flags);
-  (*server)->run(*supervision);
-  return {};
+  return (*server)->run(*supervision);
 }
 
 }  // namespace hordewire

@@ -28,7 +28,10 @@ struct ServeFlags {
   bool demo = false;
   bool exit_when_empty = false;
   std::optional<double> first_room_seconds;
+  double drain_seconds = 0;
   bool agones = false;
+  bool no_key = false;
+  bool cleartext = false;
   std::string listen;
   MachineFlags machine;
   SecretFiles secrets;

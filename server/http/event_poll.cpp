@@ -49,20 +49,20 @@ Result<PollQuery> read_query(const Url& url) {
 
 }  // namespace
 
-Result<std::unique_ptr<EventPoll>> EventPoll::start(Hub& hub, const Grant& grant,
+Result<std::shared_ptr<EventPoll>> EventPoll::start(Hub& hub, const Grant& grant,
                                                     const std::string& room, const Url& url,
                                                     Respond respond) {
   const Result<std::shared_ptr<Channel>> channel = hub.find_room(grant, room);
   if (!channel) return channel.fault();
   if (auto fault = Hub::check_seat(grant, **channel)) return *fault;
+  if (auto fault = hub.check_reading(grant)) return *fault;
   const Result<PollQuery> query = read_query(url);
   const Result<EventCursor> cursor =
       query ? (*channel)->events().open(query->filter, false) : query.fault();
   if (!cursor) return cursor.fault();
   const Instant until = hub.host().now() + from_seconds(query->wait_seconds);
-  auto poll = std::make_unique<EventPoll>(hub, grant, *channel, *cursor, until, std::move(respond));
+  auto poll = std::make_shared<EventPoll>(hub, grant, *channel, *cursor, until, std::move(respond));
   poll->handle_events();
-  hub.charge_reading(grant, poll->cursor_);
   return poll;
 }
 
@@ -79,14 +79,36 @@ EventPoll::EventPoll(Hub& hub, Grant grant, std::shared_ptr<Channel> channel, Ev
 
 void EventPoll::handle_time() {
   if (const MaybeFault fault = grant_.check_time(hub_.host().unix_time())) return close(*fault);
-  if (hub_.host().now() >= until_) handle_events();
+  handle_events();
 }
 
 void EventPoll::handle_events() {
-  if (!respond_) return;
-  v1::Events page = channel_->read_events(cursor_, grant_, {});
-  if (page.events().empty() && !page.gap() && hub_.host().now() < until_) return;
-  std::exchange(respond_, {})(std::move(page));
+  const EventLog& log = channel_->events();
+  const auto can_read = [&] { return log.has_news(cursor_) && !hub_.check_reading(grant_); };
+  while (respond_ && !is_encoding_) {
+    const bool is_due = hub_.host().now() >= until_;
+    if (!can_read() && !is_due) return;
+    EventPage page =
+        can_read() ? channel_->read_events(cursor_, grant_, {}) : log.blank_page(cursor_);
+    hub_.charge_reading(grant_, page);
+    encode(std::move(page), is_due && !can_read());
+  }
+}
+
+void EventPoll::encode(EventPage page, bool is_last) {
+  const bool light = page.is_light(EventFormat::kJson);
+  is_encoding_ = true;
+  hub_.host().offload(
+      light, [moved = std::move(page)]() -> Result<EventPage::Text> { return moved.text(); },
+      [weak = weak_from_this(), light, is_last](Result<EventPage::Text> text) {
+        const std::shared_ptr<EventPoll> self = weak.lock();
+        if (!self || !self->respond_) return;
+        self->is_encoding_ = false;
+        if (!text) return self->close(text.fault());
+        if (text->has_news || is_last)
+          return std::exchange(self->respond_, {})(std::move(text->json));
+        if (!light) self->handle_events();
+      });
 }
 
 void EventPoll::close(const Fault& reason) {

@@ -9,13 +9,14 @@
 namespace hordewire {
 
 /// One request for a room's events, which may wait for some.
-class EventPoll final : public Member {
+class EventPoll final : public Member, public std::enable_shared_from_this<EventPoll> {
  public:
   static constexpr double kMaxWaitSeconds = 300;
-  using Respond = std::function<void(Result<v1::Events>)>;
+  /// Is given `Events` as JSON.
+  using Respond = std::function<void(Result<std::string>)>;
 
   /// `respond` is called once, perhaps before this returns, and must not destroy the poll.
-  static Result<std::unique_ptr<EventPoll>> start(Hub& hub, const Grant& grant,
+  static Result<std::shared_ptr<EventPoll>> start(Hub& hub, const Grant& grant,
                                                   const std::string& room, const Url& url,
                                                   Respond respond);
   EventPoll(Hub& hub, Grant grant, std::shared_ptr<Channel> channel, EventCursor cursor,
@@ -31,11 +32,15 @@ class EventPoll final : public Member {
   void close(const Fault& reason) override;
 
  private:
+  /// The last is answered even if it has no news.
+  void encode(EventPage page, bool is_last);
+
   Hub& hub_;
   Grant grant_;
   std::shared_ptr<Channel> channel_;
   EventCursor cursor_;
   Instant until_;
+  bool is_encoding_ = false;
   /// Null once it has been called.
   Respond respond_;
 };

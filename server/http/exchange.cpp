@@ -14,15 +14,24 @@ namespace {
 
 using Kind = HttpRoute::Kind;
 
-/// JSON and the messages made from it take up to this many times the room of the text.
-constexpr size_t kParsedGrowth = 32;
+/// At most what a JSON text takes as a tree, together with the messages that are made from it.
+size_t parsed_bytes_of(std::string_view text) {
+  constexpr size_t kBytesForAValue = 160;
+  if (text.size() <= kLightBytes) return 0;
+  const auto starts_a_value = [](char letter) {
+    return letter == ',' || letter == '[' || letter == '{';
+  };
+  return 2 * text.size() + kBytesForAValue * std::ranges::count_if(text, starts_a_value);
+}
 
 HttpResponse plain_text(std::string_view text) {
   return {200, "text/plain; charset=utf-8", std::string(text)};
 }
 
 Result<v1::Request> read_call(const HttpRoute& route, const std::string& body,
-                              const std::string& key) {
+                              const std::string& key, const MemoryBudget& memory) {
+  const Result<MemoryBudget::Hold> hold = memory.reserve(parsed_bytes_of(body));
+  if (!hold) return hold.fault();
   Result<v1::Request> request = parse_call(route.command, body);
   if (!request) return request;
   if (auto fault = name_room(*request, route.room)) return *fault;
@@ -119,7 +128,8 @@ std::optional<HttpResponse> Exchange::check_codings() const {
 Result<Grant> Exchange::authenticate() const {
   const std::string header = head_.header("authorization");
   std::string_view token = header;
-  if (lower_case(take_word(token)) == "bearer" || hub_.settings().keys.empty())
+  if (lower_case(take_word(token)) == "bearer" || hub_.settings().keys.empty() ||
+      (header.empty() && !hub_.settings().public_room.empty()))
     return hub_.authenticate(token);
   return Fault{FaultCode::kUnauthenticated, "token", "is required, as Authorization: Bearer TOKEN"};
 }
@@ -144,29 +154,33 @@ MaybeFault Exchange::check_access() {
         FaultCode::kLimit, "",
         fmt::format("the body has {} bytes; the limit is {}", head_.content_length, limit)};
   }
-  return check_memory(head_.content_length);
+  return expect_body(head_.content_length);
 }
 
 size_t Exchange::body_limit_bytes() const {
-  return route_.kind == Kind::kCall ? grant_->request_limit_bytes() : kMaxGuestRequestBytes;
+  if (route_.kind != Kind::kCall) return kMaxGuestRequestBytes;
+  return route_.command == "create_room" ? hub_.scene_limit_bytes() : grant_->request_limit_bytes();
 }
 
-MaybeFault Exchange::check_memory(size_t body_bytes) const {
-  return hub_.check_memory(body_bytes > kLightBytes ? body_bytes * kParsedGrowth : 0);
+MaybeFault Exchange::expect_body(size_t bytes) {
+  if (bytes <= body_bytes_held_) return {};
+  body_hold_.reset();
+  // A chunked body may be twice as large before it is looked at again.
+  const Result<MemoryBudget::Hold> hold = hub_.memory().reserve(body_bytes_held_ = 2 * bytes);
+  if (!hold) return hold.fault();
+  body_hold_ = *hold;
+  return {};
 }
 
 void Exchange::serve(std::string body, Respond respond) {
   respond_ = std::move(respond);
-  // The size of a chunked body is known only now.
-  if (const MaybeFault fault = check_memory(body.size() > head_.content_length ? body.size() : 0)) {
-    hub_.counters.note_refusal(*fault);
-    return finish(HttpResponse::error(*fault));
-  }
+  body_hold_.reset();
   switch (route_.kind) {
     case Kind::kViewer: return finish(route_.file->response());
     case Kind::kHealth: return finish(plain_text("ok\n"));
     case Kind::kReadiness:
-      return finish(hub_.is_ready() ? plain_text("ok\n") : HttpResponse::error(shutting_down()));
+      if (const MaybeFault fault = hub_.unreadiness()) return finish(HttpResponse::error(*fault));
+      return finish(plain_text("ok\n"));
     case Kind::kOpenApi: return finish({200, "application/json", openapi_description()});
     case Kind::kMetrics:
       return finish_with(false, [figures = Metrics::take(hub_)] {
@@ -184,15 +198,14 @@ void Exchange::call(std::string body) {
   const auto on_reply = [weak = weak_from_this()](const SharedReply& reply) {
     const std::shared_ptr<Exchange> self = weak.lock();
     if (!self) return;
-    const bool light = reply->ByteSizeLong() <= kLightBytes;
+    const bool light = reply.bytes() <= kLightBytes;
     self->finish_with(
         light, [command = self->route_.command, reply] { return response_to(command, reply); });
   };
   hub_.host().offload(
       bytes <= kLightBytes,
-      [route = route_, text = std::move(body), key = head_.header("idempotency-key")] {
-        return read_call(route, text, key);
-      },
+      [route = route_, text = std::move(body), key = head_.header("idempotency-key"),
+       memory = hub_.memory()] { return read_call(route, text, key, memory); },
       [&hub = hub_, grant = *grant_, room = route_.room, bytes,
        on_reply](Result<v1::Request> request) {
         if (request) return hub.submit(grant, room, std::move(*request), bytes, on_reply);
@@ -203,19 +216,18 @@ void Exchange::call(std::string body) {
 
 void Exchange::poll_events() {
   auto poll = EventPoll::start(hub_, *grant_, route_.room, url_,
-                               [this](Result<v1::Events> page) { answer_poll(std::move(page)); });
+                               [this](Result<std::string> page) { answer_poll(std::move(page)); });
   if (!poll) return answer_poll(poll.fault());
   poll_ = std::move(*poll);
 }
 
-void Exchange::answer_poll(Result<v1::Events> page) {
+void Exchange::answer_poll(Result<std::string> page) {
   if (!page) {
     hub_.counters.note_refusal(page.fault());
     return finish(HttpResponse::error(page.fault()));
   }
   hub_.counters.note_success();
-  const bool light = page->ByteSizeLong() <= kLightBytes;
-  finish_with(light, [events = std::move(*page)] { return HttpResponse::json(to_json(events)); });
+  finish(HttpResponse::json(std::move(*page)));
 }
 
 void Exchange::handle_time() {
@@ -227,10 +239,12 @@ void Exchange::check_token() {
   if (const Result<Grant> grant = authenticate(); !grant) poll_->close(grant.fault());
 }
 
-void Exchange::finish_with(bool light, std::function<HttpResponse()> build) {
-  hub_.host().offload(light, std::move(build), [weak = weak_from_this()](HttpResponse response) {
-    if (const std::shared_ptr<Exchange> self = weak.lock()) self->finish(std::move(response));
-  });
+void Exchange::finish_with(bool light, std::function<Result<HttpResponse>()> build) {
+  hub_.host().offload(
+      light, std::move(build), [weak = weak_from_this()](Result<HttpResponse> built) {
+        if (const std::shared_ptr<Exchange> self = weak.lock())
+          self->finish(built ? std::move(*built) : HttpResponse::error(built.fault()));
+      });
 }
 
 void Exchange::finish(HttpResponse response) {

@@ -27,6 +27,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     return route_.kind == HttpRoute::Kind::kEvents && url_.query.contains("wait");
   }
   size_t body_limit_bytes() const;
+  /// Sets memory aside for a body that has grown to so many bytes.
+  MaybeFault expect_body(size_t bytes);
   void serve(std::string body, Respond respond);
 
   bool is_authenticated() const { return grant_.has_value(); }
@@ -41,14 +43,13 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   std::optional<HttpResponse> check_route();
   std::optional<HttpResponse> check_codings() const;
   MaybeFault check_access();
-  MaybeFault check_memory(size_t body_bytes) const;
   Result<Grant> authenticate() const;
   void call(std::string body);
   void poll_events();
-  void answer_poll(Result<v1::Events> page);
+  void answer_poll(Result<std::string> page);
   void finish(HttpResponse response);
   /// Builds the response as a chore unless it is `light`.
-  void finish_with(bool light, std::function<HttpResponse()> build);
+  void finish_with(bool light, std::function<Result<HttpResponse>()> build);
 
   Hub& hub_;
   HttpHead head_;
@@ -57,7 +58,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   HttpRoute route_;
   std::optional<Grant> grant_;
   Respond respond_;
-  std::unique_ptr<EventPoll> poll_;
+  std::shared_ptr<EventPoll> poll_;
+  /// For the body, while it arrives.
+  MemoryBudget::Hold body_hold_;
+  size_t body_bytes_held_ = kLightBytes;
 };
 
 }  // namespace hordewire

@@ -38,15 +38,15 @@ int http_status_of(FaultCode code) {
   return 503;
 }
 
-HttpResponse HttpResponse::json(const OrderedJson& value, int status) {
-  HttpResponse response{status, "application/json", to_text(value) + "\n"};
+HttpResponse HttpResponse::json(std::string text, int status) {
+  HttpResponse response{status, "application/json", std::move(text) + "\n"};
   if (status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   if (status == 429 || status == 503) response.headers.emplace_back("Retry-After", "1");
   return response;
 }
 
 HttpResponse HttpResponse::error(const Fault& fault, int status) {
-  return json({{"error", to_json(to_error(fault))}},
+  return json(R"({"error":)" + to_json(to_error(fault)) + "}",
               status != 0 ? status : http_status_of(fault.code));
 }
 

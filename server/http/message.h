@@ -26,7 +26,7 @@ struct HttpHead {
 };
 
 struct HttpResponse {
-  static HttpResponse json(const OrderedJson& value, int status = 200);
+  static HttpResponse json(std::string text, int status = 200);
   /// With the status that fits the fault, unless another is given.
   static HttpResponse error(const Fault& fault, int status = 0);
 

@@ -55,6 +55,8 @@ void add_rooms(const std::vector<Metrics::OfRoom>& rooms, Sheet& sheet) {
        [](Room r) { return r.stats.agents; });
   each("hordewire_clients", MetricType::Gauge, "Connections in the room.",
        [](Room r) { return r.clients; });
+  each("hordewire_tick_interval_seconds", MetricType::Gauge, "The time from one tick to the next.",
+       [](Room r) { return 1.0 / r.stats.tick_hz; });
   each("hordewire_ticks_total", MetricType::Counter, "Ticks run.",
        [](Room r) { return r.stats.tick; });
   each("hordewire_dropped_ticks_total", MetricType::Counter,
@@ -104,6 +106,8 @@ void add_traffic(const Counters& counters, Sheet& sheet) {
 
 Metrics Metrics::take(Hub& hub) {
   Metrics metrics{.counters = hub.counters,
+                  .stuck_rooms = hub.rooms().count_stuck(),
+                  .failed_rooms = hub.rooms().count_failed(),
                   .memory_bytes = hub.host().memory_bytes(),
                   .network_cpu_seconds = hub.host().network_cpu_seconds(),
                   .cpu_seconds = static_cast<double>(std::clock()) / CLOCKS_PER_SEC};
@@ -117,6 +121,10 @@ std::string Metrics::text() const {
   Sheet sheet;
   sheet.begin("hordewire_rooms", MetricType::Gauge, "Open rooms.");
   sheet.add({}, rooms.size());
+  sheet.begin("hordewire_troubled_rooms", MetricType::Gauge,
+              "Rooms that are stuck or have failed.");
+  sheet.add({{"trouble", "stuck"}}, stuck_rooms);
+  sheet.add({{"trouble", "failed"}}, failed_rooms);
   add_rooms(rooms, sheet);
   add_traffic(counters, sheet);
   sheet.begin("hordewire_network_cpu_seconds_total", MetricType::Counter,

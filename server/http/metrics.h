@@ -22,6 +22,8 @@ struct Metrics {
 
   std::vector<OfRoom> rooms;
   Counters counters;
+  size_t stuck_rooms = 0;
+  size_t failed_rooms = 0;
   size_t memory_bytes = 0;
   double network_cpu_seconds = 0;
   double cpu_seconds = 0;

@@ -86,7 +86,7 @@ class Description {
 
   void add_command(const Field& command) {
     const v1::CommandInfo& info = info_of(command);
-    const std::string& name = command.name();
+    const std::string name = name_of(command);
     const Field* outcome = v1::Outcome::descriptor()->FindFieldByName(name);
     Node result = outcome ? object_of(*outcome->message_type()) : Node{{"type", "object"}};
     if (!info.of_server())
@@ -142,12 +142,12 @@ class Description {
   }
 
   Node reference_to(const MessageType& type) {
-    if (!schemas_.contains(type.name())) {
-      schemas_[type.name()] = nullptr;  // A scene holds commands, and a command a scene.
+    if (!schemas_.contains(name_of(type))) {
+      schemas_[name_of(type)] = nullptr;  // A scene holds commands, and a command a scene.
       Node schema = object_of(type);
-      schemas_[type.name()] = std::move(schema);
+      schemas_[name_of(type)] = std::move(schema);
     }
-    return {{"$ref", "#/components/schemas/" + type.name()}};
+    return {{"$ref", "#/components/schemas/" + name_of(type)}};
   }
 
   Node object_of(const MessageType& type) {
@@ -164,9 +164,18 @@ class Description {
       if (param.has_max_count()) value["maxItems"] = param.max_count();
       const std::string help = describe(*field);
       if (!help.empty()) value["description"] = help;
-      schema["properties"][field->name()] = std::move(value);
+      schema["properties"][name_of(*field)] = std::move(value);
       if (param.required() && !field->real_containing_oneof())
-        schema["required"].push_back(field->name());
+        schema["required"].push_back(name_of(*field));
+    }
+    // With no type, validators take either form, and generators still make a class of it.
+    if (&type == v1::Vec2::descriptor() || &type == v1::PathPoint::descriptor()) {
+      schema.erase("type");
+      const Node axis = schema["properties"]["x"];
+      schema["prefixItems"] = Node::array({axis, axis});
+      schema["minItems"] = 2;
+      schema["maxItems"] = 2;
+      schema["description"] = "An object, which may also be sent as [x, y].";
     }
     if (&type == v1::Selector::descriptor()) {
       schema["description"] =

@@ -1,17 +1,6 @@
 #include "server/hub/channel.h"
 
-#include "proto/wire/bytes.h"
-#include "proto/wire/framing.h"
-
 namespace hordewire {
-namespace {
-
-SharedBlock framed(const v1::SceneUpdate& update) {
-  return frame_server_message(
-      as_field(v1::ServerMessage::kSceneUpdateFieldNumber, update.SerializeAsString()));
-}
-
-}  // namespace
 
 v1::RoomSummary summarize(const RoomInfo& info, const RoomStats& stats) {
   v1::RoomSummary summary;
@@ -46,11 +35,19 @@ std::shared_ptr<Channel> Channel::start(Host& host, RoomSetup setup) {
       std::move(setup),
       {.scene_update = hand_over,
        .snapshot = [feed = channel->feed_](Snapshot& snapshot) { feed->offer(snapshot); },
-       .events = hand_over});
+       .events = hand_over,
+       .failure = hand_over});
   return channel;
 }
 
+void Channel::end(std::function<void()> then) {
+  is_ending_ = true;
+  room_->end(std::move(then));
+}
+
 void Channel::dismiss(const Fault& reason) {
+  const SharedReply refusal = error_reply(reason);
+  while (!waiting_.empty()) answer(waiting_.begin()->first, refusal);
   for (const Seat& seat : seats_) seat.member->close(reason);
 }
 
@@ -61,8 +58,7 @@ void Channel::join(Member& member, Presence presence) {
   room_->note_client(member.grant().subject, true, presence == Presence::kWatches);
   if (presence != Presence::kWatches) return;
   if (++watchers_ == 1) feed_->set_watched(true);
-  if (!whole_scene_) whole_scene_ = framed(scene_.whole());
-  member.handle_scene(whole_scene_);
+  for (const SharedBlock& block : scene_.whole()) member.handle_scene(block);
 }
 
 void Channel::leave(Member& member) {
@@ -72,7 +68,8 @@ void Channel::leave(Member& member) {
   used_at_ = host_.now();
   if (presence == Presence::kPolls) return;
   --clients_;
-  if (room_) room_->note_client(member.grant().subject, false, presence == Presence::kWatches);
+  if (!is_ending_)
+    room_->note_client(member.grant().subject, false, presence == Presence::kWatches);
   if (presence == Presence::kWatches && --watchers_ == 0) feed_->set_watched(false);
 }
 
@@ -89,30 +86,32 @@ size_t Channel::connections_of(const std::string& subject) const {
 }
 
 MaybeFault Channel::submit(Submission submission, size_t bytes, ReplyHandler done) {
-  if (!room_) return Fault{FaultCode::kNotFound, "room", "has been closed"};
+  if (is_ending_) return Fault{FaultCode::kNotFound, "room", "has been closed"};
+  if (is_stuck()) return Fault{FaultCode::kUnavailable, "room", "is stuck in a tick or a request"};
   // Others are turned away first, so that they cannot crowd the backend out.
   const size_t share = submission.from_backend ? 1 : 2;
-  if (requests_waiting_ >= kMaxWaitingRequests / share ||
+  if (waiting_.size() >= kMaxWaitingRequests / share ||
       bytes_waiting_ >= kMaxWaitingBytes / share) {
     return Fault{FaultCode::kUnavailable, "",
                  "too many requests are waiting for the room; try again"};
   }
-  ++requests_waiting_;
   bytes_waiting_ += bytes;
-  auto finish = [weak = weak_from_this(), bytes,
-                 handler = std::move(done)](const SharedReply& reply) {
-    if (const auto self = weak.lock()) {
-      --self->requests_waiting_;
-      self->bytes_waiting_ -= bytes;
-      self->used_at_ = self->host_.now();
-    }
-    handler(reply);
-  };
-  room_->submit(std::move(submission),
-                [&host = host_, then = std::move(finish)](const SharedReply& reply) mutable {
-                  host.run(Lane::kSessions, [last = std::move(then), reply] { last(reply); });
-                });
+  waiting_[++tickets_] = {bytes, std::move(done)};
+  room_->submit(std::move(submission), [&host = host_, weak = weak_from_this(),
+                                        ticket = tickets_](const SharedReply& reply) {
+    host.run(Lane::kSessions, [weak, ticket, reply] {
+      if (const auto self = weak.lock()) self->answer(ticket, reply);
+    });
+  });
   return {};
+}
+
+void Channel::answer(uint64_t ticket, const SharedReply& reply) {
+  const auto request = waiting_.extract(ticket);
+  if (!request) return;
+  bytes_waiting_ -= request.mapped().bytes;
+  used_at_ = host_.now();
+  request.mapped().done(reply);
 }
 
 FindTarget Channel::finder(const TargetPlaces& places) const {
@@ -124,8 +123,8 @@ FindTarget Channel::finder(const TargetPlaces& places) const {
   };
 }
 
-v1::Events Channel::read_events(EventCursor& cursor, const Grant& grant,
-                                const Outlook& outlook) const {
+EventPage Channel::read_events(EventCursor& cursor, const Grant& grant,
+                               const Outlook& outlook) const {
   if (!grant.is_player()) return events_.read(cursor, nullptr);
   const Witness witness{grant.target, [&](const TargetPlaces& places) {
                           return outlook.resolve(grant, finder(places));
@@ -147,29 +146,26 @@ v1::RoomSummary Channel::summary(bool timings) const {
 }
 
 bool Channel::has_idled_out() const {
-  return info_.idle_timeout > 0 && seats_.empty() && requests_waiting_ == 0 &&
+  return info_.idle_timeout > 0 && seats_.empty() && waiting_.empty() &&
          to_seconds(host_.now() - used_at_) >= info_.idle_timeout;
 }
 
-void Channel::publish(const v1::SceneUpdate& update) {
-  for (const uint32_t number : update.removed_targets()) {
-    if (const auto known = scene_.targets.find(number); known != scene_.targets.end()) {
-      target_numbers_.erase(known->second.id());
-    }
+void Channel::publish(const SceneNews& news) {
+  // A name that comes back has a higher number, and so is taken last.
+  for (const auto& [number, name] : news.target_names) {
+    if (const auto old = target_names_.extract(number)) target_numbers_.erase(old.mapped());
+    if (!name.empty()) target_numbers_[target_names_[number] = name] = number;
   }
-  for (const v1::TargetInfo& target : update.targets())
-    target_numbers_[target.id()] = target.number();
-  scene_.apply(update);
-  whole_scene_.reset();
-  if (watchers_ == 0) return;
-  const SharedBlock bytes = framed(update);
+  scene_.apply(news);
   for (const Seat& seat : seats_) {
-    if (seat.presence == Presence::kWatches) seat.member->handle_scene(bytes);
+    if (seat.presence == Presence::kWatches) seat.member->handle_scene(news.framed);
   }
 }
 
-void Channel::publish(EventBatch batch) {
-  events_.append(std::move(batch));
+void Channel::publish(EventLog::Batch batch) {
+  const bool is_large = batch->weight() > EventLog::kPageWeight;
+  std::vector<EventLog::Batch> oldest = events_.append(std::move(batch));
+  if (is_large) host_.discard(std::move(oldest));
   for (const Seat& seat : seats_) seat.member->handle_events();
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "proto/wire/scene_mirror.h"
 #include "server/hub/event_log.h"
 #include "server/stream/feed.h"
 
@@ -35,11 +35,17 @@ class Channel : public std::enable_shared_from_this<Channel> {
  public:
   enum class Presence : uint8_t { kPolls, kConnected, kWatches };
 
+  /// A room that has been at one tick or request for this long is stuck.
+  static constexpr auto kStuckAfter = std::chrono::seconds(10);
+
+  /// It takes as long as the room is large, and may be called on any thread.
   static std::shared_ptr<Channel> start(Host& host, RoomSetup setup);
   Channel(Host& host, const RoomState& room);
-  /// Gives up the room, whose end waits for its tick. What it still publishes gets through.
-  std::unique_ptr<RoomPort> take_room() { return std::move(room_); }
-  /// Closes every member.
+  /// Takes no more requests. What the room still publishes gets through, and then it calls `then`.
+  void end(std::function<void()> then);
+  /// Requires a room that has ended.
+  void release_room() { host_.discard(std::shared_ptr<RoomPort>(std::move(room_))); }
+  /// Refuses the requests that are still unanswered, and closes every member.
   void dismiss(const Fault& reason);
 
   void join(Member& member, Presence presence);
@@ -50,7 +56,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
   const RoomInfo& info() const { return info_; }
   const EventLog& events() const { return events_; }
-  v1::Events read_events(EventCursor& cursor, const Grant& grant, const Outlook& outlook) const;
+  EventPage read_events(EventCursor& cursor, const Grant& grant, const Outlook& outlook) const;
   FindTarget finder(const TargetPlaces& places) const;
   /// These two require a room that has not ended.
   RoomStats stats() const { return room_->stats(); }
@@ -63,6 +69,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   /// With long polls.
   size_t connections_of(const std::string& subject) const;
   bool has_idled_out() const;
+  bool is_stuck() const { return room_ && room_->busy_since() < host_.now() - kStuckAfter; }
+  const MaybeFault& failure() const { return failure_; }
 
  private:
   struct Seat {
@@ -72,8 +80,15 @@ class Channel : public std::enable_shared_from_this<Channel> {
     std::pair<int32_t, int32_t> tile;
   };
 
-  void publish(const v1::SceneUpdate& update);
-  void publish(EventBatch batch);
+  struct Waiting {
+    size_t bytes = 0;
+    ReplyHandler done;
+  };
+
+  void answer(uint64_t ticket, const SharedReply& reply);
+  void publish(const SceneNews& news);
+  void publish(EventLog::Batch batch);
+  void publish(const Fault& failure) { failure_ = failure; }
   void publish(ChunkTable& table);
 
   Host& host_;
@@ -81,9 +96,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   std::unique_ptr<RoomPort> room_;
   std::shared_ptr<Feed> feed_;
   EventLog events_;
-  SceneMirror scene_;
-  /// `scene_` as it is sent on joining, or null if it has changed since.
-  SharedBlock whole_scene_;
+  ScenePages scene_;
+  std::unordered_map<uint32_t, std::string> target_names_;
   std::unordered_map<std::string, uint32_t> target_numbers_;
 
   std::vector<Seat> seats_;
@@ -91,7 +105,10 @@ class Channel : public std::enable_shared_from_this<Channel> {
   uint32_t watchers_ = 0;
   uint64_t blocks_encoded_ = 0;
   double strain_ = 0;
-  size_t requests_waiting_ = 0;
+  bool is_ending_ = false;
+  MaybeFault failure_;
+  std::map<uint64_t, Waiting> waiting_;
+  uint64_t tickets_ = 0;
   size_t bytes_waiting_ = 0;
   Instant used_at_;
 };

@@ -1,10 +1,13 @@
 #pragma once
 
+// By about how much the process may grow, rounded well up.
+
 #include "sim/simulation.h"
 
 namespace hordewire {
 
-/// About how many bytes of memory some commands will go on holding.
-size_t growth_of(const Commands& commands);
+size_t growth_of(const Commands& edits);
+/// With all that its script will add.
+size_t growth_of(const v1::Scene& scene);
 
 }  // namespace hordewire

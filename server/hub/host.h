@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "proto/base/time.h"
+#include "server/room/failure.h"
 #include "server/room/room.h"
 
 namespace hordewire {
@@ -29,6 +30,7 @@ class Host {
 
   /// Queues a task, from any thread.
   virtual void run(Lane lane, std::function<void()> task) = 0;
+  /// From any thread.
   virtual std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) = 0;
   /// Hands sessions the datagrams that are waiting, in the middle of a long task on their thread.
   virtual void read_datagrams() {}
@@ -38,23 +40,33 @@ class Host {
   virtual Instant now() const = 0;
   /// In seconds since 1970.
   virtual double unix_time() const = 0;
-  /// What the process holds.
+  /// What the process holds. From any thread.
   virtual size_t memory_bytes() const = 0;
   /// What the lanes of sessions and streams have used. Only on the sessions' thread.
   virtual double network_cpu_seconds() const = 0;
 
   /// Runs `work` as a chore, or at once if it is `light`, and then `then` with its result on the
-  /// sessions' thread.
+  /// sessions' thread. The result must be able to hold a fault, which is what an exception becomes.
   void offload(bool light, auto work, auto then) {
     if (light) return then(work());
     offload_to(Lane::kChores, std::move(work), std::move(then));
   }
   void offload_to(Lane lane, auto work, auto then) {
     run(lane, [this, work = std::move(work), then = std::move(then)]() mutable {
-      auto result = std::make_shared<decltype(work())>(work());
+      using Outcome = decltype(work());
+      std::shared_ptr<Outcome> result;
+      try {
+        result = std::make_shared<Outcome>(work());
+      } catch (const std::exception& error) {
+        result = std::make_shared<Outcome>(failure_of("the request", error));
+      }
       run(Lane::kSessions,
           [result, then = std::move(then)]() mutable { then(std::move(*result)); });
     });
+  }
+  /// Frees something large where that holds nobody up.
+  void discard(auto bulk) {
+    run(Lane::kClosing, [last = std::move(bulk)] { static_cast<void>(last); });
   }
 };
 

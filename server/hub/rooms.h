@@ -16,7 +16,8 @@ class Rooms {
  public:
   using ByName = std::map<std::string, std::shared_ptr<Channel>, std::less<>>;
 
-  Rooms(Host& host, const Settings& settings) : host_(host), settings_(settings) {}
+  Rooms(Host& host, const Settings& settings, MemoryBudget memory)
+      : host_(host), settings_(settings), memory_(std::move(memory)) {}
 
   /// Opens the state directory and every room in it, before any other. Returns the answers to the
   /// requests that created and closed rooms. Like `open`, it blocks.
@@ -24,33 +25,64 @@ class Rooms {
   /// Unless a stored room has its name.
   MaybeFault open(LoadedScene scene);
   /// These two require a submission of that command, and to close, `can_close`.
-  void create(Submission submission, const ReplyHandler& done);
+  void create(Submission& submission, const ReplyHandler& done);
   void close(const Submission& submission, const ReplyHandler& done);
   bool can_close(const std::string& name) const {
-    return channels_.contains(name) || unremoved_.contains(name);
+    return channels_.contains(name) || unremoved_.contains(name) || failed_.contains(name);
   }
-  void close_idle();
+  /// Ends the rooms that are idle or have failed, and stops waiting for those that are stuck.
+  void handle_time();
+  /// From now on no room is made.
+  void drain() { is_draining_ = true; }
+  bool is_draining() const { return is_draining_; }
   /// Ends every room, and keeps those that are stored. Their members are dismissed once they are.
   void end_all(const Fault& reason);
   /// The reason given to `end_all`, once it has been called.
   const MaybeFault& ending() const { return ending_; }
-  bool have_ended() const { return channels_.empty() && in_transit_.empty(); }
+  /// All but those that are stuck.
+  bool have_ended() const;
+  /// Of those that are open, beginning or ending.
+  size_t count_stuck() const;
+  /// Rooms that have failed stay known until they are closed or made again.
+  MaybeFault failure_of(std::string_view name) const;
+  size_t count_failed() const { return failed_.size(); }
 
   bool have_begun() const { return had_a_room_; }
   /// Whether none is left, even on the disk.
-  bool have_all_closed() const { return have_ended() && unremoved_.empty(); }
+  bool have_all_closed() const {
+    return channels_.empty() && in_transit_.empty() && unremoved_.empty();
+  }
 
   const ByName& all() const { return channels_; }
 
  private:
+  /// A room that runs, and that no client can find yet.
+  struct Started {
+    std::shared_ptr<Channel> channel;
+    std::weak_ptr<Journal> journal;
+  };
+  /// A room that is beginning or ending.
+  struct Transit {
+    /// For one that is being made.
+    Instant making_since = Instant::max();
+    /// For one whose thread has been asked to end.
+    std::shared_ptr<Channel> ending;
+    std::function<void()> if_stuck;
+  };
+
   MaybeFault check_vacancy(const std::string& name) const;
-  /// Any thread may make a room's state, and store it.
+  /// Any thread may make a room's state, store it and start it.
   static std::unique_ptr<RoomState> state_of(LoadedScene scene);
   Result<RoomSetup> store(std::unique_ptr<RoomState> state, const stored::Answer& answer) const;
-  MaybeFault start(RoomSetup setup);
-  /// Calls `then` when the room has answered its last request, and its files are still.
-  void stop(const std::string& name, bool to_be_kept,
-            std::function<void(const std::shared_ptr<Channel>&)> then);
+  Result<Started> start(RoomSetup setup) const;
+  Result<std::pair<Started, v1::Reply>> make(Submission asked) const;
+  MaybeFault admit(Result<Started> room);
+  bool is_stuck(const Transit& transit) const;
+  void set_aside(const std::string& name, const Fault& failure);
+  /// Calls `then` when the room has answered its last request, and its files are still. If it is
+  /// stuck before that, its members are dismissed and `if_stuck` is called.
+  void stop(const std::string& name, bool to_be_kept, std::function<void(Channel&)> then,
+            std::function<void()> if_stuck = {});
   void remove(const std::string& name, const stored::Answer& answer,
               std::function<void(const MaybeFault&)> then);
   void close(const std::string& name, const std::string& why, const stored::Answer& answer,
@@ -58,15 +90,20 @@ class Rooms {
 
   Host& host_;
   const Settings& settings_;
+  MemoryBudget memory_;
   /// Null with no state directory.
   std::unique_ptr<Storage> storage_;
   ByName channels_;
   std::map<std::string, std::weak_ptr<Journal>> journals_;
-  /// The names of rooms that are beginning or ending.
-  std::set<std::string> in_transit_;
-  /// Of rooms that have stopped, but that the disk would not let go. Closing them tries again.
+  std::map<std::string, Transit> in_transit_;
+  /// Those that the log has said are stuck.
+  std::set<std::string> known_stuck_;
+  std::map<std::string, Fault, std::less<>> failed_;
+  /// Of rooms that have stopped and are still on the disk: they have failed, or it would not let
+  /// them go. Closing them tries again.
   std::set<std::string> unremoved_;
   MaybeFault ending_;
+  bool is_draining_ = false;
   bool had_a_room_ = false;
 };
 

@@ -6,15 +6,15 @@
 
 namespace hordewire {
 
-void ServerCommands::serve(Submission submission, const ReplyHandler& done) {
+void ServerCommands::serve(Submission& submission, const ReplyHandler& done) {
   const ReplyHandler answer = replies_.admit(submission, done);
   if (!answer) return;
   if (const MaybeFault& ending = rooms_.ending()) return answer(error_reply(*ending));
   const v1::Command& command = submission.request.commands(0);
-  if (command.has_create_room()) return rooms_.create(std::move(submission), answer);
+  if (command.has_create_room()) return rooms_.create(submission, answer);
   if (command.has_list_rooms()) return answer(list_rooms(command.list_rooms()));
   if (command.has_close_room()) return close_room(submission, answer);
-  throw std::logic_error(field_of(command)->name() + " is of_server, and nothing serves it");
+  throw std::logic_error(name_of(*field_of(command)) + " is of_server, and nothing serves it");
 }
 
 v1::Reply ServerCommands::list_rooms(const v1::ListRooms& listing) const {

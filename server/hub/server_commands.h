@@ -10,8 +10,8 @@ class ServerCommands {
  public:
   ServerCommands(Host& host, Rooms& rooms) : host_(host), rooms_(rooms) {}
 
-  /// One that is `of_server`.
-  void serve(Submission submission, const ReplyHandler& done);
+  /// One that is `of_server`. It takes the scene of one that makes a room.
+  void serve(Submission& submission, const ReplyHandler& done);
   void kick(Channel& channel, Submission submission, const ReplyHandler& done);
   /// What an earlier process answered.
   void remember(const stored::Answers& answers);

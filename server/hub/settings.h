@@ -18,6 +18,8 @@ struct Settings {
 
   /// With none, every client is a backend.
   std::vector<std::string> keys;
+  /// Anybody may watch the room of this name, with no token.
+  std::string public_room;
   /// Web pages that may use a server with no key, beside its own.
   std::vector<std::string> allowed_origins;
   /// Empty if clients may name no file.

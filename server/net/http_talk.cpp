@@ -2,6 +2,7 @@
 #include <spdlog/spdlog.h>
 
 #include <boost/beast/http/parser.hpp>
+#include <deque>
 
 #include "proto/base/text.h"
 #include "server/http/chunked_body.h"
@@ -154,6 +155,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     }
     state_ = State::kBody;
     if (is_chunked) chunks_.emplace(exchange_->body_limit_bytes());
+    buffer_.reserve(body_bytes_ + connection_->input.size());
     deadline_ = Clock::now() + hub_.settings().opening_timeout() + time_to_send(body_bytes_);
     if (awaits_leave && (is_chunked ? buffer_.empty() : buffer_.size() < body_bytes_))
       send("HTTP/1.1 100 Continue\r\n\r\n");
@@ -169,6 +171,10 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     const size_t before = chunks_->size();
     if (const MaybeFault fault = chunks_->read(buffer_)) {
       hub_.counters.drop(fault->code == FaultCode::kLimit ? "too_large" : "bad_protocol");
+      return fail(*fault);
+    }
+    if (const MaybeFault fault = exchange_->expect_body(chunks_->size())) {
+      hub_.counters.note_refusal(*fault);
       return fail(*fault);
     }
     deadline_ += time_to_send(chunks_->size() - before);
@@ -187,7 +193,8 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
   void serve(std::string body) {
     state_ = State::kServing;
     if (refusal_) return respond(*refusal_);
-    exchange_->serve(std::move(body), [this](const HttpResponse& response) { respond(response); });
+    exchange_->serve(std::move(body),
+                     [this](HttpResponse response) { respond(std::move(response)); });
   }
 
   void fail(const Fault& fault, int status = 0) {
@@ -195,7 +202,7 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     respond(HttpResponse::error(fault, status));
   }
 
-  void respond(const HttpResponse& response) {
+  void respond(HttpResponse response) {
     spdlog::debug("connection {:08x}: {} {}", connection_->id, std::exchange(logged_, {}),
                   response.status);
     std::string text = fmt::format(
@@ -211,24 +218,28 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
     for (const auto& [name, value] : response.headers)
       text += fmt::format("{}: {}\r\n", name, value);
     text += "\r\n";
-    if (!is_head_request_) text += response.body;
+    if (is_head_request_) response.body.clear();
+    if (response.body.size() <= kLightBytes) text += std::exchange(response.body, {});
     state_ = keep_alive_ ? State::kServing : State::kDone;
     answered_ = true;
     send(std::move(text));
+    if (!response.body.empty()) send(std::move(response.body));
   }
 
   void send(std::string text) {
-    if (!sending_.empty()) {
-      queued_ = std::move(text);
-      return;
-    }
-    sending_ = std::move(text);
-    connection_->stream.write_all(sending_,
+    sending_.push_back(std::move(text));
+    if (sending_.size() == 1) write();
+  }
+
+  void write() {
+    connection_->stream.write_all(sending_.front(),
                                   [this, self = shared_from_this()](error_code error, size_t) {
-                                    sending_ = std::string();
+                                    if (sending_.front().size() > kMiB)
+                                      hub_.host().discard(std::move(sending_.front()));
+                                    sending_.pop_front();
                                     if (error || connection_->has_ended())
                                       return connection_->end();
-                                    if (!queued_.empty()) return send(std::exchange(queued_, {}));
+                                    if (!sending_.empty()) return write();
                                     if (!std::exchange(answered_, false)) return advance();
                                     if (keep_alive_) return begin_request();
                                     state_ = State::kDone;
@@ -260,9 +271,8 @@ class HttpTalk final : public Talk, public std::enable_shared_from_this<HttpTalk
   std::shared_ptr<Exchange> exchange_;
   std::optional<HttpResponse> refusal_;
 
-  std::string sending_;
   /// A response may be ready while its "100 Continue" is still being sent.
-  std::string queued_;
+  std::deque<std::string> sending_;
   bool answered_ = false;
 };
 

@@ -82,7 +82,9 @@ class AsioServer final : public Server {
     await_signal();
   }
 
-  void run(const Supervision& supervision) override {
+  MaybeFault run(const Supervision& supervision) override {
+    if (const auto shortage = udp_.shortage()) spdlog::warn("{}", *shortage);
+    drain_ = supervision.drain;
     exit_when_empty_ = supervision.exit_when_empty;
     dropped_log_lines_ = supervision.dropped_log_lines;
     if (supervision.first_room_timeout)
@@ -102,10 +104,14 @@ class AsioServer final : public Server {
     acceptor_.close();
     connections_.for_each([](Connection& connection) { connection.close(shutting_down()); });
     run_until(kGoodbyeTime, [this] { return connections_.empty(); });
-    if (!agones_) return;
-    // Last, since Agones then deletes the pod.
-    agones_->shut_down();
-    run_until(kAgonesGoodbyeTime, [this] { return agones_->has_shut_down(); });
+    if (agones_) {  // Last, since Agones then deletes the pod.
+      agones_->shut_down();
+      run_until(kAgonesGoodbyeTime, [this] { return agones_->has_shut_down(); });
+    }
+    if (hub_.rooms().count_stuck() == 0) return failure_;
+    // A thread cannot be stopped, and the journal has all that its room has acknowledged.
+    spdlog::error("not waiting for a room that is stuck");
+    std::_Exit(EXIT_FAILURE);
   }
 
  private:
@@ -142,15 +148,27 @@ class AsioServer final : public Server {
     }
   }
 
+  /// Each signal goes one step further: to draining, to storing the rooms, and to the end.
+  void handle_stop_signal(int signal) {
+    if (signalled_at_ && Clock::now() < *signalled_at_ + kImpatience) return;
+    const bool is_first = !std::exchange(signalled_at_, Clock::now());
+    if (!hub_.is_ready() && !is_first) {
+      spdlog::warn("a second signal, so not waiting for the disk");
+      std::_Exit(EXIT_FAILURE);
+    }
+    if (is_first && signal == SIGTERM && drain_ > Duration()) {
+      spdlog::info("draining: no new room is made, and the open ones have {:g} s",
+                   to_seconds(drain_));
+      hub_.rooms().drain();
+    } else if (hub_.is_ready()) {
+      context_.stop();
+    }
+  }
+
   void await_signal() {
     signals_.async_wait([this](error_code, int signal) {
-      if (signal != SIGHUP && signalled_at_ && Clock::now() > *signalled_at_ + kImpatience) {
-        spdlog::warn("a second signal, so not waiting for the disk");
-        std::_Exit(EXIT_FAILURE);
-      }
       if (signal != SIGHUP) {
-        if (!signalled_at_) signalled_at_ = Clock::now();
-        if (hub_.is_ready()) context_.stop();
+        handle_stop_signal(signal);
       } else if (const MaybeFault fault = read_secrets()) {
         spdlog::error("the old keys and certificate stay in use: {}", fault->text());
       } else {
@@ -176,10 +194,19 @@ class AsioServer final : public Server {
   }
 
   void end_if_unwanted() {
-    const bool had_a_room = hub_.rooms().have_begun();
-    if (had_a_room ? !exit_when_empty_ : Clock::now() < first_room_due_) return;
-    spdlog::info(had_a_room ? "the last room has closed" : "no room was made in time");
-    context_.stop();
+    const Rooms& rooms = hub_.rooms();
+    if (rooms.is_draining()) {
+      if (rooms.have_ended() || Clock::now() > *signalled_at_ + drain_) context_.stop();
+    } else if (exit_when_empty_ && rooms.have_ended() && rooms.count_failed() > 0) {
+      // A scheduler then starts it again, which brings a stored room back.
+      failure_ = {FaultCode::kUnavailable, "", "the last room has failed"};
+      context_.stop();
+    } else if (rooms.have_all_closed() &&
+               (rooms.have_begun() ? exit_when_empty_ : Clock::now() >= first_room_due_)) {
+      spdlog::info("{}",
+                   rooms.have_begun() ? "the last room has closed" : "no room was made in time");
+      context_.stop();
+    }
   }
 
   void keep_time() {
@@ -191,7 +218,7 @@ class AsioServer final : public Server {
       if (const uint64_t lines = dropped_log_lines_ ? dropped_log_lines_() : 0; lines > 0)
         hub_.counters.drops["log_line"] = lines;
       if (agones_) agones_->handle_time();
-      if (hub_.is_ready() && hub_.rooms().have_all_closed()) end_if_unwanted();
+      if (hub_.is_ready()) end_if_unwanted();
       if (!accepting_ && acceptor_.is_open()) accept();
       keep_time();
     });
@@ -208,6 +235,8 @@ class AsioServer final : public Server {
   UdpSocket udp_{context_, hub_.counters};
   Connections connections_{hub_, udp_};
   std::optional<Instant> signalled_at_;
+  Duration drain_{};
+  MaybeFault failure_;
   bool exit_when_empty_ = false;
   Instant first_room_due_ = Instant::max();
   std::optional<Agones> agones_;
@@ -226,8 +255,6 @@ Result<std::unique_ptr<Server>> Server::listen(const std::string& address, Setti
   auto server = std::make_unique<AsioServer>(std::move(settings), std::move(secrets));
   if (auto fault = server->read_secrets()) return *fault;
   if (auto fault = server->bind(address)) return fault->within("--listen");
-  if (!server->is_loopback() && server->hub().settings().keys.empty())
-    server->hub().set_keys({random_key()});
   return std::unique_ptr<Server>(std::move(server));
 }
 

@@ -23,6 +23,8 @@ struct Supervision {
   bool exit_when_empty = false;
   /// End if there has been no room in so long.
   std::optional<Duration> first_room_timeout;
+  /// On SIGTERM, make no new room, and give the open ones so long to close.
+  Duration drain{};
   std::optional<uint16_t> agones_port;
   /// For the metrics.
   std::function<uint64_t()> dropped_log_lines;
@@ -31,8 +33,7 @@ struct Supervision {
 /// The sockets: TCP and UDP on one port. Sessions run on the thread that calls `run`.
 class Server {
  public:
-  /// Binds HOST:PORT, where port 0 picks a free one. Off loopback there is always a key: with no
-  /// file for one, it is random.
+  /// Binds HOST:PORT, where port 0 picks a free one.
   static Result<std::unique_ptr<Server>> listen(const std::string& address, Settings settings,
                                                 SecretFiles secrets);
   virtual ~Server() = default;
@@ -43,8 +44,10 @@ class Server {
   virtual Hub& hub() = 0;
   /// Until this is called, SIGINT and SIGTERM end the process at once, and SIGHUP is held.
   virtual void catch_signals() = 0;
-  /// Serves until SIGINT or SIGTERM, then stores every room and says goodbye to every client.
-  virtual void run(const Supervision& supervision) = 0;
+  /// Serves until SIGINT or SIGTERM, then stores every room and says goodbye to every client. A
+  /// fault if it ends because its last room has failed. With a room that is stuck it ends the
+  /// process.
+  virtual MaybeFault run(const Supervision& supervision) = 0;
 };
 
 }  // namespace hordewire

@@ -82,8 +82,9 @@ void SessionTalk::pump() {
   if (!sending_ && (sending_ = session_->poll_bytes())) write(*sending_);
   const bool closing = session_->close_reason().has_value();
   if (closing) connection_->linger();
-  if (input_ended_ && !sending_ && (closing || !session_->busy())) return connection_->end();
-  if (closing && !sending_ && !std::exchange(hung_up_, true)) hang_up();
+  const bool all_sent = !sending_ && !session_->is_encoding();
+  if (input_ended_ && all_sent && (closing || !session_->busy())) return connection_->end();
+  if (closing && all_sent && !std::exchange(hung_up_, true)) hang_up();
   if (reading_ || input_ended_ || !(closing || session_->wants_input())) return;
   reading_ = true;
   read();

@@ -86,12 +86,27 @@ void Stream::write_all(std::string_view bytes, Done done) {
              });
 }
 
+// It neither waits for room to send, nor for the peer to answer in kind.
+void Stream::notify_of_close() {
+  if (!tls_ || writing_since_ || !socket_.is_open()) return;
+  SSL* tls = tls_->stream.native_handle();
+  const int before = SSL_get_shutdown(tls);
+  if (SSL_is_init_finished(tls) != 1 || (before & SSL_SENT_SHUTDOWN) != 0) return;
+  error_code ignored;
+  socket_.non_blocking(true, ignored);
+  SSL_set_shutdown(tls, SSL_RECEIVED_SHUTDOWN);
+  tls_->stream.shutdown(ignored);
+  SSL_set_shutdown(tls, before | SSL_SENT_SHUTDOWN);
+}
+
 void Stream::stop_sending() {
+  notify_of_close();
   error_code ignored;
   socket_.shutdown(asio::socket_base::shutdown_send, ignored);
 }
 
 void Stream::close() {
+  notify_of_close();
   error_code ignored;
   socket_.close(ignored);
 }

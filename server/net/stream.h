@@ -64,6 +64,8 @@ class Stream {
  private:
   struct Tls;
 
+  void notify_of_close();
+
   template <class Handler>
   static Done copyable(Handler&& handler) {
     return [held = std::make_shared<std::decay_t<Handler>>(std::forward<Handler>(handler))](

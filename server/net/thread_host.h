@@ -88,7 +88,7 @@ class ThreadHost final : public Host {
   asio::thread_pool closing_{2};
   std::optional<DiskPools> disk_pools_;
   Instant began_ = Clock::now();
-  uint64_t rooms_started_ = 0;
+  std::atomic<uint64_t> rooms_started_ = 0;
 };
 
 }  // namespace hordewire

@@ -1,5 +1,6 @@
 #include "server/net/udp_socket.h"
 
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <netinet/udp.h>
 #include <sys/socket.h>
@@ -64,6 +65,19 @@ void UdpSocket::bind(const tcp::endpoint& endpoint) {
   socket_.non_blocking(true);
   socket_.set_option(asio::socket_base::receive_buffer_size(kUdpBufferBytes));
   socket_.set_option(asio::socket_base::send_buffer_size(kUdpBufferBytes));
+}
+
+std::optional<std::string> UdpSocket::shortage() const {
+  asio::socket_base::receive_buffer_size receiving;
+  asio::socket_base::send_buffer_size sending;
+  socket_.get_option(receiving);
+  socket_.get_option(sending);
+  const int least = std::min(receiving.value(), sending.value());
+  if (least >= kUdpBufferBytes) return {};
+  return fmt::format(
+      "the system allows UDP buffers of only {} KiB, so datagrams are lost under load; set "
+      "net.core.rmem_max and net.core.wmem_max to {}",
+      least / 1024, kUdpBufferBytes);
 }
 
 void UdpSocket::receive(Receiver receiver) {

@@ -27,6 +27,8 @@ class UdpSocket {
 
   /// Throws `boost::system::system_error`.
   void bind(const tcp::endpoint& endpoint);
+  /// What to tell the operator, if its buffers are smaller than it asked for.
+  std::optional<std::string> shortage() const;
   void receive(Receiver receiver);
   /// Gives the receiver what has come, without waiting for the event loop's turn.
   void read_waiting();

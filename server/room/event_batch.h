@@ -1,11 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "hordewire/v1/events.pb.h"
 #include "proto/base/vec2.h"
+#include "proto/wire/framing.h"
 
 namespace hordewire {
 
@@ -19,13 +23,69 @@ struct TargetPlace {
 /// Where a room's targets stood at one time, by ascending number. Views follow them.
 using TargetPlaces = std::vector<TargetPlace>;
 
-/// What one tick or one request caused, and where, so that each player can be told only its part.
-struct EventBatch {
-  /// Never empty.
-  std::vector<v1::Event> events;
-  /// For each event that lists ids, by its `seq`: where those agents stood.
-  std::map<uint64_t, std::vector<Vec2>> places;
-  TargetPlaces targets;
+enum class EventFormat : uint8_t { kProtobuf, kJson };
+
+/// Appends an event as an item of `Events.events`. In JSON a comma follows it.
+void append_event(const v1::Event& event, EventFormat format, std::string& out);
+
+/// What one tick or one request caused, encoded once for all readers, and where it happened, so
+/// that each player can be told only its part. Any thread may read it.
+class EventBatch {
+ public:
+  /// An event that lists ids, and where those agents stood.
+  struct Listing {
+    v1::Event event;
+    std::vector<Vec2> places;
+  };
+  struct Entry {
+    uint64_t seq = 0;
+    v1::Event::KindCase kind = v1::Event::KIND_NOT_SET;
+    /// For an `AgentEvent`.
+    std::optional<Vec2> position;
+    std::string target;
+    std::unique_ptr<const Listing> listing;
+  };
+
+  /// Requires an event. `places` is by `seq`.
+  EventBatch(uint32_t epoch, std::vector<v1::Event> events,
+             std::map<uint64_t, std::vector<Vec2>> places, TargetPlaces targets);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+  uint64_t last_seq() const { return entries_.back().seq; }
+  /// A bit for each number in `Event.kind` that it has.
+  uint64_t kinds() const { return kinds_; }
+  const TargetPlaces& targets() const { return targets_; }
+  /// The work of going through it, in events.
+  size_t weight() const { return entries_.size() + ids_ / kIdsForAnEvent; }
+  /// At most what it holds, once it has been read in every way.
+  size_t memory_bytes() const;
+
+  /// What `append_event` makes of an entry.
+  std::string_view encoded(size_t entry, EventFormat format) const;
+  /// The `ServerMessage` for a reader who is up to date and wants all of it.
+  SharedBlock framed() const;
+
+ private:
+  static constexpr size_t kIdsForAnEvent = 8;
+
+  struct Encoding {
+    void add(const v1::Event& event, EventFormat format);
+    std::string_view item(size_t entry) const;
+    std::string bytes;
+    std::vector<size_t> starts{0};
+  };
+
+  uint32_t epoch_;
+  std::vector<Entry> entries_;
+  uint64_t kinds_ = 0;
+  size_t ids_ = 0;
+  TargetPlaces targets_;
+  Encoding protobuf_;
+  // Each of these is made when it is first asked for.
+  mutable std::once_flag json_made_;
+  mutable Encoding json_;
+  mutable std::once_flag framed_made_;
+  mutable SharedBlock framed_;
 };
 
 }  // namespace hordewire

@@ -6,12 +6,12 @@
 #include "proto/schema/reflect.h"
 
 namespace hordewire {
-namespace {
 
 // It is stored, so it must stay as it is.
-uint64_t digest_of(const v1::Request& request) {
+uint64_t ReplyMemory::digest_of(const Submission& submission) {
+  if (submission.digest) return *submission.digest;
   Hasher hasher;
-  for (const v1::Command& command : request.commands()) {
+  for (const v1::Command& command : submission.request.commands()) {
     std::string bytes;
     {
       google::protobuf::io::StringOutputStream sink(&bytes);
@@ -24,20 +24,18 @@ uint64_t digest_of(const v1::Request& request) {
   return hasher.digest();
 }
 
-}  // namespace
-
 ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done) {
   const v1::Request& request = submission.request;
   if (request.request_id().empty()) return done;
-  const uint64_t digest = digest_of(request);
+  const uint64_t digest = digest_of(submission);
   const auto [at, is_new] = entries_.try_emplace({submission.subject, request.request_id()},
                                                  Entry{digest, submission.is_query()});
   Entry& entry = at->second;
   if (entry.digest != digest) {
     done(error_reply({FaultCode::kConflict, "request_id", "was used for a different request"}));
   } else if (entry.reply) {
-    v1::Reply reply;
-    reply.ParseFromString(*entry.reply);
+    std::shared_ptr<v1::Reply> reply = make_reply();
+    if (!reply->ParseFromString(*entry.reply)) reply->Clear();
     done(std::move(reply));
   } else {
     entry.waiting.push_back(std::move(done));
@@ -51,8 +49,9 @@ ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done)
 
 void ReplyMemory::answer(Pool& pool, Entries::iterator entry, const SharedReply& reply) {
   const std::vector<ReplyHandler> waiting = std::exchange(entry->second.waiting, {});
-  if (reply->error().code() == v1::ERROR_CODE_UNAVAILABLE) {
-    entries_.erase(entry);  // Nothing was done, so a retry may be.
+  const bool is_bulky_query = entry->second.is_query && reply.bytes() > pool.capacity.bytes;
+  if (reply->error().code() == v1::ERROR_CODE_UNAVAILABLE || is_bulky_query) {
+    entries_.erase(entry);  // Nothing was changed, so a retry does no harm.
   } else {
     keep(pool, entry, reply->SerializeAsString());
   }
@@ -104,7 +103,7 @@ stored::Answer ReplyMemory::answer_for(const Submission& submission) {
   if (submission.request.request_id().empty()) return saved;
   saved.set_subject(submission.subject);
   saved.set_request_id(submission.request.request_id());
-  saved.set_digest(digest_of(submission.request));
+  saved.set_digest(digest_of(submission));
   saved.set_from_backend(submission.from_backend);
   return saved;
 }

@@ -37,6 +37,8 @@ class ReplyMemory {
   void restore(const stored::Answer& saved);
   /// All but its reply.
   static stored::Answer answer_for(const Submission& submission);
+  /// Tells one request from another with the same id.
+  static uint64_t digest_of(const Submission& submission);
 
  private:
   struct Entry {

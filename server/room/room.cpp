@@ -107,14 +107,15 @@ void Room::publish_changes() {
     spdlog::warn("room {}: {}", state_->info.name, warning.text());
   Changes changes = live.take_changes();
   if (watchers_ > 0) add_deaths(changes, snapshot_);
-  if (auto update = describe_changes(live, changes)) output_.scene_update(std::move(*update));
+  if (const auto update = describe_changes(live, changes))
+    output_.scene_update(scene_.encode(*update));
   std::vector<Journal::News> news = std::exchange(replies_, {});
   if (!news.empty()) output_.before_replies();
   if (!changes.events.empty()) {
-    EventBatch batch{std::move(changes.events), std::move(changes.places),
-                     places_of(live.world().targets)};
-    news.insert(news.begin(), {false, [publish = output_.events, events = std::move(batch)](
-                                          bool) mutable { publish(std::move(events)); }});
+    const auto batch = std::make_shared<const EventBatch>(
+        state_->info.epoch, std::move(changes.events), std::move(changes.places),
+        places_of(live.world().targets));
+    news.insert(news.begin(), {false, [publish = output_.events, batch](bool) { publish(batch); }});
   }
   if (recorder_) return recorder_->commit(std::move(news));
   for (const Journal::News& item : news) item.tell(true);

@@ -7,6 +7,7 @@
 
 #include "proto/base/time.h"
 #include "server/room/recorder.h"
+#include "server/room/scene_pages.h"
 #include "server/room/snapshot.h"
 #include "server/room/tick_schedule.h"
 
@@ -25,12 +26,14 @@ class Room {
  public:
   /// With a journal, events and replies may come out on its thread.
   struct Output {
-    std::function<void(v1::SceneUpdate)> scene_update;
+    std::function<void(SceneNews)> scene_update;
     /// Takes the snapshot, and may leave the storage of an old one in its place.
     std::function<void(Snapshot&)> snapshot;
-    std::function<void(EventBatch)> events;
+    std::function<void(std::shared_ptr<const EventBatch>)> events;
     /// On the room's thread, before any reply leaves.
     std::function<void()> before_replies = [] {};
+    /// Whoever runs the room calls it, if the room has thrown and so is gone.
+    std::function<void(Fault)> failure;
   };
 
   Room(RoomSetup setup, Instant now, Output output);
@@ -67,6 +70,7 @@ class Room {
   uint64_t sequence_ = 0;
   uint32_t watchers_ = 0;
   Snapshot snapshot_;
+  SceneEncoder scene_;
 };
 
 }  // namespace hordewire

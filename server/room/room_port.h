@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "hordewire/v1/commands.pb.h"
+#include "proto/base/time.h"
 #include "proto/schema/reflect.h"
 #include "server/room/room_stats.h"
 #include "server/room/shared_reply.h"
@@ -20,6 +22,8 @@ struct RoomInfo {
   bool y_down = false;
   /// The level's ground, which never changes.
   Rect ground;
+  /// Unlike the epoch, it stays when the room is recovered.
+  uint32_t id = 0;
 };
 
 /// A request that has been validated and authorized, and whose it is.
@@ -31,18 +35,24 @@ struct Submission {
   bool from_backend = true;
   /// False if nobody waits for the reply, so that it need only be served before the next tick.
   bool awaited = true;
+  /// That of a large request is worked out ahead, where it holds nobody up.
+  std::optional<uint64_t> digest;
 };
 
 /// What may be asked of a room from outside its thread. Tests put a room with no thread behind it.
 class RoomPort {
  public:
-  /// First answers all that was submitted.
+  /// Ends the room if that has not been asked for, and waits for its end.
   virtual ~RoomPort() = default;
+  /// Has the room answer all that was submitted and let go of its state, and then call `then`.
+  virtual void end(std::function<void()> then) = 0;
   /// `done` is called on the room's thread, or on its journal's.
   virtual void submit(Submission submission, ReplyHandler done) = 0;
   virtual void note_client(const std::string& subject, bool joined, bool watches) = 0;
   /// As of its last reply or tick.
   virtual RoomStats stats() const = 0;
+  /// When it began the tick or the request that it is at, or `Instant::max()`.
+  virtual Instant busy_since() const = 0;
 };
 
 }  // namespace hordewire

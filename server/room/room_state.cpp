@@ -29,6 +29,7 @@ RoomState::RoomState(RoomInfo room_info, std::unique_ptr<Simulation> simulation,
 
 void RoomState::save(stored::Checkpoint& checkpoint) const {
   checkpoint.set_room(info.name);
+  checkpoint.set_room_id(info.id);
   checkpoint.set_snapshot_every(info.snapshot_every);
   checkpoint.set_idle_timeout(info.idle_timeout);
   checkpoint.set_y_down(info.y_down);
@@ -54,7 +55,8 @@ Result<std::unique_ptr<RoomState>> RoomState::restore(const stored::Checkpoint& 
   auto state = std::make_unique<RoomState>(RoomInfo{.name = checkpoint.room(),
                                                     .snapshot_every = checkpoint.snapshot_every(),
                                                     .idle_timeout = checkpoint.idle_timeout(),
-                                                    .y_down = checkpoint.y_down()},
+                                                    .y_down = checkpoint.y_down(),
+                                                    .id = checkpoint.room_id()},
                                            std::move(*simulation), checkpoint.paused());
   for (const stored::Answer& answer : checkpoint.answers()) state->replies_.restore(answer);
   for (const stored::PendingStep& saved : checkpoint.steps()) {
@@ -69,7 +71,13 @@ Result<std::unique_ptr<RoomState>> RoomState::restore(const stored::Checkpoint& 
 std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHandler done) {
   if (!(done = replies_.admit(submission, std::move(done)))) return {};
   std::shared_ptr<v1::Reply> reply = make_reply();
-  simulation_->execute(submission.request.commands(), *reply);
+  SharedReply::Holds holds;
+  simulation_->execute(submission.request.commands(), *reply, [&](size_t bytes) -> MaybeFault {
+    const Result<MemoryBudget::Hold> hold = memory.reserve(bytes);
+    if (!hold) return hold.fault();
+    holds.push_back(*hold);
+    return {};
+  });
   const v1::Command& first = submission.request.commands(0);
   if (first.has_step() && paused_) {
     steps_.push_back(
@@ -86,7 +94,7 @@ std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHan
   }
   for (v1::Outcome& outcome : *reply->mutable_results()) complete(outcome);
   v1::Error error = reply->error();
-  done(std::move(reply));
+  done({std::move(reply), std::move(holds)});
   return error;
 }
 
@@ -145,6 +153,7 @@ MaybeFault RoomState::redo(const stored::Entry& entry) {
 
 void RoomState::describe(RoomStats& stats) const {
   stats.tick = tick();
+  stats.tick_hz = info.tick_hz;
   stats.agents = simulation_->world().crowd.size();
   stats.dropped_ticks = dropped_ticks;
   stats.paused = paused_;

@@ -43,6 +43,8 @@ class RoomState {
   void describe(RoomStats& stats) const;
 
   RoomInfo info;
+  /// Replies to queries are charged to it.
+  MemoryBudget memory;
   // For `status`. They start again with each process.
   uint32_t clients = 0;
   uint64_t dropped_ticks = 0;

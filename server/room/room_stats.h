@@ -11,6 +11,7 @@ namespace hordewire {
 struct RoomStats {
   uint64_t tick = 0;
   uint64_t dropped_ticks = 0;
+  uint32_t tick_hz = 0;
   size_t agents = 0;
   bool paused = false;
   bool disk_is_failing = false;

@@ -4,8 +4,10 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "hordewire/v1/commands.pb.h"
+#include "server/room/memory_budget.h"
 
 namespace hordewire {
 
@@ -13,20 +15,29 @@ namespace hordewire {
 /// few blocks for them, and the sockets' thread frees only those.
 inline std::shared_ptr<v1::Reply> make_reply() {
   const auto arena = std::make_shared<google::protobuf::Arena>();
-  return {arena, google::protobuf::Arena::CreateMessage<v1::Reply>(arena.get())};
+  return {arena, v1::Reply::default_instance().New(arena.get())};
 }
 
 /// A finished reply, which goes from thread to thread and to many handlers without being copied.
 class SharedReply {
  public:
-  SharedReply(std::shared_ptr<v1::Reply> reply) : reply_(std::move(reply)) {}
-  SharedReply(v1::Reply reply) : reply_(std::make_shared<v1::Reply>(std::move(reply))) {}
+  using Holds = std::vector<MemoryBudget::Hold>;
+
+  SharedReply(std::shared_ptr<v1::Reply> reply, Holds holds = {})
+      : reply_(std::move(reply)), bytes_(reply_->ByteSizeLong()), holds_(std::move(holds)) {}
+  SharedReply(v1::Reply reply) : SharedReply(std::make_shared<v1::Reply>(std::move(reply))) {}
 
   operator const v1::Reply&() const { return *reply_; }
   const v1::Reply* operator->() const { return reply_.get(); }
+  /// When serialised.
+  size_t bytes() const { return bytes_; }
+  /// The memory that is set aside for it and for its text.
+  const Holds& holds() const { return holds_; }
 
  private:
   std::shared_ptr<const v1::Reply> reply_;
+  size_t bytes_;
+  Holds holds_;
 };
 
 using ReplyHandler = std::function<void(const SharedReply&)>;

@@ -63,11 +63,12 @@ void add_level(v1::Scene& scene, ImportedLevel& level) {
 }
 
 Result<LoadedScene> build(v1::Scene& scene, ImportedLevel level, const std::filesystem::path& path,
-                          Hardware hardware, const Locate& locate) {
+                          Hardware hardware, const Locate& locate, const SceneCheck& check = {}) {
   const int own_obstacles = scene.obstacles_size();
   add_level(scene, level);
   if (scene.has_y_down()) level.y_down = scene.y_down();
   fill_defaults(scene);
+  if (auto fault = check ? check(scene) : MaybeFault()) return *fault;
   auto simulation = Simulation::create(scene, hardware);
   if (!simulation) {
     const Fault& fault = simulation.fault();
@@ -89,7 +90,8 @@ Result<LoadedScene> build(v1::Scene& scene, ImportedLevel level, const std::file
 
 /// Brings in the files that a scene at `path` refers to.
 Result<LoadedScene> resolve(v1::Scene& scene, const std::filesystem::path& path, Hardware hardware,
-                            const SceneReader& read, const Locate& locate) {
+                            const SceneReader& read, const Locate& locate,
+                            const SceneCheck& check = {}) {
   if (!scene.scene().empty()) return locate(invalid("scene", "is only for create_room"));
   // One that is too long is left for validation to refuse.
   if (!scene.profiles_from().empty() && scene.profiles_from().size() <= kMaxTextBytes) {
@@ -97,13 +99,13 @@ Result<LoadedScene> resolve(v1::Scene& scene, const std::filesystem::path& path,
       return locate({fault->code, "profiles_from", fault->text()});
     }
   }
-  if (!scene.has_level()) return build(scene, {}, path, hardware, locate);
+  if (!scene.has_level()) return build(scene, {}, path, hardware, locate, check);
 
   if (const auto fault = validate(scene.level())) return locate(fault->within("level"));
   Result<ImportedLevel> level =
       import_level(beside(path, scene.level().file()), scene.level(), obstacle_ids(scene));
   if (!level) return locate({level.fault().code, "level.file", level.fault().text()});
-  return build(scene, std::move(*level), path, hardware, locate);
+  return build(scene, std::move(*level), path, hardware, locate, check);
 }
 
 /// Replaces a name that a client gave with the whole path of that file under `dir`.
@@ -140,7 +142,7 @@ void add_to_scene(v1::Scene& base, v1::Scene more) {
 }  // namespace
 
 Result<std::string> read_scene_file(const std::filesystem::path& path) {
-  return read_text_file(path, kMaxSceneFileBytes);
+  return read_text_file(path, kMaxSceneBytes);
 }
 
 Result<LoadedScene> load_scene_text(std::string_view toml, const std::filesystem::path& path,
@@ -154,7 +156,7 @@ Result<LoadedScene> load_scene_text(std::string_view toml, const std::filesystem
 }
 
 Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path& scene_dir,
-                                    Hardware hardware) {
+                                    Hardware hardware, const SceneCheck& check) {
   if (!scene.scene().empty() && !std::filesystem::path(scene.scene()).has_extension())
     *scene.mutable_scene() += ".toml";
   MaybeFault fault;
@@ -166,7 +168,7 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
   if (fault) return *fault;
   const Locate as_it_is = [](const Fault& found) { return found; };
   const std::filesystem::path path = scene.scene();
-  if (path.empty()) return resolve(scene, path, hardware, read_scene_file, as_it_is);
+  if (path.empty()) return resolve(scene, path, hardware, read_scene_file, as_it_is, check);
 
   v1::Scene base;
   if (is_level_file(path)) {
@@ -178,7 +180,7 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
     if (fault) return Fault{fault->code, "scene", fault->text()};
   }
   add_to_scene(base, std::move(scene));
-  return resolve(base, path, hardware, read_scene_file, as_it_is);
+  return resolve(base, path, hardware, read_scene_file, as_it_is, check);
 }
 
 Result<LoadedScene> load_scene(const std::filesystem::path& path, Hardware hardware) {

@@ -26,10 +26,13 @@ struct LoadedScene {
 /// Loads a TOML scene or a bare level. A fault's text starts with the file, line and field.
 Result<LoadedScene> load_scene(const std::filesystem::path& path, Hardware hardware);
 
+/// Sees a scene with all that its files bring in, before anything is built, and may refuse it.
+using SceneCheck = std::function<MaybeFault(const v1::Scene&)>;
+
 /// Loads a validated scene that a client sent. It can name files only under `scene_dir`, and none
 /// if that is empty. A fault's field is a path in the scene.
 Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path& scene_dir,
-                                    Hardware hardware);
+                                    Hardware hardware, const SceneCheck& check);
 
 using SceneReader = std::function<Result<std::string>(const std::filesystem::path&)>;
 Result<std::string> read_scene_file(const std::filesystem::path& path);

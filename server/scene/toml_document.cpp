@@ -42,8 +42,8 @@ MaybeFault check_bulk(std::string_view text, const std::filesystem::path& path) 
     if (letter == '.' && ++dots > kMaxNesting) {
       return refuse(fmt::format("a key has more than {} parts", kMaxNesting));
     }
-    if (values > kMaxFileValues) {
-      return refuse(fmt::format("too many values: the limit is {}", kMaxFileValues));
+    if (values > kMaxSceneValues) {
+      return refuse(fmt::format("too many values: the limit is {}", kMaxSceneValues));
     }
     at = letter == '"' || letter == '\'' || letter == '#' ? skip_text(text, at) : at + 1;
   }

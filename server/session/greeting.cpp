@@ -24,7 +24,6 @@ MaybeFault Session::greet(const v1::Hello& hello) {
   if (channel_)
     channel_->join(*this, viewer_ ? Channel::Presence::kWatches : Channel::Presence::kConnected);
   handle_events();
-  if (events_) hub_.charge_reading(grant_, *events_);
   return {};
 }
 
@@ -67,6 +66,7 @@ void Session::welcome() {
     const RoomInfo& info = channel_->info();
     out.set_room(info.name);
     out.set_epoch(info.epoch);
+    out.set_room_id(info.id);
     out.set_tick_hz(info.tick_hz);
     out.set_snapshot_every(info.snapshot_every);
     out.set_y_down(info.y_down);

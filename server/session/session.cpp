@@ -3,6 +3,7 @@
 #include "server/session/session.h"
 
 #include <fmt/format.h>
+#include <google/protobuf/io/coded_stream.h>
 
 #include "proto/schema/validate.h"
 #include "proto/wire/bytes.h"
@@ -16,6 +17,28 @@ constexpr size_t kPauseEventsAtBytes = 256 * kKiB;
 constexpr size_t kMaxOutboxBytes = 256 * kMiB;
 
 bool teleports(const v1::Command& command) { return command.set_target().teleport(); }
+
+/// That of the request at the start of a `ClientMessage`, or 0, without reading the rest.
+uint64_t request_number_in(std::string_view bytes) {
+  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
+                                            static_cast<int>(bytes.size()));
+  uint32_t length = 0;
+  uint64_t number = 0;
+  const bool found =
+      in.ReadTag() >> 3 == v1::ClientMessage::kRequestFieldNumber && in.ReadVarint32(&length) &&
+      in.ReadTag() == v1::Request::kNumberFieldNumber << 3 && in.ReadVarint64(&number);
+  return found ? number : 0;
+}
+
+// Two serialised messages in a row read as one, so the reply need not be copied to be numbered.
+SharedBlock frame_reply(uint64_t number, const SharedReply& reply) {
+  v1::Reply numbered;
+  numbered.set_number(number);
+  const std::string start = numbered.SerializeAsString();
+  std::string bytes =
+      field_head(v1::ServerMessage::kReplyFieldNumber, start.size() + reply.bytes()) + start;
+  return reply->AppendToString(&bytes) ? frame_server_message(bytes) : nullptr;
+}
 
 }  // namespace
 
@@ -32,7 +55,12 @@ Session::~Session() {
 
 bool Session::wants_input() const {
   return !close_reason_ && !parsing_ && requests_in_flight_ < kMaxRequestsInFlight &&
-         request_bytes_in_flight_ < kMaxRequestBytes && outbox_bytes_ < kPauseInputAtBytes;
+         request_bytes_in_flight_ < kMaxRequestBytes && outbox_.bytes() < kPauseInputAtBytes;
+}
+
+size_t Session::message_limit_bytes() const {
+  if (!greeted_) return kMaxHelloBytes;
+  return channel_ ? grant_.request_limit_bytes() : hub_.scene_limit_bytes();
 }
 
 void Session::handle_bytes(std::string_view bytes) {
@@ -58,6 +86,16 @@ Session::Parsed Session::parse(std::string_view bytes) {
   return parsed;
 }
 
+Result<Session::Parsed> Session::parse_large(std::string_view bytes, const MemoryBudget& memory) {
+  // An empty point takes two bytes on the wire, and 48 as a message.
+  constexpr size_t kParsedTimesWire = 24;
+  const Result<MemoryBudget::Hold> hold = memory.reserve(kParsedTimesWire * bytes.size());
+  Parsed parsed = hold ? parse(bytes) : Parsed{.fault = hold.fault()};
+  if (hold) parsed.hold = *hold;
+  if (!hold) parsed.message.mutable_request()->set_number(request_number_in(bytes));
+  return parsed;
+}
+
 void Session::read_messages() {
   while (preamble_read_ && wants_input()) {
     const auto next = reader_.next(message_limit_bytes());
@@ -70,24 +108,30 @@ void Session::read_messages() {
                                         kGuestMessagesPerSecond)});
     }
     if (bytes->size() <= kLightBytes) {
-      handle_message(parse(*bytes));
+      Parsed parsed = parse(*bytes);
+      handle_message(parsed);
       continue;
     }
     parsing_ = true;
     hub_.host().offload(
-        false, [copy = std::string(*bytes)] { return parse(copy); },
-        [weak = weak_from_this()](Parsed parsed) {
+        false,
+        [storage = reader_.release(), bytes, memory = hub_.memory()] {
+          return parse_large(*bytes, memory);
+        },
+        [weak = weak_from_this()](Result<Parsed> parsed) {
           const std::shared_ptr<Session> self = weak.lock();
           if (!self) return;
           self->parsing_ = false;
-          if (!self->close_reason_) self->handle_message(std::move(parsed));
+          if (!parsed) return self->close(parsed.fault());
+          if (!self->close_reason_) self->handle_message(*parsed);
+          self->hub_.host().discard(std::move(parsed->message));
           self->read_messages();
           self->link_.wake();
         });
   }
 }
 
-void Session::handle_message(Parsed parsed) {
+void Session::handle_message(Parsed& parsed) {
   const v1::ClientMessage& message = parsed.message;
   if (!greeted_) {
     const MaybeFault fault = !parsed.fault && message.has_hello()
@@ -148,22 +192,23 @@ void Session::submit(v1::Request request, size_t bytes, bool answered) {
   hub_.submit(grant_, room_, std::move(request), bytes, std::move(done), answered);
 }
 
-// Two serialised messages in a row read as one, so the reply need not be copied to be numbered.
-void Session::answer(uint64_t number, const v1::Reply& reply) {
-  v1::Reply numbered;
-  numbered.set_number(number);
-  std::string bytes = numbered.SerializeAsString();
-  reply.AppendToString(&bytes);
-  send(frame_server_message(as_field(v1::ServerMessage::kReplyFieldNumber, bytes)));
+void Session::answer(uint64_t number, const SharedReply& reply) {
+  // Protobuf is so much quicker than JSON that more counts as light.
+  if (reply.bytes() <= 8 * kLightBytes) return send(frame_reply(number, reply));
+  send_later([number, reply]() -> Result<SharedBlock> { return frame_reply(number, reply); });
 }
 
 // A slow reader is left behind in the log, and so gets a gap and not a backlog.
 void Session::handle_events() {
-  while (events_ && !close_reason_ && outbox_bytes_ < kPauseEventsAtBytes &&
-         channel_->events().has_news(*events_)) {
-    v1::ServerMessage message;
-    *message.mutable_events() = channel_->read_events(*events_, grant_, outlook_);
-    if (message.events().gap() || !message.events().events().empty()) send(message);
+  while (events_ && !close_reason_ && !is_encoding() && outbox_.bytes() < kPauseEventsAtBytes &&
+         channel_->events().has_news(*events_) && !hub_.check_reading(grant_)) {
+    EventPage page = channel_->read_events(*events_, grant_, outlook_);
+    hub_.charge_reading(grant_, page);
+    if (!page.is_light(EventFormat::kProtobuf)) {
+      send_later([large = std::move(page)]() -> Result<SharedBlock> { return large.framed(); });
+    } else if (SharedBlock bytes = page.framed()) {
+      send(std::move(bytes));
+    }
   }
 }
 
@@ -177,6 +222,7 @@ void Session::handle_time() {
   }
   if (const MaybeFault fault = grant_.check_time(hub_.host().unix_time()))
     return drop("bad_token", *fault);
+  handle_events();                            // It may have been reading too fast.
   if (busy() && !wants_input()) note_life();  // It is not being listened to.
   if (now() - heard_at_ > timeout) {
     return drop("timeout", {FaultCode::kUnavailable, "",
@@ -195,15 +241,26 @@ void Session::send(const v1::ServerMessage& message) {
 
 void Session::send(SharedBlock bytes) {
   if (close_reason_) return;
-  if (outbox_bytes_ > kMaxOutboxBytes) {
+  if (outbox_.bytes() > kMaxOutboxBytes) {
     outbox_.clear();
-    outbox_bytes_ = 0;
     return drop("slow_reader", {FaultCode::kUnavailable, "",
                                 fmt::format("over {} bytes were left unread", kMaxOutboxBytes)});
   }
-  outbox_bytes_ += bytes->size();
-  outbox_.push_back(std::move(bytes));
+  outbox_.add(std::move(bytes));
   link_.wake();
+}
+
+void Session::send_later(std::function<Result<SharedBlock>()> encode) {
+  if (close_reason_) return;
+  hub_.host().offload(
+      false, std::move(encode),
+      [weak = weak_from_this(), place = outbox_.keep_place()](const Result<SharedBlock>& bytes) {
+        const std::shared_ptr<Session> self = weak.lock();
+        if (!self) return;
+        self->outbox_.fill(place, bytes ? *bytes : nullptr);
+        bytes ? self->handle_events() : self->close(bytes.fault());
+        self->link_.wake();
+      });
 }
 
 void Session::drop(std::string_view metric, const Fault& reason) {
@@ -224,11 +281,7 @@ SharedBlock Session::poll_bytes() {
     read_messages();
     handle_events();
   }
-  if (outbox_.empty()) return nullptr;
-  SharedBlock bytes = std::move(outbox_.front());
-  outbox_.pop_front();
-  outbox_bytes_ -= bytes->size();
-  return bytes;
+  return outbox_.take();
 }
 
 }  // namespace hordewire

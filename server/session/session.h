@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -10,6 +9,7 @@
 
 #include "proto/wire/framing.h"
 #include "server/hub/hub.h"
+#include "server/session/outbox.h"
 #include "server/session/udp_path.h"
 #include "server/stream/viewer.h"
 
@@ -48,12 +48,12 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   SharedBlock poll_bytes();
   /// False while the client must wait for its replies, or read them.
   bool wants_input() const;
-  size_t message_limit_bytes() const {
-    return greeted_ ? grant_.request_limit_bytes() : kMaxHelloBytes;
-  }
+  size_t message_limit_bytes() const;
   bool greeted() const { return greeted_; }
   /// A request has not been answered yet.
-  bool busy() const { return requests_in_flight_ > 0 || parsing_; }
+  bool busy() const { return requests_in_flight_ > 0 || parsing_ || is_encoding(); }
+  /// There will be more output.
+  bool is_encoding() const { return outbox_.has_unfilled(); }
   const std::optional<Fault>& close_reason() const { return close_reason_; }
 
   const Grant& grant() const override { return grant_; }
@@ -67,24 +67,28 @@ class Session final : public Member, public std::enable_shared_from_this<Session
     v1::ClientMessage message;
     size_t bytes = 0;
     MaybeFault fault;
+    MemoryBudget::Hold hold;
   };
 
   Instant now() const { return hub_.host().now(); }
   static Parsed parse(std::string_view bytes);
+  static Result<Parsed> parse_large(std::string_view bytes, const MemoryBudget& memory);
   void read_messages();
-  void handle_message(Parsed parsed);
+  void handle_message(Parsed& parsed);
   MaybeFault greet(const v1::Hello& hello);
   MaybeFault enter_room(const v1::Hello& hello);
   void welcome();
   MaybeFault renew(const std::string& token);
   void handle_request(Parsed& parsed);
   void submit(v1::Request request, size_t bytes, bool answered);
-  void answer(uint64_t number, const v1::Reply& reply);
+  void answer(uint64_t number, const SharedReply& reply);
   void handle_move(v1::ClientDatagram& datagram, uint64_t counter);
   void send_frames(ChunkTable& table, const Disc& view);
   void drop(std::string_view metric, const Fault& reason);
   void send(const v1::ServerMessage& message);
   void send(SharedBlock bytes);
+  /// Has `encode` run as a chore, and sends what it gives in its turn.
+  void send_later(std::function<Result<SharedBlock>()> encode);
 
   Hub& hub_;
   uint32_t connection_id_;
@@ -107,8 +111,7 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   std::shared_ptr<Channel> channel_;
   std::string room_;
 
-  std::deque<SharedBlock> outbox_;
-  size_t outbox_bytes_ = 0;
+  Outbox outbox_;
   size_t requests_in_flight_ = 0;
   size_t request_bytes_in_flight_ = 0;
   uint64_t last_request_ = 0;

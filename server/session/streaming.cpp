@@ -88,7 +88,7 @@ void Session::send_frames(ChunkTable& table, const Disc& view) {
   std::string stream;
   viewer_->send_frames(now(), table, view, true,
                        [&](std::string_view frame) { append_message(stream, frame); });
-  if (!stream.empty()) send(std::make_shared<const std::string>(std::move(stream)));
+  if (!stream.empty()) send(to_block(std::move(stream)));
 }
 
 }  // namespace hordewire

@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "proto/wire/framing.h"
 #include "server/room/snapshot.h"
 #include "server/stream/chunk.h"
 
 namespace hordewire {
-
-/// Bytes that are encoded once and sent to many, as a field of a `Frame`.
-using SharedBlock = std::shared_ptr<const std::string>;
 
 /// Sorts each snapshot into chunks, which all of a room's viewers share.
 class ChunkTable {

@@ -53,7 +53,12 @@ void Feed::deliver() {
 void Feed::set_watched(bool watched) {
   const std::lock_guard lock(mutex_);
   watched_ = watched;
-  release_if_idle();
+  if (watched) return;
+  // What a large room's viewers leave behind takes a while to free.
+  host_.run(Lane::kStreams, [self = shared_from_this()] {
+    const std::lock_guard relock(self->mutex_);
+    self->release_if_idle();
+  });
 }
 
 void Feed::release_if_idle() {

@@ -86,26 +86,31 @@ void spawn(World& world, Catalog& catalog, const v1::Spawn& spawn, v1::SpawnResu
   catalog.changes.places[catalog.event_seq] = points;
 }
 
-void despawn(World& world, Catalog& catalog, const v1::Despawn& despawn,
-             v1::DespawnResult& result) {
+std::vector<uint32_t> despawn(World& world, Catalog& catalog, const v1::Despawn& despawn,
+                              ReplyAllowance& allowance, v1::DespawnResult& result) {
   const std::vector<uint32_t> doomed = select(world, catalog, despawn.agents());
+  if (doomed.empty()) return {};
   std::vector<uint32_t> by_id = doomed;
   order_by_id(world.crowd, by_id);
+  const size_t listed = allowance.take_removed(doomed.size());
+  std::vector<uint32_t> ids;
+  std::vector<Vec2> places;
   for (const uint32_t index : by_id) {
-    describe_agent(world, catalog, Sighting::of(world.crowd, index), *result.add_removed());
+    if (ids.size() < listed)
+      describe_agent(world, catalog, Sighting::of(world.crowd, index), *result.add_removed());
+    ids.push_back(world.crowd.id[index]);
+    places.push_back(get(world.crowd.position, index));
     cancel_strike(world.crowd, index, world.events);
     world.profiles.count_agents(world.crowd.profile_of(index), -1);
   }
-  if (doomed.empty()) return;
+  result.set_count(static_cast<uint32_t>(ids.size()));
   collect_events(world, catalog);
   v1::Despawned& event = *catalog.add_event(world.tick()).mutable_despawned();
   event.set_reason(despawn.reason());
-  std::vector<Vec2>& places = catalog.changes.places[catalog.event_seq];
-  for (const v1::Agent& agent : result.removed()) {
-    event.add_ids(agent.id());
-    places.push_back(to_vec2(agent.position()));
-  }
+  event.mutable_ids()->Add(ids.begin(), ids.end());
+  catalog.changes.places[catalog.event_seq] = std::move(places);
   world.crowd.erase(doomed);
+  return ids;
 }
 
 void impulse(World& world, const Catalog& catalog, const v1::Impulse& impulse) {

@@ -42,7 +42,7 @@ Checker::Checker(const World& world, const Catalog& catalog)
       profiles_(catalog.profiles.size()),
       agents_(world.crowd.size()) {}
 
-void Checker::next_batch() { agents_ = visits_ = records_ = spawned_ = 0; }
+void Checker::next_batch() { agents_ = visits_ = spawned_ = 0; }
 
 MaybeFault Checker::check(const v1::Command& command) {
   const MaybeFault fault = dispatch(command);
@@ -63,17 +63,14 @@ MaybeFault Checker::dispatch(const v1::Command& command) {
     case Command::kImpulse: return check(command.impulse());
     case Command::kUpdateAgents: return check(command.update_agents());
     case Command::kExplain: return check(command.explain());
-    case Command::kListAgents: return check(command.list_agents());
-    case Command::kListTargets: return list_records(targets_);
+    case Command::kListAgents: return check_selector(command.list_agents().agents());
     case Command::kStatus: return visit_crowd();
     case Command::kRaycast: return check(command.raycast());
     case Command::kOverlap: return check(command.overlap());
-    case Command::kNearest:
-      return check_search(command.nearest().filter(),
-                          or_default(command.nearest(), &v1::Nearest::has_count).count());
+    // A search may find the whole crowd in one place, so it counts as going through all of it.
+    case Command::kNearest: return check_selector(command.nearest().filter(), "filter");
+    case Command::kListTargets:
     case Command::kGetScene:
-      return list_records(catalog_.obstacles.size() + targets_ +
-                          (command.get_scene().agents() ? agents_ : 0));
     case Command::kLineOfSight:
     case Command::kKick:
     case Command::kCreateRoom:
@@ -217,7 +214,7 @@ MaybeFault Checker::check(const v1::UpdateAgents& update) {
   }
   std::vector<const Field*> given;
   v1::UpdateAgents::GetReflection()->ListFields(update, &given);
-  if (given.size() > 1) return invalid(given[0]->name(), "cannot be given together with each");
+  if (given.size() > 1) return invalid(name_of(*given[0]), "cannot be given together with each");
   for (int i = 0; i < update.each_size(); ++i) {
     if (const MaybeFault fault = check_names(update.each(i))) return fault->within("each", i);
   }
@@ -229,26 +226,14 @@ MaybeFault Checker::check(const v1::Explain& explain) {
   return Fault{FaultCode::kNotFound, "id", fmt::format("no agent {}", explain.id())};
 }
 
-MaybeFault Checker::check(const v1::ListAgents& listing) {
-  if (auto fault = check_selector(listing.agents())) return fault;
-  return list_records(
-      std::min<size_t>(or_default(listing, &v1::ListAgents::has_limit).limit(), agents_));
-}
-
 MaybeFault Checker::check(const v1::Raycast& ray) {
   if (auto fault = need_length(ray.direction(), "direction")) return fault;
-  return check_search(ray.filter(), or_default(ray, &v1::Raycast::has_max_hits).max_hits());
+  return check_selector(ray.filter(), "filter");
 }
 
 MaybeFault Checker::check(const v1::Overlap& overlap) {
   if (auto fault = check_area(overlap.area())) return fault;
-  return check_search(overlap.filter(), or_default(overlap, &v1::Overlap::has_limit).limit());
-}
-
-// A search may find the whole crowd in one place, so it counts as going through all of it.
-MaybeFault Checker::check_search(const v1::Selector& filter, size_t most) {
-  if (auto fault = check_selector(filter, "filter")) return fault;
-  return list_records(std::min(most, agents_));
+  return check_selector(overlap.filter(), "filter");
 }
 
 MaybeFault Checker::check_selector(const v1::Selector& selector, const char* field) {
@@ -311,11 +296,6 @@ std::optional<ObstacleLoad> Checker::load_of(const std::string& obstacle_id) con
 MaybeFault Checker::visit_crowd() {
   if ((visits_ += agents_) <= kMaxAgentVisits) return {};
   return over_limit("", "too many agents visited by one request", kMaxAgentVisits);
-}
-
-MaybeFault Checker::list_records(size_t count) {
-  if ((records_ += count) <= kMaxRecordsListed) return {};
-  return over_limit("", "too many records listed by one request", kMaxRecordsListed);
 }
 
 }  // namespace hordewire

@@ -35,10 +35,8 @@ class Checker {
   MaybeFault check(const v1::UpdateAgents& update);
   MaybeFault check(const v1::Explain& explain);
   MaybeFault check_names(const auto& update) const;
-  MaybeFault check(const v1::ListAgents& listing);
   MaybeFault check(const v1::Raycast& ray);
   MaybeFault check(const v1::Overlap& overlap);
-  MaybeFault check_search(const v1::Selector& filter, size_t most);
   MaybeFault check_selector(const v1::Selector& selector, const char* field = "agents");
   MaybeFault check_area(const v1::Area& area) const;
 
@@ -48,7 +46,6 @@ class Checker {
   MaybeFault need_profile(const std::string& name, std::string field) const;
   std::optional<ObstacleLoad> load_of(const std::string& obstacle_id) const;
   MaybeFault visit_crowd();
-  MaybeFault list_records(size_t count);
 
   const World& world_;
   const Catalog& catalog_;
@@ -61,7 +58,6 @@ class Checker {
   size_t profiles_;
   size_t agents_;
   size_t visits_ = 0;
-  size_t records_ = 0;
   size_t spawned_ = 0;
 };
 

@@ -3,6 +3,7 @@
 // Each applies a command that a `Checker` has passed, and cannot fail.
 
 #include "sim/commands/catalog.h"
+#include "sim/commands/reply_allowance.h"
 #include "sim/world.h"
 
 namespace hordewire {
@@ -19,7 +20,9 @@ void set_profile(World& world, Catalog& catalog, const v1::SetProfile& patch,
 void patch_profile(Catalog::ProfileEntry& entry, const v1::SetProfile& patch);
 
 void spawn(World& world, Catalog& catalog, const v1::Spawn& spawn, v1::SpawnResult& result);
-void despawn(World& world, Catalog& catalog, const v1::Despawn& despawn, v1::DespawnResult& result);
+/// Returns the ids of those that it removed.
+std::vector<uint32_t> despawn(World& world, Catalog& catalog, const v1::Despawn& despawn,
+                              ReplyAllowance& allowance, v1::DespawnResult& result);
 void update_agents(World& world, Catalog& catalog, const v1::UpdateAgents& update);
 void impulse(World& world, const Catalog& catalog, const v1::Impulse& impulse);
 

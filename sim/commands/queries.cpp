@@ -42,17 +42,19 @@ void describe_steering(const SteeringTerms& terms, v1::Steering& out) {
 }  // namespace
 
 void list_agents(const World& world, const Catalog& catalog, const v1::ListAgents& listing,
-                 v1::ListAgentsResult& result) {
+                 ReplyAllowance& allowance, v1::ListAgentsResult& result) {
   std::vector<uint32_t> indices =
       select(world, catalog, listing.has_agents() ? listing.agents() : everybody());
   std::erase_if(indices, [&](uint32_t i) { return world.crowd.id[i] <= listing.after_id(); });
   order_by_id(world.crowd, indices, or_default(listing, &v1::ListAgents::has_limit).limit());
+  if (!allowance.take(indices.size())) return;
   for (const uint32_t index : indices) {
     describe_agent(world, catalog, Sighting::of(world.crowd, index), *result.add_agents());
   }
 }
 
-void list_targets(const World& world, v1::ListTargetsResult& result) {
+void list_targets(const World& world, ReplyAllowance& allowance, v1::ListTargetsResult& result) {
+  if (!allowance.take(world.targets.by_id().size())) return;
   for (const auto& [id, index] : world.targets.by_id())
     describe_target(world.targets[index], *result.add_targets());
 }

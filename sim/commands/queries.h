@@ -1,21 +1,23 @@
 #pragma once
 
-// Each answers a query that a `Checker` has passed, and changes nothing.
+// Each answers a query that a `Checker` has passed, and changes nothing. One that its allowance
+// refuses leaves its result unfinished.
 
 #include "sim/commands/catalog.h"
+#include "sim/commands/reply_allowance.h"
 #include "sim/world.h"
 
 namespace hordewire {
 
 void list_agents(const World& world, const Catalog& catalog, const v1::ListAgents& listing,
-                 v1::ListAgentsResult& result);
-void list_targets(const World& world, v1::ListTargetsResult& result);
+                 ReplyAllowance& allowance, v1::ListAgentsResult& result);
+void list_targets(const World& world, ReplyAllowance& allowance, v1::ListTargetsResult& result);
 void line_of_sight(const World& world, const v1::LineOfSightQuery& query,
                    v1::LineOfSightResult& result);
 void explain(const World& world, const Catalog& catalog, const v1::Explain& query,
              v1::ExplainResult& result);
 /// What the world knows of its scene: all but the room's own settings.
 void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& query,
-               v1::GetSceneResult& result);
+               ReplyAllowance& allowance, v1::GetSceneResult& result);
 
 }  // namespace hordewire

@@ -11,8 +11,10 @@ namespace hordewire {
 namespace {
 
 /// One spawn for each kind of agent.
-void export_agents(const World& world, const Catalog& catalog, v1::Scene& scene) {
+void export_agents(const World& world, const Catalog& catalog, ReplyAllowance& allowance,
+                   v1::Scene& scene) {
   const Crowd& crowd = world.crowd;
+  if (!allowance.take(0, crowd.size())) return;
   std::vector<uint32_t> order(crowd.size());
   std::iota(order.begin(), order.end(), 0);
   order_by_id(crowd, order);
@@ -20,10 +22,13 @@ void export_agents(const World& world, const Catalog& catalog, v1::Scene& scene)
   for (const uint32_t i : order) {
     const int32_t target = crowd.assigned_target.allocated() ? crowd.assigned_target[i] : 0;
     const uint32_t patrol = crowd.patrol.allocated() ? crowd.patrol[i] : Patrols::kNone;
-    const double facing_deg = std::round(crowd.facing[i] * 360.0);
+    // Those who share a patrol stay one group, and turn to their way at once.
+    const double facing_deg = patrol == Patrols::kNone ? std::round(crowd.facing[i] * 360.0) : 0;
     v1::Spawn*& spawn =
         spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol, facing_deg}];
     if (!spawn) {
+      if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols[patrol].points.size()))
+        return;
       spawn = scene.add_spawns();
       spawn->set_profile(catalog.profiles[crowd.profile_of(i)].name);
       spawn->set_target(world.targets[target].id);
@@ -39,7 +44,11 @@ void export_agents(const World& world, const Catalog& catalog, v1::Scene& scene)
 }  // namespace
 
 void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& query,
-               v1::GetSceneResult& result) {
+               ReplyAllowance& allowance, v1::GetSceneResult& result) {
+  constexpr size_t kRecordsInAProfile = 4;
+  if (!allowance.take(kRecordsInAProfile * catalog.profiles.size() + catalog.obstacles.size(),
+                      catalog.obstacle_load.edges))
+    return;
   result.set_format(query.format());
   v1::Scene& scene = *result.mutable_scene();
   scene.set_tick_hz(world.settings().tick_hz);
@@ -53,14 +62,18 @@ void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& q
   }
   for (const auto& [id, index] : world.targets.by_id()) {
     const Target& target = world.targets[index];
+    if (!allowance.take(1, target.path.points.size())) return;
     v1::Target& out = *scene.add_targets();
     describe_target(target, out);
     if (!target.velocity_given) out.clear_velocity();
     if (!target.path.points.empty())
       describe_path(target.path, target.next_point, *out.mutable_path());
   }
-  for (const auto& [id, entry] : catalog.obstacles) *scene.add_obstacles() = entry.message;
-  if (query.agents()) export_agents(world, catalog, scene);
+  for (const auto& [id, entry] : catalog.obstacles) {
+    if (!allowance.take(0, entry.message.tags_size())) return;
+    *scene.add_obstacles() = entry.message;
+  }
+  if (query.agents()) export_agents(world, catalog, allowance, scene);
 }
 
 }  // namespace hordewire

@@ -83,6 +83,7 @@ void Search::raycast(const v1::Raycast& ray, v1::RaycastResult& result) const {
   keep_first(hits, most, [](const auto& hit) { return std::pair(hit.first, hit.second.id); });
 
   result.set_at_tick(moment.tick);
+  if (!allowance.take(hits.size())) return;
   for (const auto& [distance, agent] : hits) {
     v1::Hit& hit = *result.add_hits();
     hit.set_id(agent.id);
@@ -109,6 +110,7 @@ void Search::overlap(const v1::Overlap& query, v1::FoundAgents& result) const {
   });
   keep_first(found, or_default(query, &v1::Overlap::has_limit).limit(), &Sighting::id);
   result.set_at_tick(moment.tick);
+  if (!allowance.take(found.size())) return;
   for (const Sighting& agent : found)
     describe_agent(world, catalog, moment.base->completed(agent), *result.add_agents());
 }
@@ -130,6 +132,7 @@ void Search::nearest(const v1::Nearest& query, v1::FoundAgents& result) const {
     return std::pair(length_sq(agent.position - centre), agent.id);
   });
   result.set_at_tick(moment.tick);
+  if (!allowance.take(found.size())) return;
   for (const Sighting& agent : found)
     describe_agent(world, catalog, moment.base->completed(agent), *result.add_agents());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/commands/catalog.h"
+#include "sim/commands/reply_allowance.h"
 #include "sim/history/history.h"
 
 namespace hordewire {
@@ -15,6 +16,7 @@ struct Search {
   const World& world;
   const Catalog& catalog;
   History& history;
+  ReplyAllowance& allowance;
 };
 
 }  // namespace hordewire

@@ -11,6 +11,7 @@ namespace {
 constexpr int64_t kOpenCellWork = 3;
 constexpr int64_t kWalledCellWork = 30;
 constexpr int64_t kEmptyAreaWork = 200;
+constexpr int64_t kClutteredCornerWork = 150;
 
 /// The centres of a page's cells.
 Rect area_of(Cell page) {
@@ -97,7 +98,7 @@ void NavGrid::invalidate(const Rect& changed) {
   });
 }
 
-int64_t NavGrid::rebuild(Page& page, const Level& level) const {
+int64_t NavGrid::rebuild(Page& page, const Level& level) {
   const Rect area = std::exchange(page.stale, {});
   const Cell first = cell_at(area.min);
   const Cell last = cell_at(area.max);
@@ -109,6 +110,7 @@ int64_t NavGrid::rebuild(Page& page, const Level& level) const {
     return kEmptyAreaWork;
   }
   const NodePlacer placer(level, radius_, area.grown(2));
+  clutter_work_ += kClutteredCornerWork * placer.cluttered_corners();
   Patch patch(first, last);
   int64_t work = 0;
   for_each_cell(first + Cell{-1, -1}, last + Cell{1, 1}, [&](Cell cell) {

@@ -68,11 +68,14 @@ class NavGrid {
   NavGrid(double radius, const Rect& region) : radius_(radius), region_(region) {}
   NavGrid() = default;
   static void transfer(auto& self, auto& archive) {
-    archive(self.radius_, self.region_, self.version_, self.outgrown_at_, self.pages_);
+    archive(self.radius_, self.region_, self.version_, self.outgrown_at_, self.clutter_work_,
+            self.pages_);
   }
 
   /// The page, brought up to date. `work` grows by what that took, counted in flooded cells.
   const Page& page(Cell at, const Level& level, int64_t& work);
+  /// What building has taken beyond that since the last call, where walls lie thick.
+  int64_t take_clutter_work() { return std::exchange(clutter_work_, 0); }
   /// As last built, or null.
   const Page* find(Cell at) const { return pages_.find(at); }
   /// Starts a new version.
@@ -111,12 +114,13 @@ class NavGrid {
 
  private:
   void invalidate(const Rect& changed);
-  int64_t rebuild(Page& page, const Level& level) const;
+  int64_t rebuild(Page& page, const Level& level);
 
   double radius_ = 0;
   Rect region_;
   uint64_t version_ = 0;
   uint64_t outgrown_at_ = 0;
+  int64_t clutter_work_ = 0;
   PageMap<Page> pages_;
 };
 

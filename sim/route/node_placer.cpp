@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <tuple>
+
+#include "proto/base/portable_math.h"
 
 namespace hordewire {
 namespace {
@@ -14,6 +17,13 @@ constexpr double kBluntestCornerM = 4;
 constexpr double kHalfDiagonalM = 0.7072;
 constexpr double kLeastElbowSine = 0.35;
 constexpr int kLattice = 8;
+// These bound the work for a cell, however many walls there are in it.
+constexpr size_t kMostCornersInCell = 16;
+constexpr int32_t kSquaresAcrossCell = 4;
+constexpr size_t kMostGatesAtCorner = 8;
+constexpr size_t kMostGatesAtElbow = 32;
+/// A corner that stands for its neighbours on a curve is not quite the nearest to the far side.
+constexpr double kCurveLeewayM = 0.02;
 
 /// Offsets from a cell's centre to its lattice points, nearest first.
 const std::vector<Vec2>& lattice() {
@@ -47,46 +57,98 @@ Vec2 midway_between(const std::vector<const Wall*>& walls, Vec2 point) {
 
 NodePlacer::NodePlacer(const Level& level, double radius, const Rect& area)
     : level_(level), radius_(radius) {
-  const Rect search = area.grown(kGateLengthM + 2 * radius + kGateSpareM);
-  const Vec2 size = search.size();
-  std::vector<std::tuple<double, double, double>> corners;
-  level.walls().for_each_near(search.min + size * 0.5, length(size) / 2 + kBluntestCornerM,
+  // It takes in whole cells, so that the corners chosen in one do not depend on the area.
+  const Rect wanted = area.grown(kGateLengthM + 2 * radius + kGateSpareM);
+  const Vec2 size = wanted.size();
+  std::vector<Corner> corners;
+  level.walls().for_each_near(wanted.min + size * 0.5, length(size) / 2 + kBluntestCornerM + 2,
                               [&](const Wall& wall) {
+                                if (!wall.blocks_movement || wall.radius > kBluntestCornerM) return;
                                 for (const Vec2 end : {wall.a, wall.b}) {
-                                  if (!wall.blocks_movement || wall.radius > kBluntestCornerM)
-                                    continue;
-                                  if (!search.grown(wall.radius).contains(end)) continue;
-                                  corners.emplace_back(end.x, end.y, wall.radius);
+                                  const Vec2 middle{cell_at(end).x + 0.5, cell_at(end).y + 0.5};
+                                  if (wanted.grown(wall.radius + 0.5).contains(middle))
+                                    corners.push_back({end, wall.radius});
                                 }
                               });
-  std::ranges::sort(corners);
-  corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
-  for (const auto& [x, y, corner_radius] : corners) find_gates_at({x, y}, corner_radius);
+  const auto order = [](const Corner& corner) {
+    const Cell cell = cell_at(corner.point);
+    return std::tuple(cell.x, cell.y, corner.point.x, corner.point.y, corner.radius);
+  };
+  std::ranges::sort(corners, {}, order);
+  corners.erase(std::ranges::unique(corners, {}, order).begin(), corners.end());
+  for (auto first = corners.begin(); first != corners.end();) {
+    const auto last = std::find_if(first, corners.end(), [&](const Corner& corner) {
+      return cell_at(corner.point) != cell_at(first->point);
+    });
+    find_gates_in_cell({std::exchange(first, last), last});
+  }
 }
 
-void NodePlacer::find_gates_at(Vec2 corner, double corner_radius) {
+void NodePlacer::find_gates_in_cell(std::span<const Corner> corners) {
+  if (corners.size() <= kMostCornersInCell) {
+    for (const Corner& corner : corners) find_gates_at(corner, 1e-6);
+    return;
+  }
+  cluttered_corners_ += std::ssize(corners);
+  std::vector<Cell> squares_done;
+  for (const Corner& corner : corners) {
+    const Cell square = cell_at(corner.point * kSquaresAcrossCell);
+    if (std::ranges::count(squares_done, square) > 0) continue;
+    squares_done.push_back(square);
+    if (!is_buried(corner)) find_gates_at(corner, kCurveLeewayM);
+  }
+}
+
+// Wherever the body touched the corner, it would hold one of these smaller discs.
+bool NodePlacer::is_buried(const Corner& corner) const {
+  constexpr int kSides = 16;
+  const double ring = corner.radius + radius_;
+  const double disc = radius_ - kCurveLeewayM - ring * kTau / (2 * kSides);
+  for (int side = 0; side < kSides; ++side) {
+    const Vec2 point = corner.point + direction_at(1.0 * side / kSides) * ring;
+    if (disc <= 0 || level_.passable(point, point, disc)) return false;
+  }
+  return true;
+}
+
+void NodePlacer::find_gates_at(const Corner& corner, double leeway) {
   const double widest = 2 * radius_ + kGateSpareM;
-  const size_t first = gates_.size();
-  level_.walls().for_each_near(corner, corner_radius + widest, [&](const Wall& wall) {
-    const double gap = wall.distance(corner) - corner_radius;
-    if (!wall.blocks_movement || gap < 2 * (radius_ - kSlackM) || gap > widest) return;
-    const Vec2 across = unit(wall.nearest(corner) - corner);
-    const Vec2 middle = corner + across * (corner_radius + gap / 2);
-    const auto known = std::span(gates_).subspan(first);
-    if (std::ranges::find(known, middle, &Gate::middle) != known.end()) return;
-    if (level_.fits(middle, gap / 2 - 1e-6)) gates_.push_back({middle, left_of(across), gap});
+  std::vector<const Wall*> near;
+  level_.walls().for_each_near(corner.point, corner.radius + widest, [&](const Wall& wall) {
+    if (wall.blocks_movement) near.push_back(&wall);
   });
+  std::vector<Gate> found;
+  // Most openings are blocked by one of a few walls, so those are tried first.
+  std::vector<const Wall*> blockers;
+  for (const Wall* wall : near) {
+    const double gap = wall->distance(corner.point) - corner.radius;
+    if (gap < 2 * (radius_ - kSlackM) || gap > widest) continue;
+    const Vec2 across = unit(wall->nearest(corner.point) - corner.point);
+    const Vec2 middle = corner.point + across * (corner.radius + gap / 2);
+    const auto blocks = [&](const Wall* other) { return other->within(middle, gap / 2 - leeway); };
+    if (std::ranges::any_of(blockers, blocks)) continue;
+    if (const auto blocker = std::ranges::find_if(near, blocks); blocker != near.end()) {
+      blockers.push_back(*blocker);
+    } else {
+      found.push_back({middle, left_of(across), gap});
+    }
+  }
   // The index offers walls in an order that depends on which have come and gone.
-  std::ranges::sort(std::span(gates_).subspan(first), {},
-                    [](const Gate& gate) { return std::pair(gate.middle.x, gate.middle.y); });
+  std::ranges::sort(found, {}, [](const Gate& gate) {
+    return std::tuple(gate.gap, gate.middle.x, gate.middle.y, gate.axis.x, gate.axis.y);
+  });
+  found.erase(std::ranges::unique(found, {}, &Gate::middle).begin(), found.end());
+  for (const Gate& gate : found | std::views::take(kMostGatesAtCorner)) {
+    if (level_.ground().contains(gate.middle) && !level_.solid_at(gate.middle))
+      gates_.push_back(gate);
+  }
 }
 
 std::optional<Vec2> NodePlacer::roomiest_point(Vec2 centre) const {
   const double wanted = radius_ + kComfortM;
   std::vector<const Wall*> near;
   level_.walls().for_each_near(centre, wanted + kHalfDiagonalM, [&](const Wall& wall) {
-    if (!wall.blocks_movement || !wall.within(centre, wanted + kHalfDiagonalM)) return;
-    if (std::ranges::find(near, &wall) == near.end()) near.push_back(&wall);
+    if (wall.blocks_movement && wall.within(centre, wanted + kHalfDiagonalM)) near.push_back(&wall);
   });
   std::optional<Vec2> best;
   double best_room = std::max(radius_ - kHalfDiagonalM / kLattice, radius_ / 4);
@@ -122,6 +184,10 @@ std::optional<Vec2> NodePlacer::elbow_in(Vec2 centre) const {
         std::abs(dot(gate.axis, off)) <= gate.gap / 2 + kGateLengthM) {
       near.push_back(&gate);
     }
+  }
+  if (near.size() > kMostGatesAtElbow) {
+    std::ranges::stable_sort(near, {}, &Gate::gap);
+    near.resize(kMostGatesAtElbow);
   }
   std::optional<Vec2> best;
   double tightest = Rect::kInfinity;

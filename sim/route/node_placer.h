@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/level/level.h"
@@ -21,6 +22,9 @@ class NodePlacer {
   NodePlacer(const Level& level, double radius, const Rect& area);
   Placing place(Cell cell) const;
 
+  /// How many corners lie in cells that have more of them than are looked at.
+  int64_t cluttered_corners() const { return cluttered_corners_; }
+
   static double reach_m(double radius) { return 3 * radius + 3.5; }
   /// Nodes and edges allow this much less than the radius, so that an exact fit counts.
   static constexpr double kSlackM = 5e-5;
@@ -33,7 +37,15 @@ class NodePlacer {
     double gap = 0;
   };
 
-  void find_gates_at(Vec2 corner, double corner_radius);
+  struct Corner {
+    Vec2 point;
+    double radius = 0;
+  };
+
+  void find_gates_in_cell(std::span<const Corner> corners);
+  bool is_buried(const Corner& corner) const;
+  /// `leeway` is how far other walls may reach into a gate's opening.
+  void find_gates_at(const Corner& corner, double leeway);
   std::optional<Vec2> roomiest_point(Vec2 centre) const;
   std::optional<Vec2> elbow_in(Vec2 centre) const;
   std::optional<Vec2> align_with_gate(Vec2 centre, std::optional<Vec2> node) const;
@@ -41,6 +53,7 @@ class NodePlacer {
   const Level& level_;
   double radius_;
   std::vector<Gate> gates_;
+  int64_t cluttered_corners_ = 0;
 };
 
 }  // namespace hordewire

@@ -11,6 +11,8 @@ constexpr size_t kMaxFieldMemory = 250'000;
 /// Any more are merged into the last.
 constexpr size_t kMostChangesKept = 32;
 constexpr double kChangeMarginM = 4;
+/// However cluttered a level is, its routes wait no longer than this takes to make up.
+constexpr int64_t kMostOwedCells = 60 * Routes::kBudgetCells;
 constexpr size_t kMaxFields = 4 * kMaxTargets;
 /// About two seconds. What is left is built when a flood needs it.
 constexpr int64_t kPrepareBudgetCells = 100'000'000;
@@ -57,7 +59,9 @@ void Routes::prepare(const Level& level, std::span<const uint16_t> sizes) {
   for (const uint16_t size : sizes) {
     for (const Cell page : level.walls().pages()) {
       if (work >= kPrepareBudgetCells || !level.blocks_anything()) return;
-      grid_for(size, level).page(page, level, work);
+      NavGrid& grid = grid_for(size, level);
+      grid.page(page, level, work);
+      work += grid.take_clutter_work();
     }
   }
 }
@@ -75,6 +79,15 @@ void Routes::level_changed(const Level& level, std::span<const Rect> changes) {
     recent_changes_.back().area.add(change.grown(kChangeMarginM));
     recent_changes_.back().at = now_;
   }
+}
+
+void Routes::free_unused_grids(const Profiles& profiles) {
+  std::erase_if(grids_, [&](const auto& item) {
+    for (size_t i = 0; i < profiles.size(); ++i) {
+      if (RouteKey::size_of(profiles[i].body.radius) == item.first) return false;
+    }
+    return !grid_in_use(item.first);
+  });
 }
 
 void Routes::demand(const Level& level, std::span<const RouteDemand> demands) {
@@ -111,6 +124,11 @@ std::vector<uint16_t> Routes::sizes_in_use() const {
 void Routes::advance(const Level& level, const Targets& targets, int64_t spent) {
   work_ = 0;
   age();
+  for (auto& [size, grid] : grids_) owed_ += grid.take_clutter_work();
+  if (owed_ >= kBudgetCells) {
+    owed_ = std::min(owed_, kMostOwedCells) - kBudgetCells;
+    return;
+  }
   queue_floods(targets);
   // However long the review took, the floods go on.
   work_ = std::min(work_, kBudgetCells / 4) + spent;

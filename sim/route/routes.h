@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/profiles.h"
 #include "sim/route/flood.h"
 #include "sim/route/reachability.h"
 #include "sim/route/route.h"
@@ -59,6 +60,9 @@ class Routes {
   /// Builds grids for bodies of these sizes now, so that the first wave need not wait for them.
   void prepare(const Level& level, std::span<const uint16_t> sizes);
   void level_changed(const Level& level, std::span<const Rect> changes);
+  /// Those for a size that no profile has and no field needs.
+  void free_unused_grids(const Profiles& profiles);
+  size_t grid_count() const { return grids_.size(); }
   void demand(const Level& level, std::span<const RouteDemand> demands);
   /// `spent` is the part of this step's budget that has gone on other things.
   void advance(const Level& level, const Targets& targets, int64_t spent);
@@ -90,7 +94,7 @@ class Routes {
   bool is_flooding() const { return quick_.key || long_.key; }
 
   static void transfer(auto& self, auto& archive) {
-    archive(self.grids_, self.routes_, self.recent_changes_, self.now_);
+    archive(self.grids_, self.routes_, self.recent_changes_, self.now_, self.owed_);
     for (auto* lane : {&self.quick_, &self.long_}) {
       archive(lane->key, lane->tier);
       if (lane->key) archive(lane->flood);
@@ -138,6 +142,8 @@ class Routes {
   Lane long_;
   uint64_t now_ = 0;
   int64_t work_ = 0;
+  /// Work on clutter that is still to be made up for, by steps that flood nothing.
+  int64_t owed_ = 0;
 };
 
 }  // namespace hordewire

@@ -11,19 +11,15 @@
 #include "tests/support/workloads.h"
 
 namespace hordewire {
-namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double kTickSeconds = 1.0 / 30;
-
-v1::Outcome must(Client& client, std::string_view command, std::string_view json = "") {
+v1::Outcome must(Client& client, std::string_view command, std::string_view json) {
   const v1::Reply reply = client.call(*parse_call(command, json));
   if (reply.has_error()) throw std::runtime_error(to_fault(reply.error()).text());
   return reply.results(0);
 }
 
-/// Rooms that each hold a siege, with a connection to each.
 std::vector<Client> open_rooms(const LiveServer& server, const std::string& prefix, size_t count,
                                std::string_view scene) {
   Client lobby({.server = server.address(), .room = "*", .watch = false});
@@ -36,13 +32,8 @@ std::vector<Client> open_rooms(const LiveServer& server, const std::string& pref
   return clients;
 }
 
-struct Service {
-  uint64_t dropped_ticks = 0;
-  double p99_reply_ticks = 0;
-};
-
-/// Moves each room's target in turn for 300 ticks. A reply's time counts from when it was asked.
 Service command_for_ten_seconds(std::vector<Client>& clients) {
+  constexpr double kTickSeconds = 1.0 / 30;
   const auto dropped = [&] {
     uint64_t sum = 0;
     for (Client& client : clients) sum += must(client, "status").status().dropped_ticks();
@@ -59,6 +50,8 @@ Service command_for_ten_seconds(std::vector<Client>& clients) {
   }
   return {dropped() - before, replies.quantile(0.99) / kTickSeconds};
 }
+
+namespace {
 
 double cpu_seconds_of(pid_t pid) {
   clockid_t clock{};

@@ -23,6 +23,7 @@ nft "$rules"
 there nft "$rules"
 
 openssl rand -hex 32 >"$work/key"
-nsenter --net="/proc/$far/ns/net" "$bin/hordewire" serve --listen 10.9.0.2:7700 --key-file "$work/key" >"$work/out" &
+nsenter --net="/proc/$far/ns/net" "$bin/hordewire" serve --listen 10.9.0.2:7700 --key-file "$work/key" \
+  --cleartext >"$work/out" &
 until [[ -s $work/out ]]; do sleep 0.05; done
 "$bin/hordewire-load" --server 10.9.0.2:7700 --key-file "$work/key" --agents 2000 --clients 4 --seconds 4 --json -

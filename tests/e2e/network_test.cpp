@@ -9,9 +9,11 @@
 #include <netinet/in.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include <csignal>
 #include <deque>
 #include <thread>
 
@@ -48,10 +50,13 @@ void in_own_network(const std::function<void()>& body) {
   if (!allowed) GTEST_SKIP() << "a network namespace needs root";
 }
 
-std::string printed_token(const LiveServer& server) {
-  const std::string link = server.process().line(2);
-  return link.substr(link.find("#token=") + 7);
-}
+/// A key, and the token of a backend.
+struct Keyed {
+  TempDir dir;
+  std::string key = std::string(32, 'k');
+  std::string file = dir.write("key", key);
+  std::string token = sign_token({"game", v1::ROLE_BACKEND, "*", 4e9}, key);
+};
 
 /// The client's UDP socket is connected, so it hears only the address that it wrote to.
 bool streams_by_udp(const std::string& address, const std::string& token = "") {
@@ -60,15 +65,56 @@ bool streams_by_udp(const std::string& address, const std::string& token = "") {
   return !client.error();
 }
 
-TEST(Addresses, RepliesComeFromTheAddressThatWasCalledAndOffLoopbackThereIsAlwaysAKey) {
+TEST(Addresses, RepliesComeFromTheAddressThatWasCalled) {
   in_own_network([] {
-    const LiveServer server({"demo"}, "0.0.0.0");
-    EXPECT_TRUE(streams_by_udp("127.0.0.2:" + server.port(), printed_token(server)));
+    const Keyed keyed;
+    const LiveServer server({"demo", "--key-file", keyed.file, "--cleartext"}, "0.0.0.0");
+    EXPECT_TRUE(streams_by_udp("127.0.0.2:" + server.port(), keyed.token));
+    EXPECT_TRUE(streams_by_udp("10.1.1.1:" + server.port(), keyed.token));
     EXPECT_FALSE(streams_by_udp("127.0.0.1:" + server.port()));
-    EXPECT_EQ(RawSocket("127.0.0.1:" + server.port()).request("GET /v1/rooms").status, 401);
-    const LiveServer other({"demo"}, "0.0.0.0");
-    EXPECT_FALSE(streams_by_udp("127.0.0.1:" + other.port(), printed_token(server)));
-    EXPECT_THAT(server.process().log(), testing::Not(HasSubstr(printed_token(server))));
+  });
+}
+
+TEST(Addresses, OffLoopbackNoTokenIsPrintedOrSentInTheClearUnlessAFlagSaysSo) {
+  in_own_network([] {
+    const Keyed keyed;
+    const auto refusal = [](std::vector<std::string> words) {
+      words.insert(words.begin(), {"hordewire", "serve", "--listen", "0.0.0.0:0"});
+      const Finished run = run_program(words);
+      return run.exit_code == 2 ? run.err : "";
+    };
+    EXPECT_THAT(refusal({}), HasSubstr("--key-file"));
+    EXPECT_THAT(refusal({"--key-file", keyed.file}), HasSubstr("--cleartext"));
+    const LiveServer open({"serve", "--no-key"}, "0.0.0.0");
+    EXPECT_EQ(RawSocket("127.0.0.1:" + open.port()).request("PUT /v1/rooms/a").status, 200);
+
+    LiveServer demo({"demo"}, "0.0.0.0");
+    EXPECT_TRUE(streams_by_udp("10.1.1.1:" + demo.port()));
+    EXPECT_FALSE(streams_by_udp("10.1.1.1:" + demo.port(), keyed.token));
+    for (const char* line : {"GET /v1/rooms", "GET /metrics", "POST /v1/rooms/demo/pause"})
+      EXPECT_EQ(RawSocket("127.0.0.1:" + demo.port()).request(line).status, 403) << line;
+    const Finished end = demo.stop(SIGTERM);
+    EXPECT_THAT(end.out + end.err, testing::Not(HasSubstr("eyJ")));
+  });
+}
+
+TEST(Addresses, AClientFindsAServerThatComesBackElsewhereUnderItsName) {
+  in_own_network([] {
+    const TempDir dir;
+    const std::string hosts = dir.write("hosts", "127.0.0.2 game.test\n");
+    if (unshare(CLONE_NEWNS) != 0 || mount("", "/", "", MS_REC | MS_PRIVATE, nullptr) != 0 ||
+        mount(hosts.c_str(), "/etc/hosts", "", MS_BIND, nullptr) != 0) {
+      GTEST_SKIP() << "a mount of the test's own needs root";
+    }
+    Process first({"hordewire", "demo", "--listen", "127.0.0.2:7700"});
+    first.line();
+    Client client({.server = "game.test:7700", .watch = false});
+    ASSERT_FALSE(client.call(*parse_call("status", "")).has_error());
+    first.finish(SIGKILL);
+    const Process second({"hordewire", "demo", "--listen", "127.0.0.3:7700"});
+    second.line();
+    dir.write("hosts", "127.0.0.3 game.test\n");
+    EXPECT_FALSE(client.call(*parse_call("status", "")).has_error());
   });
 }
 
@@ -78,7 +124,7 @@ TEST(Addresses, ADualStackListenerTakesEveryKind) {
       GTEST_SKIP() << "this host has no IPv6";
     const LiveServer server({"demo"}, "[::]");
     for (const std::string host : {"[::1]", "127.0.0.1", "127.0.0.2", "localhost"}) {
-      EXPECT_TRUE(streams_by_udp(host + ":" + server.port(), printed_token(server))) << host;
+      EXPECT_TRUE(streams_by_udp(host + ":" + server.port())) << host;
     }
   });
 }
@@ -88,9 +134,11 @@ TEST(Addresses, WithACertificateOnlyLoopbackAndProbesMayGoWithoutTls) {
     const TempDir dir;
     run_program({"/usr/bin/openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj",
                  "/CN=a", "-keyout", dir / "key", "-out", dir / "cert"});
-    const LiveServer server({"demo", "--tls-cert", dir / "cert", "--tls-key", dir / "key"},
-                            "0.0.0.0");
-    const std::string token = printed_token(server);
+    const Keyed keyed;
+    const LiveServer server(
+        {"demo", "--key-file", keyed.file, "--tls-cert", dir / "cert", "--tls-key", dir / "key"},
+        "0.0.0.0");
+    const std::string& token = keyed.token;
     EXPECT_EQ(
         RawSocket("10.1.1.1:" + server.port()).request("GET /v1/rooms", "", bearer(token)).error(),
         "this server needs TLS");

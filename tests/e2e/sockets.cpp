@@ -41,6 +41,10 @@ std::string RawSocket::read(size_t count) {
   return bytes;
 }
 
+size_t RawSocket::skip_waiting() const {
+  return std::max<ssize_t>(recv(descriptor_, nullptr, 1 << 26, MSG_DONTWAIT | MSG_TRUNC), 0);
+}
+
 RawResponse RawSocket::read_response() {
   while (buffer_.find("\r\n\r\n") == std::string::npos) {
     if (!fill()) return {};

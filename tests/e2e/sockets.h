@@ -31,6 +31,8 @@ class RawSocket {
   void send(std::string_view bytes) const;
   /// Fewer only at the end.
   std::string read(size_t count);
+  /// Throws away what has come, without waiting, and returns how much that was.
+  size_t skip_waiting() const;
   RawResponse read_response();
   /// `line` is a method and a target, and each of `headers` ends with CRLF.
   RawResponse request(std::string_view line, std::string_view body = "",

@@ -74,5 +74,70 @@ TEST(Surroundings, AnUnknownKindOfLevelGetsTheListOfThoseThatAreRead) {
   }
 }
 
+TEST(Surroundings, TheLogSaysWhenTheSystemKeepsUdpBuffersSmall) {
+  const LiveServer server({"serve"});
+  server.call("list_rooms");
+  const auto allows = [](const char* name) {
+    return std::stol(read_file(std::string("/proc/sys/net/core/") + name)) >= 4 << 20;
+  };
+  EXPECT_EQ(server.process().log().find("rmem_max") == std::string::npos,
+            allows("rmem_max") && allows("wmem_max"));
+}
+
+TEST(Surroundings, TheImagesHealthCheckFollowsAFlagOverAVariable) {
+  const LiveServer finder({"serve"}, "127.0.0.2");
+  const std::string address = "127.0.0.3:" + finder.port();
+  Process server({"hordewire", "serve", "--listen", address});
+  server.line();
+  const auto check = [](pid_t pid, const std::string& variable) {
+    return run_program({"/usr/bin/env", "HORDEWIRE_LISTEN=" + variable,
+                        HORDEWIRE_ROOT "/docker/health.sh", std::to_string(pid)})
+        .exit_code;
+  };
+  const std::string nobody = "127.0.0.4:" + finder.port();
+  EXPECT_EQ(check(server.pid(), nobody), 0);
+  EXPECT_EQ(check(getpid(), address), 0);
+  EXPECT_NE(check(getpid(), nobody), 0);
+}
+
+TEST(Surroundings, TlsEndsWithACloseNotify) {
+  const TempDir dir;
+  run_program({"/usr/bin/openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=a",
+               "-keyout", dir / "key", "-out", dir / "cert"});
+  const LiveServer server(
+      {"serve", "--tls-cert", dir / "cert", "--tls-key", dir / "key", "--client-timeout", "0.5"});
+  for (const char* connection : {"close", "keep-alive"}) {
+    const Finished run = run_program(
+        {"/bin/sh", "-c",
+         R"(printf 'GET /healthz HTTP/1.1\r\nConnection: %s\r\n\r\n' $1 | openssl s_client -quiet -msg -connect $0)",
+         server.address(), connection});
+    EXPECT_THAT(run.out, testing::ContainsRegex("<<< [^\n]*close_notify")) << connection;
+  }
+}
+
+TEST(Surroundings, TheOpenApiSchemaTakesAPointInEitherForm) {
+  const TempDir dir;
+  const LiveServer server({"serve"});
+  const Finished run = run_program(
+      {"/usr/bin/python3", "-c", R"(
+import json, sys, jsonschema
+api = json.load(open(sys.argv[1]))
+target = jsonschema.Draft202012Validator({**api, "$ref": "#/components/schemas/Target"})
+for point in [1, 2], {"x": 1, "y": 2}, [1], [1, "a"], {"x": 1e9}:
+    print(target.is_valid({"id": "p", "position": point, "path": {"points": [point]}}))
+)",
+       dir.write("api.json", RawSocket(server.address()).request("GET /v1/openapi.json").body)});
+  EXPECT_EQ(run.out, "True\nTrue\nFalse\nFalse\nFalse\n") << run.err;
+}
+
+TEST(Surroundings, GoCodeCanBeGeneratedFromTheProtocol) {
+  const TempDir dir;
+  const Finished run = run_program({"/usr/bin/protoc", "-I" HORDEWIRE_ROOT "/proto",
+                                    "--go_out=" + dir / "", "hordewire/v1/stream.proto"});
+  EXPECT_THAT(read_file(dir / "hordewire/v1/stream.pb.go"),
+              testing::HasSubstr("package hordewirev1"))
+      << run.err;
+}
+
 }  // namespace
 }  // namespace hordewire

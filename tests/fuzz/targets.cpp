@@ -244,7 +244,7 @@ std::vector<std::string> command_seeds() {
     seeds.push_back(fmt::format("POST /v1/rooms/r/{}\n{}", name, body));
   };
   RandomCommands commands(1);
-  for (int i = 0; i < 60; ++i) add("batch", to_json(commands.next()).dump());
+  for (int i = 0; i < 60; ++i) add("batch", to_json(commands.next()));
   add("raycast",
       R"({"origin": [0, 1], "direction": [1, 0], "max_distance": 50, "radius": 0.5, "at_tick": 0.5})");
   add("overlap",

@@ -469,7 +469,8 @@ TEST(Limits, AGuestPaysForTheEventsThatItGoesThrough) {
   int served = 0;
   while (served < 99 && net.http("GET /v1/rooms/test/events", "", as(player())).status == 200)
     ++served;
-  EXPECT_EQ(served, 6);
+  // Two seconds' worth, at eight ids for an event.
+  EXPECT_NEAR(served, 2 * kGuestEventsPerSecond / 12'500, 2);
 }
 
 TEST(Limits, AGuestHasSoManyConnections) {

@@ -60,6 +60,21 @@ TEST(SafeDefaults, InProtobufAnEditWithNoIdsMustSayAll) {
   }
 }
 
+TEST(SafeDefaults, AHitFromBeforeARestartKillsNobodyInARoomThatWasMadeAnew) {
+  for (const bool is_stored : {true, false}) {
+    FakeNetwork net(three_imps(), 1, {.state_dir = is_stored ? "state" : ""});
+    FakeNetwork::Link& link = net.join({.watch = false});
+    net.run(0.5);
+    ASSERT_FALSE(net.restart(FakeNetwork::Stop::kKill));
+    ASSERT_FALSE(net.hub.rooms().open(
+        {.room = "test", .snapshot_every = 2, .simulation = Scenario(three_imps()).release()}));
+    EXPECT_EQ(net.call(link, "despawn", R"({"agents": {"ids": [1]}})").error().field(),
+              is_stored ? "" : "room_id");
+    EXPECT_FALSE(net.call(link, "despawn", R"({"agents": {"ids": [2]}})").has_error());
+    EXPECT_EQ(net.world().crowd.size(), is_stored ? 1 : 2);
+  }
+}
+
 TEST(SafeDefaults, ASavedScenesScriptMaySpellOutItsBlankFields) {
   FakeNetwork net("");
   net.ok("PUT /v1/rooms/saved", R"({"spawns": [{"positions": [[1, 1]]}], "script": [{"tick": 2,

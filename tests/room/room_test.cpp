@@ -40,9 +40,8 @@ class RoomAt20Hz : public testing::Test {
   Room room_{
       {std::make_unique<RoomState>(RoomInfo{"r", 1, 20, 2}, Scenario(scene_).release(), false)},
       now_,
-      {[](const v1::SceneUpdate&) {},
-       [this](Snapshot& s) { snapshots_.emplace_back(s.sequence, s.tick); },
-       [](const EventBatch&) {}}};
+      {[](const SceneNews&) {},
+       [this](Snapshot& s) { snapshots_.emplace_back(s.sequence, s.tick); }, [](const auto&) {}}};
 };
 
 TEST_F(RoomAt20Hz, WorkInEachTickDoesNotSlowTheClock) {

@@ -39,7 +39,7 @@ TEST(SceneFile, AWrongSceneNamesTheFileLineAndField) {
        "s.toml:2:1: level.file: gone.map: cannot be read: No such file"},
       {"a = '''.\n'''\n" + replaced(std::string(100'000, 'a'), "a", "'='.") + "b = 1",
        "s.toml:3: a key has more than 32 parts"},
-      {"\na = [" + repeated("0,", kMaxFileValues), "s.toml:2: too many values"},
+      {"\na = [" + repeated("0,", kMaxSceneValues), "s.toml:2: too many values"},
   };
   for (const auto& [toml, expected] : cases) {
     EXPECT_THAT(fault_of(load_scene_text(toml, "s.toml", {})), StartsWith(expected));

@@ -129,7 +129,7 @@ TEST(Json, RepliesHaveNumbersZerosAndShortNames) {
   agent.set_facing_deg(0.4F);
   agent.set_state(v1::AGENT_STATE_SURROUNDING);
   EXPECT_EQ(
-      reply_to_json("list_agents", reply).dump(),
+      reply_to_json("list_agents", reply),
       R"({"tick":1099511627776,"agents":[{"id":0,"facing_deg":0.4,"state":"surrounding","profile":"","target":"","user_data":0}]})");
 }
 

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the checks of `./dev verify` share. They run as root, from the top of the checkout.
 set -euo pipefail
-export PATH=$PATH:/usr/sbin:/sbin:$PWD/build/shipping/tools/bin
+export PATH=$PATH:/usr/sbin:/sbin:$PWD/build/shipping/tools/bin:$PWD/build/shipping/tools/lib/dotnet
 work=$(mktemp -d)
 chmod 755 "$work"
 
@@ -51,25 +51,27 @@ own_network() {
   ip link set lo up
 }
 
-# Programs that Debian lacks, from conda-forge.
+# need_tools PROGRAM[:PACKAGE]...: those that Debian lacks, from conda-forge.
 need_tools() {
   local tools=build/shipping/tools verb=install
-  if (($(command -v "$@" | wc -l) == $#)); then return; fi
+  if (($(command -v "${@%:*}" | wc -l) == $#)); then return; fi
   [[ -d $tools ]] || verb=create
-  micromamba $verb -y -q -p "$PWD/$tools" -c conda-forge "$@"
+  micromamba $verb -y -q -p "$PWD/$tools" -c conda-forge "${@#*:}"
 }
 
-# fresh_root DIR: the least Debian 12. It trusts this machine's certificates, for the sake of mirrors.
+# fresh_root DIR [SUITE]: the least Debian, by default 12. It trusts this machine's certificates, for
+# the sake of mirrors.
 fresh_root() {
-  local base=build/shipping/debian
+  local suite=${2:-bookworm}
+  local base=build/shipping/$suite
   if [[ ! -d $base ]]; then
     mkdir -p build/shipping
-    debootstrap --variant=minbase bookworm "$work/base" >/dev/null
+    debootstrap --variant=minbase "$suite" "$work/base" >/dev/null
     rm "$work"/base/var/cache/apt/archives/*.deb "$work"/base/var/lib/apt/lists/*_*
     cp /etc/ssl/certs/ca-certificates.crt "$work/base/etc/host-certificates.crt"
-    mv "$work/base" $base
+    mv "$work/base" "$base"
   fi
-  cp -a $base "$1"
+  cp -a "$base" "$1"
 }
 
 # enter DIR SCRIPT: becomes that script, in that root. Its mounts are its own, and end with it.

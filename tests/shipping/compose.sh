@@ -21,7 +21,7 @@ service() {
   mapfile -d '' words < <(jq -j ".services.$1 | ((.entrypoint // [\"hordewire\"]) + .command)[] + \"\u0000\"" "$work/compose.json")
   cd "$work" && exec "${words[@]}"
 }
-(service keys) | grep -c 'the viewer' >/dev/null
+expect "the count of tokens in the log" "$( (service keys) | grep -c eyJ)" 0
 service server >"$work/out" 2>/dev/null &
 address_in "$work/out"
 service load >/dev/null 2>&1 &

@@ -11,6 +11,9 @@ for program in hordewire hordewire-cli hordewire-load; do
     "$program $(dpkg-deb --field "$root/hordewire.deb" Version)"
 done
 
+expect "the limit on UDP buffers" "$(grep -h ^net.core.rmem_max "$root"/usr/lib/sysctl.d/*hordewire*)" \
+  'net.core.rmem_max = 4194304'
+
 enter "$root" 'exec hordewire demo --listen 127.0.0.1:0' >"$work/out" &
 address=$(address_in "$work/out")
 inside "$root" "hordewire-cli watch --server $address --seconds 2 --json" | expect_stream

@@ -41,13 +41,19 @@ api() { curl -fsS -H "X-Nomad-Token: $NOMAD_TOKEN" "$NOMAD_ADDR/v1/$1" | jq -er 
 await 60 api nodes 'map(select(.Status == "ready")) | length == 2'
 
 openssl rand -hex 32 >"$work/key"
-nomad var put nomad/jobs/hordewire key=@"$work/key" >/dev/null
+openssl req -x509 -newkey ed25519 -nodes -subj /CN=hordewire -addext subjectAltName=IP:127.0.0.1 \
+  -keyout "$work/key.pem" -out "$work/chain.pem" 2>/dev/null
+nomad var put nomad/jobs/hordewire key=@"$work/key" tls_cert=@"$work/chain.pem" \
+  tls_key=@"$work/key.pem" >/dev/null
 nomad job run -var driver=raw_exec -var "prefix=$work/installed" docker/nomad/hordewire.nomad.hcl
 HORDEWIRE_TOKEN=$(hordewire token --key-file "$work/key" --role backend --room '*')
 export HORDEWIRE_TOKEN
 matches=(m1 m2 m3 m4)
 declare -A address
-room() { curl -fsS -H "Authorization: Bearer $HORDEWIRE_TOKEN" "${address[$1]}/v1/rooms/$1${2:-}" "${@:3}"; }
+room() {
+  curl -fsS --cacert "$work/chain.pem" -H "Authorization: Bearer $HORDEWIRE_TOKEN" \
+    "https://${address[$1]}/v1/rooms/$1${2:-}" "${@:3}"
+}
 
 for match in "${matches[@]}"; do
   nomad job dispatch -detach -meta "match=$match" hordewire
@@ -60,7 +66,8 @@ expect "the number of nodes in use" "$(api allocations 'map(.NodeID) | unique | 
 
 runs=()
 for match in "${matches[@]}"; do
-  hordewire-load --server "${address[$match]}" --key-file "$work/key" --json "$work/$match.json" >/dev/null &
+  hordewire-load --server "${address[$match]}" --key-file "$work/key" --ca "$work/chain.pem" \
+    --json "$work/$match.json" >/dev/null &
   runs+=($!)
 done
 for run in "${runs[@]}"; do wait "$run"; done
@@ -77,6 +84,12 @@ await 60 api allocations 'map(.TaskStates.server.Restarts) | add == 1'
 await 60 curl -fsS "${address[m3]}/readyz"
 [[ $(listener) != "$victim" ]] || fail "the server was not killed"
 expect "the room after the kill" "$(state)" "$before"
+
+nomad job stop -detach "$(api jobs '.[] | select(.ParentID != "") | .ID' | head -n 1)" >/dev/null
+is_draining() { cat "$work"/node?/alloc/*/alloc/logs/server.stderr.* | grep draining; }
+await 60 is_draining
+for match in "${matches[@]}"; do room "$match" /status -d '' >/dev/null; done
+echo "ok: a match goes on when its server is told to stop"
 
 for match in "${matches[@]}"; do room "$match" '' -X DELETE >/dev/null; done
 await 60 api allocations 'map(.ClientStatus == "complete") | length == 4 and all'

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
+# Usage: readme.sh [SUITE]
 # The README's two commands, from a clean clone of the last commit, on a Debian with nothing on it.
 . tests/shipping/common.sh
-fresh_root "$work/root"
+fresh_root "$work/root" "${1:-}"
 git clone -q . "$work/root/hordewire"
 
 enter "$work/root" 'exec /hordewire/dev run --listen 127.0.0.1:0' >"$work/out" &

@@ -47,6 +47,10 @@ void expect_one_hash_everywhere(const std::string& toml, uint64_t ticks) {
   std::string report;
   for (const Kernels* kernels : supported_kernels()) {
     for (const size_t threads : {1, 2, 4}) {
+      // Races do not depend on the vector width, and the narrow ones are slow to watch.
+      if (std::string_view(HORDEWIRE_BIN).ends_with("tsan/bin") &&
+          kernels != supported_kernels().front())
+        continue;
       Scenario s(toml, {threads, kernels});
       s.run_ticks(ticks);
       hashes.insert(s.hash());
@@ -72,11 +76,9 @@ TEST(Determinism, EveryBehaviourTogetherHasOneHash) {
                              40);
 }
 
-TEST(Determinism, JamsHaveOneHash) {
-  expect_one_hash_everywhere(jams(200), 900);
-  // Threads share a crowd of this size.
-  expect_one_hash_everywhere(jams(6500), 100);
-}
+TEST(Determinism, SmallJamsHaveOneHashOverALongRun) { expect_one_hash_everywhere(jams(200), 900); }
+
+TEST(Determinism, JamsThatThreadsShareHaveOneHash) { expect_one_hash_everywhere(jams(6500), 100); }
 
 TEST(Determinism, ACrowdTooLargeForTheCacheHasOneHashAndLosesNobody) {
   constexpr size_t kAgents = 61'003;

@@ -5,29 +5,45 @@ namespace hordewire {
 class FakeHost::Port final : public RoomPort {
  public:
   Port(FakeHost& host, RoomSetup setup, Room::Output output)
-      : host_(host), room_(std::move(setup), host.now(), std::move(output)) {
-    host.rooms.push_back(&room_);
+      : host_(host),
+        name_(setup.state->info.name),
+        room_(std::in_place, std::move(setup), host.now(), std::move(output)) {
+    host.rooms.push_back(&*room_);
   }
-  ~Port() override {
-    room_.finish();
-    std::erase(host_.rooms, &room_);
-  }
+  ~Port() override { finish(); }
 
+  void end(std::function<void()> then) override {
+    if (is_stuck()) return;
+    finish();
+    then();
+  }
   void submit(Submission submission, ReplyHandler done) override {
-    room_.serve(std::move(submission), std::move(done));
+    if (!is_stuck()) room_->serve(std::move(submission), std::move(done));
   }
   void note_client(const std::string& subject, bool joined, bool watches) override {
-    room_.note_client(subject, joined, watches);
+    room_->note_client(subject, joined, watches);
   }
   RoomStats stats() const override {
     RoomStats stats;
-    room_.describe(stats);
+    room_->describe(stats);
     return stats;
+  }
+  Instant busy_since() const override {
+    return is_stuck() ? host_.stuck_since.at(name_) : Instant::max();
   }
 
  private:
+  bool is_stuck() const { return host_.stuck_since.contains(name_); }
+  void finish() {
+    if (!room_) return;
+    room_->finish();
+    std::erase(host_.rooms, &*room_);
+    room_.reset();
+  }
+
   FakeHost& host_;
-  Room room_;
+  std::string name_;
+  std::optional<Room> room_;
 };
 
 std::unique_ptr<RoomPort> FakeHost::start_room(RoomSetup setup, Room::Output output) {

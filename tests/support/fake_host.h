@@ -33,6 +33,8 @@ class FakeHost final : public Host {
   /// Sees each snapshot first.
   std::function<void(uint32_t epoch, const Snapshot&)> on_snapshot;
   size_t memory = 0;
+  /// Rooms that neither answer nor end, by name.
+  std::map<std::string, Instant> stuck_since;
   std::map<Lane, size_t> tasks_given;
   FakeDisk files;
   /// How long the next task on the disk waits.

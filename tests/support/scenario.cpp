@@ -96,8 +96,7 @@ Vec2 Scenario::target(std::string_view id) const {
 }
 
 std::string example_scene(std::string_view name) {
-  return must(
-      read_text_file(fmt::format("{}/scenes/{}", HORDEWIRE_ROOT, name), kMaxSceneFileBytes));
+  return must(read_text_file(fmt::format("{}/scenes/{}", HORDEWIRE_ROOT, name), kMaxSceneBytes));
 }
 
 std::string target_at(Vec2 position, std::string_view id, std::string_view more) {

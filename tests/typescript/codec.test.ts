@@ -20,6 +20,16 @@ test("integers are numbers, enums are words, floats are short and zero is a valu
   assert.equal(command?.tick, 2 ** 40);
 });
 
+test("a point may be [x, y]", () => {
+  const target = roundTrip({
+    setTarget: { id: "p", position: [1, 2], path: { points: [[3, 4]] } },
+  });
+  assert.deepEqual(target?.setTarget?.position, { x: 1, y: 2 });
+  assert.equal(target?.setTarget?.path?.points[0]?.y, 4);
+  const position = [1, 2, 3] as unknown as v1.Vec2Init;
+  assert.throws(() => roundTrip({ setTarget: { id: "p", position } }), /must be \[x, y\]/);
+});
+
 test("a selector with an empty list selects nobody", () => {
   const command = roundTrip({ despawn: { agents: { ids: [], profiles: ["imp"] } } });
   assert.deepEqual(command?.despawn?.agents, { all: false, target: "" });
@@ -36,6 +46,10 @@ test("a selector with no ids says all, and one that is ambiguous is refused", ()
 });
 
 test("an empty list in a patch empties the old one", () => {
+  assert.deepEqual(roundTrip({ setTarget: { id: "p", path: { points: [] } } })?.setTarget, {
+    id: "p",
+    path: { loop: false },
+  });
   const profile = { lineOfSight: { obstacleTags: [] } };
   assert.deepEqual(roundTrip({ setProfile: { name: "a", profile } })?.setProfile?.clear, [
     "line_of_sight.obstacle_tags",

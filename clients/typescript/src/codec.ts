@@ -100,8 +100,15 @@ const fieldOf = (type: DescMessage, key: string) =>
   Object.hasOwn(type.field, key) ? type.field[key] : undefined;
 
 function fromPlain(type: DescMessage, plain: unknown, path: string): ReflectMessage {
+  if ((type.name === "Vec2" || type.name === "PathPoint") && isList(plain)) {
+    if (plain.length !== 2) throw invalid(path, "must be [x, y], or an object");
+    return fromPlain(type, { x: plain[0], y: plain[1] }, path);
+  }
   if (typeof plain !== "object" || plain === null || Array.isArray(plain)) {
-    throw invalid(path, `must be an object${type.name === "Vec2" ? " with x and y" : ""}`);
+    throw invalid(
+      path,
+      `must be an object${type.name === "Vec2" ? " with x and y, or [x, y]" : ""}`,
+    );
   }
   const message = reflect(type);
   // Anything with a place is a point, such as an agent or a target.
@@ -181,7 +188,8 @@ function emptyLists(type: DescMessage, patch: object): string[] {
     const field = fieldOf(type, key);
     if (!field || field.oneof || key === "clear" || value === undefined) return [];
     if (isEmptyList(value)) return [field.name];
-    if (field.fieldKind !== "message") return [];
+    // A path is replaced whole, so its empty list of points already says all.
+    if (field.fieldKind !== "message" || field.message.name === "Path") return [];
     const prefix = key === "profile" ? "" : `${field.name}.`;
     return emptyLists(field.message, value).map((name) => prefix + name);
   });

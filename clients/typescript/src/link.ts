@@ -104,6 +104,7 @@ export class Link {
     if (this.state === "reconnecting") ++this.stats.reconnects;
     // Older requests go first, before a listener can send a new one.
     this.state = "connected";
+    this.requests.roomId = welcome.roomId;
     this.requests.resend();
     this.enter("connected");
   }

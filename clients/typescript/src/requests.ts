@@ -26,6 +26,8 @@ export class Requests {
   private readonly moveCounts = new Map<string, number>();
   private readonly idPrefix = [0, 1].map(() => Math.random().toString(36).slice(2)).join("");
   private number = 0;
+  /** That of the last welcome. */
+  roomId = 0;
 
   /** `send` may drop what it is given, as long as `resend` is called later. */
   constructor(private readonly send: (bytes: Bytes) => void) {}
@@ -34,7 +36,9 @@ export class Requests {
     return new Promise((resolve, reject) => {
       const number = ++this.number;
       const requestId = givenId ?? (commands.every(isQuery) ? "" : `${this.idPrefix}-${number}`);
-      const bytes = encode("ClientMessage", { request: { number, commands, requestId } });
+      const bytes = encode("ClientMessage", {
+        request: { number, commands, requestId, roomId: this.roomId },
+      });
       this.unanswered.set(number, { bytes, resolve, reject });
       this.send(bytes);
     });

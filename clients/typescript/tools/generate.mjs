@@ -86,8 +86,10 @@ function declareMessage(message, suffix) {
     const type = typeOf(field, suffix);
     return `${doc}  ${field.jsonName}${present ? `: ${type}` : `?: ${type} | undefined`};\n`;
   });
+  const isPoint = ["Vec2", "PathPoint"].includes(message.name);
+  const pair = suffix && isPoint ? " | readonly [x: number, y: number]" : "";
   const body = members.length > 0 ? `{\n${members.join("")}}` : "Record<never, never>";
-  return `${docComment("", commentOn(message))}export type ${message.name}${suffix} = ${body};\n`;
+  return `${docComment("", commentOn(message))}export type ${message.name}${suffix} = ${body}${pair};\n`;
 }
 
 function messagesFile() {

@@ -18,12 +18,13 @@ namespace hordewire {
 /// When the connection breaks it makes another, sends unanswered requests again so that they happen
 /// once, and goes on with its events where it left off.
 ///
-/// It has no thread. All its work, and every callback, happens inside `poll` and `call`, so use it
-/// from one thread at a time. Failure is never thrown: see `error`.
+/// Every callback, and all its work but the lookup of a name, happens inside `poll` and `call`, so
+/// use it from one thread at a time. Failure is never thrown: see `error`.
 class Client {
  public:
   struct Options {
-    /// HOST:PORT. A host name is resolved in the constructor, which may block.
+    /// HOST:PORT. A host name is resolved in the constructor, which may block, and again in the
+    /// background for each new connection.
     std::string server = "127.0.0.1:7700";
     /// May be empty when the token names a room, or the server has one. "*" joins none, for a
     /// client that only creates, lists and closes rooms.
@@ -141,7 +142,7 @@ class Client {
   ~Client();
 
   /// Handles what has arrived, waiting up to `timeout` for something to. With none it never
-  /// blocks. Returns false once the client has ended for good.
+  /// blocks. Returns false once the client has ended for good. Inside a callback it does nothing.
   bool poll(std::chrono::milliseconds timeout = {});
   /// Whether the server has let the client in, and the connection still stands.
   bool connected() const;
@@ -152,7 +153,8 @@ class Client {
 
   /// Sends a batch. `done` is called exactly once, with an error if the client ends first.
   void send(v1::Request request, ReplyHandler done = {});
-  /// Sends, and polls until the reply has come. Not for use inside a callback.
+  /// Sends, and polls until the reply has come. Inside a callback it sends nothing, and gives an
+  /// error.
   v1::Reply call(v1::Request request);
   v1::Reply call(const v1::Command& command);
   /// For a player's position on every frame: by UDP while that works, so that it may be lost, and

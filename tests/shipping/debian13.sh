@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec tests/shipping/readme.sh trixie
