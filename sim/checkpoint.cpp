@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "proto/schema/patch.h"
 #include "proto/schema/reflect.h"
 #include "sim/commands/edits.h"
 #include "sim/simulation.h"
@@ -50,6 +51,8 @@ void save_target(const Target& target, stored::Target& out) {
   out.set_since_report(target.since_report);
   out.set_report_interval(target.report_interval);
   out.set_move_credit(target.move_credit);
+  out.set_idle_timeout(target.idle_timeout);
+  out.set_idle_ticks(target.idle_ticks);
 }
 
 Target restore_target(const stored::Target& in) {
@@ -72,7 +75,9 @@ Target restore_target(const stored::Target& in) {
           .last_reported = to_vec2(in.last_reported()),
           .since_report = in.since_report(),
           .report_interval = in.report_interval(),
-          .move_credit = in.move_credit()};
+          .move_credit = in.move_credit(),
+          .idle_timeout = in.idle_timeout(),
+          .idle_ticks = in.idle_ticks()};
 }
 
 void save_cast(const World& world, stored::Simulation& out) {
@@ -120,11 +125,12 @@ MaybeFault restore_cast(const stored::Simulation& in, World& world) {
 }
 
 void save_catalog(const World& world, const Catalog& catalog, stored::Simulation& out) {
-  for (const auto& [name, message, version] : catalog.profiles) {
+  for (const auto& [name, message, version, original] : catalog.profiles) {
     stored::Profile& saved = *out.add_profiles();
     saved.set_name(name);
     *saved.mutable_parameters() = message;
     saved.set_version(version);
+    if (original) *saved.mutable_original() = *original;
   }
   for (const auto& [id, entry] : catalog.obstacles) {
     stored::Obstacle& saved = *out.add_obstacles();
@@ -145,6 +151,7 @@ MaybeFault restore_catalog(const stored::Simulation& in, World& world, Catalog& 
     *patch.mutable_profile() = saved.parameters();
     set_profile(world, catalog, patch, ignored);
     catalog.profiles.back().version = saved.version();
+    if (saved.has_original()) catalog.profiles.back().original = with_defaults(saved.original());
   }
   std::vector<const stored::Obstacle*> obstacles(in.obstacles().pointer_begin(),
                                                  in.obstacles().pointer_end());

@@ -17,43 +17,6 @@ Rect level_extent(const Level& level) {
   return level.ground().size().x < 2 * kMaxCoordinateM ? level.ground() : level.bounds();
 }
 
-void review_profile(const Catalog::ProfileEntry& entry, const Profile& profile, const Rect& extent,
-                    std::vector<Fault>& warnings) {
-  const auto warn = [&](const char* field, std::string message) {
-    warnings.push_back(
-        invalid(fmt::format("profiles.{}.{}", entry.name, field), std::move(message)));
-  };
-  if (entry.message.out_of_sight().enabled() && !profile.approach.enabled) {
-    warn("out_of_sight.enabled", "does nothing while approach is off");
-  }
-  if (!extent.empty() && profile.out_of_sight.sight_distance > length(extent.size())) {
-    warn("out_of_sight.sight_distance",
-         fmt::format(
-             "is larger than the level, which is {:.0f} m across, so nobody in it is ever lost",
-             length(extent.size())));
-  }
-  const bool trails = profile.approach.trail_distance >= kLongTrailM;
-  const std::string conflict = fmt::format(
-      "aims far ahead of the target, while a trail_distance of {} m "
-      "holds agents behind it; lower one of them",
-      profile.approach.trail_distance);
-  if (trails && profile.prediction.look_ahead_time >= kLongLookAheadSeconds)
-    warn("prediction.look_ahead_time", conflict);
-  if (trails && profile.prediction.distance_factor >= kHighDistanceFactor)
-    warn("prediction.distance_factor", conflict);
-  if (profile.orbit.enabled && profile.line_of_sight.enabled &&
-      profile.line_of_sight.fov_cosine > kOrbitFovCosine) {
-    warn("line_of_sight.fov_deg",
-         "is under 200, so an agent that orbits keeps losing sight of its target");
-  }
-  if (profile.strike.enabled && profile.approach.enabled &&
-      profile.surround.standoff > profile.strike.reach) {
-    warn("strike.reach",
-         fmt::format("is less than the standoff of {} m, so agents stop before they can strike",
-                     profile.surround.standoff));
-  }
-}
-
 /// Whether each agent starts too far from the target that it will choose.
 std::vector<bool> find_lost(const World& world) {
   Targets targets = world.targets;
@@ -84,12 +47,54 @@ bool has_leader(const World& world, const std::vector<bool>& lost, size_t first,
 
 }  // namespace
 
+std::vector<Fault> review_profile(const World& world, const Catalog& catalog, size_t index) {
+  const Profile& profile = world.profiles[index];
+  const Rect extent = level_extent(world.level);
+  std::vector<Fault> warnings;
+  const auto warn = [&](const char* field, std::string message) {
+    warnings.push_back(invalid(field, std::move(message)));
+  };
+  if (catalog.profiles[index].message.out_of_sight().enabled() && !profile.approach.enabled) {
+    warn("out_of_sight.enabled", "does nothing while approach is off");
+  }
+  if (!extent.empty() && profile.out_of_sight.sight_distance > length(extent.size())) {
+    warn("out_of_sight.sight_distance",
+         fmt::format(
+             "is larger than the level, which is {:.0f} m across, so nobody in it is ever lost",
+             length(extent.size())));
+  }
+  const bool trails = profile.approach.trail_distance >= kLongTrailM;
+  const std::string conflict = fmt::format(
+      "aims far ahead of the target, while a trail_distance of {} m "
+      "holds agents behind it; lower one of them",
+      profile.approach.trail_distance);
+  if (trails && profile.prediction.look_ahead_time >= kLongLookAheadSeconds)
+    warn("prediction.look_ahead_time", conflict);
+  if (trails && profile.prediction.distance_factor >= kHighDistanceFactor)
+    warn("prediction.distance_factor", conflict);
+  if (profile.orbit.enabled && profile.line_of_sight.enabled &&
+      profile.line_of_sight.fov_cosine > kOrbitFovCosine) {
+    warn("line_of_sight.fov_deg",
+         "is under 200, so an agent that orbits keeps losing sight of its target");
+  }
+  if (profile.strike.enabled && profile.approach.enabled &&
+      profile.surround.standoff > profile.strike.reach) {
+    warn("strike.reach",
+         fmt::format("is less than the standoff of {} m, so agents stop before they can strike",
+                     profile.surround.standoff));
+  }
+  return warnings;
+}
+
 std::vector<Fault> review_scene(const World& world, const Catalog& catalog,
                                 std::span<const size_t> spawn_ends) {
   constexpr size_t kMostHordesReviewed = 64;  // Each may read the whole crowd.
   std::vector<Fault> warnings;
   for (size_t i = 0; i < catalog.profiles.size(); ++i) {
-    review_profile(catalog.profiles[i], world.profiles[i], level_extent(world.level), warnings);
+    for (Fault& warning : review_profile(world, catalog, i)) {
+      warning.field = fmt::format("profiles.{}.{}", catalog.profiles[i].name, warning.field);
+      warnings.push_back(std::move(warning));
+    }
   }
   const std::vector<bool> lost = find_lost(world);
   for (size_t spawn = 0, first = 0, reviewed = 0; spawn < spawn_ends.size();

@@ -9,6 +9,9 @@
 
 namespace hordewire {
 
+/// Warnings about one profile, each with a field such as `strike.reach`. It may run at any tick.
+std::vector<Fault> review_profile(const World& world, const Catalog& catalog, size_t index);
+
 /// Warnings about settings that are valid and yet cannot work. Requires a world that has not yet
 /// ticked, in which the scene's spawn i added the agents up to index `spawn_ends[i]`.
 std::vector<Fault> review_scene(const World& world, const Catalog& catalog,

@@ -27,7 +27,17 @@ void Simulation::step() {
   world_.step();
   history_.note_tick(world_);
   collect_events(world_, catalog_);
+  remove_idle_targets();
   run_script();
+}
+
+void Simulation::remove_idle_targets() {
+  for (const std::string& id : count_idle_tick(world_)) {
+    v1::Command removal;
+    v1::Outcome ignored;
+    removal.mutable_remove_target()->set_id(id);
+    apply(removal, ignored);
+  }
 }
 
 void Simulation::apply(const v1::Command& in, v1::Outcome& out) {
@@ -94,7 +104,7 @@ std::string Simulation::state_hash() const {
   world_.hash(hasher);
   hasher.add(catalog_.obstacle_digest);
   hasher.add(catalog_.ids_used);
-  for (const auto& [name, message, version] : catalog_.profiles) {
+  for (const auto& [name, message, version, original] : catalog_.profiles) {
     hasher.add_text(name);
     hasher.add_text(message.SerializeAsString());
   }

@@ -73,6 +73,7 @@ class Simulation {
   /// Applies a checked command that stands at `path` in the scene.
   void apply_from_scene(const v1::Command& command, const std::string& path);
   void run_script();
+  void remove_idle_targets();
   /// Adds what is still to come, with its ticks counted from now.
   void export_script(v1::Scene& scene) const;
   void apply(const v1::Command& command, v1::Outcome& outcome);

@@ -217,6 +217,9 @@ void Targets::hash(Hasher& hasher) const {
     hasher.add(target.user_data);
     hasher.add(target.active ? 1 : 0);
     hasher.add(target.path.points.size() - target.next_point);
+    if (target.idle_timeout == 0) continue;
+    hasher.add_number(target.idle_timeout);
+    hasher.add(target.idle_ticks);
   }
 }
 

@@ -50,6 +50,11 @@ struct Target {
   /// Seconds of movement that it may still make under a speed limit.
   double move_credit = kMostMoveCredit;
 
+  /// It is removed after so many seconds of ticks with no command for it. 0 is never.
+  double idle_timeout = 0;
+  /// Ticks since the last command for it, which are counted only while it has a timeout.
+  uint64_t idle_ticks = 0;
+
   /// True only if no wall is within `margin` of the line from the anchor to `point`.
   bool has_room_for(Vec2 point, double margin) const {
     return margin < room && length_sq(point - anchor) < (room - margin) * (room - margin);

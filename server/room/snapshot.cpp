@@ -1,5 +1,7 @@
 #include "server/room/snapshot.h"
 
+#include "sim/commands/describe.h"
+
 namespace hordewire {
 namespace {
 
@@ -75,13 +77,8 @@ std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
       *update.add_obstacles() = found->second.message;
     }
   }
-  for (const size_t index : changes.profiles) {
-    v1::ProfileInfo& info = *update.add_profiles();
-    info.set_number(static_cast<uint32_t>(index));
-    info.set_name(catalog.profiles[index].name);
-    info.set_version(catalog.profiles[index].version);
-    *info.mutable_profile() = catalog.profiles[index].message;
-  }
+  for (const size_t index : changes.profiles)
+    describe_profile(simulation.world(), catalog, index, *update.add_profiles());
   for (const uint16_t index : changes.targets) {
     const Target& target = simulation.world().targets[index];
     v1::TargetInfo& info = *update.add_targets();

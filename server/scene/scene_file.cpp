@@ -17,8 +17,19 @@ namespace {
 
 using Locate = std::function<Fault(const Fault&)>;
 
-MaybeFault borrow_profiles(v1::Scene& scene, const std::filesystem::path& path,
-                           const SceneReader& read) {
+/// Empties the lists of a lent profile that the borrower's file sets to `[]`.
+void empty_lists(v1::Profile& lent, const std::string& name, const TomlDocument& borrower) {
+  for (const Field* group : fields_of(*v1::Profile::descriptor())) {
+    for (const Field* field : fields_of(*group->message_type())) {
+      if (borrower.has_empty_list({"profiles", name, group->name(), field->name()}))
+        clear_field(lent, fmt::format("{}.{}", group->name(), field->name()));
+    }
+  }
+}
+
+/// `source` is the file that `scene` was read from, or null.
+MaybeFault borrow_profiles(v1::Scene& scene, const TomlDocument* source,
+                           const std::filesystem::path& path, const SceneReader& read) {
   const Result<std::string> text = read(path);
   const Result<TomlDocument> document = text ? TomlDocument::parse(*text, path) : text.fault();
   if (!document) return document.fault();
@@ -30,6 +41,7 @@ MaybeFault borrow_profiles(v1::Scene& scene, const std::filesystem::path& path,
   }
   for (auto& [name, profile] : *lender.mutable_profiles()) {
     v1::Profile& own = (*scene.mutable_profiles())[name];
+    if (source) empty_lists(profile, name, *source);
     apply_patch(profile, own);
     own = profile;
   }
@@ -88,12 +100,14 @@ Result<LoadedScene> build(v1::Scene& scene, ImportedLevel level, const std::file
 }
 
 /// Brings in the files that a scene at `path` refers to.
-Result<LoadedScene> resolve(v1::Scene& scene, const std::filesystem::path& path, Hardware hardware,
+Result<LoadedScene> resolve(v1::Scene& scene, const TomlDocument* source,
+                            const std::filesystem::path& path, Hardware hardware,
                             const SceneReader& read, const Locate& locate) {
   if (!scene.scene().empty()) return locate(invalid("scene", "is only for create_room"));
   // One that is too long is left for validation to refuse.
   if (!scene.profiles_from().empty() && scene.profiles_from().size() <= kMaxTextBytes) {
-    if (const auto fault = borrow_profiles(scene, beside(path, scene.profiles_from()), read)) {
+    const std::filesystem::path lender = beside(path, scene.profiles_from());
+    if (const auto fault = borrow_profiles(scene, source, lender, read)) {
       return locate({fault->code, "profiles_from", fault->text()});
     }
   }
@@ -149,7 +163,7 @@ Result<LoadedScene> load_scene_text(std::string_view toml, const std::filesystem
   if (!document) return document.fault();
   v1::Scene scene;
   if (auto fault = document->read(scene)) return *fault;
-  return resolve(scene, path, hardware, read,
+  return resolve(scene, &*document, path, hardware, read,
                  [&](const Fault& fault) { return document->locate(fault); });
 }
 
@@ -166,9 +180,10 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
   if (fault) return *fault;
   const Locate as_it_is = [](const Fault& found) { return found; };
   const std::filesystem::path path = scene.scene();
-  if (path.empty()) return resolve(scene, path, hardware, read_scene_file, as_it_is);
+  if (path.empty()) return resolve(scene, nullptr, path, hardware, read_scene_file, as_it_is);
 
   v1::Scene base;
+  std::optional<TomlDocument> source;
   if (is_level_file(path)) {
     base.mutable_level()->set_file(path);
   } else {
@@ -176,9 +191,10 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
     const Result<TomlDocument> document = text ? TomlDocument::parse(*text, path) : text.fault();
     fault = document ? document->read(base) : document.fault();
     if (fault) return Fault{fault->code, "scene", fault->text()};
+    source = *document;
   }
   add_to_scene(base, std::move(scene));
-  return resolve(base, path, hardware, read_scene_file, as_it_is);
+  return resolve(base, source ? &*source : nullptr, path, hardware, read_scene_file, as_it_is);
 }
 
 Result<LoadedScene> load_scene(const std::filesystem::path& path, Hardware hardware) {

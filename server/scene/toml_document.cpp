@@ -130,6 +130,12 @@ MaybeFault TomlDocument::read(Message& message) const {
   return fault ? locate(*fault) : fault;
 }
 
+bool TomlDocument::has_empty_list(std::initializer_list<std::string_view> keys) const {
+  toml::node_view<const toml::node> node{content_->root};
+  for (const std::string_view key : keys) node = node[key];
+  return node.is_array() && node.as_array()->empty();
+}
+
 Fault TomlDocument::locate(const Fault& fault) const {
   const toml::source_position at = find(content_->root, fault.field, {});
   return fault_in_file(content_->path, at.line, at.column, fault.text(), fault.code);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <initializer_list>
 #include <memory>
 #include <string_view>
 
@@ -14,6 +15,8 @@ class TomlDocument {
   static Result<TomlDocument> parse(std::string_view text, std::filesystem::path path);
 
   MaybeFault read(Message& message) const;
+  /// Whether the value under these keys is `[]`, which a message cannot tell from no value.
+  bool has_empty_list(std::initializer_list<std::string_view> keys) const;
   /// `fault`, with the file, line and column before its field.
   Fault locate(const Fault& fault) const;
 

@@ -50,6 +50,8 @@ struct Catalog {
     std::string name;
     v1::Profile message;
     uint32_t version = 0;
+    /// What `message` was before its first change, if it has had one.
+    std::optional<v1::Profile> original;
   };
   struct ObstacleEntry {
     v1::Obstacle message;

@@ -1,6 +1,7 @@
 #include "sim/commands/describe.h"
 
 #include "proto/schema/reflect.h"
+#include "sim/scene_review.h"
 
 namespace hordewire {
 namespace {
@@ -56,6 +57,21 @@ void collect_events(World& world, Catalog& catalog) {
   }
 }
 
+void describe_profile(const World& world, const Catalog& catalog, size_t index,
+                      v1::ProfileInfo& out) {
+  const auto& [name, message, version, original] = catalog.profiles[index];
+  out.set_number(static_cast<uint32_t>(index));
+  out.set_name(name);
+  out.set_version(version);
+  *out.mutable_profile() = message;
+  if (original) *out.mutable_original() = *original;
+  for (const Fault& found : review_profile(world, catalog, index)) {
+    v1::ProfileWarning& warning = *out.add_warnings();
+    warning.set_parameter(found.field);
+    warning.set_message(found.message);
+  }
+}
+
 void describe_target(const Target& target, v1::Target& out) {
   out.set_id(target.id);
   assign(*out.mutable_position(), target.position);
@@ -64,6 +80,7 @@ void describe_target(const Target& target, v1::Target& out) {
   out.set_facing_deg(target.facing_turns * 360);
   out.set_user_data(target.user_data);
   out.set_active(target.active);
+  if (target.idle_timeout > 0) out.set_idle_timeout(target.idle_timeout);
 }
 
 }  // namespace hordewire

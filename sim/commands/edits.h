@@ -10,6 +10,8 @@ namespace hordewire {
 void set_target(World& world, Catalog& catalog, const v1::Target& patch);
 void move_target(World& world, const v1::MoveTarget& move);
 void remove_target(World& world, Catalog& catalog, const v1::RemoveTarget& removal);
+/// Counts a tick against each target's `idle_timeout`, and returns the ids of those that it ends.
+std::vector<std::string> count_idle_tick(World& world);
 
 void set_obstacle(World& world, Catalog& catalog, const v1::Obstacle& patch);
 void remove_obstacle(World& world, Catalog& catalog, const std::string& id);

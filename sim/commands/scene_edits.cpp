@@ -57,9 +57,11 @@ void remove_obstacle(World& world, Catalog& catalog, const std::string& id) {
 }
 
 void patch_profile(Catalog::ProfileEntry& entry, const v1::SetProfile& patch) {
-  const std::string before = entry.message.SerializeAsString();
+  v1::Profile before = entry.message;
   patch_message(entry.message, patch.profile(), patch.clear());
-  if (entry.version == 0 || entry.message.SerializeAsString() != before) ++entry.version;
+  if (entry.version > 0 && entry.message.SerializeAsString() == before.SerializeAsString()) return;
+  if (entry.version > 0 && !entry.original) entry.original = std::move(before);
+  ++entry.version;
 }
 
 void set_profile(World& world, Catalog& catalog, const v1::SetProfile& patch,
@@ -71,7 +73,7 @@ void set_profile(World& world, Catalog& catalog, const v1::SetProfile& patch,
       start = catalog.profiles[catalog.find_profile(patch.base()).value()].message;
     catalog.profiles.push_back({patch.name(), std::move(start)});
   }
-  const auto& [name, message, version] = catalog.profiles[index];
+  const auto& [name, message, version, original] = catalog.profiles[index];
   const uint32_t before = version;
   patch_profile(catalog.profiles[index], patch);
   result.set_version(version);

@@ -47,7 +47,7 @@ void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& q
   scene.mutable_detail()->set_full_agents(world.settings().detail.full_agents);
   scene.mutable_detail()->set_reduced_agents(world.settings().detail.reduced_agents);
   describe_bounds(world.level.ground(), scene);
-  for (const auto& [name, message, version] : catalog.profiles) {
+  for (const auto& [name, message, version, original] : catalog.profiles) {
     (*scene.mutable_profiles())[name] = message;
     (*result.mutable_profile_versions())[name] = version;
   }

@@ -22,6 +22,7 @@ void clear(Target& target, std::string_view field) {
   if (field == "user_data") target.user_data = 0;
   if (field == "velocity") target.velocity_given = false;
   if (field == "path") target.path = {};
+  if (field == "idle_timeout") target.idle_timeout = 0;
 }
 
 // The game's own collision may be tighter than the body, so the centre may go right up to a wall.
@@ -55,6 +56,8 @@ void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
   if (patch.has_facing_deg()) target.facing_turns = to_turns(patch.facing_deg());
   if (patch.has_user_data()) target.user_data = patch.user_data();
   if (patch.has_active()) target.active = patch.active();
+  if (patch.has_idle_timeout()) target.idle_timeout = patch.idle_timeout();
+  target.idle_ticks = 0;
   if (patch.has_path()) {
     target.path = to_path(patch.path());
     target.next_point = 0;
@@ -66,6 +69,7 @@ void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
 
 void move_target(World& world, const v1::MoveTarget& move) {
   Target& target = world.targets[world.targets.find(move.id())];
+  target.idle_ticks = 0;
   if (move.has_jumps() && move.jumps() != target.jumps % kJumpsModulus) return;
   const Level& level = world.level;
   Vec2 wanted = to_vec2(move.position());
@@ -103,6 +107,17 @@ void remove_target(World& world, Catalog& catalog, const v1::RemoveTarget& remov
   catalog.changes.targets.erase(index);
   catalog.changes.removed_target_numbers.push_back(world.targets[index].number);
   world.targets.remove(index);
+}
+
+std::vector<std::string> count_idle_tick(World& world) {
+  std::vector<std::string> ended;
+  for (size_t index = 1; index < world.targets.span(); ++index) {
+    Target& target = world.targets[index];
+    if (target.idle_timeout == 0) continue;
+    const double idle_seconds = static_cast<double>(++target.idle_ticks) / world.settings().tick_hz;
+    if (idle_seconds >= target.idle_timeout) ended.push_back(target.id);
+  }
+  return ended;
 }
 
 }  // namespace hordewire
