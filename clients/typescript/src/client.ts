@@ -189,8 +189,8 @@ export class Client extends Commands {
       this.#sceneUpdates.call(sceneUpdate);
     }
     if (welcome) {
-      const { room, epoch, tickHz, role, subject, target, bounds, yDown } = welcome;
-      this.#session = { room, epoch, tickHz, role, subject, target, bounds, yDown };
+      const { room, epoch, tickHz, snapshotEvery, role, subject, target, bounds, yDown } = welcome;
+      this.#session = { room, epoch, tickHz, snapshotEvery, role, subject, target, bounds, yDown };
       this.#replica.handleWelcome(welcome);
     }
   }

@@ -49,6 +49,8 @@ export interface Session {
   /** Changes whenever the room is made anew, or recovered from a state directory. */
   readonly epoch: number;
   readonly tickHz: number;
+  /** A snapshot comes every so many ticks, and at the same pace while the room is paused. */
+  readonly snapshotEvery: number;
   readonly role: v1.Role;
   readonly subject: string;
   /** A player's own. */
