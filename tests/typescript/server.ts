@@ -73,6 +73,11 @@ export class LiveServer {
     this.process = undefined;
   }
 
+  /** For signals that do not end it, such as SIGSTOP. */
+  signal(name: NodeJS.Signals): void {
+    this.process?.kill(name);
+  }
+
   /** A client that is closed with the server. */
   join(options: ClientOptions = {}): Client {
     const client = new Client({ server: this.address, connectTimeoutMs: 60_000, ...options });
@@ -87,7 +92,11 @@ export class LiveServer {
   }
 
   token(role: string, ...flags: string[]): string {
-    const claims = ["--key-file", this.keyFile, "--role", role, "--room", "test", ...flags];
+    return this.tokenFor("test", role, ...flags);
+  }
+
+  tokenFor(room: string, role: string, ...flags: string[]): string {
+    const claims = ["--key-file", this.keyFile, "--role", role, "--room", room, ...flags];
     return execFileSync(program, ["token", ...claims], { encoding: "utf8" }).trim();
   }
 }

@@ -77,11 +77,12 @@ test("each role gets only its own controls, and a refusal is put in plain words"
         async () => ((await backend.listTargets()).targets[0].position?.x ?? 0) > 1,
       );
       await page.keyboard.up("ArrowRight");
-      await controls("spectator");
-      await controls("player", "--target", "p", "--no-move");
-      await button(page, "p").waitFor();
-      await button(page, "Play").click();
-      await page.getByText("Your token does not allow that").waitFor();
+      await controls("backend");
+      await button(page, "Wave").click();
+      await page.getByLabel("Map of the room").hover();
+      for (let turn = 0; turn < 5; ++turn) await page.mouse.wheel(0, 2000);
+      await page.getByLabel("Map of the room").click({ position: { x: 5, y: 5 } });
+      await page.getByText("The server refused: spawn.area").waitFor();
     },
     { keyed: true },
   ));

@@ -39,7 +39,7 @@ test("every parameter has a control that acts on the room, and the export loads 
       assert.deepEqual(await LiveServer.during({ scene }, (other) => profile(other.join())), tuned);
     }
 
-    await button(page, "Reset line_of_sight.obstacle_tags").click();
+    await page.getByRole("button", { name: "Reset line_of_sight.obstacle_tags" }).click();
     await waitFor(
       "the reset",
       async () => (await profile()).lineOfSight?.obstacleTags.length === 0,

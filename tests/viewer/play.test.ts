@@ -1,20 +1,29 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { waitFor } from "../typescript/server.js";
-import { PHONE } from "./browser.js";
-import { button, clickAt, colorAt, isNear, onStage, pixelsOf, sceneOf, yard } from "./stage.js";
+import {
+  button,
+  clickAt,
+  colorAt,
+  isNear,
+  joinIn,
+  onStage,
+  pixelsOf,
+  sceneOf,
+  yard,
+} from "./stage.js";
 
 test("the mouse and the keys drive a target, which shoots, and a wave chases it", () =>
   onStage(
     `${yard}profiles.post.movement.max_speed = 0\nspawns = [{ profile = "post", positions = [[20, 5]] }]`,
     async ({ page, backend }) => {
       const position = async () => (await backend.listTargets()).targets[0]?.position;
-      await button(page, "Play").click();
-      await waitFor("the target", position);
+      await joinIn(page);
       await clickAt(page, 8, 5);
       await waitFor("the walk", async () => isNear(await position(), 8, 5));
 
       await button(page, "Shoot").click();
+      await page.keyboard.press("f");
       await clickAt(page, 20, 5);
       await waitFor("the kill", async () => (await backend.status()).agents === 0);
 
@@ -33,7 +42,6 @@ test("the mouse and the keys drive a target, which shoots, and a wave chases it"
         return (await position())?.x === 6;
       });
 
-      await page.getByLabel("Size of the wave").focus();
       await page.keyboard.down("KeyW");
       await waitFor("the run", async () => ((await position())?.y ?? 0) > 8);
       await page.keyboard.up("KeyW");
@@ -92,23 +100,3 @@ test("what another page left open or behind can be shut as it was, or erased", (
     await waitFor("the shutting", async () => (await pen()).blocksMovement !== false);
     assert.deepEqual([(await pen()).blocksSight, (await pen()).tags], [false, ["fence"]]);
   }));
-
-test("on a phone everything fits, and a tap spawns a wave", () =>
-  onStage(
-    `${yard}spawns = [{ positions = [[0, 0]] }]`,
-    async ({ page, backend }) => {
-      await button(page, "Wave").tap();
-      await page.touchscreen.tap(200, 300);
-      await waitFor("the wave", async () => (await backend.status()).agents === 201);
-      await button(page, "Tune").tap();
-      const spills = await page
-        .locator("button, select, input")
-        .evaluateAll((all) =>
-          all
-            .filter((element) => element.getBoundingClientRect().right > innerWidth)
-            .map((e) => e.outerHTML),
-        );
-      assert.deepEqual(spills, []);
-    },
-    { device: { ...PHONE, viewport: { width: 360, height: 680 } } },
-  ));

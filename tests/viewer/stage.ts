@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import type { BrowserContextOptions, Page } from "playwright-core";
 import type { Client, v1 } from "../../clients/typescript/src/node.js";
-import { LiveServer } from "../typescript/server.js";
+import { LiveServer, waitFor } from "../typescript/server.js";
 import { type Visit, visit, withBrowser } from "./browser.js";
 
 const SMALL_LAPTOP = { viewport: { width: 1000, height: 640 } };
@@ -67,4 +67,35 @@ export async function colorAt(page: Page, [x, y]: [number, number]): Promise<num
     },
     [...png],
   );
+}
+
+export const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
+
+/** Where the one target that is called `id`, or whose id starts so, stands. */
+export async function placeOf(backend: Client, id = "guest"): Promise<v1.Vec2 | undefined> {
+  return (await backend.listTargets()).targets.find((one) => one.id.startsWith(id))?.position;
+}
+
+/** Joins in as a guest, and then shows the whole yard again so that `pixelsOf` holds. */
+export async function joinIn(page: Page): Promise<void> {
+  await button(page, "Play").click();
+  await page.getByRole("button", { name: /^guest/ }).waitFor();
+  await button(page, "Show the whole room").click();
+}
+
+/** Resolves once the page has drawn again and the room has run on, for asking what did not happen. */
+export async function letTimePass({
+  page,
+  backend,
+}: Pick<Stage, "page" | "backend">): Promise<void> {
+  await page.evaluate(async () => {
+    for (let frame = 0; frame < 3; ++frame) await new Promise(requestAnimationFrame);
+  });
+  const { tick } = await backend.status();
+  await waitFor("ten ticks", async () => (await backend.status()).tick >= tick + 10);
+}
+
+/** The ground and the obstacles as they are drawn, which changes when the view does. */
+export function groundOf(page: Page): Promise<string> {
+  return page.evaluate(() => (document.querySelector("canvas") as HTMLCanvasElement).toDataURL());
 }

@@ -1,6 +1,6 @@
 // The page is built only through these, so that a name from a room can never become markup.
 
-type Child = Node | string | false | undefined;
+export type Child = Node | string | false | undefined;
 type Properties<Element> = Partial<Omit<Element, "innerHTML" | "outerHTML" | "style">>;
 
 export function h<Tag extends keyof HTMLElementTagNameMap>(
@@ -66,6 +66,7 @@ const ICONS = {
   step: "M6 6v12l9-6zM18 6v12",
   zoomIn: "M12 6v12M6 12h12",
   zoomOut: "M6 12h12",
+  stop: "M7 7h10v10H7z",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
   reset: "M5 5v5h5M5.5 10A7 7 0 1 1 5.5 15",
 };

@@ -11,13 +11,13 @@ async function visit(link: Link): Promise<void> {
   } catch (caught) {
     const error = caught as HordewireError;
     const room = !link.room && isAboutRoom(error) && (await listRooms(link))?.[0];
-    return room ? visit({ ...link, room }) : showRefusal(error);
+    return room ? visit({ ...link, room }) : showRefusal(error, link);
   }
   const viewer = new Viewer(client);
   client.onState((state) => {
     if (state !== "ended") return;
     viewer.stop();
-    void showRefusal(client.error as HordewireError);
+    void showRefusal(client.error as HordewireError, { ...link, room: client.session?.room });
   });
 }
 

@@ -1,5 +1,6 @@
 import { type Client, HordewireError } from "hordewire";
 import { h, sentence } from "./dom.js";
+import type { Pulse } from "./pulse.js";
 
 const NOTICE_MS = 6000;
 
@@ -10,15 +11,25 @@ export class Notices {
   readonly element = h("div", { className: "notices", role: "status" }, this.outage, this.passing);
   private timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(private readonly client: Client) {
+  constructor(
+    private readonly client: Client,
+    private readonly pulse: Pulse,
+  ) {
     let epoch = client.session?.epoch;
     client.onState((state) => {
-      this.outage.hidden = state !== "reconnecting";
-      this.outage.textContent = `${sentence(client.interruption?.message ?? "")}. Trying to get back in…`;
       if (state !== "connected" || client.session?.epoch === epoch) return;
       epoch = client.session?.epoch;
       this.say("Back in. The room has been restarted.");
     });
+  }
+
+  /** Call this when the pulse changes. */
+  refresh(): void {
+    const { interruption } = this.client;
+    this.outage.hidden = !interruption && this.pulse.status !== "stale";
+    this.outage.textContent = interruption
+      ? `${sentence(interruption.message)}. Trying to get back in…`
+      : "The server is not answering. This picture is old, and nothing you do is sent.";
   }
 
   say(text: string): void {
@@ -35,7 +46,7 @@ export class Notices {
    * during an outage, since it would land at a moment that nobody chose.
    */
   async attempt<Result>(command: () => Promise<Result>): Promise<Result | undefined> {
-    if (this.client.state !== "connected") return undefined;
+    if (!(await this.pulse.answers())) return undefined;
     try {
       return await command();
     } catch (error) {

@@ -1,5 +1,5 @@
 import type { Client } from "hordewire";
-import { fill, h } from "./dom.js";
+import { fill, h, icon } from "./dom.js";
 import { Gestures } from "./map/gestures.js";
 import { MapView } from "./map/map_view.js";
 import { Notices } from "./notices.js";
@@ -10,9 +10,11 @@ import { Legend } from "./panels/legend.js";
 import { SidePanel } from "./panels/side_panel.js";
 import { TopBar } from "./panels/top_bar.js";
 import { Tuner } from "./panels/tuner.js";
+import { Eraser } from "./play/eraser.js";
 import { Hero } from "./play/hero.js";
 import { Keyboard } from "./play/keyboard.js";
 import { makeTools } from "./play/tools.js";
+import { Pulse } from "./pulse.js";
 
 const KEY_PAN_PIXELS_PER_SECOND = 600;
 /** After a longer gap, such as in a hidden tab, nothing leaps to make up for it. */
@@ -30,12 +32,26 @@ export class Viewer {
   private readonly dock: Dock;
   private readonly gestures: Gestures;
   private readonly keyboard: Keyboard;
+  private readonly eraser: Eraser;
+  private readonly stopButton = h(
+    "button",
+    { className: "leave plate", hidden: true, onclick: () => this.stopPlaying() },
+    icon("stop"),
+    "Stop playing",
+  );
   private drawnAtMs = performance.now();
 
   constructor(private readonly client: Client) {
-    const notices = new Notices(client);
+    const showPulse = () => {
+      notices.refresh();
+      this.topBar.refresh();
+      map.element.classList.toggle("stale", pulse.status !== "live");
+    };
+    const pulse = new Pulse(client, showPulse, this.lifetime.signal);
+    const notices = new Notices(client, pulse);
     const map = new MapView(client);
-    const hero = new Hero(client, map, notices);
+    const hero = new Hero(client, map, notices, pulse);
+    const eraser = new Eraser(client, notices);
     const tuner = new Tuner(client, notices);
     const inspector = new Inspector(client, map, {
       reveal: () => side.show("Agent"),
@@ -46,21 +62,25 @@ export class Viewer {
     });
     this.map = map;
     this.hero = hero;
+    this.eraser = eraser;
     this.inspector = inspector;
-    this.topBar = new TopBar(client, notices);
+    this.topBar = new TopBar(client, notices, pulse);
     this.legend = new Legend(client, map, (id) => client.may("explain") && inspector.select(id));
     this.charts = new Charts(client);
-    this.dock = new Dock(makeTools({ client, map, hero, inspector, notices }), map.pen.canvas);
+    const tools = makeTools({ client, map, hero, eraser, inspector, notices });
+    this.dock = new Dock(tools, map.pen.canvas);
     this.gestures = new Gestures(map.pen.canvas, map.camera, () => this.dock.tool);
     this.keyboard = new Keyboard(this.shortcuts(), () => this.steer(), this.lifetime.signal);
-    const side = new SidePanel({
+    const pages = {
       Horde: h("div", "page", this.legend.element, this.charts.element),
       ...(client.may("setProfile") && { Tune: tuner.element }),
       ...(client.may("explain") && { Agent: inspector.element }),
-    });
+    };
+    const side = new SidePanel(pages, () => this.dock.dropAdvice());
 
-    map.element.append(notices.element, this.dock.element);
-    fill(document.body, h("div", "viewer", this.topBar.element, map.element, side.element));
+    map.element.append(this.stopButton, this.dock.hint, notices.element);
+    const parts = [this.topBar.element, map.element, this.dock.tray, side.element];
+    fill(document.body, h("div", "viewer", ...parts));
     document.title = `${client.session?.room} · hordewire`;
     if (!map.crowd.isSupported)
       notices.say("This browser has no WebGL 2, so agents are not drawn.");
@@ -81,6 +101,7 @@ export class Viewer {
     });
     this.repeat(1000, () => charts.sampleBandwidth());
     this.repeat(1000, () => client.may("status") && this.pollStatus());
+    this.repeat(1000, () => this.hero.keepAlive());
     this.repeat(3000, () => topBar.listRooms());
     requestAnimationFrame(this.drawFrame);
   }
@@ -94,10 +115,11 @@ export class Viewer {
     const picture = this.client.interpolate(nowMs);
     const { x, y } = this.keyboard.way;
     const stride = -KEY_PAN_PIXELS_PER_SECOND * seconds;
-    if (!this.client.may("moveTarget") && (x || y)) map.camera.pan(x * stride, y * stride);
+    if (!this.keysDrive && (x || y)) map.camera.pan(x * stride, y * stride);
     hero.advance({ x, y: y * map.camera.ySign }, picture.tick, nowMs, seconds);
     map.draw(picture, hero.target, nowMs, seconds);
     this.inspector.draw(picture);
+    this.stopButton.hidden = !(hero.isGuest && hero.target);
     this.dock.tool.update?.(this.gestures.pointer && map.camera.toWorld(this.gestures.pointer));
     requestAnimationFrame(this.drawFrame);
   };
@@ -109,12 +131,14 @@ export class Viewer {
     this.charts.addStatus(status);
   }
 
-  /** The keys drive the viewer's own target, and bring it into the room if need be. */
+  /** Otherwise they pan. A key never brings a new player into the room: only a tool does that. */
+  private get keysDrive(): boolean {
+    const { mayPlay, isGuest, target } = this.hero;
+    return mayPlay && (!isGuest || target !== undefined);
+  }
+
   private steer(): void {
-    if (!this.client.may("moveTarget")) return;
-    void this.hero
-      .enter()
-      .then(() => this.hero.target && this.map.camera.follow(this.hero.target.id));
+    if (this.keysDrive) void this.hero.enter();
   }
 
   private shortcuts(): Map<string, () => void> {
@@ -129,13 +153,18 @@ export class Viewer {
     for (const [i, tool] of dock.tools.entries()) keys.set(`${i + 1}`, () => dock.choose(tool));
     if (this.client.may("pause"))
       keys.set("p", () => topBar.togglePause()).set(".", () => topBar.step());
+    if (this.client.may("removeObstacle")) keys.set("mod+z", () => this.eraser.undo());
     return keys;
   }
 
-  private putEverythingDown(): void {
+  private stopPlaying(): void {
     this.hero.leave();
-    this.inspector.select(undefined);
     this.dock.choose(this.dock.tools[0]);
+  }
+
+  private putEverythingDown(): void {
+    this.stopPlaying();
+    this.inspector.select(undefined);
     this.map.camera.pan(0, 0);
   }
 

@@ -1,34 +1,19 @@
 // Draws what `explain` says of one agent.
 
 import type { Picture, v1 } from "hordewire";
-import { words } from "../dom.js";
 import { BAD, GOOD, profileColor, STATES, STEERING_COLORS, WHITE } from "../palette.js";
-import { along, angleTo, distance, ORIGIN, type Point, radians, TAU } from "./geometry.js";
+import { orbits, pullsOf } from "../panels/account.js";
+import { along, angleTo, ORIGIN, type Point, radians, TAU } from "./geometry.js";
 import type { Level } from "./level.js";
 import { placeOf } from "./map_view.js";
 import type { Pen } from "./pen.js";
+import { rimOfSight } from "./sight.js";
 
 /** How long a steering vector is drawn when it asks for top speed. */
 const FULL_SPEED_PIXELS = 72;
+/** If one would be longer than this, all are drawn shorter, so that they can still be compared. */
+const LONGEST_ARROW_PIXELS = 180;
 const ROUTE_COLOR = STATES.patrolling.color;
-
-export interface Pull {
-  name: string;
-  color: string;
-  vector: Point;
-  strength: number;
-}
-
-/** The behaviours that are steering the agent, and then their blend. */
-export function pullsOf({ steering, blend }: v1.ExplainResult): Pull[] {
-  const pull = (name: string, color: string, vector = ORIGIN): Pull => {
-    return { name: words(name), color, vector, strength: distance(ORIGIN, vector) };
-  };
-  const behaviors = Object.entries(STEERING_COLORS)
-    .map(([key, color]) => pull(key, color, steering?.[key as keyof v1.Steering]))
-    .filter(({ strength }) => strength >= 0.005);
-  return [...behaviors, pull("blend", WHITE, blend)];
-}
 
 export function drawExplanation(
   pen: Pen,
@@ -42,7 +27,10 @@ export function drawExplanation(
   const target = placeOf(result.target, picture);
   const row = picture.agents.indexOf(id);
   const facing = radians(picture.agents.facingDeg[row]);
-  drawSenses(pen, agent, facing, profile);
+  drawSenses(pen, level, agent, facing, profile);
+  if (target && orbits(result)) {
+    pen.ring(target, profile.orbit?.radius ?? 0, STEERING_COLORS.orbit, { dashed: true });
+  }
   if (target && profile.lineOfSight?.enabled) {
     pen.line([agent, target], result.informed ? GOOD : BAD, { dashed: !result.informed });
   }
@@ -54,9 +42,11 @@ export function drawExplanation(
   }
   const avoided = result.avoidedObstacle && level.named(result.avoidedObstacle);
   if (avoided) pen.highlight(avoided, STEERING_COLORS.avoidBounds);
-  drawMark(pen, "route", agent, result.routePoint, ROUTE_COLOR);
+  const errand = { patrolling: "patrol", searching: "search" }[result.state as string];
+  const slot = orbits(result) ? undefined : result.slot;
+  drawMark(pen, errand ?? "route", agent, result.routePoint, ROUTE_COLOR);
   drawMark(pen, "predicted", target ?? agent, result.predictedPoint, STEERING_COLORS.prediction);
-  drawMark(pen, "slot", result.routePoint ?? agent, result.slot, STEERING_COLORS.approach, -17);
+  drawMark(pen, "slot", result.routePoint ?? agent, slot, STEERING_COLORS.approach, -17);
   drawPulls(pen, agent, result);
   pen.disc(
     agent,
@@ -66,7 +56,13 @@ export function drawExplanation(
   pen.ring(agent, (profile.body?.radius ?? 0) + pen.pixels(5), WHITE, { width: 2 });
 }
 
-function drawSenses(pen: Pen, agent: Point, facing: number, profile: v1.Profile): void {
+function drawSenses(
+  pen: Pen,
+  level: Level,
+  agent: Point,
+  facing: number,
+  profile: v1.Profile,
+): void {
   const { outOfSight, lineOfSight } = profile;
   if (outOfSight?.enabled) {
     const { sightDistance = 0, followRadius = 0 } = outOfSight;
@@ -76,12 +72,10 @@ function drawSenses(pen: Pen, agent: Point, facing: number, profile: v1.Profile)
     pen.tag("sight", along(agent, (-pen.camera.ySign * TAU) / 4, sightDistance), color);
   }
   if (lineOfSight?.enabled) {
-    const { maxDistance = 0, fovDeg = 360 } = lineOfSight;
-    const rim = Array.from({ length: 49 }, (_, i) =>
-      along(agent, facing + radians(fovDeg) * (i / 48 - 0.5), maxDistance),
-    );
+    const { fovDeg = 360 } = lineOfSight;
+    const rim = rimOfSight(level, agent, facing, lineOfSight);
     const outline = fovDeg < 360 ? [agent, ...rim, agent] : rim;
-    pen.polygon(outline, `${GOOD}16`);
+    pen.polygon(outline, `${GOOD}20`);
     pen.line(outline, `${GOOD}70`, { width: 1 });
   }
 }
@@ -103,9 +97,12 @@ function drawMark(
 }
 
 function drawPulls(pen: Pen, agent: Point, result: v1.ExplainResult): void {
+  const pulls = pullsOf(result);
+  const strongest = Math.max(...pulls.map(({ strength }) => strength));
+  const unitPixels = Math.min(FULL_SPEED_PIXELS, LONGEST_ARROW_PIXELS / strongest);
   // The blend goes underneath and wider, so that a behaviour that it agrees with still shows.
-  for (const [i, { vector, strength, color }] of pullsOf(result).reverse().entries()) {
-    const length = pen.pixels(FULL_SPEED_PIXELS * Math.min(strength, 2.5));
+  for (const [i, { vector, strength, color }] of pulls.reverse().entries()) {
+    const length = pen.pixels(unitPixels * strength);
     const tip = along(agent, angleTo(ORIGIN, vector), length);
     if (strength > 0.02) pen.arrow(agent, tip, color, i === 0 ? 6.5 : 2);
   }

@@ -7,7 +7,8 @@ export const TAU = 2 * Math.PI;
 
 export const clamp = (value: number, low: number, high: number) =>
   Math.max(low, Math.min(value, high));
-export const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
+// Math.hypot is several times as slow, which a search for a route would feel.
+export const distance = (a: Point, b: Point) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
 export const angleTo = (from: Point, to: Point) => Math.atan2(to.y - from.y, to.x - from.x);
 export const radians = (degrees: number) => (degrees * Math.PI) / 180;
 
@@ -41,6 +42,16 @@ export class Extent {
   }
 }
 
+/** A piece of an obstacle's surface: a segment that is `pad` thick on each side and at each end. */
+export interface Edge {
+  a: Point;
+  b: Point;
+  pad: number;
+}
+
+export const gapTo = ({ a, b, pad }: Edge, point: Point) =>
+  distance(nearestOnSegment(a, b, point), point) - pad;
+
 /** Any of the four kinds of obstacle, as lines that are `pad` thick on each side. */
 export class Shape {
   readonly lines: Point[][];
@@ -49,6 +60,7 @@ export class Shape {
   readonly closed: boolean;
   readonly extent = new Extent();
   #path: Path2D | undefined;
+  #edges: Edge[] | undefined;
 
   constructor(readonly obstacle: v1.Obstacle) {
     const { box, circle, polygon, wall } = obstacle;
@@ -58,6 +70,16 @@ export class Shape {
     else if (polygon) this.lines = [polygon, ...polygon.holes].map((ring) => ring.points);
     else this.lines = [wall?.points ?? [circle?.center ?? ORIGIN]];
     for (const point of this.lines[0]) this.extent.add(point, this.pad);
+  }
+
+  get edges(): Edge[] {
+    const { lines, closed, pad } = this;
+    this.#edges ??= lines.flatMap((line) =>
+      line
+        .map((b, i) => ({ a: line.at(i - 1) as Point, b, pad }))
+        .slice(closed || line.length === 1 ? 0 : 1),
+    );
+    return this.#edges;
   }
 
   /** In metres. A wall's is its centre line, to be stroked; the others are to be filled. */

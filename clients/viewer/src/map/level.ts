@@ -73,3 +73,14 @@ export class Level {
 
 export const isSolid = (obstacle: v1.Obstacle) => obstacle.blocksMovement !== false;
 export const isDoor = (obstacle: v1.Obstacle) => obstacle.tags.includes("door");
+
+/** Tags that an obstacle has while the Door tool holds it open, which say how it shuts. */
+export const OPENED = { opaque: "opened", clear: "opened_clear" };
+export const isOpenedMark = (tag: string) => tag === OPENED.opaque || tag === OPENED.clear;
+/** Whether the tools act on it, as they do not on scenery such as a road. */
+export const isChangeable = (obstacle: v1.Obstacle) =>
+  isSolid(obstacle) || isDoor(obstacle) || obstacle.tags.some(isOpenedMark);
+
+/** One that its scene did not name has only a number, so it is called by its first tag as well. */
+export const nameOf = ({ id, tags }: v1.Obstacle) =>
+  /^#\d+$/.test(id) ? `${tags[0] ?? "obstacle"} ${id}` : id;

@@ -62,6 +62,11 @@ export class MapView {
     this.camera.frame(this.extent(), false);
   }
 
+  /** How large a player is drawn, which is never too small to see. */
+  radiusOf(target: Target): number {
+    return Math.max(target.radius, this.pen.pixels(5));
+  }
+
   /** `own` is the viewer's target as it has moved it, which is ahead of the picture. */
   draw(picture: Picture, own: Target | undefined, nowMs: number, seconds: number): void {
     const { camera, pen, client } = this;
@@ -84,7 +89,7 @@ export class MapView {
 
   private drawTarget(target: Target, color: string, name: string, nowMs: number): void {
     const { pen } = this;
-    const radius = Math.max(target.radius, pen.pixels(5));
+    const radius = this.radiusOf(target);
     const facing = radians(target.facingDeg);
     const wounded = nowMs - (this.woundedAtMs.get(target.id) ?? -Infinity) < WOUND_MS;
     const nose = [-0.5, 0, 0.5].map((turn) =>
@@ -128,7 +133,7 @@ export class MapView {
 /** Where a target, by its name, or an agent, by its id, is drawn. */
 export function placeOf(
   subject: string | number | undefined,
-  { agents, targets }: Picture,
+  { agents, targets }: Pick<Picture, "agents" | "targets">,
   own?: Target,
 ): Point | undefined {
   if (typeof subject !== "number") {

@@ -2,7 +2,7 @@
 // scene of plain shapes becomes a town. All drawing here is in metres.
 
 import { along, angleTo, distance, type Point, type Shape, TAU } from "./geometry.js";
-import { isSolid } from "./level.js";
+import { isOpenedMark, isSolid } from "./level.js";
 
 type Context = CanvasRenderingContext2D;
 
@@ -210,10 +210,19 @@ const flat =
 const STONE: Look = { order: 6, shadow: 0.5, edge: "#11171d", paint: flat("#566272") };
 const LOW: Look = { order: 5, edge: "#4d6c86", paint: flat("#22384a") };
 const OPEN: Look = { order: 4, paint: (context, shape) => paintOutline(context, shape, "#8794a6") };
-const OPEN_DOOR: Look = {
-  order: 7,
-  paint: (context, shape) => paintOutline(context, shape, "#ffc24b"),
-};
+
+/** What a thing looks like while it stops nobody: a ghost of itself, in a dashed outline. */
+function opened({ order, paint }: Look): Look {
+  return {
+    order,
+    paint(context, shape) {
+      context.globalAlpha = 0.14;
+      paint(context, shape);
+      context.globalAlpha = 1;
+      paintOutline(context, shape, "#ffc24b");
+    },
+  };
+}
 
 const LOOKS = new Map<string, Look>(
   Object.entries<Look>({
@@ -246,12 +255,17 @@ const LOOKS = new Map<string, Look>(
   }),
 );
 
+/** These look as if they could be walked on or through, and so cannot stand for what is solid. */
+const UNDERFOOT = new Set(["grass", "field", "road", "plaza", "bridge", "label"]);
+/** These may be either. Every other look is of something solid. */
+const EITHER = new Set(["fire", "lamp"]);
+
 export function lookOf({ obstacle }: Shape): Look {
-  const tag = obstacle.tags.find((name) => LOOKS.has(name.toLowerCase()))?.toLowerCase();
-  if (tag === "door" && !isSolid(obstacle)) return OPEN_DOOR;
-  // What stops agents must show as more than paint on the ground, whatever it is called.
-  const look = tag === undefined ? undefined : LOOKS.get(tag);
-  if (look && !(isSolid(obstacle) && (look.order < 3 || tag === "label"))) return look;
-  if (!isSolid(obstacle)) return OPEN;
-  return obstacle.blocksSight === false ? LOW : STONE;
+  const tag = obstacle.tags.find((name) => LOOKS.has(name.toLowerCase()))?.toLowerCase() ?? "";
+  const look = LOOKS.get(tag);
+  const plain = obstacle.blocksSight === false ? LOW : STONE;
+  if (isSolid(obstacle)) return look && !UNDERFOOT.has(tag) ? look : plain;
+  if (obstacle.tags.some(isOpenedMark)) return opened(look ?? STONE);
+  if (!look) return OPEN;
+  return UNDERFOOT.has(tag) || EITHER.has(tag) ? look : opened(look);
 }

@@ -1,135 +1,151 @@
 // One control for each type of parameter, made from what the schema says of it.
 
 import type { Parameter } from "hordewire";
-import { h, iconButton, sentence, setChoices, words } from "../dom.js";
+import { fill, h, icon, sentence, setChoices, setText, words } from "../dom.js";
+import { clamp } from "../map/geometry.js";
+import { Slider } from "./slider.js";
+import { type NumberParameter, numberSyntax, rangeOf, TAGS_SYNTAX } from "./syntax.js";
+import { TextField } from "./text_field.js";
 
 export type Value = Parameter["initial"];
-
-export interface Control {
-  element: HTMLElement;
-  /** Shows the server's value, unless the user is in the middle of changing it. */
-  show(value: Value): void;
-}
+type Setter = (value: Value) => void;
 
 interface Field {
   /** Beside the name. */
   input: HTMLElement;
   below?: HTMLElement;
+  /** For a field that is typed in. */
+  text?: Pick<TextField<Value>, "message" | "enter" | "dropDraft">;
   show(value: Value): void;
 }
 
-export const isInitial = ({ initial }: Parameter, value: Value) => `${initial}` === `${value}`;
+const isSame = (a: Value, b: Value) => JSON.stringify(a) === JSON.stringify(b);
 
-export function makeControl(
-  parameter: Parameter,
-  label: string,
-  set: (value: Value) => void,
-): Control {
-  const field = makeField(parameter, label, set);
-  const reset = iconButton("reset", `Reset ${label}`, () => set(parameter.initial));
-  const name = h("span", "text", sentence(words(parameter.name.replace(/_deg$/, ""))));
-  const unit = parameter.type === "number" && h("small", "unit", parameter.unit);
-  const range = parameter.type === "number" ? ` From ${parameter.min} to ${parameter.max}.` : "";
-  const help = h("small", {}, parameter.help + range);
-  return {
-    element: h(
+function inWords(value: Value): string {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  return Array.isArray(value) ? value.join(", ") || "none" : `${value}`;
+}
+
+/** A button that puts a parameter back to one value, and says which. */
+class Reset {
+  readonly element: HTMLButtonElement;
+  private readonly caption = h("span");
+  private value: Value = 0;
+
+  constructor(
+    private readonly label: string,
+    private readonly source: "scene" | "default",
+    set: Setter,
+  ) {
+    this.element = h("button", { className: "reset", onclick: () => set(this.value) });
+    fill(this.element, icon("reset"), this.caption);
+  }
+
+  show(value: Value, present: Value): void {
+    const whose = this.source === "scene" ? "the scene's value" : "the built-in default";
+    this.value = value;
+    setText(this.caption, `${this.source} ${inWords(value)}`);
+    this.element.title = `Reset ${this.label} to ${whose}, ${inWords(value)}`;
+    this.element.ariaLabel = this.element.title;
+    this.element.disabled = isSame(value, present);
+  }
+}
+
+export class Control {
+  readonly element: HTMLElement;
+  readonly field: Field;
+  private readonly toScene: Reset;
+  private readonly toDefault: Reset;
+
+  /** The switch of a whole group has no line of its own: its `field.input` goes in the heading. */
+  constructor(
+    private readonly parameter: Parameter,
+    label: string,
+    set: Setter,
+  ) {
+    const override: Setter = (value) => {
+      this.field.text?.dropDraft();
+      set(value);
+    };
+    this.field = makeField(parameter, label, set, override);
+    this.toScene = new Reset(label, "scene", override);
+    this.toDefault = new Reset(label, "default", override);
+    const { input, below, text } = this.field;
+    const number = parameter.type === "number" && parameter;
+    const name = h("span", "text", sentence(words(parameter.name.replace(/_deg$/, ""))));
+    const unit = number && h("small", "unit", number.unit);
+    const range = h("small", "text", number && rangeOf(number));
+    this.element = h(
       "div",
       "control",
-      h("div", "line", name, reset, field.input, unit),
-      field.below,
-      help,
-    ),
-    show(value) {
-      reset.hidden = isInitial(parameter, value);
-      field.show(value);
-    },
-  };
+      parameter.key !== "enabled" && h("div", "line", name, input, unit),
+      text?.message,
+      below,
+      h("small", {}, parameter.help),
+      h("div", "resets", range, this.toScene.element, this.toDefault.element),
+    );
+  }
+
+  /** `original` is the value that the profile was made with. */
+  show(value: Value, original: Value): void {
+    this.field.show(value);
+    this.toScene.show(original, value);
+    this.toScene.element.hidden = isSame(original, this.parameter.initial);
+    this.toDefault.show(this.parameter.initial, value);
+  }
 }
 
-export function makeSwitch(ariaLabel: string, set: (value: Value) => void): Field {
-  const input = h("input", { type: "checkbox", role: "switch", ariaLabel });
-  input.onchange = () => set(input.checked);
-  return { input, show: (value) => Object.assign(input, { checked: value }) };
-}
-
-function makeField(parameter: Parameter, ariaLabel: string, set: (value: Value) => void): Field {
+/** `override` is for a change that should take the place of whatever is half typed. */
+function makeField(parameter: Parameter, ariaLabel: string, set: Setter, override: Setter): Field {
   switch (parameter.type) {
     case "number":
-      return makeNumber(parameter, ariaLabel, set);
-    case "flag":
-      return makeSwitch(ariaLabel, set);
+      return makeNumber(parameter, ariaLabel, set, override);
+    case "flag": {
+      const input = h("input", { type: "checkbox", role: "switch", ariaLabel });
+      input.onchange = () => set(input.checked);
+      return { input, show: (value) => Object.assign(input, { checked: value }) };
+    }
     case "choice": {
       const input = h("select", { ariaLabel, onchange: () => set(input.value) });
       setChoices(input, parameter.choices);
       return { input, show: (value) => Object.assign(input, { value }) };
     }
     case "tags": {
-      const input = h("input", { type: "text", ariaLabel, placeholder: "tag, tag" });
-      input.onchange = () =>
-        set(
-          input.value
-            .split(",")
-            .map((tag) => tag.trim())
-            .filter(Boolean),
-        );
-      return { input, show: unlessTyping(input, (tags) => (tags as string[]).join(", ")) };
+      const text = new TextField(ariaLabel, TAGS_SYNTAX, set);
+      text.input.placeholder = "tag, tag";
+      return { input: text.input, text, show: (tags) => text.show(tags as string[]) };
     }
   }
 }
 
 function makeNumber(
-  { min, max, initial, integer }: Parameter & { type: "number" },
+  parameter: NumberParameter,
   ariaLabel: string,
-  set: (value: Value) => void,
+  set: Setter,
+  override: Setter,
 ): Field {
-  const limits = { min: `${min}`, max: `${max}`, step: integer ? "1" : "any" };
-  const input = h("input", { type: "number", ariaLabel, required: true, ...limits });
-  const slider = h("input", {
-    type: "range",
-    ariaLabel: `${ariaLabel} slider`,
-    max: "1",
-    step: "0.005",
+  const { min, max, integer } = parameter;
+  const syntax = numberSyntax(parameter);
+  const text = new TextField(ariaLabel, syntax, set);
+  const slider = new Slider(`${ariaLabel} slider`, parameter, override);
+  const { input } = text;
+  // A phone's decimal keypad may have no minus sign.
+  Object.assign(input, { className: "number", inputMode: min < 0 ? "text" : "decimal" });
+  input.addEventListener("keydown", (event) => {
+    const sign = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    const reading = syntax.read(input.value);
+    if (!sign || "problem" in reading) return;
+    const step = (integer ? 1 : 0.1) * (event.shiftKey ? 10 : 1);
+    event.preventDefault();
+    override(clamp(Number((reading.value + sign * step).toFixed(6)), min, max));
   });
-  // Ranges reach far beyond the useful values, so the slider is curved to have the default early.
-  const usual = (initial - min) / (max - min);
-  const curve = usual > 0 ? Math.max(1, Math.log(usual) / Math.log(0.35)) : max > 1 ? 3 : 1;
-  const sliderValue = () => {
-    const exact = min + (max - min) * slider.valueAsNumber ** curve;
-    return integer ? Math.round(exact) : Number(Number(exact.toPrecision(3)).toFixed(2));
-  };
-  const showText = unlessTyping(input, String);
-  input.onchange = () => input.reportValidity() && set(input.valueAsNumber);
-  slider.oninput = () => {
-    input.value = `${sliderValue()}`;
-    set(sliderValue());
-  };
   return {
     input,
-    below: slider,
+    text,
+    below: slider.element,
     show(value) {
-      showText(value);
-      if (slider.matches(":active") || sliderValue() === value) return;
-      slider.value = `${Math.max(0, (Number(value) - min) / (max - min)) ** (1 / curve)}`;
+      text.show(value as number);
+      slider.show(value as number);
     },
-  };
-}
-
-/** Holds back what is shown in a text field while it has edits that are not yet entered. */
-function unlessTyping(input: HTMLInputElement, format: (value: Value) => string): Field["show"] {
-  let typing = false;
-  let text = "";
-  input.addEventListener("input", () => {
-    typing = true;
-  });
-  input.addEventListener("change", () => {
-    typing = false;
-  });
-  input.addEventListener("blur", () => {
-    typing = false;
-    if (!input.validity.valid) input.value = text;
-  });
-  return (value) => {
-    text = format(value);
-    if (!typing) input.value = text;
   };
 }

@@ -1,12 +1,17 @@
-import { fill, h, icon, press } from "../dom.js";
-import type { Tool } from "../play/tools.js";
+import { h, icon, press } from "../dom.js";
+import type { Tool } from "../play/tool.js";
 
-/** The row of tools, with a hint about the chosen one. */
+/** A hint covers some of the map, so it goes after so long, or once its tool has been tried. */
+const HINT_MS = 8000;
+
+/** The tools, and over the map a hint about the chosen one with its options. */
 export class Dock {
   tool: Tool;
-  readonly element: HTMLElement;
-  private readonly hint = h("div", "hint plate");
+  readonly tray: HTMLElement;
+  readonly hint = h("div", "hint plate");
+  private readonly advice = h("span");
   private readonly buttons: HTMLElement[];
+  private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     readonly tools: Tool[],
@@ -17,12 +22,11 @@ export class Dock {
       const properties = { title: `${tool.name} (${i + 1})`, onclick: () => this.choose(tool) };
       return h("button", properties, icon(tool.icon), tool.name);
     });
-    const row = h("nav", { className: "tools plate", ariaLabel: "Tools" }, ...this.buttons);
-    this.element = h("div", "dock", this.hint, tools.length > 1 && row);
-    // A hint has done its work once the tool has been tried.
-    surface.addEventListener("pointerup", () => {
-      this.hint.hidden = !this.tool.options;
-    });
+    this.tray = h("nav", { className: "tools", ariaLabel: "Tools" });
+    this.tray.hidden = tools.length < 2;
+    if (!this.tray.hidden) this.tray.append(...this.buttons);
+    this.hint.classList.toggle("raised", tools.length > 1);
+    surface.addEventListener("pointerup", () => this.dropAdvice());
     this.choose(this.tool);
   }
 
@@ -31,8 +35,17 @@ export class Dock {
     this.tool = tool;
     this.surface.style.cursor = index === 0 ? "" : "crosshair";
     press(this.buttons, this.buttons[index]);
-    fill(this.hint, tool.hint, ...(tool.options ?? []));
-    this.hint.hidden = false;
+    this.advice.textContent = tool.hint;
+    this.hint.replaceChildren(this.advice, ...(tool.options ?? []));
+    this.hint.hidden = this.advice.hidden = false;
+    clearTimeout(this.timer);
+    // Options must not move from under a pointer that is on its way to them.
+    if (!tool.options) this.timer = setTimeout(() => this.dropAdvice(), HINT_MS);
     tool.choose?.();
+  }
+
+  dropAdvice(): void {
+    this.advice.hidden = true;
+    this.hint.hidden = !this.tool.options;
   }
 }

@@ -1,36 +1,21 @@
 import type { Client, Picture, v1 } from "hordewire";
-import { fill, h, swatch } from "../dom.js";
-import { drawExplanation, pullsOf } from "../map/explanation.js";
-import type { MapView } from "../map/map_view.js";
-import { profileColor, STATES } from "../palette.js";
-
-const IGNORANCE: Record<v1.Ignorance, string> = {
-  none: "knows where it is",
-  no_target: "has nobody to chase",
-  lost: "lost it: beyond its sight distance",
-  too_far: "cannot see it: too far",
-  outside_fov: "cannot see it: facing away",
-  blocked: "cannot see it: something is in the way",
-  not_looked: "has not looked yet",
-};
-
-const DETOURS: Record<v1.Detour, string> = {
-  none: "",
-  round_crowd: "going round a crowd",
-  making_way: "making way for others",
-  to_clear_shot: "looking for a clear shot",
-};
-
-const TIERS: Record<v1.Tier, string> = {
-  full: "competes for slots",
-  reduced: "may keep a slot",
-  cheap: "too far back for a slot",
-};
+import { fill, h, setText, swatch } from "../dom.js";
+import { drawExplanation } from "../map/explanation.js";
+import { distance } from "../map/geometry.js";
+import { type MapView, placeOf } from "../map/map_view.js";
+import { profileColor } from "../palette.js";
+import { CLICK } from "../play/tool.js";
+import { factsOf, pullsOf } from "./account.js";
 
 /** Asks the server, again and again, what one agent knows and wants. */
 export class Inspector {
   readonly element = h("div", "page");
-  private readonly facts = h("div");
+  private readonly facts = h("dl");
+  private readonly steering = h("div");
+  private readonly name = h("span", "text");
+  private readonly swatch = swatch("");
+  /** What a full bar stands for. It only grows while one agent is shown, so the bars do not jump. */
+  private barScale = 1;
   private id: number | undefined;
   private result: v1.ExplainResult | undefined;
   private asking = false;
@@ -40,7 +25,10 @@ export class Inspector {
     private readonly map: MapView,
     private readonly actions: { reveal(): void; tune(profile: string): void },
   ) {
-    client.onSnapshot(() => void this.ask());
+    client.onSnapshot(() => {
+      this.showProfile();
+      void this.ask();
+    });
     client.onDisappear(({ id }, { cause }) => {
       if (id === this.id)
         this.showNobody(`Agent ${id} ${cause === "despawned" ? "has died" : "is gone"}.`);
@@ -51,25 +39,23 @@ export class Inspector {
   select(id: number | undefined): void {
     this.showNobody();
     this.id = id;
-    const info = this.profile();
-    if (id === undefined || !info) return;
+    if (id === undefined || !this.profile()) return;
+    const tune = () => this.actions.tune(this.name.textContent ?? "");
+    this.barScale = 1;
+    this.showProfile();
     fill(this.facts);
+    fill(this.steering);
     fill(
       this.element,
-      h(
-        "h3",
-        {},
-        swatch(profileColor(info.number)),
-        h("span", "text", info.name),
-        h("small", {}, `agent ${id}`),
-      ),
+      h("h3", {}, this.swatch, this.name, h("small", {}, `agent ${id}`)),
       h(
         "div",
         "chips",
         h("button", { onclick: () => this.map.camera.follow(id, 14) }, "Follow"),
-        h("button", { onclick: () => this.actions.tune(info.name) }, "Tune its profile"),
+        h("button", { onclick: tune }, "Tune its profile"),
       ),
       this.facts,
+      this.steering,
     );
     this.actions.reveal();
     void this.ask();
@@ -90,7 +76,7 @@ export class Inspector {
 
   private showNobody(news = ""): void {
     this.id = this.result = undefined;
-    const invitation = "Click an agent on the map to see what it knows and what steers it.";
+    const invitation = `${CLICK} an agent on the map to see what it knows and what steers it.`;
     fill(this.element, h("p", "empty", `${news} ${invitation}`));
   }
 
@@ -106,41 +92,41 @@ export class Inspector {
     this.describe(result);
   }
 
+  private showProfile(): void {
+    const info = this.profile();
+    if (!info) return;
+    setText(this.name, info.name);
+    this.swatch.style.color = profileColor(info.number);
+  }
+
   private describe(result: v1.ExplainResult): void {
-    const { state, target, whyNot, leaders, routePoint, avoidedObstacle, holdsSlot, tier } = result;
-    const fact = (name: string, value: string, note = "") => [
+    const profile = this.profile()?.profile ?? {};
+    const [agent, target] = [this.id, result.target].map((one) => placeOf(one, this.client));
+    const range = agent && target && distance(agent, target);
+    const facts = factsOf({ result, profile, range }).flatMap(({ name, value, note }) => [
       h("dt", {}, name),
       h("dd", {}, h("b", {}, value), h("small", {}, note)),
-    ];
-    const bars = pullsOf(result).map(({ name, color, strength }) => {
-      const bar = h("span", "bar");
+    ]);
+    // Left alone while they are right, so that a parameter's name can be selected and copied.
+    const text = facts.map((fact) => fact.textContent).join("");
+    if (text !== this.facts.textContent) fill(this.facts, ...facts);
+    fill(this.steering, ...this.chartSteering(result));
+  }
+
+  private chartSteering(result: v1.ExplainResult): HTMLElement[] {
+    const pulls = pullsOf(result);
+    const scale = Math.max(this.barScale, ...pulls.map((pull) => Math.ceil(pull.strength - 0.01)));
+    this.barScale = scale;
+    const bars = pulls.map(({ name, color, strength }) => {
+      const bar = h("span", { className: "bar", role: "meter", ariaLabel: name });
+      Object.assign(bar, { ariaValueNow: strength.toFixed(2), ariaValueMax: `${scale}` });
       bar.style.color = color;
-      bar.style.setProperty("--share", `${100 * Math.min(strength, 1)}%`);
+      bar.style.setProperty("--share", `${(100 * strength) / scale}%`);
+      bar.style.setProperty("--top-speed", `${100 / scale}%`);
       return h("div", "pull", name, bar, h("span", "figure", strength.toFixed(2)));
     });
-    fill(
-      this.facts,
-      h(
-        "dl",
-        {},
-        ...fact("State", state, STATES[state].meaning),
-        ...fact("Target", target || "none", IGNORANCE[whyNot]),
-        ...fact(
-          "Slot",
-          holdsSlot ? "holds one" : result.slot ? "holds none yet" : "none",
-          result.slot && TIERS[tier],
-        ),
-        ...fact("Route", routePoint ? "by the marked point" : "direct", DETOURS[result.detour]),
-        ...fact(
-          "Ground",
-          result.groundCost > 1 ? `costs ${result.groundCost.toFixed(1)} times as much` : "open",
-          result.rightOfWay > 0 ? "pushing through others" : "",
-        ),
-        ...fact("Leaders", `${leaders.length || "none"}`),
-        ...fact("Avoiding", avoidedObstacle || "nothing"),
-      ),
-      h("h2", {}, "Steering", h("span", "figure", "1 is top speed")),
-      ...bars,
-    );
+    const note = "Each pulls by its weight. Their blend is cut down to top speed, the mark at 1.";
+    const heading = h("h2", {}, "Steering", h("span", "figure", "1 is top speed"));
+    return scale > 1 ? [heading, ...bars, h("small", {}, note)] : [heading, ...bars];
   }
 }

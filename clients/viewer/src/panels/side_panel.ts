@@ -1,14 +1,19 @@
 import { h, press } from "../dom.js";
 
-const PHONE = "(max-width: 760px)";
+/** As in the style sheets. */
+const PHONE = "(max-width: 760px), (max-height: 480px)";
 
-/** Pages under tabs: beside the map, or on a phone a sheet that slides up under it. */
+/** Pages under tabs: beside the map, or on a phone a sheet that is shut until it is asked for. */
 export class SidePanel {
   readonly element: HTMLElement;
   private readonly tabs: Map<string, HTMLElement>;
   private shown: string | undefined;
 
-  constructor(private readonly pages: Record<string, HTMLElement>) {
+  /** `onCrowd` is called when a page opens on a phone, and so takes room from the map. */
+  constructor(
+    private readonly pages: Record<string, HTMLElement>,
+    private readonly onCrowd: () => void,
+  ) {
     const names = Object.keys(pages);
     const phone = matchMedia(PHONE);
     const toggle = (name: string) =>
@@ -24,6 +29,7 @@ export class SidePanel {
 
   show(name: string | undefined): void {
     this.shown = name;
+    if (name !== undefined && matchMedia(PHONE).matches) this.onCrowd();
     press([...this.tabs.values()], name === undefined ? undefined : this.tabs.get(name));
     for (const [key, page] of Object.entries(this.pages)) page.hidden = key !== name;
   }

@@ -2,16 +2,18 @@ import type { Client } from "hordewire";
 import { count, h, iconButton, setChoices, setText } from "../dom.js";
 import { goTo } from "../link.js";
 import type { Notices } from "../notices.js";
+import type { Pulse } from "../pulse.js";
 
 /** The room's name or a choice of rooms, how it is running, and pause and step. */
 export class TopBar {
   readonly element: HTMLElement;
   private readonly rooms = h("select", {
     ariaLabel: "Room",
+    disabled: true,
     onchange: () => goTo({ room: this.rooms.value }),
   });
   private readonly light = h("span", "light");
-  private readonly agents = h("span", "figure");
+  private readonly agents = h("span", "figure tally");
   private readonly clock = h("span", "figure wide");
   private readonly pauseButton = iconButton("pause", "Pause", () => this.togglePause());
   private readonly resumeButton = iconButton("resume", "Resume", () => this.togglePause());
@@ -22,6 +24,7 @@ export class TopBar {
   constructor(
     private readonly client: Client,
     private readonly notices: Notices,
+    private readonly pulse: Pulse,
   ) {
     const { room = "", role = "" } = client.session ?? {};
     const step = iconButton("step", "Step one tick", () => this.step());
@@ -47,8 +50,7 @@ export class TopBar {
 
   refresh(): void {
     const agents = this.client.agents.count;
-    const connected = this.client.state === "connected";
-    const status = connected ? (this.paused ? "paused" : "live") : "offline";
+    const status = this.pulse.status === "live" && this.paused ? "paused" : this.pulse.status;
     this.light.dataset.status = status;
     setText(this.light, status);
     setText(this.agents, agents === 1 ? "1 agent" : `${count(agents)} agents`);
@@ -69,6 +71,7 @@ export class TopBar {
         this.rooms,
         (await this.client.listRooms()).rooms.map((room) => room.name),
       );
+      this.rooms.disabled = false;
     } catch {
       // A backend's token may be for one room only.
       this.mayListRooms = false;

@@ -1,32 +1,16 @@
-import {
-  type Client,
-  type Parameter,
-  type ParameterGroup,
-  profileGroups,
-  type v1,
-} from "hordewire";
-import { h, sentence, setChoices, setText, words } from "../dom.js";
+import { type Client, type ParameterGroup, profileGroups, type v1 } from "hordewire";
+import { fill, h, sentence, setChoices, setText, words } from "../dom.js";
 import type { Notices } from "../notices.js";
-import { isInitial, makeControl, makeSwitch, type Value } from "./controls.js";
+import { Control } from "./controls.js";
+import { ProfileEdits, type Values } from "./profile_edits.js";
+import { download, toToml } from "./profile_file.js";
 
-type Values = Record<string, Record<string, Value>>;
-
-/** A profile as a scene file has it, with only what differs from the defaults. */
-function toToml({ name, profile }: v1.ProfileInfo): string {
-  const lines = profileGroups.flatMap((group) => {
-    const pairs = group.parameters.flatMap((parameter) => {
-      const value = (profile as Values)[group.key][parameter.key];
-      return isInitial(parameter, value) ? [] : `${parameter.name} = ${JSON.stringify(value)}`;
-    });
-    return pairs.length > 0 ? `${group.name} = { ${pairs.join(", ")} }\n` : [];
-  });
-  return `[profiles.${/^[\w-]+$/.test(name) ? name : JSON.stringify(name)}]\n${lines.join("")}`;
-}
-
-function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/toml" }));
-  h("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+interface Row {
+  /** Such as `movement.max_speed`. */
+  label: string;
+  control: Control;
+  section: HTMLDetailsElement;
+  read(values: Values): Values[string][string];
 }
 
 /** A control for every parameter of every profile. Each change goes to the room at once. */
@@ -34,96 +18,121 @@ export class Tuner {
   readonly element: HTMLElement;
   private readonly menu = h("select", {
     ariaLabel: "Profile to tune",
-    onchange: () => this.refresh(),
+    onchange: () => this.choose(this.menu.value),
   });
   private readonly toml = h("pre", { ariaLabel: "The profile as TOML" });
-  private readonly displays: ((values: Values) => void)[] = [];
-  /** Changes that wait for the request before them, by profile. A drag makes many. */
-  private readonly unsent = new Map<string, Values>();
-  private sending = false;
+  private readonly warnings = h("div", { className: "warnings", role: "status" });
+  private readonly rows: Row[] = [];
+  private readonly edits: ProfileEdits;
+  /** The profile that the controls show, which the menu is ahead of for a moment. */
+  private name = "";
+  private listedWarnings = "";
 
   constructor(
     private readonly client: Client,
     private readonly notices: Notices,
   ) {
-    const saveProfile = () => download(`${this.menu.value}.toml`, this.toml.textContent ?? "");
-    this.element = h(
+    this.edits = new ProfileEdits(client, notices, () => this.refresh());
+    const saves = h(
       "div",
-      "page",
+      "chips",
+      h("button", { onclick: () => this.saveProfile() }, "Save profile"),
+      h("button", { onclick: () => this.saveScene() }, "Save whole scene"),
+    );
+    const list = h(
+      "div",
+      "scroll",
       h("h2", {}, "Profile", this.menu),
       ...profileGroups.map((group) => this.makeGroup(group)),
-      h("h2", {}, "Export as TOML"),
+      h("h2", {}, "As TOML"),
       this.toml,
-      h(
-        "div",
-        "chips",
-        h("button", { onclick: saveProfile }, "Save profile"),
-        h("button", { onclick: () => this.saveScene() }, "Save whole scene"),
-      ),
     );
+    this.element = h("div", "page tuner", list, h("footer", {}, this.warnings, saves));
     client.onScene(({ profiles }) => profiles.length > 0 && this.refresh());
     this.refresh();
   }
 
   choose(profile: string): void {
-    this.menu.value = profile;
+    for (const { control } of this.rows) {
+      if (control.field.text?.enter() === false) control.field.text.dropDraft();
+    }
+    this.name = profile;
     this.refresh();
+  }
+
+  private get info(): v1.ProfileInfo | undefined {
+    const profiles = [...this.client.profiles.values()];
+    return profiles.find(({ name }) => name === this.name) ?? profiles[0];
   }
 
   private makeGroup(group: ParameterGroup): HTMLElement {
-    const title = sentence(words(group.name));
-    const summary = h(
-      "summary",
-      {},
-      h("span", "text", h("b", {}, title), h("small", {}, group.help)),
-    );
-    const details = h("details", { open: group.key === "movement" }, summary);
+    const title = h("b", {}, sentence(words(group.name)));
+    const summary = h("summary", {}, h("span", "text", title, h("small", {}, group.help)));
+    const section = h("details", { open: group.key === "movement" }, summary);
     for (const parameter of group.parameters) {
       const label = `${group.name}.${parameter.name}`;
-      const set = (value: Value) => this.change(group, parameter, value);
-      const control =
-        parameter.key === "enabled" ? makeSwitch(label, set) : makeControl(parameter, label, set);
-      if ("input" in control)
-        summary.append(Object.assign(control.input, { title: parameter.help }));
-      else details.append(control.element);
-      this.displays.push((values) => control.show(values[group.key][parameter.key]));
+      const control = new Control(parameter, label, (value) =>
+        this.edits.add(this.name, { [group.key]: { [parameter.key]: value } }),
+      );
+      if (parameter.key === "enabled") summary.append(control.field.input);
+      section.append(control.element);
+      this.rows.push({ label, control, section, read: (all) => all[group.key][parameter.key] });
     }
-    if (details.children.length === 1)
-      details.append(h("small", "control", group.parameters[0].help));
-    return details;
+    return section;
   }
 
   private refresh(): void {
-    const profiles = [...this.client.profiles.values()];
-    setChoices(
-      this.menu,
-      profiles.map(({ name }) => name),
-    );
-    const info = profiles.find(({ name }) => name === this.menu.value);
+    const { info, menu } = this;
     if (!info) return;
-    setText(this.toml, toToml(info));
-    if (!this.sending) for (const display of this.displays) display(info.profile as Values);
+    const values = this.edits.valuesOf(info);
+    const original = (info.original ?? info.profile) as Values;
+    const names = Array.from(this.client.profiles.values(), ({ name }) => name);
+    setChoices(menu, names);
+    this.name = info.name;
+    if (menu.value !== info.name) menu.value = info.name;
+    setText(this.toml, toToml(info.name, values));
+    for (const { control, read } of this.rows) control.show(read(values), read(original));
+    this.showWarnings(info.warnings);
   }
 
-  private change(group: ParameterGroup, parameter: Parameter, value: Value): void {
-    const patch = this.unsent.get(this.menu.value) ?? {};
-    patch[group.key] = { ...patch[group.key], [parameter.key]: value };
-    this.unsent.set(this.menu.value, patch);
-    if (!this.sending) void this.send();
-  }
-
-  private async send(): Promise<void> {
-    this.sending = true;
-    for (const [name, profile] of this.unsent) {
-      this.unsent.delete(name);
-      await this.notices.attempt(() => this.client.setProfile({ name, profile }));
+  private showWarnings(warnings: v1.ProfileWarning[]): void {
+    if (JSON.stringify(warnings) === this.listedWarnings) return;
+    this.listedWarnings = JSON.stringify(warnings);
+    const buttons = warnings.map(({ parameter, message }) => {
+      const onclick = () => this.reveal(this.rows.find(({ label }) => label === parameter));
+      return h("button", { onclick }, h("b", {}, parameter), ` ${message}.`);
+    });
+    fill(this.warnings, ...buttons);
+    for (const { label, control } of this.rows) {
+      const isNamed = warnings.some(({ parameter }) => parameter === label);
+      control.element.classList.toggle("warned", isNamed);
     }
-    this.sending = false;
-    this.refresh();
+  }
+
+  private reveal(row: Row | undefined): void {
+    if (!row) return;
+    row.section.open = true;
+    row.control.element.scrollIntoView({ block: "center" });
+    row.control.field.input.focus({ preventScroll: true });
+  }
+
+  /** Brings the room up to what the page shows, or says why it cannot and resolves with false. */
+  private async settle(): Promise<boolean> {
+    const [wrong] = this.rows.filter(({ control }) => control.field.text?.enter() === false);
+    if (!wrong) return this.edits.settle();
+    this.reveal(wrong);
+    this.notices.say(`Nothing was saved, because ${wrong.label} needs mending.`);
+    return false;
+  }
+
+  private async saveProfile(): Promise<void> {
+    const info = (await this.settle()) && this.info;
+    if (info) download(`${info.name}.toml`, toToml(info.name, this.edits.valuesOf(info)));
   }
 
   private async saveScene(): Promise<void> {
     const { client } = this;
+    if (!(await this.settle())) return;
     const result = await this.notices.attempt(() =>
       client.getScene({ format: "toml", agents: true }),
     );

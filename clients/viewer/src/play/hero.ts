@@ -1,34 +1,48 @@
 import type { Client, Target } from "hordewire";
+import { claimsOf, readLink } from "../link.js";
 import { along, angleTo, distance, ORIGIN, type Point } from "../map/geometry.js";
 import type { MapView } from "../map/map_view.js";
 import type { Notices } from "../notices.js";
 import { ACCENT } from "../palette.js";
+import type { Pulse } from "../pulse.js";
+import { face, Legs } from "./legs.js";
+import { chooseStart } from "./start.js";
 
 const SPEED = 7;
 const RADIUS = 0.5;
 /** The server may hold it back or put it elsewhere. Further apart than this, the server wins. */
 const LEASH_METERS = 4;
-/** It starts this far from other players, and so clear of the crowds round them. */
-const ELBOW_METERS = 15;
 const REPORT_MS = 30;
 /** It reports for so long after it stops, since any one report may be dropped. Then the server wins. */
 const SETTLE_MS = 1000;
+/** The room removes a guest whose page has been silent for so long, as one that was killed is. */
+const GUEST_TIMEOUT_SECONDS = 10;
+const KEEP_ALIVE_MS = 2000;
+/** In pixels to the metre, at which a player can be told from the crowd round it. */
+const PLAYING_SCALE = 10;
 const SHOT = { everyMs: 120, maxDistance: 45, radius: 0.2, maxHits: 3 };
 
 /** The target that this viewer drives. It moves at once here, and the server is told. */
 export class Hero {
   /** Undefined until the viewer has joined in. */
   target: Target | undefined;
-  /** Where it is walking to. */
-  goal: Point | undefined;
   /** What it is shooting at. */
   aim: Point | undefined;
+  readonly legs: Legs;
+  /** Whether the role and the token let this page drive a target at all. */
+  readonly mayPlay: boolean;
+  /** A backend has no target of its own, and makes one for as long as it plays. */
+  readonly isGuest: boolean;
 
   private readonly id: string;
+  private readonly speed: number;
   private entering = false;
+  /** Rises each time that it leaves, so that an answer which comes later can be seen to be old. */
+  private departures = 0;
   /** A target that has been missing for long after this has been removed. */
   private seenAtSnapshot = 0;
   private reportedAtMs = 0;
+  private keptAliveAtMs = 0;
   private actedAtMs = 0;
   private shotAtMs = 0;
 
@@ -36,61 +50,52 @@ export class Hero {
     private readonly client: Client,
     private readonly map: MapView,
     private readonly notices: Notices,
+    private readonly pulse: Pulse,
   ) {
+    this.isGuest = client.may("setTarget");
+    const { mayMove, maxSpeed = SPEED } = claimsOf(this.isGuest ? {} : readLink());
+    this.mayPlay = client.may("moveTarget") && mayMove;
+    this.speed = Math.min(SPEED, maxSpeed);
     this.id = client.session?.target || `guest-${Math.random().toString(36).slice(2, 6)}`;
-    client.onSnapshot(() => this.reconcile());
+    this.legs = new Legs(map.level, () => client.session?.bounds);
+    client.onSnapshot(() => {
+      this.reconcile();
+      this.keepAlive();
+    });
   }
 
-  /** A player takes hold of its own target, and a backend makes one in the middle of the map. */
+  /** A player takes hold of its own target, and a backend makes one. Then the camera follows it. */
   async enter(): Promise<void> {
-    if (this.target || this.entering) return;
-    const { client, id } = this;
-    const { targets } = client;
-    const own = targets.find((target) => target.id === id);
-    if (!own && !client.may("setTarget")) {
-      this.notices.say(`Your target, ${id}, is not in the room yet.`);
-      return;
+    const isNew = !this.target;
+    if (isNew && !this.entering) {
+      this.entering = true;
+      await this.join();
+      this.entering = false;
     }
-    const isQuiet = (spot: Point) => targets.every((other) => distance(other, spot) > ELBOW_METERS);
-    const { x, y } = own ?? this.map.level.freeGround(this.map.camera, 2 * RADIUS, isQuiet);
-    const command = client.may("setTarget") ? "setTarget" : "moveTarget";
-    this.entering = true;
-    const done = await this.notices.attempt(() => client[command]({ id, position: { x, y } }));
-    this.entering = false;
-    if (!done) return;
-    this.target = own ?? {
-      id,
-      x,
-      y,
-      radius: RADIUS,
-      facingDeg: 0,
-      active: true,
-      userData: 0,
-      jumps: 0,
-    };
-    this.seenAtSnapshot = client.stats.snapshots;
-    this.actedAtMs = performance.now();
+    if (this.target) this.map.camera.follow(this.id, isNew ? PLAYING_SCALE : 0);
   }
 
-  /** Removes a target that the viewer made. */
+  /** Lets go of the target, and removes one that the viewer made. */
   leave(): void {
-    if (this.target && this.client.may("removeTarget")) {
+    if (this.isGuest && (this.target || this.entering)) {
       this.client.removeTarget({ id: this.id }).catch(() => {});
     }
-    this.target = this.goal = this.aim = undefined;
+    ++this.departures;
+    this.letGo();
   }
 
   /** `keys` is the way that the keyboard points, in the room's axes. */
   advance(keys: Point, tick: number, nowMs: number, seconds: number): void {
-    const { target } = this;
-    if (!target || this.client.state !== "connected") return;
+    const { target, legs } = this;
+    if (!target || this.pulse.status !== "live") return;
     const isSteered = keys.x !== 0 || keys.y !== 0;
-    if (isSteered || this.goal || this.aim) this.actedAtMs = nowMs;
-    if (isSteered) this.walk(target, angleTo(ORIGIN, keys), SPEED * seconds);
-    else if (this.goal) this.walkTo(target, this.goal, SPEED * seconds);
+    if (isSteered || legs.hasGoal || this.aim) this.actedAtMs = nowMs;
+    if (isSteered) legs.steer(target, angleTo(ORIGIN, keys), this.speed * seconds);
+    // The server goes straight from one report to the next, so it must hear of every corner.
+    const isAtCorner = legs.hasGoal && legs.walk(target, this.speed * seconds);
     if (this.aim) face(target, angleTo(target, this.aim));
     if (this.aim && nowMs - this.shotAtMs >= SHOT.everyMs) this.shoot(this.aim, tick);
-    if (this.isSettled() || nowMs - this.reportedAtMs < REPORT_MS) return;
+    if (this.isSettled() || (!isAtCorner && nowMs - this.reportedAtMs < REPORT_MS)) return;
     const { id, x, y, facingDeg } = target;
     this.client.reportMove({ id, position: { x, y }, facingDeg });
     this.reportedAtMs = nowMs;
@@ -113,25 +118,44 @@ export class Hero {
     });
   }
 
+  /**
+   * Tells the room that a guest's page is still there, by a move that has no speed and so cannot undo
+   * a push. Call it on a timer too: snapshots may be rare, and a hidden tab's timers are slowed.
+   */
+  keepAlive(): void {
+    const nowMs = performance.now();
+    const quietMs = nowMs - Math.max(this.keptAliveAtMs, this.reportedAtMs);
+    if (!this.isGuest || !this.target || quietMs < KEEP_ALIVE_MS) return;
+    this.keptAliveAtMs = nowMs;
+    this.client.reportMove({ id: this.id, position: this.target, maxSpeed: 0 });
+  }
+
+  private async join(): Promise<void> {
+    const { client, id, map, departures } = this;
+    const own = client.targets.find((target) => target.id === id);
+    if (!own && !this.isGuest) {
+      this.notices.say(`Your target, ${id}, is not in the room yet.`);
+      return;
+    }
+    const { x, y } = own ?? chooseStart(client, map.level, map.camera, RADIUS);
+    const guest = { id, position: { x, y }, idleTimeout: GUEST_TIMEOUT_SECONDS };
+    const make = async () => departures === this.departures && client.setTarget(guest);
+    if (this.isGuest && !(await this.notices.attempt(make))) return;
+    if (departures !== this.departures) return;
+    const rest = { radius: RADIUS, facingDeg: 0, active: true, userData: 0, jumps: 0 };
+    this.target = own ?? { id, x, y, ...rest };
+    this.seenAtSnapshot = client.stats.snapshots;
+    this.actedAtMs = performance.now();
+  }
+
+  private letGo(): void {
+    this.target = this.aim = undefined;
+    this.legs.setGoal(undefined);
+    if (this.isGuest && this.map.camera.follows === this.id) this.map.camera.pan(0, 0);
+  }
+
   private isSettled(): boolean {
     return this.reportedAtMs > this.actedAtMs + SETTLE_MS;
-  }
-
-  private walkTo(target: Target, goal: Point, meters: number): void {
-    const left = distance(target, goal);
-    if (left > 0.01) this.walk(target, angleTo(target, goal), Math.min(meters, left));
-    this.goal = left > meters ? goal : undefined;
-  }
-
-  /** In steps that are too short to pass through a wall. */
-  private walk(target: Target, angle: number, meters: number): void {
-    const steps = Math.ceil(meters / 0.2);
-    for (let step = 0; step < steps; ++step) {
-      const wanted = along(target, angle, meters / steps);
-      Object.assign(target, this.map.level.keepClear(wanted, target.radius + 0.1));
-    }
-    face(target, angle);
-    this.goal = undefined;
   }
 
   private reconcile(): void {
@@ -142,12 +166,10 @@ export class Hero {
       const serverWins = this.isSettled() || distance(known, this.target) > LEASH_METERS;
       const { x, y, facingDeg } = serverWins ? known : this.target;
       Object.assign(this.target, known, { x, y, facingDeg });
+      if (serverWins) this.legs.replan();
     } else if (this.client.stats.snapshots > this.seenAtSnapshot + 15) {
-      this.target = this.goal = this.aim = undefined;
+      this.letGo();
+      this.notices.say("Your player has left the room. Choose Play to join again.");
     }
   }
-}
-
-function face(target: Target, angle: number): void {
-  target.facingDeg = (angle * 180) / Math.PI;
 }

@@ -1,0 +1,157 @@
+// Puts what `explain` says of an agent into words. A note names the parameter that is at work.
+
+import type { v1 } from "hordewire";
+import { words } from "../dom.js";
+import { distance, ORIGIN, type Point } from "../map/geometry.js";
+import { STATES, STEERING_COLORS, WHITE } from "../palette.js";
+
+/** Orbiting takes over from approaching within this distance of the circle. */
+const ORBIT_HANDOVER_METERS = 3;
+/** Routes pay 8 for ground that is jammed, and 1 for open ground. */
+const JAMMED_COST = 6;
+
+export interface Subject {
+  result: v1.ExplainResult;
+  profile: v1.Profile;
+  /** How far it is from its target, if that is known. */
+  range: number | undefined;
+}
+
+export interface Fact {
+  name: string;
+  value: string;
+  note?: string;
+}
+
+export interface Pull {
+  name: string;
+  color: string;
+  vector: Point;
+  strength: number;
+}
+
+const DETOURS: Record<v1.Detour, string> = {
+  none: "",
+  round_crowd: "going round a crowd",
+  making_way: "making way for others",
+  to_clear_shot: "looking for a clear shot",
+};
+
+const TIERS: Record<v1.Tier, string> = {
+  full: "competes for slots",
+  reduced: "may keep a slot",
+  cheap: "too far back for a slot",
+};
+
+/** The server counts all of these under `idle`. */
+const PASTIMES: Partial<Record<v1.AgentState, string>> = {
+  patrolling: "patrol",
+  searching: "search",
+  wandering: "wander",
+};
+
+const CHASING: v1.AgentState[] = ["approaching", "surrounding", "queuing"];
+const strengthOf = (vector = ORIGIN) => distance(ORIGIN, vector);
+
+/** Whether it is on its circle or making for it, and so has no use for a slot. */
+export const orbits = (result: v1.ExplainResult) => strengthOf(result.steering?.orbit) > 0;
+const coasts = ({ state, leaders }: v1.ExplainResult) =>
+  state === "following" && leaders.length === 0;
+
+/** The behaviours that are steering the agent, and then their blend. */
+export function pullsOf(result: v1.ExplainResult): Pull[] {
+  const names: Record<string, string | undefined> = {
+    idle: PASTIMES[result.state],
+    outOfSight: coasts(result) ? "coast" : "follow leaders",
+  };
+  const pull = (key: string, color: string, vector = ORIGIN): Pull => {
+    return { name: names[key] ?? words(key), color, vector, strength: strengthOf(vector) };
+  };
+  const behaviors = Object.entries(STEERING_COLORS)
+    .map(([key, color]) => pull(key, color, result.steering?.[key as keyof v1.Steering]))
+    .filter(({ strength }) => strength >= 0.005);
+  return [...behaviors, pull("blend", WHITE, result.blend)];
+}
+
+/** Only those that bear on what it is doing. */
+export function factsOf(subject: Subject): Fact[] {
+  const { result } = subject;
+  const { avoidedObstacle, groundCost, rightOfWay } = result;
+  const avoiding = { name: "Avoiding", value: avoidedObstacle, note: "by avoid_bounds" };
+  const ground = {
+    name: "Ground",
+    value: groundCost >= JAMMED_COST ? "jammed" : groundCost > 1 ? "crowded" : "open",
+    note: rightOfWay > 0 ? "it has right of way, and pushes through" : "",
+  };
+  return [
+    { name: "Doing", ...doing(subject) },
+    { name: "Target", value: result.target || "none", note: knowledge(subject) },
+    slot(result),
+    route(result),
+    leaders(subject),
+    (groundCost > 1 || rightOfWay > 0) && ground,
+    avoidedObstacle !== "" && avoiding,
+  ].filter((fact) => !!fact);
+}
+
+function doing({ result, profile, range }: Subject): Omit<Fact, "name"> {
+  const { state } = result;
+  const { radius = 0 } = profile.orbit ?? {};
+  if (orbits(result) && CHASING.includes(state)) {
+    const circle = `orbit.radius, ${radius} m`;
+    return range !== undefined && range > radius + ORBIT_HANDOVER_METERS
+      ? { value: "closing in", note: `makes for its circle at ${circle}` }
+      : { value: "orbiting", note: `circles its target at ${circle}` };
+  }
+  if (coasts(result)) {
+    const time = `out_of_sight.memory_time, ${profile.outOfSight?.memoryTime} s`;
+    return { value: "coasting", note: `finds no leader, and slows to a stop over ${time}` };
+  }
+  const memory = `line_of_sight.memory_time, ${profile.lineOfSight?.memoryTime} s`;
+  const notes: Partial<Record<v1.AgentState, string>> = {
+    approaching: "is after its target",
+    following: "is lost, and goes the way that its leaders go",
+    searching: `goes to where it last saw its target, for ${memory}`,
+    idle: result.target ? "stands, since idle.action is stand" : undefined,
+    wandering: `roams at idle.speed, ${profile.idle?.speed} m/s`,
+    unreachable: `has no route that fits its body.radius, ${profile.body?.radius} m`,
+  };
+  if (state === "idle" && result.informed)
+    return { value: state, note: "has approach switched off" };
+  return { value: state, note: notes[state] ?? STATES[state].meaning };
+}
+
+function knowledge({ result, profile: { outOfSight, lineOfSight } }: Subject): string {
+  const notes: Record<v1.Ignorance, string> = {
+    none: "knows where it is",
+    no_target: "has nobody to chase",
+    lost: `lost it: beyond out_of_sight.sight_distance, ${outOfSight?.sightDistance} m`,
+    too_far: `cannot see it: beyond line_of_sight.max_distance, ${lineOfSight?.maxDistance} m`,
+    outside_fov: `cannot see it: outside line_of_sight.fov_deg, ${lineOfSight?.fovDeg}°`,
+    blocked: "cannot see it: something is in the way",
+    not_looked: `has not looked yet: line_of_sight.interval is ${lineOfSight?.interval} s`,
+  };
+  return notes[result.whyNot];
+}
+
+function slot(result: v1.ExplainResult): Fact | undefined {
+  if (!result.slot || orbits(result)) return undefined;
+  const value = result.holdsSlot ? "holds one" : "holds none yet";
+  return { name: "Slot", value, note: TIERS[result.tier] };
+}
+
+function route({ routePoint, detour, state }: v1.ExplainResult): Fact | undefined {
+  if (!routePoint && !CHASING.includes(state)) return undefined;
+  const value = routePoint ? "by the marked point" : "direct";
+  return { name: "Route", value, note: DETOURS[detour] };
+}
+
+function leaders({ result, profile }: Subject): Fact | undefined {
+  if (result.whyNot !== "lost") return undefined;
+  const { followRadius, neighborSamples } = profile.outOfSight ?? {};
+  const note =
+    neighborSamples === 0
+      ? "does not look: out_of_sight.neighbor_samples is 0"
+      : `within out_of_sight.follow_radius, ${followRadius} m`;
+  return { name: "Leaders", value: `${result.leaders.length || "none"}`, note };
+}
