@@ -237,7 +237,7 @@ TEST(Joining, TwentyThousandAgentsAndTwoMegabytesOfObstaclesArriveOnEachTranspor
   for (Link* link : links) {
     EXPECT_TRUE(net.is_exact(*link));
     EXPECT_EQ(link->peer->scene.obstacles.size(), 1000);
-    EXPECT_GT(link->peer->scene.whole().ByteSizeLong(), 2 * kMiB);
+    EXPECT_GT(link->peer->scene.obstacles.begin()->second.ByteSizeLong(), 2 * kMiB / 1000);
   }
   v1::Request huge = *parse_call("status", "");
   huge.mutable_request_id()->resize(kMaxRequestBytes, 'x');
