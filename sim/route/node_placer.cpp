@@ -86,7 +86,7 @@ NodePlacer::NodePlacer(const Level& level, double radius, const Rect& area)
 
 void NodePlacer::find_gates_in_cell(std::span<const Corner> corners) {
   if (corners.size() <= kMostCornersInCell) {
-    for (const Corner& corner : corners) find_gates_at(corner, 1e-6);
+    for (const Corner& corner : corners) find_gates_at(corner, {});
     return;
   }
   cluttered_corners_ += std::ssize(corners);
@@ -95,7 +95,7 @@ void NodePlacer::find_gates_in_cell(std::span<const Corner> corners) {
     const Cell square = cell_at(corner.point * kSquaresAcrossCell);
     if (std::ranges::count(squares_done, square) > 0) continue;
     squares_done.push_back(square);
-    if (!is_buried(corner)) find_gates_at(corner, kCurveLeewayM);
+    if (!is_buried(corner)) find_gates_at(corner, corners);
   }
 }
 
@@ -111,7 +111,16 @@ bool NodePlacer::is_buried(const Corner& corner) const {
   return true;
 }
 
-void NodePlacer::find_gates_at(const Corner& corner, double leeway) {
+std::optional<NodePlacer::Gate> NodePlacer::gate_between(const Corner& corner,
+                                                         const Wall& wall) const {
+  const double gap = wall.distance(corner.point) - corner.radius;
+  if (gap < 2 * (radius_ - kSlackM) || gap > 2 * radius_ + kGateSpareM) return {};
+  const Vec2 across = unit(wall.nearest(corner.point) - corner.point);
+  return Gate{corner.point + across * (corner.radius + gap / 2), left_of(across), gap};
+}
+
+void NodePlacer::find_gates_at(const Corner& corner, std::span<const Corner> others) {
+  constexpr double kTouchM = 1e-6;
   const double widest = 2 * radius_ + kGateSpareM;
   std::vector<const Wall*> near;
   level_.walls().for_each_near(corner.point, corner.radius + widest, [&](const Wall& wall) {
@@ -120,18 +129,26 @@ void NodePlacer::find_gates_at(const Corner& corner, double leeway) {
   std::vector<Gate> found;
   // Most openings are blocked by one of a few walls, so those are tried first.
   std::vector<const Wall*> blockers;
+  const auto is_open = [&](const Gate& gate, double leeway) {
+    const auto blocks = [&](const Wall* wall) {
+      return wall->within(gate.middle, gate.gap / 2 - leeway);
+    };
+    if (std::ranges::any_of(blockers, blocks)) return false;
+    const auto blocker = std::ranges::find_if(near, blocks);
+    if (blocker != near.end()) blockers.push_back(*blocker);
+    return blocker == near.end();
+  };
   for (const Wall* wall : near) {
-    const double gap = wall->distance(corner.point) - corner.radius;
-    if (gap < 2 * (radius_ - kSlackM) || gap > widest) continue;
-    const Vec2 across = unit(wall->nearest(corner.point) - corner.point);
-    const Vec2 middle = corner.point + across * (corner.radius + gap / 2);
-    const auto blocks = [&](const Wall* other) { return other->within(middle, gap / 2 - leeway); };
-    if (std::ranges::any_of(blockers, blocks)) continue;
-    if (const auto blocker = std::ranges::find_if(near, blocks); blocker != near.end()) {
-      blockers.push_back(*blocker);
-    } else {
-      found.push_back({middle, left_of(across), gap});
+    std::optional<Gate> gate = gate_between(corner, *wall);
+    if (!gate || !is_open(*gate, others.empty() ? kTouchM : kCurveLeewayM)) continue;
+    if (!others.empty()) {
+      const auto gap = [&](const Corner& other) {
+        return wall->distance(other.point) - other.radius;
+      };
+      gate = gate_between(std::ranges::min(others, {}, gap), *wall);
+      if (!gate || !level_.passable(gate->middle, gate->middle, gate->gap / 2 - kTouchM)) continue;
     }
+    found.push_back(*gate);
   }
   // The index offers walls in an order that depends on which have come and gone.
   std::ranges::sort(found, {}, [](const Gate& gate) {

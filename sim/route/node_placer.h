@@ -44,8 +44,9 @@ class NodePlacer {
 
   void find_gates_in_cell(std::span<const Corner> corners);
   bool is_buried(const Corner& corner) const;
-  /// `leeway` is how far other walls may reach into a gate's opening.
-  void find_gates_at(const Corner& corner, double leeway);
+  std::optional<Gate> gate_between(const Corner& corner, const Wall& wall) const;
+  /// A gate that is nearly at the corner may also be at one of the `others` that it stands for.
+  void find_gates_at(const Corner& corner, std::span<const Corner> others);
   std::optional<Vec2> roomiest_point(Vec2 centre) const;
   std::optional<Vec2> elbow_in(Vec2 centre) const;
   std::optional<Vec2> align_with_gate(Vec2 centre, std::optional<Vec2> node) const;

@@ -207,8 +207,7 @@ TEST(Searches, ARequestMayDoOnlySoMuchWork) {
   EXPECT_THAT(batch(ray, 641), testing::HasSubstr("64000000"));
   const char* blast = R"({"overlap": {"area": {"circle": {"radius": 3}}, "limit": 1000}})";
   EXPECT_EQ(batch(blast, 100), "");
-  const char* everybody =
-      R"({"nearest": {"position": [0, 0], "count": 100000, "max_distance": 1}})";
+  const char* everybody = R"({"nearest": {"position": [0, 0], "count": 100000}})";
   EXPECT_EQ(batch(everybody, 10), "");
   EXPECT_THAT(batch(everybody, 11), testing::HasSubstr("1000000"));
 }

@@ -65,7 +65,7 @@ test("what protobuf cannot carry is refused with its place", () => {
     [{ spawn: { count: -1 } }, "commands[0].spawn.count"],
     [{ spawn: { count: 1.5 } }, "commands[0].spawn.count"],
     [{ spawn: { positions: [{ x: "east" }] } }, "commands[0].spawn.positions[0].x"],
-    [{ spawn: { positions: [[1, 2]] } }, "commands[0].spawn.positions[0]"],
+    [{ spawn: { positions: [[1]] } }, "commands[0].spawn.positions[0]"],
     [{ spawn: { area: null } }, "commands[0].spawn.area"],
     [{ despawn: { agents: { states: ["asleep"] } } }, "commands[0].despawn.agents.states[0]"],
     [{ pause: {}, resume: {} }, "commands[0].resume"],

@@ -24,8 +24,8 @@ test("a whole link, or a token with what was copied around it, is taken where a 
       ["#room=gone", "spectator", (token: string) => `see it at ${home}#room=test&token=${token}.`],
       ["#token=TOKEN", "designer", (token: string) => `Bearer "${token}"`],
     ] as const) {
-      await page.goto("about:blank");
-      await page.goto(home + start);
+      // The query makes it load afresh, which a change after # alone would not.
+      await page.goto(`${home}?${role}${start}`);
       await page.getByText("This server needs a token").waitFor();
       await page.getByLabel("Token").fill(wrap(server.token(role)));
       await button(page, "Join").click();
