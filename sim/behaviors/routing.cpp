@@ -137,12 +137,29 @@ bool Router::keeps_detour() {
   return true;
 }
 
+/// Whether it is at rest, and nothing that its last plan went by has changed since.
+bool Router::stands_as_planned() const {
+  constexpr double kRestingSpeed = 0.05;
+  const Crowd& crowd = self_.crowd;
+  const Course course = crowd.course_of(self_.index);
+  return (course == Course::kDirect || course == Course::kRouted) &&
+         crowd.stalled[self_.index] > kCalmDelaySeconds + kCalmRampSeconds &&
+         length_sq(get(crowd.moved, self_.index)) < kRestingSpeed * kRestingSpeed &&
+         self_.step.targets.is_still(self_.target_index()) &&
+         !navigation_.routes.walls_changed_lately({self_.position, self_.target().anchor});
+}
+
 bool Router::keeps_plain_course() {
   const Course course = self_.crowd.course_of(self_.index);
   const Vec2 to_target = self_.target().anchor - self_.position;
   if (!self_.target().active || self_.step.is_turn_of(self_.index, Routes::kFullPlanPeriod) ||
       length_sq(to_target) < kFarTargetM * kFarTargetM) {
     return false;
+  }
+  if (stands_as_planned()) {
+    if (course == Course::kRouted)
+      navigation_.demands.push_back({chase_key(), cell_at(self_.position), false});
+    return true;
   }
   if (course == Course::kDirect) {
     // The way was clear at its last full plan, and its place in the band lies only a little aside.

@@ -41,6 +41,7 @@ class Router {
 
  private:
   RouteKey chase_key() const;
+  bool stands_as_planned() const;
   bool keeps_plain_course();
   bool keeps_detour();
   void plan_plain_chase(uint16_t wanted);

@@ -31,6 +31,7 @@ constexpr size_t kMostHeldUp = 32;
 constexpr size_t kMostWithoutLanes = 40;
 /// A ranged agent takes no slot in a narrower gap, where it would block a door or a bridge.
 constexpr double kNarrowestStandInRadii = 10;
+constexpr double kRoundingM = 0.01;
 constexpr size_t kMaxSlots = 2048;
 constexpr double kStandInCostM = 0.8;
 constexpr int kMostSlotsWithStandIns = 32;
@@ -70,10 +71,10 @@ class Contest {
         layout_(layout),
         rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
         centre_(rear_ * band.trail),
+        lure_m_(band.layout_round(target).pitch + kFirstRingLureM),
         seats_(layout.slots.size()) {
     const double inner = band.layout_round(target).inner_edge;
     const double trailing = length(rear_);
-    const double pitch = band.layout_round(target).pitch;
     for (int slot = 0; slot < std::ssize(seats_); ++slot) {
       const SlotLayout::Slot& of = layout.slots[slot];
       const Vec2 at = centre_ + of.direction * (inner + of.depth);
@@ -85,8 +86,7 @@ class Contest {
       seat.rank_in_radii =
           kRingCost * of.ring + kFrontCost * (trailing - dot(of.direction, rear_)) / 2;
       seat.rank_m = (seat.in_the_way ? kGangwayCostM : 0) +
-                    (slot < layout.stand_ins ? kStandInCostM : 0) +
-                    (of.ring > 0 ? pitch + kFirstRingLureM : 0);
+                    (slot < layout.stand_ins ? kStandInCostM : 0) + (of.ring > 0 ? lure_m_ : 0);
     }
   }
 
@@ -123,12 +123,23 @@ class Contest {
     const bool keeps_bank =
         profile.is_ranged() && shoots_across(step_.level, target_.anchor + who.offset, target_);
     int pick = -1;
-    const int first = is_cramped(who) ? 0 : layout_.stand_ins;
-    for (int slot = first; slot < std::ssize(seats_); ++slot) {
+    int ring = -1;
+    double ring_reach = reach;
+    for (int slot = is_cramped(who) ? 0 : layout_.stand_ins; slot < std::ssize(seats_); ++slot) {
       const SlotLayout::Slot& candidate = layout_.slots[slot];
-      if (kRingCost * inner * candidate.ring >= best) break;
-      const bool moves_up = is_in_second_ring && candidate.ring == 0;
-      const double most = std::min(moves_up ? Rect::kInfinity : reach, best - rank(slot, inner));
+      if (std::exchange(ring, candidate.ring) != candidate.ring) {
+        if (kRingCost * inner * ring + (ring > 0 ? lure_m_ : 0) >= best) break;
+        ring_reach = is_in_second_ring && ring == 0 ? Rect::kInfinity : reach;
+        // No slot of a ring is nearer than the ring itself is.
+        const double to_ring = std::abs(range - inner - candidate.depth) - kRoundingM;
+        if (slot >= layout_.stand_ins &&
+            to_ring >=
+                std::min(ring_reach, best - kRingCost * inner * ring - (ring > 0 ? lure_m_ : 0))) {
+          slot = end_of_ring(slot) - 1;
+          continue;
+        }
+      }
+      const double most = std::min(ring_reach, best - rank(slot, inner));
       const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
       if (length_sq(way) >= most * std::abs(most)) continue;
       if (const double claim = claim_on(slot); length_sq(way) >= claim * std::abs(claim)) continue;
@@ -166,6 +177,11 @@ class Contest {
   }
   double travel(const Contender& who, int slot) const {
     return length(point(who, slot) - who.offset);
+  }
+  int end_of_ring(int slot) const {
+    const auto next = std::ranges::upper_bound(layout_.slots, layout_.slots[slot].ring, {},
+                                               &SlotLayout::Slot::ring);
+    return static_cast<int>(next - layout_.slots.begin());
   }
   double rank(int slot, double inner) const {
     return inner * seats_[slot].rank_in_radii + seats_[slot].rank_m;
@@ -251,6 +267,7 @@ class Contest {
   const SlotLayout& layout_;
   Vec2 rear_;
   Vec2 centre_;
+  double lure_m_;
   std::vector<Seat> seats_;
 };
 

@@ -13,9 +13,9 @@ constexpr int64_t kPagePassWork = 150;
 bool CrowdFields::drains_near(Cell cell) const {
   constexpr int32_t kNearCells = 20;
   if (lanes.pages.empty()) return false;
-  for (auto at = doorways.lower_bound(cell + Cell{-kNearCells, 0});
-       at != doorways.end() && at->first.x <= cell.x + kNearCells; ++at) {
-    if (at->second == 0 && std::abs(at->first.y - cell.y) <= kNearCells) return true;
+  for (auto at = std::ranges::lower_bound(draining, cell + Cell{-kNearCells, 0});
+       at != draining.end() && at->x <= cell.x + kNearCells; ++at) {
+    if (std::abs(at->y - cell.y) <= kNearCells) return true;
   }
   return false;
 }
@@ -73,6 +73,10 @@ void JamSurvey::finish(CrowdFields& fields) {
       [&](Cell at, const auto&) { return !std::ranges::binary_search(pages, at); });
   fields.lanes = {};
   fields.doorways = lanes_.doorways();
+  fields.draining.clear();
+  for (const auto& [cell, age] : fields.doorways) {
+    if (age == 0) fields.draining.push_back(cell);
+  }
   fields.held_back = lanes_.held_back();
   for (size_t page = 0; page < pages.size(); ++page) {
     fields.detours.pages.obtain(pages[page]) = grid_.field_page(PricedGrid::Layer::kDetours, page);

@@ -15,6 +15,8 @@ struct CrowdFields {
   /// The way out through a crowd that plugs a door. Only the cells of lanes are reached.
   PricedField lanes;
   LaneFinder::Doorways doorways;
+  /// Those of them that the last survey found plugged, in order.
+  std::vector<Cell> draining;
   uint32_t held_back = 0;
   /// The version of the walls that they were made for, and the step since which it has been known.
   uint64_t walls_version = 0;
@@ -31,8 +33,8 @@ struct CrowdFields {
   bool drains_near(Cell cell) const;
 
   static void transfer(auto& self, auto& archive) {
-    archive(self.detours, self.lanes, self.doorways, self.held_back, self.walls_version,
-            self.walls_known_at);
+    archive(self.detours, self.lanes, self.doorways, self.draining, self.held_back,
+            self.walls_version, self.walls_known_at);
   }
 };
 
