@@ -7,7 +7,7 @@ namespace hordewire {
 void TargetTable::fill(const Targets& targets) {
   size = targets.span();
   const auto resize = [&](auto&... lists) { (lists.resize(size + Words::kBackPadding), ...); };
-  resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, flow_x, flow_y, still);
+  resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, flow_x, flow_y, flow_size, still);
   for (const uint16_t index : targets.active()) {
     const Target& target = targets[index];
     x[index] = to_units(target.anchor.x);
@@ -32,6 +32,7 @@ void TargetTable::set_flow(const std::vector<std::vector<FlowSum>>& sums, const 
     const float scale = FlowSum::kScale * static_cast<float>(std::max<int64_t>(all.count, 1));
     flow_x[index] = static_cast<float>(all.x) / scale;
     flow_y[index] = static_cast<float>(all.y) / scale;
+    flow_size[index] = std::sqrt(flow_x[index] * flow_x[index] + flow_y[index] * flow_y[index]);
   }
 }
 

@@ -24,7 +24,7 @@ struct TargetTable {
   void set_flow(const std::vector<std::vector<FlowSum>>& sums, const Targets& targets);
   static void transfer(auto& self, auto& archive) {
     archive(self.size, self.x, self.y, self.velocity_x, self.velocity_y, self.radius, self.trail_x,
-            self.trail_y, self.flow_x, self.flow_y, self.still);
+            self.trail_y, self.flow_x, self.flow_y, self.flow_size, self.still);
   }
 
   size_t size = 0;
@@ -33,7 +33,7 @@ struct TargetTable {
   /// The way to the band's centre, for each metre of trail.
   std::vector<float> trail_x, trail_y;
   /// The mean heading of its chasers, which vanishes once they stand all round it.
-  std::vector<float> flow_x, flow_y;
+  std::vector<float> flow_x, flow_y, flow_size;
   /// 1 for a target that is standing still, and otherwise 0.
   std::vector<float> still;
 };

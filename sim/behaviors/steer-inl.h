@@ -124,6 +124,12 @@ HWY_INLINE void apply_passage(const Block& self, Vec wish) {
         only(~given_up, pick(has<passage::kShoulders>(word, true), slow, wish)));
 }
 
+/// For most agents that is the way into the band, which spares a root and a division.
+HWY_INLINE Vec towards_focus(const Block& self, const Blend& blend) {
+  const Mask elsewhere = blend.predicts | self.has_flag(self.profiles.trail);
+  return any(elsewhere) ? pick(elsewhere, unit(blend.to_focus), -blend.out) : -blend.out;
+}
+
 HWY_INLINE void steer_block(const Block& self, FlowAdder& flow) {
   Crowd& crowd = self.step.crowd;
   Scratch& scratch = self.step.scratch;
@@ -140,7 +146,7 @@ HWY_INLINE void steer_block(const Block& self, FlowAdder& flow) {
   store(scratch.heft, self.at, self.profile[self.profiles.heft]);
   if (crowd.passage.allocated()) apply_passage(self, blend.wish);
   flow.add(self.target, blend.in_band_course & self.live, heading);
-  turn(self, pick(blend.watches, unit(blend.to_focus), heading));
+  turn(self, pick(blend.watches, towards_focus(self, blend), heading));
 }
 
 void steer(const Step& step, Range range, FlowSum* sums) {

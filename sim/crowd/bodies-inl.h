@@ -95,7 +95,8 @@ HWY_INLINE void meet(const Block& block, const Walker& self, Bearing bearing, Su
 
   // Right of way goes to whichever is in front along the pair's mean heading. That needs no
   // target, yet of two that head for one point it picks the nearer, so a siege has no cycles.
-  const Mask counts = (share > kIgnoredShare) & (dot(its_heading, its_heading) > 0.F);
+  const Mask is_idle = hn::Eq(hn::Or(its_heading.x, its_heading.y), splat(0.F));
+  const Mask counts = unless(share > kIgnoredShare, is_idle);
   const Mask yields = same_way & (dot(n, its_heading) + ahead > 0.F);
   const Float allowed = max(dot(peek(block.step.crowd.moved, other), n), 0.F) +
                         (gap - kQueueGapM) * (1 / kHeadwaySeconds);
@@ -132,12 +133,15 @@ HWY_INLINE Vec choose_velocity(const Walker& self, const Sums& sums, Vec wish, F
   const Vec b =
       self.course + sums.pull + left_of(self.heading) * (sums.dodge * kDodge * wish_speed);
   const Vec adjugate_b{sums.yy * b.x - sums.xy * b.y, sums.xx * b.y - sums.xy * b.x};
-  const Vec solved = adjugate_b * (1.F / (sums.xx * sums.yy - sums.xy * sums.xy));
-  const Float creep =
-      only(sums.free_speed > kCreepSpeed, min(sums.free_speed / max(wish_speed, 1e-6F), 1.F));
+  Vec solved = adjugate_b * (1.F / (sums.xx * sums.yy - sums.xy * sums.xy));
   // The solution slides round a leader. Where a wall forbids that, it would sink into the leader.
   const Float fastest = max((sums.free_speed + kSunkSpeed) * kSinkingSpeedGain, 0.F);
-  const Float too_fast = max(dot(solved, self.heading) - fastest, 0.F);
-  return clamp_length(solved - self.heading * too_fast, max_speed) * (1.F - calm) +
-         wish * (creep * calm);
+  const Float too_fast = dot(solved, self.heading) - fastest;
+  if (HWY_UNLIKELY(any(too_fast > 0.F)))
+    solved = solved - only(too_fast > 0.F, self.heading * too_fast);
+  const Vec steered = clamp_length(solved, max_speed);
+  if (!any(calm > 0.F)) return steered;
+  const Float creep =
+      only(sums.free_speed > kCreepSpeed, min(sums.free_speed / max(wish_speed, 1e-6F), 1.F));
+  return steered * (1.F - calm) + wish * (creep * calm);
 }

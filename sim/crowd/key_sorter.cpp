@@ -18,11 +18,11 @@ constexpr size_t kPartitionRange = 16'384;
 
 constexpr uint64_t item_of(uint32_t key, size_t index) { return uint64_t{key} << 32 | index; }
 
-/// Sorts by the low `bits` of the key, least significant digit first, in `kPasses` passes. `items`
-/// and `spare` are both spoiled.
-template <int kPasses>
-void sort_digits(std::span<uint64_t> items, uint64_t* spare, int bits, uint32_t* keys,
-                 uint32_t* order) {
+/// Sorts by the low `bits` of the key, least significant digit first, in `kPasses` passes. The
+/// first reads `source(i)`, and they write to `one` and `other` in turn, but for the last.
+template <int kPasses, class Source>
+void sort_digits(size_t count, Source source, uint64_t* one, uint64_t* other, int bits,
+                 uint32_t* keys, uint32_t* order) {
   const int digit_bits = (bits + kPasses - 1) / kPasses;
   const size_t digits = size_t{1} << digit_bits;
   const auto digit = [=](uint64_t item, int pass) {
@@ -30,33 +30,46 @@ void sort_digits(std::span<uint64_t> items, uint64_t* spare, int bits, uint32_t*
   };
   std::array<std::array<uint32_t, 1 << kMaxDigitBits>, kPasses> next;
   for (auto& counts : next) std::fill_n(counts.begin(), digits, 0);
-  for (const uint64_t item : items) {
+  for (size_t i = 0; i < count; ++i) {
+    const uint64_t item = source(i);
 #pragma GCC unroll 3
     for (int pass = 0; pass < kPasses; ++pass) ++next[pass][digit(item, pass)];
+    if (kPasses == 1) one[i] = item;  // The source may be `keys` itself.
   }
   for (auto& counts : next) std::exclusive_scan(&counts[0], &counts[0] + digits, &counts[0], 0U);
-  for (int pass = 0; pass + 1 < kPasses; ++pass) {
-    for (const uint64_t item : items) spare[next[pass][digit(item, pass)]++] = item;
-    items = {std::exchange(spare, items.data()), items.size()};
+  for (size_t i = 0; i < count && kPasses > 1; ++i) {
+    const uint64_t item = source(i);
+    one[next[0][digit(item, 0)]++] = item;
   }
-  for (const uint64_t item : items) {
+  for (int pass = 1; pass + 1 < kPasses; ++pass, std::swap(one, other)) {
+    for (const uint64_t item : std::span(one, count)) other[next[pass][digit(item, pass)]++] = item;
+  }
+  for (const uint64_t item : std::span(one, count)) {
     const uint32_t to = next[kPasses - 1][digit(item, kPasses - 1)]++;
     keys[to] = static_cast<uint32_t>(item >> 32);
     order[to] = static_cast<uint32_t>(item);
   }
 }
 
-void sort_piece(std::span<uint64_t> items, std::vector<uint64_t>& spare, int bits, uint32_t* keys,
-                uint32_t* order) {
-  if (items.size() < 64) {  // Counting would take longer than the items do.
+/// `items` and `spare` are both spoiled, and `source` may read the first.
+void sort_piece(auto source, std::span<uint64_t> items, std::vector<uint64_t>& spare, int bits,
+                uint32_t* keys, uint32_t* order) {
+  const size_t count = items.size();
+  if (count < 64) {  // Counting would take longer than the items do.
+    for (size_t i = 0; i < count; ++i) items[i] = source(i);
     std::ranges::sort(items);
-    bits = 0;
+    for (size_t i = 0; i < count; ++i) {
+      keys[i] = static_cast<uint32_t>(items[i] >> 32);
+      order[i] = static_cast<uint32_t>(items[i]);
+    }
+    return;
   }
-  if (spare.size() < items.size()) spare.resize(items.size());
-  const auto sort = bits <= kMaxDigitBits       ? sort_digits<1>
-                    : bits <= 2 * kMaxDigitBits ? sort_digits<2>
-                                                : sort_digits<3>;
-  sort(items, spare.data(), bits, keys, order);
+  if (spare.size() < count) spare.resize(count);
+  using Source = decltype(source);
+  const auto sort = bits <= kMaxDigitBits       ? sort_digits<1, Source>
+                    : bits <= 2 * kMaxDigitBits ? sort_digits<2, Source>
+                                                : sort_digits<3, Source>;
+  sort(count, source, spare.data(), items.data(), bits, keys, order);
 }
 
 }  // namespace
@@ -102,8 +115,8 @@ void KeySorter::sort(std::span<uint32_t> keys, int bits, uint32_t* order, Worker
   items_.resize(keys.size());
   spare_.resize(workers.threads());
   if (keys.size() <= kPartitionAbove) {
-    for (size_t i = 0; i < keys.size(); ++i) items_[i] = item_of(keys[i], i);
-    return sort_piece(items_, spare_[0], bits, keys.data(), order);
+    const auto from_keys = [all = keys.data()](size_t i) { return item_of(all[i], i); };
+    return sort_piece(from_keys, items_, spare_[0], bits, keys.data(), order);
   }
   const int top_bits = std::min(bits, static_cast<int>(std::bit_width(keys.size() / kPieceSize)));
   const std::vector<uint32_t> starts = partition(keys, bits - top_bits, top_bits, workers);
@@ -112,8 +125,9 @@ void KeySorter::sort(std::span<uint32_t> keys, int bits, uint32_t* order, Worker
     const size_t count = starts[piece.end] - first;
     prefetch<uint32_t>(keys.subspan(first, count));
     prefetch<uint32_t>({order + first, count});
-    sort_piece(std::span(items_).subspan(first, count), spare_[piece.worker], bits - top_bits,
-               keys.data() + first, order + first);
+    const auto from_items = [all = items_.data() + first](size_t i) { return all[i]; };
+    sort_piece(from_items, std::span(items_).subspan(first, count), spare_[piece.worker],
+               bits - top_bits, keys.data() + first, order + first);
   };
   workers.for_ranges(starts.size() - 1, sort_one, 1);
 }

@@ -103,7 +103,11 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Float blocked = sat(1.F - sums.free_speed / max(wish_speed, 0.01F));
   store(crowd.sidestep, self.at,
         next_sidestep(self, walker.heading, sidestep, sums.room_left, blocked));
-  const Vec push = clamp_length(untangle(self, sums.push) * kRelax, splat(kMaxPushSpeed * dt));
+  Vec push = untangle(self, sums.push) * kRelax;
+  const float most_push = kMaxPushSpeed * dt;
+  // Few pushes come near the limit, and the root and the division would hold up every block.
+  if (HWY_UNLIKELY(any(dot(push, push) > 0.9F * most_push * most_push)))
+    push = clamp_length(push, splat(most_push));
   const Vec shift = (velocity + take_knockback(self)) * dt + push;
   advance(self, shift);
   return only(self.live, dot(shift, shift));

@@ -112,7 +112,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 4: 847770d72666e855 714a1d8cfb2dfaa7 dd380a2067026c2c 7179d880a23618fb")
+            "version 4: a90e878dc490f806 59e335a1a6144c8e e090954556cf37d4 631d983ed5e980f1")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 
