@@ -103,7 +103,8 @@ Result<LoadedScene> build(v1::Scene& scene, ImportedLevel level, const std::file
 /// Brings in the files that a scene at `path` refers to.
 Result<LoadedScene> resolve(v1::Scene& scene, const TomlDocument* source,
                             const std::filesystem::path& path, Hardware hardware,
-                            const SceneReader& read, const Locate& locate, const SceneCheck& check = {}) {
+                            const SceneReader& read, const Locate& locate,
+                            const SceneCheck& check = {}) {
   if (!scene.scene().empty()) return locate(invalid("scene", "is only for create_room"));
   // One that is too long is left for validation to refuse.
   if (!scene.profiles_from().empty() && scene.profiles_from().size() <= kMaxTextBytes) {
@@ -181,7 +182,8 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
   if (fault) return *fault;
   const Locate as_it_is = [](const Fault& found) { return found; };
   const std::filesystem::path path = scene.scene();
-  if (path.empty()) return resolve(scene, nullptr, path, hardware, read_scene_file, as_it_is, check);
+  if (path.empty())
+    return resolve(scene, nullptr, path, hardware, read_scene_file, as_it_is, check);
 
   v1::Scene base;
   std::optional<TomlDocument> source;
@@ -195,7 +197,8 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
     source = *document;
   }
   add_to_scene(base, std::move(scene));
-  return resolve(base, source ? &*source : nullptr, path, hardware, read_scene_file, as_it_is, check);
+  return resolve(base, source ? &*source : nullptr, path, hardware, read_scene_file, as_it_is,
+                 check);
 }
 
 Result<LoadedScene> load_scene(const std::filesystem::path& path, Hardware hardware) {
