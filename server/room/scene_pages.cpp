@@ -24,7 +24,7 @@ SceneNews SceneEncoder::encode(const v1::SceneUpdate& update) {
   SceneNews news{frame_server_message(
       as_field(v1::ServerMessage::kSceneUpdateFieldNumber, update.SerializeAsString()))};
   std::set<std::string> changed;
-  const auto touch = [&](const std::string& key) -> const std::string& {
+  const auto touch = [&](std::string key) {
     changed.insert(*std::prev(page_starts_.upper_bound(key)));
     return key;
   };

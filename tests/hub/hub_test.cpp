@@ -470,7 +470,7 @@ TEST(Limits, AGuestPaysForTheEventsThatItGoesThrough) {
   while (served < 99 && net.http("GET /v1/rooms/test/events", "", as(player())).status == 200)
     ++served;
   // Two seconds' worth, at eight ids for an event.
-  EXPECT_NEAR(served, 2 * kGuestEventsPerSecond / 12'500, 2);
+  EXPECT_NEAR(served, 2.0 * kGuestEventsPerSecond / 12'500, 2);
 }
 
 TEST(Limits, AGuestHasSoManyConnections) {
