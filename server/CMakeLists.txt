@@ -35,11 +35,12 @@ hordewire_library(hordewire_store
 hordewire_library(hordewire_service
   SOURCES
     access/grant.cpp access/token.cpp
-    room/event_batch.cpp room/inbox.cpp room/recorder.cpp room/replay.cpp room/reply_memory.cpp
+    room/event_batch.cpp room/growth.cpp room/inbox.cpp room/memory_budget.cpp
+    room/recorder.cpp room/replay.cpp room/reply_memory.cpp
     room/room.cpp room/room_state.cpp room/room_thread.cpp room/scene_pages.cpp room/snapshot.cpp
     stream/budget.cpp stream/chunk.cpp stream/chunk_table.cpp stream/feed.cpp stream/frame_packer.cpp
     stream/holdings.cpp stream/outlook.cpp stream/viewer.cpp
-    hub/channel.cpp hub/event_log.cpp hub/event_page.cpp hub/growth.cpp hub/hub.cpp hub/rooms.cpp
+    hub/channel.cpp hub/event_log.cpp hub/event_page.cpp hub/hub.cpp hub/rooms.cpp
     hub/server_commands.cpp hub/storage.cpp
     session/greeting.cpp session/session.cpp session/streaming.cpp session/udp_path.cpp
     http/chunked_body.cpp
@@ -50,7 +51,8 @@ hordewire_library(hordewire_service
 
 hordewire_library(hordewire_net
   SOURCES
-    net/agones.cpp net/connection.cpp net/connections.cpp net/http_talk.cpp net/machine.cpp
+    net/agones.cpp net/connection.cpp net/connections.cpp net/fair_pool.cpp
+    net/http_talk.cpp net/machine.cpp
     net/server.cpp net/session_talk.cpp net/stream.cpp net/udp_socket.cpp net/websocket_talk.cpp
   PUBLIC hordewire_service
   PRIVATE Boost::headers OpenSSL::SSL)

@@ -14,6 +14,8 @@ constexpr size_t kMostSizesReviewed = 8;
 /// Any level has a few nooks between the grid's points, which agents walk straight out of.
 constexpr size_t kLeastMissedCells = 4;
 constexpr double kLeastMissedShare = 0.005;
+constexpr double kNarrowestInACrowdM = 0.35;
+constexpr int64_t kLeastCrowd = 100;
 
 /// The first profile of each body size that routes. If the scene has agents, only theirs count.
 std::map<uint16_t, size_t> profiles_by_size(const World& world) {
@@ -47,6 +49,14 @@ std::vector<Fault> review_routing(const World& world, const Catalog& catalog) {
                       "lie closer together; scale the level and the bodies up, as with "
                       "level.meters_per_tile",
                       audit->missed, audit->missed_passage.x, audit->missed_passage.y)));
+    } else if (width < kNarrowestInACrowdM && world.profiles.population(index) >= kLeastCrowd) {
+      warnings.push_back(invalid(
+          field + ".body.radius",
+          fmt::format(
+              "makes a body {:.3g} m wide, and a crowd of those under {} m may set behind a "
+              "corner or a door: jams are measured by the square metre; scale the level and "
+              "the bodies up, as with level.meters_per_tile",
+              width, kNarrowestInACrowdM)));
     } else if (2 * audit->largest_island < *open) {
       warnings.push_back(invalid(
           field + ".body.radius",

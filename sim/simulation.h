@@ -52,6 +52,10 @@ class Simulation {
   void skip_events_to(uint64_t seq) { catalog_.event_seq = std::max(catalog_.event_seq, seq); }
   void on_phase_end(std::function<void(Phase)> call) { world_.on_phase_end = std::move(call); }
 
+  /// The commands of the script that are still to come, of which the next is last.
+  size_t script_size() const { return script_.size(); }
+  const v1::Command& scripted(size_t index) const { return script_[index].command; }
+
   const World& world() const { return world_; }
   const Catalog& catalog() const { return catalog_; }
   Changes take_changes() { return std::exchange(catalog_.changes, {}); }

@@ -1,6 +1,7 @@
 // Prints docs/reference.md, from the options in the .proto files.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <deque>

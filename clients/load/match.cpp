@@ -1,6 +1,7 @@
 #include "clients/load/match.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "clients/cpp/pictures.h"
 #include "clients/load/audit.h"

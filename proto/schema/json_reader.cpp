@@ -87,7 +87,9 @@ MaybeFault read_value(const Json& json, Message& message, const Field& field, bo
       return store(as(false, json.is_boolean(), "true or false"), &Reflection::SetBool,
                    &Reflection::AddBool);
     case Field::CPPTYPE_STRING:
-      return store(as(std::string(), json.is_string(), "text in quotes"), &Reflection::SetString,
+      return store(as(std::string(), json.is_string(), "text in quotes"),
+                   static_cast<void (Reflection::*)(Message*, const Field*, std::string) const>(
+                       &Reflection::SetString),
                    &Reflection::AddString);
     case Field::CPPTYPE_UINT32:
       return store(read_integer<uint32_t>(json), &Reflection::SetUInt32, &Reflection::AddUInt32);

@@ -38,10 +38,10 @@ MaybeFault settle_selector(const Json& json, bool in_scene, v1::Selector& select
       selector.Clear();
       return {};
     }
-    if (value.is_null() || value == "") blank = key;
+    if (value.is_null() || (value == "" && !in_scene)) blank = key;
   }
   if (!lacks_all(selector)) return {};
-  if (!blank.empty() && !in_scene) {
+  if (!blank.empty()) {
     return invalid(blank,
                    "is null or empty, which could mean nobody or anybody; leave it out, or set all "
                    "to select by the other fields");

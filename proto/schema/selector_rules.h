@@ -8,7 +8,7 @@
 namespace hordewire {
 
 /// Settles what a selector's blank fields mean, once `selector` has been read from `json`. Saved
-/// scenes spell out every blank field, so `in_scene` takes those as left out.
+/// scenes spell out an empty `target`, so `in_scene` takes that as left out.
 MaybeFault settle_selector(const Json& json, bool in_scene, v1::Selector& selector);
 
 /// Refuses an edit whose selector has conditions, but neither ids nor `all`. It is for requests as

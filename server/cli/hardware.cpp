@@ -1,6 +1,7 @@
 #include "server/cli/hardware.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "proto/base/text.h"
 #include "server/net/machine.h"

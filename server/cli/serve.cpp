@@ -103,6 +103,7 @@ MaybeFault serve(const ServeFlags& flags) {
   const std::function<uint64_t()> dropped_log_lines = never_wait_for_the_log();
   const Result<Settings> settings = settings_from(flags);
   if (!settings) return settings.fault();
+  keep_little_spare_memory(settings->max_memory_bytes);
   Result<Supervision> supervision = supervision_from(flags);
   if (!supervision) return supervision.fault();
   supervision->dropped_log_lines = dropped_log_lines;

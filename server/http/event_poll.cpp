@@ -99,7 +99,8 @@ void EventPoll::encode(EventPage page, bool is_last) {
   const bool light = page.is_light(EventFormat::kJson);
   is_encoding_ = true;
   hub_.host().offload(
-      light, [moved = std::move(page)]() -> Result<EventPage::Text> { return moved.text(); },
+      channel_->info().name, light,
+      [moved = std::move(page)]() -> Result<EventPage::Text> { return moved.text(); },
       [weak = weak_from_this(), light, is_last](Result<EventPage::Text> text) {
         const std::shared_ptr<EventPoll> self = weak.lock();
         if (!self || !self->respond_) return;

@@ -17,7 +17,7 @@ using Kind = HttpRoute::Kind;
 /// At most what a JSON text takes as a tree, together with the messages that are made from it.
 size_t parsed_bytes_of(std::string_view text) {
   constexpr size_t kBytesForAValue = 160;
-  if (text.size() <= kLightBytes) return 0;
+  if (text.size() <= kUnchargedBytes) return 0;
   const auto starts_a_value = [](char letter) {
     return letter == ',' || letter == '[' || letter == '{';
   };
@@ -203,7 +203,7 @@ void Exchange::call(std::string body) {
         light, [command = self->route_.command, reply] { return response_to(command, reply); });
   };
   hub_.host().offload(
-      bytes <= kLightBytes,
+      route_.room, bytes <= kLightBytes,
       [route = route_, text = std::move(body), key = head_.header("idempotency-key"),
        memory = hub_.memory()] { return read_call(route, text, key, memory); },
       [&hub = hub_, grant = *grant_, room = route_.room, bytes,
@@ -241,7 +241,7 @@ void Exchange::check_token() {
 
 void Exchange::finish_with(bool light, std::function<Result<HttpResponse>()> build) {
   hub_.host().offload(
-      light, std::move(build), [weak = weak_from_this()](Result<HttpResponse> built) {
+      route_.room, light, std::move(build), [weak = weak_from_this()](Result<HttpResponse> built) {
         if (const std::shared_ptr<Exchange> self = weak.lock())
           self->finish(built ? std::move(*built) : HttpResponse::error(built.fault()));
       });

@@ -61,7 +61,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   std::shared_ptr<EventPoll> poll_;
   /// For the body, while it arrives.
   MemoryBudget::Hold body_hold_;
-  size_t body_bytes_held_ = kLightBytes;
+  size_t body_bytes_held_ = kUnchargedBytes;
 };
 
 }  // namespace hordewire

@@ -30,6 +30,10 @@ class Host {
 
   /// Queues a task, from any thread.
   virtual void run(Lane lane, std::function<void()> task) = 0;
+  /// For a chore or the making of a room. It waits only for the tasks of that room.
+  virtual void run_for(const std::string& /*room*/, Lane lane, std::function<void()> task) {
+    run(lane, std::move(task));
+  }
   /// From any thread.
   virtual std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) = 0;
   /// Hands sessions the datagrams that are waiting, in the middle of a long task on their thread.
@@ -47,12 +51,12 @@ class Host {
 
   /// Runs `work` as a chore, or at once if it is `light`, and then `then` with its result on the
   /// sessions' thread. The result must be able to hold a fault, which is what an exception becomes.
-  void offload(bool light, auto work, auto then) {
+  void offload(const std::string& room, bool light, auto work, auto then) {
     if (light) return then(work());
-    offload_to(Lane::kChores, std::move(work), std::move(then));
+    offload_to(room, Lane::kChores, std::move(work), std::move(then));
   }
-  void offload_to(Lane lane, auto work, auto then) {
-    run(lane, [this, work = std::move(work), then = std::move(then)]() mutable {
+  void offload_to(const std::string& room, Lane lane, auto work, auto then) {
+    auto task = [this, work = std::move(work), then = std::move(then)]() mutable {
       using Outcome = decltype(work());
       std::shared_ptr<Outcome> result;
       try {
@@ -62,7 +66,8 @@ class Host {
       }
       run(Lane::kSessions,
           [result, then = std::move(then)]() mutable { then(std::move(*result)); });
-    });
+    };
+    lane == Lane::kClosing ? run(lane, std::move(task)) : run_for(room, lane, std::move(task));
   }
   /// Frees something large where that holds nobody up.
   void discard(auto bulk) {
@@ -72,5 +77,8 @@ class Host {
 
 /// A request or a reply of up to this size converts in less time than it takes to hand it over.
 inline constexpr size_t kLightBytes = 8 * kKiB;
+
+/// One of up to this size is read even by a full server, so that agents can always be removed.
+inline constexpr size_t kUnchargedBytes = 64 * kKiB;
 
 }  // namespace hordewire

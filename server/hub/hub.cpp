@@ -6,7 +6,7 @@
 #include "proto/schema/selector_rules.h"
 #include "proto/schema/toml_writer.h"
 #include "server/access/token.h"
-#include "server/hub/growth.h"
+#include "server/room/growth.h"
 
 namespace hordewire {
 namespace {
@@ -94,11 +94,12 @@ MaybeFault Hub::unreadiness() const {
 
 void Hub::submit(const Grant& grant, std::string_view room, v1::Request request, size_t bytes,
                  ReplyHandler done, bool awaited) {
-  const ReplyHandler finish = [this, handler = std::move(done)](const SharedReply& reply) {
+  const ReplyHandler finish = [this, name = std::string(room),
+                               handler = std::move(done)](const SharedReply& reply) {
     ++counters.replies[reply->error().code()];
     if (std::ranges::none_of(reply->results(), awaits_toml)) return handler(reply);
     host_.offload(
-        false, [reply]() -> Result<SharedReply> { return with_toml(reply); },
+        name, false, [reply]() -> Result<SharedReply> { return with_toml(reply); },
         [handler](const Result<SharedReply>& written) {
           handler(written ? *written : SharedReply(error_reply(written.fault())));
         });
@@ -144,8 +145,9 @@ void Hub::serve_itself(Submission submission, size_t bytes, const ReplyHandler& 
       commands_.serve(moved, done);
     });
   }
+  const std::string name = submission.request.commands(0).create_room().room();
   host_.offload_to(
-      Lane::kMaking,
+      name, Lane::kMaking,
       [moved = std::move(submission)]() mutable -> Result<Submission> {
         if (!moved.request.request_id().empty()) moved.digest = ReplyMemory::digest_of(moved);
         return std::move(moved);

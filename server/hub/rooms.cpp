@@ -5,7 +5,7 @@
 #include "proto/base/text.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/seal.h"
-#include "server/hub/growth.h"
+#include "server/room/growth.h"
 
 namespace hordewire {
 namespace {
@@ -127,6 +127,9 @@ Result<std::pair<Rooms::Started, v1::Reply>> Rooms::make(Submission asked) const
       load_sent_scene(std::move(*asked.request.mutable_commands(0)->mutable_create_room()),
                       settings_.scene_dir, settings_.hardware, afford);
   if (!loaded) return loaded.fault();
+  growth.reset();  // Only now is it known what its routes may take.
+  const Result<MemoryBudget::Hold> whole = memory_.reserve(Footprint(*loaded->simulation).bytes());
+  if (!whole) return whole.fault();
   const std::string name = loaded->room;
   const std::vector<std::string> warnings = loaded->warnings;
   std::unique_ptr<RoomState> state = state_of(std::move(*loaded));
@@ -148,7 +151,7 @@ void Rooms::create(Submission& submission, const ReplyHandler& done) {
   if (const MaybeFault fault = check_vacancy(name)) return refuse(*fault);
   in_transit_[name].making_since = host_.now();
   host_.offload_to(
-      Lane::kMaking,
+      name, Lane::kMaking,
       [this, asked = std::move(submission)]() mutable { return make(std::move(asked)); },
       [this, name, done, refuse](auto made) {
         in_transit_.erase(name);
@@ -191,7 +194,8 @@ void Rooms::remove(const std::string& name, const stored::Answer& answer,
     next(fault ? for_a_client(*fault) : fault);
   };
   if (!storage_) return finish({});
-  host_.offload_to(Lane::kClosing, [=, this] { return storage_->remove(name, answer); }, finish);
+  host_.offload_to(
+      name, Lane::kClosing, [=, this] { return storage_->remove(name, answer); }, finish);
 }
 
 void Rooms::close(const std::string& name, const std::string& why, const stored::Answer& answer,

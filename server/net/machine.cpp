@@ -1,5 +1,6 @@
 #include "server/net/machine.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -92,6 +93,23 @@ size_t resident_memory_bytes() {
   size_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * static_cast<size_t>(sysconf(_SC_PAGESIZE));
+}
+
+void keep_little_spare_memory([[maybe_unused]] size_t limit) {
+#ifdef M_TRIM_THRESHOLD
+  // Left alone, glibc comes to keep up to 64 MiB for each thread, which trimming does not reach.
+  if (limit / 128 >= 64 * kMiB) return;
+  // NOLINTBEGIN(concurrency-mt-unsafe): there is no other thread yet.
+  mallopt(M_TRIM_THRESHOLD, static_cast<int>(limit / 128));
+  mallopt(M_MMAP_THRESHOLD, static_cast<int>(limit / 256));
+  // NOLINTEND(concurrency-mt-unsafe)
+#endif
+}
+
+void return_free_memory() {
+#ifdef M_TRIM_THRESHOLD
+  malloc_trim(0);
+#endif
 }
 
 size_t usable_descriptors() {

@@ -19,6 +19,7 @@ namespace {
 constexpr auto kClockPeriod = std::chrono::milliseconds(100);
 /// A signal that comes sooner after the first is a copy, as when a shell passes Ctrl-C on.
 constexpr auto kImpatience = std::chrono::seconds(1);
+constexpr auto kTrimPeriod = std::chrono::seconds(1);
 constexpr auto kGoodbyeTime = std::chrono::milliseconds(500);
 constexpr auto kAgonesGoodbyeTime = std::chrono::seconds(3);
 /// Beside those of the connections that it serves.
@@ -209,12 +210,21 @@ class AsioServer final : public Server {
     }
   }
 
+  /// Or memory that has been freed would count against the limit for ever.
+  void trim_if_due() {
+    if (Clock::now() < trim_at_) return;
+    trim_at_ = Clock::now() + kTrimPeriod;
+    if (host_.memory_bytes() > hub_.settings().max_memory_bytes / 4)
+      host_.run(Lane::kClosing, return_free_memory);
+  }
+
   void keep_time() {
     timer_.expires_after(kClockPeriod);
     timer_.async_wait([this](error_code error) {
       if (error) return;
       connections_.handle_time();
       hub_.handle_time();
+      trim_if_due();
       if (const uint64_t lines = dropped_log_lines_ ? dropped_log_lines_() : 0; lines > 0)
         hub_.counters.drops["log_line"] = lines;
       if (agones_) agones_->handle_time();
@@ -235,6 +245,7 @@ class AsioServer final : public Server {
   UdpSocket udp_{context_, hub_.counters};
   Connections connections_{hub_, udp_};
   std::optional<Instant> signalled_at_;
+  Instant trim_at_;
   Duration drain_{};
   MaybeFault failure_;
   bool exit_when_empty_ = false;

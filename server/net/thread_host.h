@@ -6,6 +6,7 @@
 
 #include "server/hub/host.h"
 #include "server/net/asio.h"
+#include "server/net/fair_pool.h"
 #include "server/net/machine.h"
 #include "server/room/room_thread.h"
 
@@ -21,8 +22,7 @@ class ThreadHost final : public Host {
 
   void run(Lane lane, std::function<void()> task) override {
     if (lane == Lane::kSessions) return asio::post(sessions_, std::move(task));
-    if (lane == Lane::kChores) return asio::post(chores_, std::move(task));
-    if (lane == Lane::kMaking) return asio::post(making_, std::move(task));
+    if (lane == Lane::kChores || lane == Lane::kMaking) return run_for("", lane, std::move(task));
     if (lane == Lane::kClosing) return asio::post(closing_, std::move(task));
     if (lane == Lane::kJournal) return asio::post(disk_pools_->journal, std::move(task));
     if (lane == Lane::kSyncs) return asio::post(disk_pools_->syncs, std::move(task));
@@ -31,6 +31,10 @@ class ThreadHost final : public Host {
       work();
       streams_cpu_seconds_ = thread_cpu_seconds();
     });
+  }
+
+  void run_for(const std::string& room, Lane lane, std::function<void()> task) override {
+    (lane == Lane::kChores ? chores_ : making_).run(room, std::move(task));
   }
 
   // Rooms that tick at the same instant make each other wait. Steps of the golden ratio spread any
@@ -82,9 +86,8 @@ class ThreadHost final : public Host {
   std::function<void()> read_datagrams_;
   std::atomic<double> streams_cpu_seconds_ = 0;
   asio::thread_pool streams_{1};
-  /// Two, so that one long chore holds up no other.
-  asio::thread_pool chores_{2};
-  asio::thread_pool making_{2};
+  FairPool chores_{16};
+  FairPool making_{8};
   asio::thread_pool closing_{2};
   std::optional<DiskPools> disk_pools_;
   Instant began_ = Clock::now();

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <atomic>
 #include <functional>
 #include <memory>
 
-#include "proto/base/limits.h"
 #include "proto/base/result.h"
 
 namespace hordewire {
@@ -20,28 +17,22 @@ class MemoryBudget {
 
   /// It refuses nothing.
   MemoryBudget() = default;
-  MemoryBudget(size_t limit, std::function<size_t()> resident)
-      : account_(std::make_shared<Account>(limit, std::move(resident))) {}
+  MemoryBudget(size_t limit, std::function<size_t()> resident);
 
-  Result<Hold> reserve(size_t bytes) const {
-    if (bytes == 0 || !account_) return Hold();
-    const size_t reserved = account_->reserved += bytes;
-    Hold hold(account_.get(),
-              [account = account_, bytes](const void*) { account->reserved -= bytes; });
-    if (account_->resident() + reserved <= account_->limit) return hold;
-    return Fault{FaultCode::kUnavailable, "",
-                 fmt::format("the server has too little memory left: the limit is {} MiB",
-                             account_->limit / kMiB)};
-  }
+  Result<Hold> reserve(size_t bytes) const;
+  /// For what a room may come to hold, whether or not it does yet. The sum of these counts in place
+  /// of what the process holds, if it is more.
+  Hold promise(size_t bytes) const;
 
  private:
   struct Account {
-    Account(size_t most, std::function<size_t()> measure)
-        : limit(most), resident(std::move(measure)) {}
-    size_t limit;
+    size_t limit = 0;
     std::function<size_t()> resident;
     std::atomic<size_t> reserved = 0;
+    std::atomic<size_t> promised = 0;
   };
+
+  Hold add_to(std::atomic<size_t>& sum, size_t bytes) const;
 
   std::shared_ptr<Account> account_;
 };

@@ -6,6 +6,20 @@
 #include "proto/schema/reflect.h"
 
 namespace hordewire {
+namespace {
+
+SharedReply revive(const std::string& bytes, const MemoryBudget& memory) {
+  // As a message and then as text, a reply takes this many times its bytes.
+  constexpr size_t kRevivedTimesStored = 12;
+  const Result<MemoryBudget::Hold> hold =
+      memory.reserve(bytes.size() > 16 * kKiB ? kRevivedTimesStored * bytes.size() : 0);
+  if (!hold) return error_reply(hold.fault());
+  std::shared_ptr<v1::Reply> reply = make_reply();
+  if (!reply->ParseFromString(bytes)) reply->Clear();
+  return {std::move(reply), {*hold}};
+}
+
+}  // namespace
 
 // It is stored, so it must stay as it is.
 uint64_t ReplyMemory::digest_of(const Submission& submission) {
@@ -24,7 +38,8 @@ uint64_t ReplyMemory::digest_of(const Submission& submission) {
   return hasher.digest();
 }
 
-ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done) {
+ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done,
+                                const MemoryBudget& memory) {
   const v1::Request& request = submission.request;
   if (request.request_id().empty()) return done;
   const uint64_t digest = digest_of(submission);
@@ -34,9 +49,7 @@ ReplyHandler ReplyMemory::admit(const Submission& submission, ReplyHandler done)
   if (entry.digest != digest) {
     done(error_reply({FaultCode::kConflict, "request_id", "was used for a different request"}));
   } else if (entry.reply) {
-    std::shared_ptr<v1::Reply> reply = make_reply();
-    if (!reply->ParseFromString(*entry.reply)) reply->Clear();
-    done(std::move(reply));
+    done(revive(*entry.reply, memory));
   } else {
     entry.waiting.push_back(std::move(done));
   }

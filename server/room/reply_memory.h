@@ -25,7 +25,8 @@ class ReplyMemory {
 
   /// For a new request, returns the handler that must get its reply, before this is destroyed. For
   /// a repeat returns none, and `done` gets the first reply as soon as there is one.
-  ReplyHandler admit(const Submission& submission, ReplyHandler done);
+  ReplyHandler admit(const Submission& submission, ReplyHandler done,
+                     const MemoryBudget& memory = {});
   bool knows(const Submission& submission) const {
     return entries_.contains({submission.subject, submission.request.request_id()});
   }

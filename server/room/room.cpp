@@ -18,7 +18,8 @@ Room::Room(RoomSetup setup, Instant now, Output output)
       created_(now),
       output_(std::move(output)),
       schedule_(now, state_->info.tick_hz),
-      sequence_(state_->tick()) {
+      sequence_(state_->tick()),
+      footprint_(state_->simulation()) {
   if (setup.journal)
     recorder_.emplace(*state_, std::move(setup.journal), setup.checkpoint_every, now);
   state_->simulation().remember();
@@ -45,8 +46,10 @@ void Room::serve_waiting() {
     auto& [submission, done] = waiting_.front();
     const Result<bool> ready = recorder_ ? recorder_->make_space(submission) : true;
     if (ready && !*ready) return;
-    if (!ready) {
-      done(error_reply(ready.fault()));
+    const Result<MemoryBudget::Hold> routes =
+        state_->memory.reserve(footprint_.route_growth_of(submission.request.commands()));
+    if (!ready || !routes) {
+      done(error_reply(ready ? routes.fault() : ready.fault()));
     } else if (const auto error = state_->serve(submission, std::move(done)); error && recorder_) {
       recorder_->note_served(submission, *error);
     }
@@ -105,6 +108,8 @@ void Room::publish_changes() {
   Simulation& live = state_->simulation();
   for (const Fault& warning : live.take_warnings())
     spdlog::warn("room {}: {}", state_->info.name, warning.text());
+  if (const size_t bytes = footprint_.bytes(); std::exchange(bytes_promised_, bytes) != bytes)
+    promise_ = state_->memory.promise(bytes);
   Changes changes = live.take_changes();
   if (watchers_ > 0) add_deaths(changes, snapshot_);
   if (const auto update = describe_changes(live, changes))

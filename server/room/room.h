@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "proto/base/time.h"
+#include "server/room/growth.h"
 #include "server/room/recorder.h"
 #include "server/room/scene_pages.h"
 #include "server/room/snapshot.h"
@@ -71,6 +72,9 @@ class Room {
   uint32_t watchers_ = 0;
   Snapshot snapshot_;
   SceneEncoder scene_;
+  Footprint footprint_;
+  size_t bytes_promised_ = 0;
+  MemoryBudget::Hold promise_;
 };
 
 }  // namespace hordewire

@@ -69,7 +69,7 @@ Result<std::unique_ptr<RoomState>> RoomState::restore(const stored::Checkpoint& 
 }
 
 std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHandler done) {
-  if (!(done = replies_.admit(submission, std::move(done)))) return {};
+  if (!(done = replies_.admit(submission, std::move(done), memory))) return {};
   std::shared_ptr<v1::Reply> reply = make_reply();
   SharedReply::Holds holds;
   simulation_->execute(submission.request.commands(), *reply, [&](size_t bytes) -> MaybeFault {

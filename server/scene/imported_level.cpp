@@ -1,6 +1,7 @@
 #include "server/scene/imported_level.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 

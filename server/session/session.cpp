@@ -89,7 +89,8 @@ Session::Parsed Session::parse(std::string_view bytes) {
 Result<Session::Parsed> Session::parse_large(std::string_view bytes, const MemoryBudget& memory) {
   // An empty point takes two bytes on the wire, and 48 as a message.
   constexpr size_t kParsedTimesWire = 24;
-  const Result<MemoryBudget::Hold> hold = memory.reserve(kParsedTimesWire * bytes.size());
+  const Result<MemoryBudget::Hold> hold =
+      memory.reserve(bytes.size() > kUnchargedBytes ? kParsedTimesWire * bytes.size() : 0);
   Parsed parsed = hold ? parse(bytes) : Parsed{.fault = hold.fault()};
   if (hold) parsed.hold = *hold;
   if (!hold) parsed.message.mutable_request()->set_number(request_number_in(bytes));
@@ -114,7 +115,7 @@ void Session::read_messages() {
     }
     parsing_ = true;
     hub_.host().offload(
-        false,
+        room_, false,
         [storage = reader_.release(), bytes, memory = hub_.memory()] {
           return parse_large(*bytes, memory);
         },
@@ -253,7 +254,7 @@ void Session::send(SharedBlock bytes) {
 void Session::send_later(std::function<Result<SharedBlock>()> encode) {
   if (close_reason_) return;
   hub_.host().offload(
-      false, std::move(encode),
+      room_, false, std::move(encode),
       [weak = weak_from_this(), place = outbox_.keep_place()](const Result<SharedBlock>& bytes) {
         const std::shared_ptr<Session> self = weak.lock();
         if (!self) return;

@@ -5,7 +5,6 @@
 #include "sim/behaviors/braking.h"
 #include "sim/behaviors/waking.h"
 #include "sim/route/follower.h"
-
 namespace hordewire {
 namespace {
 
@@ -32,8 +31,10 @@ constexpr double kSamplesPerMeter = 1.5;
 /// A straight line may cost this much more than the cells that it cuts out, and a metre.
 constexpr double kShortcutSlack = 1.1;
 constexpr std::array<size_t, 6> kShortcutCells{12, 8, 5, 3, 2, 1};
-/// With less to gain it is near its own crowd's rest, and shoving would only stir two sieges.
-constexpr double kCounterflowGainM = 20;
+/// With this much to gain it always pushes against a stream. With less it tires, or two sieges that
+/// touch would stir each other for ever.
+constexpr double kSurePushingGainM = 20;
+constexpr double kPushingGainForEachRousingM = 1.2;
 constexpr int kFrontCells = 3;
 constexpr float kJammedAfterSeconds = 0.5F;
 /// A chaser that is held up this near to a wall may be at a door that is blocked.
@@ -178,8 +179,11 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   const double gain = distance - best_free_m(node, nearest_m);
   // Those who all chase the nearest target never meet head on.
   const bool streams_meet = crowd.assigned_target.allocated() || crowd.patrol.allocated();
-  passage::kFarFromRoom.set(
-      word, streams_meet && node.cost >= CellCosts::kCrowded && gain >= kCounterflowGainM);
+  const double to_push =
+      std::min(kToStart.gain_m + kPushingGainForEachRousingM * passage::kRousings.get(word),
+               kSurePushingGainM);
+  passage::kFarFromRoom.set(word,
+                            streams_meet && node.cost >= CellCosts::kCrowded && gain >= to_push);
 
   const bool at_rest = !is_on_one && crowd.stalled[self.index] > kCalmDelaySeconds;
   const Thresholds& least = is_on_one ? kToGoOn : at_rest ? kToRouse : kToStart;

@@ -1,5 +1,7 @@
 #include "sim/behaviors/make_way.h"
 
+#include "sim/behaviors/waking.h"
+
 namespace hordewire {
 namespace {
 
@@ -101,7 +103,9 @@ bool shoulders_past_another_band(const Agent& self, bool did_so) {
 bool stands_aside(const Agent& self, bool did_so) {
   Crowd& crowd = self.crowd;
   const double radius = self.profile.body.radius;
-  if (!did_so && crowd.stalled[self.index] < kMakeWayAfterSeconds) return false;
+  if (!did_so &&
+      (crowd.stalled[self.index] < kMakeWayAfterSeconds || !can_be_woken(crowd, self.index)))
+    return false;
   const auto needs_to_pass = [&](size_t other) {
     const Course course = crowd.course_of(other);
     const auto state = AgentState(traits::kState.get(crowd.traits[other]));
@@ -112,10 +116,19 @@ bool stands_aside(const Agent& self, bool did_so) {
   };
   if (!any_near(self, self.position, radius + (did_so ? kWatchedM : kAsideM), needs_to_pass))
     return false;
-  if (did_so) return true;
-  const Vec2 ahead = unit(get(crowd.waypoint, self.index) - self.position);
-  const Vec2 side = left_of(ahead) * (crowd.id[self.index] % 2 == 0 ? 1 : -1);
-  for (const double back : {0.4, 1.5, 10.0}) {
+  // It steps on until others can get by, which in a corridor means backing right out.
+  const Vec2 way = get(crowd.waypoint, self.index) - self.position;
+  const bool is_there = length(way) <= radius;
+  const bool is_blocked = did_so && !is_there && crowd.stalled[self.index] > kCalmDelaySeconds;
+  if (is_blocked && !wake(crowd, self.index)) return false;
+  if (did_so && !is_blocked &&
+      (!is_there || !self.step.level.is_doorway(self.position, 2 * radius + kAsideM))) {
+    return true;
+  }
+  const Vec2 ahead = unit(did_so ? self.target().anchor - self.position : way);
+  const uint32_t tries = passage::kRousings.get(crowd.passage[self.index]);
+  const Vec2 side = left_of(ahead) * ((crowd.id[self.index] + tries) % 2 == 0 ? 1 : -1);
+  for (const double back : {0.4, 1.5, 10.0, 100.0}) {
     for (const double sign : {1.0, -1.0}) {
       const Vec2 spot = self.position + unit(side * sign - ahead * back) * (radius + kAsideM);
       if (!self.step.level.walkable(self.position, spot, radius)) continue;
@@ -123,7 +136,7 @@ bool stands_aside(const Agent& self, bool did_so) {
       return true;
     }
   }
-  return false;
+  return did_so;
 }
 
 }  // namespace hordewire

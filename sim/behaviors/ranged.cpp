@@ -38,6 +38,11 @@ bool shoots_across(const Level& level, Vec2 spot, const Target& target) {
          level.clear_sight(spot, target.anchor, {});
 }
 
+bool has_shot_from_here(const Agent& self, const Target& target) {
+  return length(self.position - target.anchor) < firing_range(self, target) + kJostleM &&
+         self.step.level.clear_sight(self.position, target.anchor, {});
+}
+
 bool can_take_aim(const Agent& self, const Target& target) {
   const Level& level = self.step.level;
   const Profile::Surround& surround = self.profile.surround;

@@ -15,6 +15,9 @@ bool has_clear_shot(const Level& level, Vec2 spot, const Target& target);
 /// agent that does keeps to such spots, and so stays on its own bank.
 bool shoots_across(const Level& level, Vec2 spot, const Target& target);
 
+/// Whether it sees `target` from no further off than its band.
+bool has_shot_from_here(const Agent& self, const Target& target);
+
 /// Whether it can walk straight to a place in the band that has a clear shot: its own, or the
 /// nearest.
 bool can_take_aim(const Agent& self, const Target& target);

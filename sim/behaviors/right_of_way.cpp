@@ -2,8 +2,8 @@
 
 #include "sim/behaviors/counterflow.h"
 #include "sim/behaviors/make_way.h"
+#include "sim/behaviors/waking.h"
 #include "sim/route/routes.h"
-
 namespace hordewire {
 namespace {
 
@@ -14,11 +14,23 @@ constexpr double kPriorityPerSecond = 0.25;
 /// One that works its way out of a niche stops when its priority has worn down to this.
 constexpr double kLeastShoulderingPriority = 0.34;
 
+/// Pushing that gets nowhere counts against an agent now and then, so that in the end it stops.
+void tire(const Agent& self) {
+  constexpr double kPushingForAWakingSeconds = 3;
+  const double chance = self.step.dt * Routes::kPlanPeriod / kPushingForAWakingSeconds;
+  if (self.crowd.stalled[self.index] > kCalmDelaySeconds &&
+      noise(self.step.number, self.crowd.id[self.index], 0) < chance) {
+    count_waking(self.crowd, self.index);
+  }
+}
+
 void decide(const Agent& self, bool several_bands) {
   int32_t& word = self.crowd.passage[self.index];
   const int32_t before = word;
   const Course course = self.crowd.course_of(self.index);
   word &= ~(passage::kPriority.mask() | passage::kShoulders.mask() | passage::kAside.mask());
+  if (self.crowd.is_informed(self.index) && !self.step.targets.is_still(self.target_index()))
+    passage::kRousings.set(word, 0);
   if (course == Course::kStranded) {
     if (!stands_aside(self, passage::kAside.get(before) != 0)) return;
     passage::kAside.set(word, true);
@@ -36,8 +48,12 @@ void decide(const Agent& self, bool several_bands) {
   if (passage::kAside.get(before) != 0 && priority > kLeastShoulderingPriority) {
     word |= before & (passage::kAside.mask() | passage::kShoulders.mask());
   } else if (several_bands && course != Course::kArriving && self.crowd.is_informed(self.index) &&
+             can_be_woken(self.crowd, self.index) &&
              shoulders_past_another_band(self, passage::kShoulders.get(before) != 0)) {
     passage::shoulder(word);
+    tire(self);
+  } else if (wanted > 0) {
+    tire(self);
   }
 }
 
@@ -46,7 +62,11 @@ void decide(const Agent& self, bool several_bands) {
 void settle_right_of_way(const Step& step) {
   Crowd& crowd = step.crowd;
   const bool several_bands = has_several_bands(step.profiles);
-  if (several_bands) crowd.enable(crowd.passage);
+  const auto is_in_a_party = [&](uint16_t target) {
+    return !step.targets.party_of(target).empty();
+  };
+  if (several_bands || std::ranges::any_of(step.targets.active(), is_in_a_party))
+    crowd.enable(crowd.passage);
   if (!crowd.passage.allocated()) return;
   // Of the detours only making way matters here, and that has a bit which going round a crowd
   // lacks.
@@ -59,7 +79,10 @@ void settle_right_of_way(const Step& step) {
                         static_cast<int>(step.is_turn_of(i, 2 * Routes::kPlanPeriod));
     return (static_cast<int>(step.is_turn_of(i, Routes::kPlanPeriod)) &
             static_cast<int>((crowd.passage[i] & kBusy) != 0)) |
-           (held_up & (static_cast<int>(several_bands) | stranded));
+           (held_up & (static_cast<int>(several_bands) | stranded)) |
+           (static_cast<int>(several_bands) &
+            static_cast<int>(passage::kRousings.get(crowd.passage[i]) != 0) &
+            static_cast<int>(step.is_turn_of(i, 2 * Routes::kPlanPeriod)));
   };
   for_each_agent(
       step, [](const Profile& profile) { return profile.body.solid; }, is_due,

@@ -3,6 +3,7 @@
 #include "sim/behaviors/braking.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/ranged.h"
+#include "sim/behaviors/waking.h"
 
 namespace hordewire {
 namespace {
@@ -33,9 +34,19 @@ void Router::plan_chase(uint16_t wanted) {
   const Detour before = begin_plan();
   const bool aside = passage::kAside.get(self_.crowd.passage[self_.index]) != 0;
   const Vec2 spot = get(self_.crowd.waypoint, self_.index);
+  const bool had_a_shot = self_.crowd.course_of(self_.index) == Course::kDirect;
   plan_plain_chase(wanted);
   const Course course = self_.crowd.course_of(self_.index);
   if (aside && course == Course::kStranded) return head_for(spot, course);
+  if (self_.profile.is_ranged()) {
+    // One that keeps losing its spot, or its shot, would never rest.
+    const bool sets_out = self_.crowd.detour_of(self_.index) == Detour::kToClearShot &&
+                          before != Detour::kToClearShot;
+    if (sets_out || (had_a_shot && course == Course::kRouted))
+      count_waking(self_.crowd, self_.index);
+    if (!self_.step.targets.is_still(wanted))
+      passage::kRousings.set(self_.crowd.passage[self_.index], 0);
+  }
   // The fields lead up to the target, which is no guide for one that only needs to see it.
   const bool only_aims = self_.crowd.detour_of(self_.index) == Detour::kToClearShot ||
                          (course == Course::kDirect && self_.profile.is_ranged());
@@ -44,12 +55,19 @@ void Router::plan_chase(uint16_t wanted) {
 
 void Router::plan_plain_chase(uint16_t wanted) {
   const Target& target = self_.step.targets[wanted];
+  const bool is_weary = self_.profile.is_ranged() && self_.step.targets.is_still(wanted) &&
+                        !can_be_woken(self_.crowd, self_.index);
+  // Having tried so often for a better spot, it makes do with any from which it has a shot.
+  if (is_weary && wanted == self_.target_index() && has_shot_from_here(self_, target)) {
+    self_.crowd.stalled[self_.index] = kCalmDelaySeconds + kCalmRampSeconds;
+    return head_for(self_.position, Course::kArriving);
+  }
   if (has_clear_way(target)) {
     self_.chase(wanted);
     return go_direct();
   }
   if (const auto spot =
-          self_.profile.is_ranged() ? find_firing_spot(self_, target) : std::nullopt) {
+          self_.profile.is_ranged() && !is_weary ? find_firing_spot(self_, target) : std::nullopt) {
     self_.chase(wanted);
     passage::kDetour.set(self_.crowd.passage[self_.index], Detour::kToClearShot);
     head_for(*spot, Course::kRouted);

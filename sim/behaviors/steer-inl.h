@@ -55,7 +55,8 @@ HWY_INLINE Float longest_stall(const Block& self) {
   if (HWY_LIKELY(!self.step.crowd.passage.allocated())) return usual;
   const Int word = load(self.step.crowd.passage, self.at);
   const Mask restless =
-      has<passage::kDetour>(word, Detour::kMakingWay) | has<passage::kFarFromRoom>(word, true);
+      has<passage::kDetour>(word, Detour::kMakingWay) |
+      unless(has<passage::kFarFromRoom>(word, true), has<passage::kPriority>(word, 0));
   return pick(restless, splat(kCalmDelaySeconds + 0.01F), usual);
 }
 

@@ -2,16 +2,17 @@
 
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
-
 namespace hordewire {
 namespace {
 
 // Another target must be this much nearer, so that nobody dithers between two.
 constexpr double kSwitchGainM = 1;
 constexpr double kSwitchShare = 0.9;
-/// A chaser that is held up for this long, this far from every band of a party, takes its share.
+/// A chaser that is held up for this long, this far behind the first ring of every member of a
+/// party, takes its share.
 constexpr float kSharesAfterSeconds = 0.3F;
-constexpr double kSharesBeyondM = 1;
+constexpr double kSharesBeyondRadii = 2;
+constexpr double kFightsWithinRadii = 1.5;
 
 uint16_t unless_no_gain(const Agent& self, uint16_t other) {
   if (other == self.target_index() || !self.target().active) return other;
@@ -45,21 +46,20 @@ uint16_t nearest_known(const Agent& self) {
   return unless_no_gain(self, targets.nearest(self.position));
 }
 
-/// In a band an agent fights whoever is nearest. Behind the bands, the members of a party get equal
-/// shares of the crowd, and so the one at the back is pressed as hard as the one in front.
+/// In a first ring an agent fights whoever is nearest. Behind those, the members of a party get
+/// equal shares of the crowd, and so the one at the back is pressed as hard as the one in front.
 uint16_t share_out(const Agent& self, uint16_t nearest) {
   const Targets& targets = self.step.targets;
   const std::span<const uint16_t> party = targets.party_of(self.target_index());
   if (party.empty() || targets.party_of(nearest).data() != party.data()) return nearest;
   const Target& closest = targets[targets.nearest(self.position)];
   const double beyond = length(closest.position - self.position) - closest.radius -
-                        self.profile.body.radius - self.profile.surround.standoff -
-                        self.profile.surround.width;
-  if (beyond < 0) return nearest;
+                        self.profile.body.radius - self.profile.surround.standoff;
+  if (beyond < kFightsWithinRadii * self.profile.body.radius) return nearest;
   const uint16_t own = party[scramble(self.crowd.id[self.index]) % party.size()];
   const bool keeps = own == self.target_index();
-  const bool takes =
-      beyond > kSharesBeyondM && self.crowd.stalled[self.index] > kSharesAfterSeconds;
+  const bool takes = beyond > kSharesBeyondRadii * self.profile.body.radius &&
+                     self.crowd.stalled[self.index] > kSharesAfterSeconds;
   return (keeps || takes) && would_know_of(self, own) ? own : nearest;
 }
 

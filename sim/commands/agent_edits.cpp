@@ -18,9 +18,17 @@ std::vector<Vec2> points_in_area(World& world, const v1::Spawn& spawn, double ra
   const auto fits = [&](Vec2 point) { return world.level.fits(point, radius); };
   if (!spawn.area().ring().has_around_target() || !world.level.blocks_anything())
     return fill_area(area, spawn.count(), seed, fits);
-  Reachability ground = world.reachability(radius, area.center);
-  return fill_area(area, spawn.count(), seed,
-                   [&](Vec2 point) { return fits(point) && ground.has_route_from(point); });
+  const auto fill_for = [&](double walker_radius) {
+    Reachability ground = world.reachability(walker_radius, area.center);
+    return fill_area(area, spawn.count(), seed,
+                     [&](Vec2 point) { return fits(point) && ground.has_route_from(point); });
+  };
+  // A boss still comes for a player who is behind a door that only its minions fit through.
+  constexpr double kOrdinaryRadiusM = 0.4;
+  std::vector<Vec2> points = fill_for(radius);
+  return points.empty() && RouteKey::size_of(radius) > RouteKey::size_of(kOrdinaryRadiusM)
+             ? fill_for(kOrdinaryRadiusM)
+             : points;
 }
 
 std::vector<Vec2> spawn_points(World& world, const Catalog& catalog, const v1::Spawn& spawn,

@@ -33,10 +33,11 @@ class ReplyAllowance {
   }
   const MaybeFault& refusal() const { return refusal_; }
 
-  /// How many of these may be listed. A despawn is never refused, since it frees more than it
-  /// takes.
+  /// How many of these may be listed. A despawn is never refused: short of memory, it lists few.
   size_t take_removed(size_t agents) {
     agents = std::min(agents, kMaxRemovedListed - removed_);
+    if (removed_ + agents > kRecordsOnTrust && reserve_ && reserve_(kBytesForARecord * agents))
+      agents = kRecordsOnTrust - std::min(removed_, kRecordsOnTrust);
     removed_ += agents;
     return agents;
   }

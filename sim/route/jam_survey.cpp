@@ -49,7 +49,8 @@ bool JamSurvey::advance(const Level& level, const Route& route, const CellCosts&
   const auto run_phase = [&] {
     switch (phase_) {
       case Phase::kCopy:
-        return for_each_page([&](size_t) { work += grid_.copy_next_page(route, costs); });
+        return for_each_page(
+            [&](size_t) { work += grid_.copy_next_page(level.ground(), route, costs); });
       case Phase::kSeedLanes:
         return for_each_page([&](size_t page) { lanes_.seed(grid_, page, flood_); });
       case Phase::kLoadLanes: return for_each_page([&](size_t page) { lanes_.load(grid_, page); });

@@ -26,7 +26,8 @@ constexpr uint8_t kWideLaneLoad = 30;
 constexpr uint32_t kSurveysRemembered = 20;
 
 /// A doorway counts as swallowed if it is at most this much further off than the lane's end.
-constexpr uint32_t kSwallowedWithin = 3 * RouteField::kPerMeter;
+constexpr double kSwallowedWithinM = 6;
+constexpr double kSwallowedWithinRadii = 15;
 /// A crowd finds its own way through a wider gap.
 constexpr double kWidestDoorwayInRadii = 20;
 /// A longer lane through the crowd would stir it more than it gains.
@@ -120,6 +121,8 @@ bool LaneFinder::had_a_lane(Cell cell) const {
 int64_t LaneFinder::open(PricedGrid& grid, size_t page, const Level& level, const NavGrid& nav) {
   const auto longest =
       static_cast<size_t>(std::max(kLongestLaneM, kLongestLaneInRadii * nav.radius()));
+  const double swallowed_within =
+      RouteField::kPerMeter * std::max(kSwallowedWithinM, kSwallowedWithinRadii * nav.radius());
   const auto is_empty = [&](Place place) {
     return grid.ground(place).occupancy == CellCosts::Occupancy::kEmpty;
   };
@@ -129,7 +132,7 @@ int64_t LaneFinder::open(PricedGrid& grid, size_t page, const Level& level, cons
     const Place start = PricedGrid::place_of(page, i);
     const PricedGrid::Ground& ground = grid.ground(start);
     if (ground.load < kLaneLoad ||
-        ground.distance > grid.node(kLanes, start).best_free + kSwallowedWithin ||
+        ground.distance > grid.node(kLanes, start).best_free + swallowed_within ||
         (ground.far_load < kLaneLoad && !had_a_lane(grid.cell(start)))) {
       continue;
     }

@@ -15,11 +15,11 @@ uint32_t PricedGrid::number_of(Cell page) const {
   return found.empty() ? kNowhere : static_cast<uint32_t>(found.begin() - at_.begin());
 }
 
-int64_t PricedGrid::copy_next_page(const Route& route, const CellCosts& costs) {
+int64_t PricedGrid::copy_next_page(const Rect& bounds, const Route& route, const CellCosts& costs) {
   const Cell at = at_[pages_.size()];
   Page& page = pages_.emplace_back();
   for (int32_t i = 0; i < 9; ++i) page.around[i] = number_of(at + Cell{i % 3 - 1, i / 3 - 1});
-  const int64_t work = copy_cells(route, costs);
+  const int64_t work = copy_cells(bounds, route, costs);
   price_blockers(*route.grid);
   page.layers[size_t(Layer::kLanes)] = page.layers[size_t(Layer::kDetours)];
   if (pages_.size() == at_.size()) {
@@ -29,17 +29,21 @@ int64_t PricedGrid::copy_next_page(const Route& route, const CellCosts& costs) {
   return work;
 }
 
-int64_t PricedGrid::copy_cells(const Route& route, const CellCosts& costs) {
+int64_t PricedGrid::copy_cells(const Rect& bounds, const Route& route, const CellCosts& costs) {
   const size_t number = pages_.size() - 1;
   const NavGrid::Page* nav = route.grid->find(at_[number]);
   const RouteField::Page* plain = route.field.pages.find(at_[number]);
   if (!nav || !plain || plain->distances.empty()) return 0;
   const CellCosts::Page* priced = costs.pages.find(at_[number]);
+  const Vec2 corner = Vec2{1.0 * at_[number].x, 1.0 * at_[number].y} * kPageM;
+  const bool is_all_inside =
+      bounds.contains(corner) && bounds.contains(corner + Vec2{kPageM, kPageM});
   int64_t work = 0;
   for (size_t i = 0; i < kCellsPerPage; ++i) {
     const uint8_t mark = plain->marks[i];
     if (mark == RouteField::kUnreached || plain->distances[i] == RouteField::kFar) continue;
     const Place place = place_of(number, i);
+    if (!is_all_inside && !bounds.contains(NavGrid::position(cell(place), nav->nodes[i]))) continue;
     ground(place) = {plain->distances[i], nav->nodes[i].edges};
     if (priced) {
       ground(place).occupancy = priced->occupancy[i];

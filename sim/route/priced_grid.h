@@ -48,7 +48,7 @@ class PricedGrid {
   /// Requires `pages` in ascending order. `blockers` are discs that a centre cannot enter.
   void reset(std::vector<Cell> pages, std::vector<Capsule> blockers);
   /// Call it once for each page. Returns the work that it took, in flooded cells.
-  int64_t copy_next_page(const Route& route, const CellCosts& costs);
+  int64_t copy_next_page(const Rect& bounds, const Route& route, const CellCosts& costs);
 
   const std::vector<Cell>& pages() const { return at_; }
   Ground& ground(Place place) { return pages_[place >> kPlaceBits].ground[place % kCellsPerPage]; }
@@ -100,7 +100,7 @@ class PricedGrid {
 
   /// `kNowhere` for a page that is not one of these.
   uint32_t number_of(Cell page) const;
-  int64_t copy_cells(const Route& route, const CellCosts& costs);
+  int64_t copy_cells(const Rect& bounds, const Route& route, const CellCosts& costs);
   int64_t follow_exit(const RouteField& plain, Place place);
   void price_blockers(const NavGrid& grid);
 

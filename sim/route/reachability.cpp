@@ -53,13 +53,29 @@ Reachability::Label Reachability::search(const std::vector<Cell>& starts, int64_
     waiting.emplace(length_sq(Vec2{cell.x + 0.5, cell.y + 0.5} - goal_), cell);
     return false;
   };
+  // All of a page that has no wall is joined, so only its rim need be searched from.
+  const auto takes_in_page = [&](Cell at) {
+    const auto is_open = [](NavGrid::Node node) { return node.edges == UINT8_MAX; };
+    if (!grid_.spans(at) || !std::ranges::all_of(grid_.page(at, level_, work_).nodes, is_open))
+      return;
+    Labels& labels = labels_.obtain(at);
+    for (size_t i = 0; i < kCellsPerPage; ++i) {
+      const Cell local = cell_of_index(i);
+      const bool is_inner = page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1});
+      if (!is_inner || labels[i] != Label::kUnknown) continue;
+      labels[i] = Label::kVisiting;
+      visited_.push_back(first_cell_of(at) + local);
+    }
+  };
   if (std::ranges::any_of(starts, meets_joined)) return Label::kJoined;
   for (; !waiting.empty(); ++work_) {
     if (work_ >= until_work) return Label::kUnknown;
     const Cell cell = waiting.top().second;
     waiting.pop();
     for (uint32_t edges = node(cell).edges; edges != 0; edges &= edges - 1) {
-      if (meets_joined(cell + kSteps[std::countr_zero(edges)])) return Label::kJoined;
+      const Cell next = cell + kSteps[std::countr_zero(edges)];
+      if (!labels_.find(page_of(next))) takes_in_page(page_of(next));
+      if (meets_joined(next)) return Label::kJoined;
     }
   }
   return Label::kCutOff;

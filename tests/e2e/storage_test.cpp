@@ -1,5 +1,6 @@
 // The real server on a real disk. HORDEWIRE_KILLS sets how often it is killed.
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <sched.h>

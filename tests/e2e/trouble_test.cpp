@@ -8,6 +8,7 @@
 #include <future>
 
 #include "proto/schema/call.h"
+#include "server/net/fair_pool.h"
 #include "server/room/room_thread.h"
 #include "tests/e2e/programs.h"
 #include "tests/e2e/sockets.h"
@@ -84,6 +85,39 @@ TEST(Failures, ARoomThatRunsOutOfMemoryFailsAloneAndComesBackAsStored) {
   EXPECT_EQ(http.request("DELETE /v1/rooms/well").status, 200);
   EXPECT_EQ(server.stop(0).exit_code, 1);
   EXPECT_EQ(LiveServer(serve).call("status").json()["agents"], 1);
+}
+
+TEST(Fairness, ARoomsChoresWaitForItsOwnAndNoOthers) {
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  std::vector<int> order;
+  FairPool pool(4);
+  for (int i = 0; i < 9; ++i) {
+    pool.run("heavy", [&, i] {
+      released.wait();
+      order.push_back(i);
+    });
+  }
+  pool.run("light", [&] { release.set_value(); });
+  pool.join();
+  EXPECT_THAT(order, testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
+}
+
+TEST(Fairness, AServerThatHasBeenEmptiedTakesWhatAFreshOneDoes) {
+  if (!std::string_view(HORDEWIRE_BIN).ends_with("/build/bin"))
+    GTEST_SKIP() << "a sanitizer keeps what is freed";
+  const LiveServer server({"serve", "--max-memory-mib", "204"});
+  RawSocket http(server.address());
+  for (int round = 0; round < 4; ++round) {
+    wait_for("room for a room", [&] {
+      return http.request("PUT /v1/rooms/a", R"({"paused": true,
+        "spawns": [{"count": 100000, "area": {"circle": {"radius": 300}}}]})")
+                 .status == 200;
+    });
+    http.request("POST /v1/rooms/a/list_agents");
+    ASSERT_EQ(http.request("POST /v1/rooms/a/despawn", R"({"agents": {"all": true}})").status, 200);
+    ASSERT_EQ(http.request("DELETE /v1/rooms/a").status, 200);
+  }
 }
 
 TEST(Draining, MatchesGoOnUntilTheyEndOrTimeIsUpOrASecondSignalComes) {

@@ -1,8 +1,11 @@
 // Replies, queues and readers are charged before their work is done, and one room's trouble stays
 // its own.
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+
+#include <numeric>
 
 #include "proto/schema/call.h"
 #include "server/access/token.h"
@@ -21,10 +24,49 @@ std::string times(size_t count, const std::string& item) {
   return fmt::format("{}", fmt::join(std::vector(count, item), ","));
 }
 
-TEST(Bounds, ClearingAFullServersRoomWorksAndListsOnlySoMany) {
-  FakeNetwork net(paused_horde(120'000), 1, {.max_memory_bytes = 100 * kMiB});
-  net.call("pause");
+TEST(Bounds, AFullServerClearsARoomAndListsFew) {
+  FakeNetwork net(paused_horde(20'000), 1, {.max_memory_bytes = 100 * kMiB});
   net.host.memory = 101 * kMiB;
+  std::vector<int> ids(5000);
+  std::iota(ids.begin(), ids.end(), 1);
+  for (const Json& agents : {Json{{"ids", ids}}, Json{{"all", true}}}) {
+    const Json reply = net.ok("POST /v1/rooms/test/despawn", Json{{"agents", agents}}.dump());
+    EXPECT_EQ(reply["removed"].size(), 256);
+  }
+  EXPECT_EQ(net.world().crowd.size(), 0);
+}
+
+TEST(Bounds, ARoomCountsAsWhatItMayGrowToUntilItIsClosed) {
+  const std::string wave = R"({"count": 40000, "area": {"circle": {"radius": 200}}})";
+  const std::string level = R"("obstacles": [{"wall": {"points": [[0, 0], [2000, 2000]]}}])";
+  for (const std::string& content :
+       {R"("spawns": [)" + wave + "]", R"("script": [{"tick": 9, "spawn": )" + wave + "}]",
+        level + R"(, "targets": [{"id": "a"}, {"id": "b"}, {"id": "c"}, {"id": "d"}],
+                     "spawns": [{"positions": [[9, 1]], "target": "a"}])"}) {
+    FakeNetwork net("", 1, {.max_memory_bytes = 50 * kMiB});
+    const std::string scene = R"({"paused": true, )" + content + "}";
+    net.ok("PUT /v1/rooms/first", scene);
+    EXPECT_EQ(net.http("PUT /v1/rooms/second", scene).status, 503);
+    net.ok("DELETE /v1/rooms/first");
+    net.ok("PUT /v1/rooms/second", scene);
+  }
+}
+
+TEST(Bounds, ARepeatedReplyIsChargedLikeTheFirst) {
+  FakeNetwork net(paused_horde(5000), 1, {.max_memory_bytes = 100 * kMiB});
+  const auto list = [&] {
+    return net.http("POST /v1/rooms/test/list_agents", "", {{"idempotency-key", "x"}}).status;
+  };
+  EXPECT_EQ(list(), 200);
+  net.host.memory = 100 * kMiB;
+  EXPECT_EQ(list(), 503);
+  net.host.memory = 0;
+  EXPECT_EQ(list(), 200);
+}
+
+TEST(Bounds, OneRequestsDespawnsListOnlySoMany) {
+  FakeNetwork net(paused_horde(120'000));
+  net.call("pause");
   FakeNetwork::Link& link = net.join({.watch = false, .events = v1::EventFilter()});
   const v1::Reply reply = net.call(link, "batch", R"({"commands": [
     {"despawn": {"agents": {"area": {"circle": {"radius": 200}}}}},
@@ -74,7 +116,7 @@ TEST(Bounds, APatrolIsSavedOnceForItsGroupAndTooManyCopiesAreRefused) {
 TEST(Bounds, SpawnsThatWaitCountAgainstMemoryAndSoDoesAScenesFile) {
   const TempDir dir;
   dir.write("big.toml", paused_horde(200'000));
-  FakeNetwork net("", 1, {.scene_dir = dir / "", .max_memory_bytes = 10 * kMiB});
+  FakeNetwork net("", 1, {.scene_dir = dir / "", .max_memory_bytes = 16 * kMiB});
   std::vector<int> codes;
   for (int i = 0; i < 3; ++i) {
     net.hub.submit(Grant::open(), "test",

@@ -81,6 +81,10 @@ TEST(SafeDefaults, ASavedScenesScriptMaySpellOutItsBlankFields) {
     "despawn": {"agents": {"all": false, "profiles": ["default"], "target": ""}}}]})");
   net.run(1);
   EXPECT_EQ(net.ok("POST /v1/rooms/saved/status")["agents"], 0);
+  EXPECT_EQ(net.http("PUT /v1/rooms/null", R"({"script": [{"tick": 2,
+    "despawn": {"agents": {"ids": null, "profiles": ["default"]}}}]})")
+                .status,
+            400);
 }
 
 TEST(SafeDefaults, ProtobufsOwnJsonIsRead) {

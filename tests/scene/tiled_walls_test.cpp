@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "tests/scene/levels.h"
 #include "tests/support/scenario.h"
 
@@ -55,7 +57,8 @@ TEST_F(TiledWalls, ANameThatMayMeanSomethingElseDoesNotDisplaceTheWalls) {
   const std::string walls = layer_with("Walls", {1, 1});
   for (const std::string& other :
        {objects(box(), "Camera Boundaries"), layer_with("Solid Color BG", {2, 2}),
-        objects(box("name='wall torch'"), "Props")}) {
+        objects(box(), "Camera Collider"), objects(box(), "Trigger Colliders"),
+        objects(box(), "Boundaries"), objects(box("name='wall torch'"), "Props")}) {
     EXPECT_EQ(guess(tileset("") + walls + other), "3 Walls");
   }
   EXPECT_EQ(guess(objects(box(), "Collision") + objects(box(), "Camera Boundaries")),

@@ -1,5 +1,6 @@
 // Neither thick clutter nor anything that has come and gone makes a room dearer for good.
 
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include "tests/support/scenario.h"

@@ -79,6 +79,43 @@ TEST_P(Flow, TwoHordesPassInACorridorInLanes) {
   EXPECT_GT(alike / pairs, 0.7);
 }
 
+TEST_P(Flow, TwoHordesPassThoughTheirPlayersStandCloseToThePassage) {
+  const Twin& t = GetParam();
+  for (const double away : {14, 22}) {
+    Scenario s(t.start() + t.target({away, 0}, "e") + t.target({-away, 0}, "w") +
+               t.box({0, 101.5}, {6, 200}) + t.box({0, -101.5}, {6, 200}) +
+               t.horde(100, {-25, 8}, 6, "target = 'e'") +
+               t.horde(100, {25, 8}, 6, "target = 'w'"));
+    s.run(120);
+    EXPECT_GE(count(t.bodies(s),
+                    [](const Body& b) { return b.position.x * (b.target == "e" ? 1 : -1) > 3; }),
+              195)
+        << away;
+    EXPECT_LT(mean_speed(s.bodies()), 0.01) << away;
+  }
+}
+
+TEST_P(Flow, ThePlayersRoomFillsThroughAnother) {
+  const Twin& t = GetParam();
+  Scenario s(t.start() + t.target({26, 0}) +
+             t.wall({{0, 1}, {0, 8}, {32, 8}, {32, -8}, {0, -8}, {0, -1}}, 0.4) +
+             t.wall({{16, 8}, {16, 6}}, 0.4) + t.wall({{16, 4}, {16, -8}}, 0.4) +
+             t.horde(500, {-18, 0}, 14));
+  s.run(150);
+  EXPECT_GE(count(t.bodies(s),
+                  [](const Body& b) { return b.position.x > 16 && std::abs(b.position.y) < 8; }),
+            260);
+}
+
+TEST(Bounded, AQueueAtADoorTakesNoWayRoundThatLeavesTheBounds) {
+  Scenario s("bounds = {min = [-30, -10], max = [30, 10]}" + target_at({20, 0}) +
+             wall_from({0, -12}, {0, -0.8}) + wall_from({0, 0.8}, {0, 12}) +
+             horde_in(200, {-15, 0}, 8));
+  for (; s.seconds() < 60; s.run(1))
+    ASSERT_EQ(count(s.bodies(), [](const Body& b) { return std::abs(b.position.y) > 12; }), 0);
+  EXPECT_EQ(count(s.bodies(), [](const Body& b) { return b.position.x > 0; }), 200);
+}
+
 TEST_P(Flow, ThoseInARoomMakeWayForTheQueueAtItsDoorAndThenRest) {
   const Twin& t = GetParam();
   Scenario s(t.start() + t.target({6, 0}) +

@@ -98,6 +98,52 @@ TEST_P(MakeWay, APartyIsEncircledAndSharedOut) {
   EXPECT_LT(mean_speed(s.bodies()), 0.01);
 }
 
+TEST_P(MakeWay, ASmallHordeIsSharedOutToo) {
+  const Twin& t = GetParam();
+  Scenario s(t.start() + t.target({}, "a") + t.target({4, 0}, "b") + t.target({4, 3}, "c") +
+             t.target({4, -3}, "d") + t.horde(60, {-30, 0}, 5));
+  s.run(45);
+  for (const char* id : {"a", "b", "c", "d"})
+    EXPECT_GE(count(s.bodies(), [&](const Body& b) { return b.target == id; }), 5) << id;
+  EXPECT_LT(mean_speed(s.bodies()), 0.01);
+}
+
+TEST_P(MakeWay, ABossBacksOutOfACorridorThatItPlugs) {
+  const Twin& t = GetParam();
+  Scenario s(t.start({{}, {.name = "boss", .radius = 1.5, .mass = 40}}) + t.target({8, 0}) +
+             t.wall({{0, 1},
+                     {0, 2},
+                     {-15, 2},
+                     {-15, 12},
+                     {-35, 12},
+                     {-35, -12},
+                     {-15, -12},
+                     {-15, -2},
+                     {0, -2},
+                     {0, -1}},
+                    0.4) +
+             t.agent({-5, 0}, "profile = 'boss'") + t.horde(40, {-25, 0}, 5));
+  s.run(150);
+  EXPECT_EQ(count(t.bodies(s), [](const Body& b) { return b.position.x > 0; }), 40);
+}
+
+TEST_P(MakeWay, ThoseWhoCannotPassOrFindASpotGiveUpAndRest) {
+  const Twin& t = GetParam();
+  const std::string start =
+      t.start({{}, {.name = "archer", .standoff = 8, .width = 2, .reach = 11}}) + t.target({});
+  const std::string corridor = t.wall({{-30, 1.2}, {3, 1.2}, {3, -1.2}, {-30, -1.2}}, 0.4) +
+                               t.horde(20, {-38, 0}, 4, "profile = 'archer'") +
+                               t.horde(20, {-70, 0}, 4);
+  const std::string hut = t.wall({{-4, 1}, {-4, 4}, {4, 4}, {4, -4}, {-4, -4}, {-4, -1}}, 0.4) +
+                          t.horde(30, {-25, 10}, 5, "profile = 'archer'");
+  for (const std::string& scene : {corridor, hut}) {
+    Scenario s(start + scene);
+    s.run(60);
+    EXPECT_LT(s.run_until(600, [&] { return mean_speed(s.bodies()) < 0.001; }), 600);
+    EXPECT_LT(overlap(s.bodies(), 1), 0.15);
+  }
+}
+
 TEST_P(MakeWay, AnArcherRestsWhereItHasAClearShot) {
   const Twin& t = GetParam();
   for (const char* adaptive : {"true", "false"}) {

@@ -75,6 +75,15 @@ TEST(RoutingReview, SmallRoomsWithDoorsExactlyAsWideAsTheBodyAreWarnedOf) {
   EXPECT_EQ(s.body().state, AgentState::kUnreachable);
 }
 
+TEST(RoutingReview, ACrowdOfBodiesTooSmallForJamsToBeMeasuredIsWarnedOf) {
+  const auto crowd_of = [](const char* body) {
+    Scenario s(profile(body) + box_at({}, {25, 2.5}) + horde_in(200, {0, -9}, 5));
+    return warnings_of(s);
+  };
+  EXPECT_THAT(crowd_of("body.radius = 0.1"), ElementsAre(HasSubstr("may set behind a corner")));
+  EXPECT_THAT(crowd_of("body.radius = 0.2"), ElementsAre());
+}
+
 TEST(RoutingReview, ABodyThatIsWiderThanThePassagesIsNamed) {
   const TempDir folder;
   Scenario s(winding_level(folder, 0.5, 0.6));

@@ -93,6 +93,8 @@ TEST_P(Traps, ARingRoundATargetUsesGroundWithALongWayRoundAndNoneWithNoWay) {
   EXPECT_EQ(wave(shut), 200);
   shut.call("remove_obstacle", R"({"id": "door"})");
   EXPECT_EQ(wave(shut), 0);
+  shut.call("set_profile", R"({"name": "default", "profile": {"body": {"radius": 2}}})");
+  EXPECT_EQ(wave(shut), 0) << "too large for the door, they wait outside";
 }
 
 TEST_P(Traps, AnAgentThatMustPerceiveTurnsFromASealedTargetToAnOpenOne) {

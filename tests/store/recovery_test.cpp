@@ -1,5 +1,6 @@
 // A server with a state directory, on a fake disk in virtual time.
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "proto/schema/call.h"

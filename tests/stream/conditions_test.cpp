@@ -1,5 +1,6 @@
 // The stream under budgets, stalls, broken connections and old counters.
 
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 

@@ -1,6 +1,7 @@
 #include "server/scene/tiled/document.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/locale/encoding_utf.hpp>
 

@@ -65,12 +65,16 @@ bool ends_with_a_wall_word(std::string_view name) {
 
 /// "Solid Color BG" and "Camera Boundaries" use a collision word in its everyday sense.
 bool is_doubtful(std::string_view name) {
+  constexpr std::array kNotOfBodies{"camera", "trigger", "triggers", "sensor",
+                                    "audio",  "light",   "ui"};
   size_t words = 0;
+  bool collides = false;
   for (std::string word; !(word = take_name_word(name)).empty();) {
-    if (word.starts_with("colli")) return false;
+    if (std::ranges::count(kNotOfBodies, word) > 0 || word == "boundaries") return true;
+    collides |= word.starts_with("colli");
     words += word == "is" || word == "layer" || word == "tiles" || word == "objects" ? 0 : 1;
   }
-  return words > 1;
+  return words > 1 && !collides;
 }
 
 bool is_collision_flag(const TiledProperties::value_type& property) {

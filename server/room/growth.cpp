@@ -1,0 +1,97 @@
+#include "server/room/growth.h"
+
+namespace hordewire {
+namespace {
+
+// An agent has its columns, a second of history and its place in the stream.
+constexpr size_t kBytesForAnAgent = 800;
+constexpr size_t kBytesForAnObstacle = 2 * kKiB;
+constexpr size_t kBytesForACorner = 384;
+constexpr size_t kBytesForAPathPoint = 128;
+constexpr size_t kBytesForARoom = kMiB;
+
+size_t bytes_for(const v1::Path& path) { return kBytesForAPathPoint * path.points_size(); }
+
+size_t bytes_for(const v1::Spawn& spawn) {
+  return kBytesForAnAgent * std::max<size_t>(spawn.count(), spawn.positions_size()) +
+         bytes_for(spawn.patrol());
+}
+
+// One with no shape only opens or shuts, which must work on a full server too.
+size_t bytes_for(const v1::Obstacle& obstacle) {
+  if (obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET) return 0;
+  size_t corners = obstacle.polygon().points_size() + obstacle.wall().points_size();
+  for (const v1::Outline& hole : obstacle.polygon().holes()) corners += hole.points_size();
+  return std::max(kBytesForAnObstacle, kBytesForACorner * corners);
+}
+
+size_t bytes_for(const v1::Command& command) {
+  size_t bytes = bytes_for(command.spawn()) + bytes_for(command.set_obstacle()) +
+                 bytes_for(command.set_target().path()) +
+                 bytes_for(command.update_agents().patrol());
+  for (const v1::AgentUpdate& update : command.update_agents().each())
+    bytes += bytes_for(update.patrol());
+  return bytes;
+}
+
+bool assigns_a_target(const v1::Command& command) {
+  const auto assigns = [](const auto& update) { return !update.target().empty(); };
+  return assigns(command.spawn()) || assigns(command.update_agents()) ||
+         std::ranges::any_of(command.update_agents().each(), assigns);
+}
+
+}  // namespace
+
+size_t growth_of(const Commands& edits) {
+  size_t bytes = 0;
+  for (const v1::Command& command : edits) bytes += bytes_for(command);
+  return bytes;
+}
+
+Footprint::Footprint(const Simulation& simulation) : simulation_(simulation) {
+  for (size_t i = 0; i < simulation.script_size(); ++i) {
+    scripted_.push_back(scripted_.back() + bytes_for(simulation.scripted(i)));
+    script_assigns_ |= assigns_a_target(simulation.scripted(i));
+  }
+}
+
+// Each target that agents are assigned to may need a field of its own, over the whole level.
+size_t Footprint::route_bytes(size_t targets, bool assigns) const {
+  constexpr double kBytesForACell = 1.5;
+  constexpr double kMostForFields = 256 * kMiB;
+  const World& world = simulation_.world();
+  if (!world.level.blocks_anything()) return 0;
+  assigns |= script_assigns_ || world.crowd.assigned_target.allocated();
+  const Vec2 size = world.level.bounds().size();
+  const auto fields = static_cast<double>(1 + (assigns ? targets : 0));
+  return static_cast<size_t>(std::min(kBytesForACell * size.x * size.y * fields, kMostForFields));
+}
+
+size_t Footprint::bytes() const {
+  const World& world = simulation_.world();
+  const ObstacleLoad& load = simulation_.catalog().obstacle_load;
+  return kBytesForARoom + kBytesForAnAgent * world.crowd.size() +
+         std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges) +
+         scripted_[simulation_.script_size()] + route_bytes(world.targets.by_id().size(), false);
+}
+
+size_t Footprint::route_growth_of(const Commands& edits) const {
+  const Targets& targets = simulation_.world().targets;
+  const auto is_new_target = [&](const v1::Command& command) {
+    return command.has_set_target() && targets.find(command.set_target().id()) == Targets::kNone;
+  };
+  const size_t before = targets.by_id().size();
+  return route_bytes(before + std::ranges::count_if(edits, is_new_target),
+                     std::ranges::any_of(edits, assigns_a_target)) -
+         route_bytes(before, false);
+}
+
+size_t growth_of(const v1::Scene& scene) {
+  size_t bytes = kBytesForARoom + growth_of(scene.script());
+  for (const v1::Obstacle& obstacle : scene.obstacles()) bytes += bytes_for(obstacle);
+  for (const v1::Spawn& spawn : scene.spawns()) bytes += bytes_for(spawn);
+  for (const v1::Target& target : scene.targets()) bytes += bytes_for(target.path());
+  return bytes;
+}
+
+}  // namespace hordewire

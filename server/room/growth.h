@@ -1,0 +1,31 @@
+#pragma once
+
+// By about how much the process may grow, rounded well up.
+
+#include "sim/simulation.h"
+
+namespace hordewire {
+
+size_t growth_of(const Commands& edits);
+/// With all that its script will add.
+size_t growth_of(const v1::Scene& scene);
+
+/// What a room may come to hold as it runs, with no further command.
+class Footprint {
+ public:
+  explicit Footprint(const Simulation& simulation);
+
+  size_t bytes() const;
+  /// What these would add by the routes that they call for, which `growth_of` cannot know.
+  size_t route_growth_of(const Commands& edits) const;
+
+ private:
+  size_t route_bytes(size_t targets, bool assigns) const;
+
+  const Simulation& simulation_;
+  /// By how many commands of the script are left, what those will add.
+  std::vector<size_t> scripted_{0};
+  bool script_assigns_ = false;
+};
+
+}  // namespace hordewire
