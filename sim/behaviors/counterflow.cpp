@@ -10,7 +10,7 @@ constexpr double kWallWithinM = 8;
 constexpr double kCountedAheadM = 1;
 constexpr double kCountedWithinM = 8.5;
 /// Any heavier, and the tip of a stream runs right over those that it meets.
-constexpr double kMostPriority = 0.65;
+constexpr double kMostPriority = 0.61;
 /// In agents to a square metre.
 constexpr double kLeastOncoming = 0.05;
 constexpr size_t kMostCountedInRow = 8;

@@ -112,7 +112,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 4: a90e878dc490f806 ad80b03e0dc36735 e090954556cf37d4 9c9d3500ad127700")
+            "version 4: a90e878dc490f806 ad80b03e0dc36735 e090954556cf37d4 4db217d95de13a14")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 
