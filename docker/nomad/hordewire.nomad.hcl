@@ -65,6 +65,7 @@ job "hordewire" {
 
     task "server" {
       driver       = var.driver
+      kill_signal  = "SIGTERM"
       kill_timeout = "${var.drain_seconds + 30}s"
 
       config {
