@@ -105,10 +105,9 @@ void noisy_neighbors(Hardware /*one*/) {
       "second ({} MB in all)\n",
       making.stop() + making_too.stop(), clearing.stop(), kReaders, raised / 10,
       bytes_read / 1'000'000);
-  report("B15 a light room among noisy ones: dropped ticks",
-         static_cast<double>(service.dropped_ticks), "<=", 0, 0);
-  report("B15 a light room among noisy ones: p99 reply, in ticks", service.p99_reply_ticks, "<=", 2,
-         1);
+  report("a light room among noisy ones: dropped ticks", static_cast<double>(service.dropped_ticks),
+         "<=", 0, 0);
+  report("a light room among noisy ones: p99 reply, in ticks", service.p99_reply_ticks, "<=", 2, 1);
 }
 
 }  // namespace hordewire

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <ctime>
 #include <deque>
+#include <thread>
 
 #include "proto/schema/call.h"
 #include "server/access/token.h"
@@ -228,6 +229,16 @@ TEST_F(Access, IdleConnectionsOfAGuestCannotKeepTheBackendOut) {
         idle.emplace_back(small.address()).request("GET /v1/rooms/yard/events", "", guest).status,
         200);
   EXPECT_EQ(RawSocket(small.address()).request("GET /v1/rooms", "", bearer(admin_)).status, 200);
+}
+
+TEST_F(Access, AGuestsIdleConnectionIsKeptForLongerThanAStrangers) {
+  const LiveServer server({"serve", scene_, "--key-file", key_, "--client-timeout", "2"});
+  const std::string spectator = bearer(token("spectator", "yard"));
+  RawSocket guest(server.address());
+  ASSERT_EQ(guest.request("GET /v1/rooms/yard/events", "", spectator).status, 200);
+  std::this_thread::sleep_for(300ms);
+  EXPECT_EQ(RawSocket(server.address()).read(1), "");
+  EXPECT_EQ(guest.request("GET /v1/rooms/yard/events", "", spectator).status, 200);
 }
 
 TEST_F(Access, OfAListOfKeysTheFirstSigns) {

@@ -121,6 +121,19 @@ TEST(SafeDefaults, APlayerCannotJumpAcrossTheRoomOrMisspellItsWayPastALimit) {
   EXPECT_NEAR(net.world().targets[net.world().targets.find("p")].position.y, 10, 0.1);
 }
 
+TEST(SafeDefaults, APlayersBatchOfMovesAlongAWallSlidesNoFurtherThanOneMoveMay) {
+  const std::string key(32, 'k');
+  FakeNetwork net(target_at({0, 0.6}) + wall_from({-16000, 0}, {16000, 0}), 1, {.keys = {key}});
+  net.run(2);
+  Json moves = Json::array();
+  for (int i = 0; i < 120; ++i)
+    moves.push_back(
+        {{"move_target", {{"id", "p"}, {"position", {i % 2 == 0 ? 16000 : -16000, 0}}}}});
+  net.ok("POST /v1/rooms/test/batch", Json{{"commands", moves}}.dump(),
+         {{"authorization", "Bearer " + player_token(key, OrderedJson::object())}});
+  EXPECT_NEAR(net.world().targets[net.world().targets.find("p")].position.x, 10, 0.1);
+}
+
 TEST(SafeDefaults, APlayersBodyStopsAtACrack) {
   for (const double gap : {0.05, 0.1, 0.4}) {
     Scenario s(target_at({-3, 0}) + box_at({2, 2 + gap / 2}, {4, 4}) +
