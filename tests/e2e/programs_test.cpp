@@ -113,7 +113,7 @@ TEST(Programs, BadUsageAndBadInputExitWithTwoAndSayWhy) {
            {{"hordewire", "demo", "--listen", "http://127.0.0.1:0"}, "HOST:PORT"},
            {{"hordewire", "check", kYard, "--svg", "--json"}, "--svg: needs a value before --json"},
            {{"hordewire-load", "--json", "--quiet"}, "--json: needs a value before --quiet"},
-           {{"hordewire", "serve", "--max-kbps", "0"}, "range 32 to"},
+           {{"hordewire", "serve", "--max-kbps", "0"}, "--max-kbps: Value 0 not in range"},
            {{"hordewire-cli", "events", "--server", "127.0.0.1:0", "--count", "-1"}, "--count"},
            {{"hordewire-cli", "events", "--server", "127.0.0.1:0", "--after", "-1"}, "--after"},
            {{"hordewire-cli", "watch", "--transport", "pigeon"}, "--transport"}}) {
