@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "proto/schema/reflect.h"
+#include "proto/schema/patch.h"
 #include "sim/commands/checker.h"
 #include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
@@ -121,7 +121,7 @@ std::string Simulation::state_hash() const {
   hasher.add(catalog_.ids_used);
   for (const auto& [name, message, version, original] : catalog_.profiles) {
     hasher.add_text(name);
-    hasher.add_text(message.SerializeAsString());
+    hasher.add_text(without_defaults(message).SerializeAsString());
   }
   return fmt::format("{:016x}", hasher.digest());
 }

@@ -21,7 +21,33 @@ void set_initial(Message& message, const Field& field) {
   }
 }
 
+double number_in(const Message& message, const Field& field) {
+  const auto& in = *message.GetReflection();
+  switch (field.cpp_type()) {
+    case Field::CPPTYPE_DOUBLE: return in.GetDouble(message, &field);
+    case Field::CPPTYPE_FLOAT: return in.GetFloat(message, &field);
+    case Field::CPPTYPE_BOOL: return in.GetBool(message, &field) ? 1 : 0;
+    case Field::CPPTYPE_ENUM: return in.GetEnumValue(message, &field);
+    default: return in.GetUInt32(message, &field);
+  }
+}
+
 }  // namespace
+
+v1::Profile without_defaults(v1::Profile profile) {
+  static const v1::Profile defaults = with_defaults(v1::Profile());
+  const auto& groups = *v1::Profile::GetReflection();
+  for (const Field* group : fields_of(*v1::Profile::descriptor())) {
+    Message& own = *groups.MutableMessage(&profile, group);
+    const Message& usual = groups.GetMessage(defaults, group);
+    for (const Field* field : fields_of(*own.GetDescriptor())) {
+      if (param_of(*field).has_initial() && number_in(own, *field) == number_in(usual, *field))
+        own.GetReflection()->ClearField(&own, field);
+    }
+    if (own.ByteSizeLong() == 0) groups.ClearField(&profile, group);
+  }
+  return profile;
+}
 
 void fill_defaults(Message& message) {
   const auto& out = *message.GetReflection();

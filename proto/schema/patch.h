@@ -27,6 +27,10 @@ const M& or_default(const M& message, bool (M::*has)() const) {
 template <class M>
 const M& or_default(const M&& message, bool (M::*has)() const) = delete;
 
+/// Returns only the parameters that differ from their defaults. State hashes are taken of this, so
+/// adding a parameter changes none.
+v1::Profile without_defaults(v1::Profile profile);
+
 /// Copies the fields that are present in `patch`. The groups of a profile are patched in turn;
 /// lists and other children are replaced whole.
 void apply_patch(Message& message, const Message& patch);

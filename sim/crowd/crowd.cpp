@@ -120,10 +120,16 @@ void Crowd::erase(std::span<const uint32_t> indices) {
   size_ -= indices.size();
 }
 
+// The columns' digests are summed, so that neither their order nor the unused ones count.
 void Crowd::hash(Hasher& hasher) const {
-  for_each_column(*this, [&](const Words& column, auto...) {
-    hasher.add_bytes(std::as_bytes(std::span(column.words(), column.allocated() ? size_ : 0)));
-  });
+  uint64_t sum = 0;
+  for (const auto& [name, column] : named_columns()) {
+    Hasher own;
+    own.add_text(name);
+    own.add_bytes(std::as_bytes(std::span(column->words(), size_)));
+    sum += own.digest();
+  }
+  hasher.add(sum);
 }
 
 }  // namespace hordewire

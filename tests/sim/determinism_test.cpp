@@ -112,7 +112,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 4: a90e878dc490f806 ad80b03e0dc36735 e090954556cf37d4 4db217d95de13a14")
+            "version 4: b7905905f71378d6 1a0c6cde19ffa322 2c33d278a4ca1cfc 422ee122a74fa325")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 
