@@ -9,6 +9,7 @@ option(HORDEWIRE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/settings.cmake)
 
+add_subdirectory(base)
 add_subdirectory(proto)
 add_subdirectory(clients/cpp)
 if(HORDEWIRE_PROGRAMS)

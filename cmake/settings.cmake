@@ -34,6 +34,22 @@ function(hordewire_library name)
   target_link_libraries(${name} PUBLIC ${ARG_PUBLIC} PRIVATE hordewire_settings ${ARG_PRIVATE})
 endfunction()
 
+# The target of one layer, such as hordewire_sim_nav for `nav` in sim/, from all that its folder
+# holds. tools/layers.txt says which layers may use which.
+function(hordewire_layer folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${folder})
+  string(REGEX REPLACE "/$" "" name ${name})
+  string(REPLACE / _ name hordewire_${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  hordewire_library(${name} SOURCES ${sources} ${ARGN})
+  # One translation unit, so that adding a file cannot bring two others' private names together.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  # Such a file includes itself, once for each instruction set.
+  list(FILTER sources INCLUDE REGEX "_simd\\.cpp$|/kernels\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
 # hordewire::NAME, for users. Its binary interface holds within a minor version.
 function(hordewire_shared_library name)
   add_library(hordewire_${name} SHARED ${ARGN})

@@ -1,4 +1,3 @@
-find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenSSL REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/find_protobuf.cmake)
@@ -35,18 +34,5 @@ add_library(hordewire_stored STATIC EXCLUDE_FROM_ALL ${store_generated}.cc ${sto
 target_link_libraries(hordewire_stored PUBLIC hordewire_messages)
 set_target_properties(hordewire_stored PROPERTIES UNITY_BUILD OFF)
 
-hordewire_library(hordewire_base SOURCES base/text.cpp PUBLIC fmt::fmt)
-
-hordewire_library(hordewire_schema
-  SOURCES
-    schema/call.cpp schema/json_reader.cpp schema/json_writer.cpp schema/patch.cpp
-    schema/reflect.cpp schema/selector_rules.cpp
-    schema/toml_writer.cpp schema/validate.cpp
-  PUBLIC hordewire_base hordewire_messages nlohmann_json::nlohmann_json)
-
-hordewire_library(hordewire_wire
-  SOURCES
-    wire/compact.cpp wire/framing.cpp wire/jwt.cpp wire/plain.cpp wire/replica.cpp wire/rice.cpp
-    wire/seal.cpp
-  PUBLIC hordewire_schema
-  PRIVATE OpenSSL::Crypto)
+hordewire_layer(schema PUBLIC hordewire_base hordewire_messages nlohmann_json::nlohmann_json)
+hordewire_layer(wire PUBLIC hordewire_proto_schema PRIVATE OpenSSL::Crypto)

@@ -1,12 +1,12 @@
 hordewire_library(hordewire_test_support
   SOURCES support/fill.cpp support/random_commands.cpp support/real_maps.cpp
     support/scenario.cpp support/town.cpp support/twin.cpp support/walks.cpp support/workloads.cpp
-  PUBLIC hordewire_scene)
+  PUBLIC hordewire_sim_import_scene)
 target_compile_definitions(hordewire_test_support PUBLIC HORDEWIRE_ROOT="${PROJECT_SOURCE_DIR}")
 
 hordewire_library(hordewire_fakes
   SOURCES support/fake_disk.cpp support/fake_host.cpp fuzz/file_targets.cpp fuzz/targets.cpp
-  PUBLIC hordewire_test_support hordewire_service hordewire_client_code)
+  PUBLIC hordewire_test_support hordewire_server_http hordewire_server_session hordewire_client_code)
 
 if(HORDEWIRE_FUZZ)
   hordewire_program(hordewire-fuzz SOURCES fuzz/main.cpp PRIVATE hordewire_fakes)
@@ -32,7 +32,7 @@ target_link_libraries(hordewire_naive PUBLIC protobuf::libprotobuf)
 hordewire_program(hordewire-bench
   SOURCES bench/detour_peer.cpp bench/main.cpp bench/neighbors.cpp bench/race.cpp bench/serving.cpp
     bench/storing.cpp bench/streaming.cpp e2e/programs.cpp e2e/sockets.cpp
-  PRIVATE hordewire_test_support hordewire_service hordewire_naive hordewire_client_code
+  PRIVATE hordewire_test_support hordewire_server_replication hordewire_naive hordewire_client_code
     ${DETOUR_CROWD_LIBRARY} ${DETOUR_LIBRARY})
 target_include_directories(hordewire-bench SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
 
@@ -47,7 +47,7 @@ set(HORDEWIRE_TEST_FILES *_test.cpp CACHE STRING "Patterns for the C++ tests tha
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS ${HORDEWIRE_TEST_FILES})
 hordewire_program(hordewire-tests
   SOURCES ${test_sources} e2e/programs.cpp e2e/sockets.cpp support/fake_network.cpp
-  PRIVATE hordewire_fakes hordewire_net hordewire_load GTest::gmock GTest::gtest_main
+  PRIVATE hordewire_fakes hordewire_server_net hordewire_load GTest::gmock GTest::gtest_main
     OpenSSL::Crypto ZLIB::ZLIB zstd::libzstd_shared)
 target_compile_definitions(hordewire-tests PRIVATE HORDEWIRE_BIN="$<TARGET_FILE_DIR:hordewire>")
 # The tests' time is spent in the product, so optimising them only slows the build.

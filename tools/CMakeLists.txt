@@ -1,4 +1,4 @@
-hordewire_program(hordewire-reference SOURCES reference.cpp PRIVATE hordewire_schema)
+hordewire_program(hordewire-reference SOURCES reference.cpp PRIVATE hordewire_proto_schema)
 
 add_test(NAME Docs.TheReferenceIsCurrent
   COMMAND sh -c "\"$0\" | diff \"$1\" - || { echo 'Run ./dev docs'; exit 1; }"

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/program.h"
+#include "base/text.h"
 #include "hordewire/v1/commands.pb.h"
 #include "hordewire/v1/events.pb.h"
-#include "proto/base/program.h"
-#include "proto/base/text.h"
 #include "proto/schema/reflect.h"
 
 namespace hordewire {

@@ -5,8 +5,8 @@
 #include <iostream>
 #include <iterator>
 
+#include "base/program.h"
 #include "clients/cli/verbs.h"
-#include "proto/base/program.h"
 #include "proto/wire/protocol.h"
 
 namespace hordewire {

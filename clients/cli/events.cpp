@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/program.h"
 #include "clients/cli/stop.h"
 #include "clients/cli/verbs.h"
-#include "proto/base/program.h"
 #include "proto/schema/json.h"
 
 namespace hordewire {

@@ -4,8 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/text.h"
 #include "hordewire/client.h"
-#include "proto/base/text.h"
 #include "proto/schema/reflect.h"
 
 namespace hordewire {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/command_line.h"
 #include "clients/cli/flags.h"
 #include "clients/cli/verbs.h"
-#include "proto/base/command_line.h"
 
 namespace hordewire {
 namespace {

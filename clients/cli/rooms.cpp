@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "base/program.h"
+#include "base/text.h"
 #include "clients/cli/verbs.h"
-#include "proto/base/program.h"
-#include "proto/base/text.h"
 #include "proto/schema/call.h"
 #include "proto/wire/protocol.h"
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/program.h"
+#include "base/text.h"
 #include "clients/cli/stop.h"
 #include "clients/cli/verbs.h"
-#include "proto/base/program.h"
-#include "proto/base/text.h"
 #include "proto/schema/json.h"
 #include "proto/wire/protocol.h"
 

@@ -1,6 +1,6 @@
 #include "clients/load/arena.h"
 
-#include "proto/base/portable_math.h"
+#include "base/portable_math.h"
 #include "proto/schema/reflect.h"
 
 namespace hordewire {

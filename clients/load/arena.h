@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "base/vec2.h"
 #include "clients/load/plan.h"
-#include "proto/base/vec2.h"
 
 namespace hordewire {
 

@@ -1,6 +1,6 @@
 #include "clients/load/audit.h"
 
-#include "clients/cpp/pictures.h"
+#include "clients/cpp/src/pictures.h"
 #include "proto/schema/reflect.h"
 
 namespace hordewire {

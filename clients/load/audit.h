@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "clients/cpp/peer.h"
-#include "proto/base/vec2.h"
+#include "base/vec2.h"
+#include "clients/cpp/src/peer.h"
 
 namespace hordewire {
 

@@ -1,7 +1,7 @@
+#include "base/command_line.h"
+#include "base/limits.h"
 #include "clients/cli/flags.h"
 #include "clients/load/verb.h"
-#include "proto/base/command_line.h"
-#include "proto/base/limits.h"
 
 namespace hordewire {
 namespace {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "clients/cpp/pictures.h"
+#include "base/portable_math.h"
+#include "clients/cpp/src/pictures.h"
 #include "clients/load/audit.h"
-#include "proto/base/portable_math.h"
 #include "proto/schema/call.h"
 
 namespace hordewire {
@@ -36,7 +36,7 @@ Match::Match(const LoadPlan& plan, Swarm& swarm, Tally& tally, std::string room)
       arena_(plan),
       backend_(swarm.connect(in_room(plan.connection, room_, false),
                              {{"sub", "load"}, {"role", "backend"}, {"room", room_}}, true)) {
-  seats_.reserve(plan.clients);
+  players_.reserve(plan.clients);
   for (size_t i = 0; i < plan.clients; ++i) {
     const double share =
         (static_cast<double>(i) + swarm.chance()) / static_cast<double>(plan.clients);
@@ -58,9 +58,9 @@ Match::Match(const LoadPlan& plan, Swarm& swarm, Tally& tally, std::string room)
     command(planned, *parse_call("set_obstacle", patch));
   });
   every(kCheckSeconds, [this, next = size_t{0}](Instant) mutable {
-    for (size_t tried = 0; tried < seats_.size(); ++tried) {
-      if (const Seat& seat = seats_[next++ % seats_.size()]; seat.bot->peer.decodes)
-        return check(seat, false);
+    for (size_t tried = 0; tried < players_.size(); ++tried) {
+      if (const Player& player = players_[next++ % players_.size()]; player.bot->peer.decodes)
+        return check(player, false);
     }
   });
 }
@@ -88,27 +88,27 @@ void Match::join(size_t number) {
     return std::ceil(static_cast<double>(count) * plan_.decode_percent / 100);
   };
   bot.peer.decodes = decoders_among(number + 1) > decoders_among(number);
-  const Seat& seat = seats_.emplace_back(Seat{&bot, target});
+  const Player& player = players_.emplace_back(Player{&bot, target});
   // One that does not decode cannot see which chunks a budget holds back.
-  if (bot.peer.decodes) every(kAgeSampleSeconds, [this, &seat](Instant) { sample_age(seat); });
+  if (bot.peer.decodes) every(kAgeSampleSeconds, [this, &player](Instant) { sample_age(player); });
   if (!plays) return;
-  every(kMoveSeconds, [this, &seat](Instant planned) { move(seat, planned); });
-  every(kShotSeconds, [this, &seat](Instant planned) { shoot(seat, planned); });
+  every(kMoveSeconds, [this, &player](Instant planned) { move(player, planned); });
+  every(kShotSeconds, [this, &player](Instant planned) { shoot(player, planned); });
 }
 
-void Match::move(const Seat& seat, Instant planned) {
-  if (!seat.bot->peer.connected()) return;
+void Match::move(const Player& player, Instant planned) {
+  if (!player.bot->peer.connected()) return;
   v1::MoveTarget move;
-  move.set_id(Arena::target_id(seat.target));
-  assign(*move.mutable_position(), position(seat, planned));
-  seat.bot->peer.report_move(move);
-  swarm_.touch(*seat.bot);
+  move.set_id(Arena::target_id(player.target));
+  assign(*move.mutable_position(), position(player, planned));
+  player.bot->peer.report_move(move);
+  swarm_.touch(*player.bot);
 }
 
 // A bot that decodes aims at an agent as it would be drawn. Any other shoots blind.
-void Match::shoot(const Seat& seat, Instant planned) {
-  Peer& peer = seat.bot->peer;
-  const Vec2 origin = position(seat, planned);
+void Match::shoot(const Player& player, Instant planned) {
+  Peer& peer = player.bot->peer;
+  const Vec2 origin = position(player, planned);
   v1::Request request;
   v1::Raycast& ray = *request.add_commands()->mutable_raycast();
   Vec2 way = direction_at(swarm_.chance());
@@ -151,8 +151,8 @@ void Match::replace_the_dead(Instant planned) {
   });
 }
 
-void Match::sample_age(const Seat& seat) {
-  const Peer& peer = seat.bot->peer;
+void Match::sample_age(const Player& player) {
+  const Peer& peer = player.bot->peer;
   if (peer.stats().frames == 0 || quickest_reply_seconds_ == Rect::kInfinity) return;
   double age = quickest_reply_seconds_ / 2 + peer.age_of_newest_snapshot(Clock::now());
   if (const auto agents = peer.replica.entities(Layer::kAgents); !agents.empty()) {
@@ -177,13 +177,13 @@ void Match::command(Instant planned, v1::Request request,
 
 // While the room runs, a wrong value is a fault at once. When it has stopped, a bot is asked again
 // until it holds exactly what the server does.
-void Match::check(const Seat& seat, bool last) {
-  const auto again = [this, &seat] {
+void Match::check(const Player& player, bool last) {
+  const auto again = [this, &player] {
     swarm_.at(Clock::now() + from_seconds(kCheckSeconds),
-              [this, &seat](Instant) { check(seat, true); });
+              [this, &player](Instant) { check(player, true); });
   };
   const std::optional<Audit> audit =
-      Audit::of(seat.bot->peer, Arena::target_id(seat.target), plan_.view_radius);
+      Audit::of(player.bot->peer, Arena::target_id(player.target), plan_.view_radius);
   if (!audit || (last && audit->tick() != last_tick_)) return last ? again() : void();
   swarm_.send(backend_, audit->question(), [this, audit, last, again](const v1::Reply& reply) {
     if (reply.has_error()) return tally_.note_error(to_fault(reply.error()).text());
@@ -200,12 +200,13 @@ void Match::check(const Seat& seat, bool last) {
 
 void Match::stop() {
   stopped_ = true;
-  lagging_ = std::ranges::count_if(seats_, [](const Seat& seat) { return seat.bot->peer.decodes; });
+  lagging_ = std::ranges::count_if(players_,
+                                   [](const Player& player) { return player.bot->peer.decodes; });
   swarm_.send(backend_, *parse_call("pause", ""), [this](const v1::Reply& reply) {
     if (reply.has_error()) return tally_.note_error(to_fault(reply.error()).text());
     last_tick_ = reply.tick();
-    for (const Seat& seat : seats_) {
-      if (seat.bot->peer.decodes) check(seat, true);
+    for (const Player& player : players_) {
+      if (player.bot->peer.decodes) check(player, true);
     }
   });
 }

@@ -13,7 +13,7 @@ namespace hordewire {
 /// shoots for the players, shuts doors and changes a profile.
 class Match {
  public:
-  struct Seat {
+  struct Player {
     Bot* bot = nullptr;
     /// The one that it moves or watches.
     size_t target = 0;
@@ -26,7 +26,7 @@ class Match {
 
   const std::string& room() const { return room_; }
   /// Those who have joined.
-  const std::vector<Seat>& seats() const { return seats_; }
+  const std::vector<Player>& players() const { return players_; }
   /// Pauses the room, and has every bot that decodes catch up with it.
   void stop();
   bool has_converged() const { return stopped_ && lagging_ == 0; }
@@ -34,18 +34,18 @@ class Match {
 
  private:
   void join(size_t number);
-  void move(const Seat& seat, Instant planned);
-  void shoot(const Seat& seat, Instant planned);
+  void move(const Player& player, Instant planned);
+  void shoot(const Player& player, Instant planned);
   void replace_the_dead(Instant planned);
-  void sample_age(const Seat& seat);
-  void check(const Seat& seat, bool last);
+  void sample_age(const Player& player);
+  void check(const Player& player, bool last);
   /// Its latency counts from `planned`, so that a stall of either side shows.
   void command(Instant planned, v1::Request request,
                std::function<void(const v1::Reply&)> then = {});
   /// As the others, unless the match has stopped.
   void every(double seconds, std::function<void(Instant)> task);
-  Vec2 position(const Seat& seat, Instant time) const {
-    return arena_.position(seat.target, to_seconds(time - began_));
+  Vec2 position(const Player& player, Instant time) const {
+    return arena_.position(player.target, to_seconds(time - began_));
   }
 
   const LoadPlan& plan_;
@@ -55,7 +55,7 @@ class Match {
   Arena arena_;
   Instant began_ = Clock::now();
   Bot& backend_;
-  std::vector<Seat> seats_;
+  std::vector<Player> players_;
   std::vector<uint32_t> dead_;
   uint64_t edits_ = 0;
   double quickest_reply_seconds_ = Rect::kInfinity;

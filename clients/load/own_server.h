@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "proto/base/result.h"
+#include "base/result.h"
 
 namespace hordewire {
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "base/text.h"
 #include "clients/load/report.h"
-#include "proto/base/text.h"
 
 namespace hordewire {
 namespace {

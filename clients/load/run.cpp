@@ -125,8 +125,8 @@ class LoadRun {
     for (const Match& match : matches_) {
       for (size_t i = 0; i < plan_.clients; ++i) {
         Reading::OfClient& client = out.clients.emplace_back(Reading::OfClient{match.room()});
-        if (i >= match.seats().size()) continue;
-        const Peer& peer = match.seats()[i].bot->peer;
+        if (i >= match.players().size()) continue;
+        const Peer& peer = match.players()[i].bot->peer;
         client.stats = peer.stats();
         if (peer.decodes) client.agents_in_view = peer.replica.entities(Layer::kAgents).size();
         out.connected += peer.connected() ? 1 : 0;
@@ -155,8 +155,8 @@ class LoadRun {
 
   void converge() {
     for (Match& match : matches_) {
-      for (const Match::Seat& seat : match.seats()) {
-        const Peer& peer = seat.bot->peer;
+      for (const Match::Player& player : match.players()) {
+        const Peer& peer = player.bot->peer;
         if (const auto& error = peer.error() ? peer.error() : peer.interruption()) {
           tally_.note_error("a bot's connection: " + to_fault(*error).text());
         } else if (peer.stats().frames == 0 && !hooks_.interrupted()) {

@@ -6,9 +6,9 @@
 #include <memory>
 #include <random>
 
-#include "clients/cpp/sockets.h"
+#include "base/histogram.h"
+#include "clients/cpp/src/sockets.h"
 #include "clients/load/plan.h"
-#include "proto/base/histogram.h"
 
 namespace hordewire {
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "proto/base/histogram.h"
+#include "base/histogram.h"
 
 namespace hordewire {
 

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
+#include "base/text.h"
 #include "clients/load/result.h"
-#include "proto/base/text.h"
 
 namespace hordewire {
 

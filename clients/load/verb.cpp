@@ -5,13 +5,13 @@
 
 #include <iterator>
 
+#include "base/limits.h"
+#include "base/program.h"
 #include "clients/cli/stop.h"
 #include "clients/load/capacity.h"
 #include "clients/load/own_server.h"
 #include "clients/load/report.h"
 #include "clients/load/run.h"
-#include "proto/base/limits.h"
-#include "proto/base/program.h"
 
 namespace hordewire {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 
 namespace hordewire {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <limits>
 
-#include "proto/base/limits.h"
-#include "proto/base/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "proto/schema/json.h"
 #include "proto/schema/selector_rules.h"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 
 namespace hordewire {
 

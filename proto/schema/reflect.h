@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "base/limits.h"
+#include "base/result.h"
+#include "base/vec2.h"
 #include "hordewire/v1/commands.pb.h"
-#include "proto/base/limits.h"
-#include "proto/base/result.h"
-#include "proto/base/vec2.h"
 
 namespace hordewire {
 

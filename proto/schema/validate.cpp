@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "proto/base/limits.h"
-#include "proto/base/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace hordewire {
 namespace {

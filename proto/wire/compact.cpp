@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/prediction.h"
 #include "proto/wire/rice.h"

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/base/result.h"
+#include "base/result.h"
 #include "proto/wire/protocol.h"
 
 namespace hordewire {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "proto/base/limits.h"
+#include "base/limits.h"
 
 namespace hordewire {
 

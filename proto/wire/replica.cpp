@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 #include "proto/wire/compact.h"
 #include "proto/wire/plain.h"
 
@@ -16,12 +16,12 @@ constexpr uint64_t kNewbornSnapshots = 8;
 }  // namespace
 
 bool Replica::apply(const v1::Frame& frame) {
-  const Snapshot of{frame.sequence(), frame.tick(), frame.time_us(), frame.newest_id()};
+  const SnapshotHeader of{frame.sequence(), frame.tick(), frame.time_us(), frame.newest_id()};
   if (of.sequence > newest_.sequence) begin_snapshot(of);
   if (newest_.sequence - of.sequence > kMaxBaselineAge) return false;
 
   bool whole = true;
-  for (const v1::Deaths& deaths : frame.deaths()) bury(deaths);
+  for (const v1::Deaths& deaths : frame.deaths()) apply_deaths(deaths);
   for (const std::string& block : frame.compact_blocks()) whole &= apply_compact(block, of);
   for (const v1::PlainBlock& block : frame.plain_blocks())
     whole &= store(key_of(block), decode_plain(block), of);
@@ -51,7 +51,7 @@ void Replica::restart(bool same_epoch) {
   synced_ = settled_ = 0;
 }
 
-void Replica::begin_snapshot(const Snapshot& snapshot) {
+void Replica::begin_snapshot(const SnapshotHeader& snapshot) {
   if (!finished_) finish_snapshot(false);
   const bool sweeps = snapshot.sequence / kSweepSnapshots != newest_.sequence / kSweepSnapshots;
   newest_ = snapshot;
@@ -67,14 +67,14 @@ void Replica::begin_snapshot(const Snapshot& snapshot) {
   }
 }
 
-bool Replica::apply_compact(std::string_view block, const Snapshot& of) {
+bool Replica::apply_compact(std::string_view block, const SnapshotHeader& of) {
   std::optional<CompactHeader> header = read_compact_header(block);
   if (!header) return false;
   if (size_t(header->key.layer) >= kLayerCount) return true;
   const auto chunk = chunks_.find(header->key);
   if (chunk != chunks_.end()) {
-    prefetch<Version>(chunk->second.versions);
-    prefetch<uint32_t>(chunk->second.hints);
+    prefetch_span<Version>(chunk->second.versions);
+    prefetch_span<uint32_t>(chunk->second.hints);
   }
   for (Baseline* baseline : {&header->baselines.newer, &header->baselines.older}) {
     if (baseline->age == 0) continue;
@@ -84,19 +84,19 @@ bool Replica::apply_compact(std::string_view block, const Snapshot& of) {
         std::ranges::lower_bound(versions, of.sequence - baseline->age, {}, &Version::sequence);
     if (version == versions.end() || version->sequence != of.sequence - baseline->age) return false;
     baseline->records = &version->records;
-    prefetch<Record>(version->records);
+    prefetch_span<Record>(version->records);
   }
   Records spare;
   if (chunk != chunks_.end()) {
     spare = std::exchange(chunk->second.spare, {});
-    prefetch<Record>(spare);
-    prefetch<Record>(chunk->second.versions.back().records);
-    expect_entities(header->key.layer, chunk->second);
+    prefetch_span<Record>(spare);
+    prefetch_span<Record>(chunk->second.versions.back().records);
+    prefetch_entities(header->key.layer, chunk->second);
   }
   return store(header->key, decode_compact(*header, std::move(spare)), of);
 }
 
-bool Replica::store(const ChunkKey& key, std::optional<Records> records, const Snapshot& of) {
+bool Replica::store(const ChunkKey& key, std::optional<Records> records, const SnapshotHeader& of) {
   if (!records) return false;
   if (size_t(key.layer) >= kLayerCount) return true;  // From a newer server.
   Chunk& chunk = chunks_[key];
@@ -123,14 +123,14 @@ void Replica::note_absences(Layer layer, uint32_t chunk, const Records& before,
 }
 
 // A chunk's entities are scattered, and asking for all at once waits for memory only once.
-void Replica::expect_entities(Layer layer, const Chunk& chunk) const {
+void Replica::prefetch_entities(Layer layer, const Chunk& chunk) const {
   for (const uint32_t hint : chunk.hints) {
     if (hint < entities(layer).size()) prefetch_object(entities(layer)[hint]);
   }
 }
 
-void Replica::update(Layer layer, Chunk& chunk, const Records& records, const Snapshot& of) {
-  auto& [entities, index_by_id, graves] = layers_[size_t(layer)];
+void Replica::update(Layer layer, Chunk& chunk, const Records& records, const SnapshotHeader& of) {
+  auto& [entities, index_by_id, tombstones] = layers_[size_t(layer)];
   std::array<uint32_t, kMaxChunkRecords> hints;
   std::span<const uint32_t> unused(hints.begin(),
                                    std::ranges::copy(chunk.hints, hints.begin()).out);
@@ -151,8 +151,9 @@ void Replica::update(Layer layer, Chunk& chunk, const Records& records, const Sn
       index = known->second;
     const bool is_new = !index;
     if (is_new) {
-      const auto grave = graves.find(record.id);
-      if (of.sequence <= settled_ || (grave != graves.end() && of.sequence < grave->second))
+      const auto tombstone = tombstones.find(record.id);
+      if (of.sequence <= settled_ ||
+          (tombstone != tombstones.end() && of.sequence < tombstone->second))
         continue;
       index = index_by_id[record.id] = static_cast<uint32_t>(entities.size());
       entities.push_back({record});
@@ -169,11 +170,11 @@ void Replica::update(Layer layer, Chunk& chunk, const Records& records, const Sn
   }
 }
 
-void Replica::bury(const v1::Deaths& deaths) {
+void Replica::apply_deaths(const v1::Deaths& deaths) {
   if (static_cast<size_t>(deaths.layer()) >= kLayerCount) return;
   Population& population = layers_[deaths.layer()];
   for (const uint32_t id : deaths.ids()) {
-    population.graves[id] = deaths.sequence();
+    population.tombstones[id] = deaths.sequence();
     const auto known = population.index_by_id.find(id);
     if (known == population.index_by_id.end()) continue;
     if (population.entities[known->second].sequence >= deaths.sequence()) continue;
@@ -195,7 +196,7 @@ void Replica::finish_snapshot(bool complete) {
   finished_ = true;
   newest_.complete = complete;
   const auto after = std::ranges::upper_bound(recent_, complete ? newest_.sequence : synced_, {},
-                                              &Snapshot::sequence);
+                                              &SnapshotHeader::sequence);
   if (after != recent_.begin() && after[-1].sequence > settled_) settle(after[-1], complete);
   if (on_snapshot) on_snapshot(newest_);
 }
@@ -203,10 +204,10 @@ void Replica::finish_snapshot(bool complete) {
 // Nothing up to this snapshot is still to come. So a chunk that has not come has not changed, and
 // an entity that has turned up in no other is gone, unless the chunk that it crossed to has come
 // only as it was later, when the entity had crossed again.
-void Replica::settle(const Snapshot& up_to, bool complete) {
+void Replica::settle(const SnapshotHeader& up_to, bool complete) {
   for (auto& [key, chunk] : chunks_) {
     if (chunk.versions.back().sequence >= up_to.sequence) continue;
-    expect_entities(key.layer, chunk);
+    prefetch_entities(key.layer, chunk);
     update(key.layer, chunk, chunk.versions.back().records, up_to);
   }
   for (Absence& absence : absences_) {
@@ -246,7 +247,8 @@ void Replica::forget_old() {
     item = spent ? chunks_.erase(item) : std::next(item);
   }
   for (Population& population : layers_) {
-    std::erase_if(population.graves, [&](const auto& grave) { return is_forgotten(grave.second); });
+    std::erase_if(population.tombstones,
+                  [&](const auto& tombstone) { return is_forgotten(tombstone.second); });
   }
 }
 
@@ -258,17 +260,17 @@ const Replica::Entity* Replica::find(Layer layer, uint32_t id) const {
 
 double Replica::tick_at(uint64_t time_us) const {
   if (recent_.empty()) return 0;
-  const auto to = std::ranges::upper_bound(recent_, time_us, {}, &Snapshot::time_us);
+  const auto to = std::ranges::upper_bound(recent_, time_us, {}, &SnapshotHeader::time_us);
   if (to == recent_.begin() || to == recent_.end())
     return static_cast<double>((to == recent_.end() ? to[-1] : *to).tick);
-  const Snapshot& from = to[-1];
+  const SnapshotHeader& from = to[-1];
   const double share =
       static_cast<double>(time_us - from.time_us) / static_cast<double>(to->time_us - from.time_us);
   return static_cast<double>(from.tick) + share * static_cast<double>(to->tick - from.tick);
 }
 
 bool Replica::is_newborn(const Entity& agent) const {
-  const auto before = std::ranges::find_if(recent_, [&](const Snapshot& snapshot) {
+  const auto before = std::ranges::find_if(recent_, [&](const SnapshotHeader& snapshot) {
     return snapshot.sequence + kNewbornSnapshots >= agent.sequence || snapshot.sequence >= settled_;
   });
   return before != recent_.end() && static_cast<int32_t>(agent.record.id - before->newest_id) > 0;

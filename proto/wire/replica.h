@@ -28,7 +28,7 @@ class Replica {
     uint64_t tick = 0;
     Track track;
   };
-  struct Snapshot {
+  struct SnapshotHeader {
     uint64_t sequence = 0;
     uint64_t tick = 0;
     uint64_t time_us = 0;
@@ -38,7 +38,7 @@ class Replica {
   };
 
   /// Called when the last of a snapshot's frames is in, or else just before a newer one is read.
-  std::function<void(const Snapshot&)> on_snapshot;
+  std::function<void(const SnapshotHeader&)> on_snapshot;
   std::function<void(Layer, const Entity&)> on_birth;
   /// With no reason, it has left the view, or went while there was no connection.
   std::function<void(Layer, const Entity&, std::optional<uint32_t> reason)> on_death;
@@ -54,7 +54,7 @@ class Replica {
   std::span<const Entity> entities(Layer layer) const { return layers_[size_t(layer)].entities; }
   /// Null for one that it does not hold.
   const Entity* find(Layer layer, uint32_t id) const;
-  const Snapshot& newest() const { return newest_; }
+  const SnapshotHeader& newest() const { return newest_; }
   /// Between the snapshots either side, or that of the nearest one.
   double tick_at(uint64_t time_us) const;
   /// Whether it was spawned in the last few snapshots or those that are not settled, and since this
@@ -82,7 +82,7 @@ class Replica {
     std::vector<Entity> entities;
     std::unordered_map<uint32_t, uint32_t> index_by_id;
     /// The sequence of each recent death, so that a late frame cannot bring a ghost.
-    std::unordered_map<uint32_t, uint64_t> graves;
+    std::unordered_map<uint32_t, uint64_t> tombstones;
   };
   /// An entity that was not in its chunk at `sequence`. It has crossed to another, died or left.
   struct Absence {
@@ -94,16 +94,16 @@ class Replica {
     uint64_t awaited_until = 0;
   };
 
-  void begin_snapshot(const Snapshot& snapshot);
-  bool apply_compact(std::string_view block, const Snapshot& of);
-  bool store(const ChunkKey& key, std::optional<Records> records, const Snapshot& of);
+  void begin_snapshot(const SnapshotHeader& snapshot);
+  bool apply_compact(std::string_view block, const SnapshotHeader& of);
+  bool store(const ChunkKey& key, std::optional<Records> records, const SnapshotHeader& of);
   void note_absences(Layer layer, uint32_t chunk, const Records& before, const Version& after);
-  void expect_entities(Layer layer, const Chunk& chunk) const;
-  void update(Layer layer, Chunk& chunk, const Records& records, const Snapshot& of);
-  void bury(const v1::Deaths& deaths);
+  void prefetch_entities(Layer layer, const Chunk& chunk) const;
+  void update(Layer layer, Chunk& chunk, const Records& records, const SnapshotHeader& of);
+  void apply_deaths(const v1::Deaths& deaths);
   void remove(Layer layer, uint32_t index, std::optional<uint32_t> reason);
   void finish_snapshot(bool complete);
-  void settle(const Snapshot& up_to, bool complete);
+  void settle(const SnapshotHeader& up_to, bool complete);
   bool is_forgotten(uint64_t sequence) const;
   void forget_old_versions(Chunk& chunk) const;
   void forget_old();
@@ -115,9 +115,9 @@ class Replica {
   std::array<Population, kLayerCount> layers_;
   std::vector<Absence> absences_;
 
-  Snapshot newest_;
+  SnapshotHeader newest_;
   /// The last few, oldest first.
-  std::deque<Snapshot> recent_;
+  std::deque<SnapshotHeader> recent_;
   /// Up to this snapshot the server knows that nothing is missing here, and up to this one all
   /// that follows from that has been done.
   uint64_t synced_ = 0;

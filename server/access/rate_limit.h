@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 
 namespace hordewire {
 

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "proto/base/text.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "proto/schema/json.h"
 #include "proto/schema/validate.h"
 #include "proto/wire/jwt.h"
 #include "proto/wire/seal.h"
-#include "server/scene/file.h"
 
 namespace hordewire {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/file.h"
 #include "proto/schema/json.h"
 #include "server/cli/picture_file.h"
-#include "server/scene/file.h"
-#include "sim/routing_review.h"
+#include "sim/commands/routing_review.h"
 
 namespace hordewire {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 Rect extent_of(const LoadedScene& scene) {
   if (!scene.level.extent.empty()) return scene.level.extent;
   Rect extent;
-  for (const auto& [id, entry] : scene.simulation->catalog().obstacles) {
+  for (const auto& [id, entry] : scene.simulation->registry().obstacles) {
     extent.add(scene.simulation->world().level.obstacle(entry.handle).shape.bounds());
   }
   return extent.empty() ? Rect{{}, {}} : extent;
@@ -36,11 +36,11 @@ MaybeFault check(const CheckFlags& flags) {
   if (auto fault = picture.draw(*scene->simulation, scene->room, scene->level.y_down)) return fault;
 
   const World& world = scene->simulation->world();
-  const size_t obstacles = scene->simulation->catalog().obstacles.size();
+  const size_t obstacles = scene->simulation->registry().obstacles.size();
   const WallReport& walls = scene->level.walls;
   const auto [min, max] = extent_of(*scene);
   std::vector<std::string> warnings = scene->warnings;
-  for (const Fault& warning : review_routing(world, scene->simulation->catalog())) {
+  for (const Fault& warning : review_routing(world, scene->simulation->registry())) {
     warnings.push_back(fmt::format("{}: {}", printable_path(flags.scene), warning.text()));
   }
   if (flags.json) {

@@ -11,7 +11,7 @@
 #include <atomic>
 #include <csignal>
 
-#include "proto/base/program.h"
+#include "base/program.h"
 #include "proto/schema/json.h"
 
 #if GOOGLE_PROTOBUF_VERSION < 4022000

@@ -1,5 +1,5 @@
-#include "proto/base/command_line.h"
-#include "proto/base/host_port.h"
+#include "base/command_line.h"
+#include "base/host_port.h"
 #include "server/cli/log.h"
 #include "server/cli/verbs.h"
 
@@ -195,7 +195,7 @@ int run(int argc, char** argv) {
   server.footer("Example:\n  hordewire serve scenes/yard.toml --listen 127.0.0.1:7700");
   const CLI::App& simulator = add_simulate(app, simulating);
   const CLI::App& replayer = add_replay(app, replaying);
-  const CLI::App& checker = add_check(app, checking);
+  const CLI::App& validator = add_check(app, checking);
   const CLI::App& signer = add_token(app, signing);
   if (const auto code = parse_command_line(app, argc, argv)) return *code;
 
@@ -204,7 +204,7 @@ int run(int argc, char** argv) {
   if (signer.parsed()) return exit_code(token(signing));
   if (replayer.parsed()) return exit_code(replay(replaying));
   if (simulator.parsed()) return exit_code(simulate(simulating));
-  if (checker.parsed()) return exit_code(check(checking));
+  if (validator.parsed()) return exit_code(check(checking));
   return report_end(log, serve(serving));
 }
 

@@ -42,7 +42,8 @@ class RunFiles {
 };
 
 /// `more` is added to the JSON, or else follows the text as a line for each member.
-void print_run(const Simulation& simulation, const TickTimes& times, Hardware hardware, bool json,
+void print_run(const Simulation& simulation, const TickTimes& times,
+               ExecutorOptions executor_options, bool json,
                const OrderedJson& more = OrderedJson::object());
 
 }  // namespace hordewire

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "proto/base/program.h"
+#include "base/program.h"
 #include "server/cli/verbs.h"
 #include "server/report/picture.h"
-#include "server/scene/scene_file.h"
+#include "sim/import/scene/scene_file.h"
 
 namespace hordewire {
 

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/base/text.h"
-#include "server/cli/hardware.h"
+#include "base/text.h"
+#include "server/cli/executor_options.h"
 #include "server/cli/outputs.h"
 
 namespace hordewire {
@@ -73,13 +73,13 @@ std::string describe(const Replay::Mismatch& mismatch) {
 }  // namespace
 
 MaybeFault replay(const ReplayFlags& flags) {
-  const Result<Hardware> hardware = choose_hardware(flags.machine);
-  if (!hardware) return hardware.fault();
+  const Result<ExecutorOptions> executor_options = choose_executor_options(flags.machine);
+  if (!executor_options) return executor_options.fault();
   if (flags.from && flags.to && *flags.to < *flags.from) return invalid("--to", "is before --from");
   const RoomFolder folder(real_disk(), flags.folder);
   const Result<uint64_t> start = choose_checkpoint(folder, flags.from);
   if (!start) return start.fault();
-  Result<Replay> run = Replay::from_checkpoint(folder, *start, *hardware);
+  Result<Replay> run = Replay::from_checkpoint(folder, *start, *executor_options);
   if (!run) return run.fault();
   if (auto fault = check_range(*run, flags)) return fault;
   if (const auto& version = run->other_version()) {
@@ -100,7 +100,7 @@ MaybeFault replay(const ReplayFlags& flags) {
   if (run->mismatch()) spdlog::warn("{}", describe(*run->mismatch()));
   OrderedJson more{{"first_tick", first}};
   if (flags.verify) more["hashes_verified"] = run->hashes_compared();
-  print_run(state.simulation(), *times, *hardware, flags.outputs.json, more);
+  print_run(state.simulation(), *times, *executor_options, flags.outputs.json, more);
   return {};
 }
 

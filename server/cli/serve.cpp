@@ -3,29 +3,30 @@
 #include <csignal>
 #include <set>
 
+#include "base/host_port.h"
+#include "base/text.h"
 #include "demo_scene.h"
-#include "proto/base/host_port.h"
-#include "proto/base/text.h"
 #include "server/access/token.h"
-#include "server/cli/hardware.h"
+#include "server/cli/executor_options.h"
 #include "server/cli/log.h"
 #include "server/net/machine.h"
 
 namespace hordewire {
 namespace {
 
-Result<std::vector<LoadedScene>> load_scenes(const ServeFlags& flags, Hardware hardware) {
+Result<std::vector<LoadedScene>> load_scenes(const ServeFlags& flags,
+                                             ExecutorOptions executor_options) {
   std::vector<LoadedScene> scenes;
   if (flags.demo) {
     Result<LoadedScene> scene =
-        load_scene_text(kDemoScene, "demo.toml", hardware,
+        load_scene_text(kDemoScene, "demo.toml", executor_options,
                         [](const std::filesystem::path&) { return std::string(kReadyProfiles); });
     if (!scene) return scene.fault();
     scenes.push_back(std::move(*scene));
   }
   std::set<std::string> names;
   for (const std::string& path : flags.scenes) {
-    Result<LoadedScene> scene = load_scene(path, hardware);
+    Result<LoadedScene> scene = load_scene(path, executor_options);
     if (!scene) return scene.fault();
     if (!names.insert(scene->room).second) {
       return invalid(path, "room: another scene is also called " + in_quotes(scene->room));
@@ -36,12 +37,12 @@ Result<std::vector<LoadedScene>> load_scenes(const ServeFlags& flags, Hardware h
 }
 
 Result<Settings> settings_from(const ServeFlags& flags) {
-  const Result<Hardware> hardware = choose_hardware(flags.machine);
-  if (!hardware) return hardware.fault();
+  const Result<ExecutorOptions> executor_options = choose_executor_options(flags.machine);
+  if (!executor_options) return executor_options.fault();
   if (flags.settings.keep_history && flags.settings.state_dir.empty())
     return invalid("--keep-history", "needs --state-dir");
   Settings settings = flags.settings;
-  settings.hardware = *hardware;
+  settings.executor_options = *executor_options;
   settings.client_timeout = from_seconds(flags.client_timeout_seconds);
   settings.checkpoint_every = from_seconds(flags.checkpoint_seconds);
   settings.max_memory_bytes =
@@ -107,7 +108,7 @@ MaybeFault serve(const ServeFlags& flags) {
   Result<Supervision> supervision = supervision_from(flags);
   if (!supervision) return supervision.fault();
   supervision->dropped_log_lines = dropped_log_lines;
-  Result<std::vector<LoadedScene>> scenes = load_scenes(flags, settings->hardware);
+  Result<std::vector<LoadedScene>> scenes = load_scenes(flags, settings->executor_options);
   if (!scenes) return scenes.fault();
   const Result<std::unique_ptr<Server>> server =
       Server::listen(flags.listen, *settings, flags.secrets);
@@ -118,8 +119,8 @@ MaybeFault serve(const ServeFlags& flags) {
   for (LoadedScene& scene : *scenes) {
     if (auto fault = (*server)->hub().rooms().open(std::move(scene))) return fault;
   }
-  spdlog::info("{} threads for a large room, and {} MiB of memory", settings->hardware.threads,
-               settings->max_memory_bytes / kMiB);
+  spdlog::info("{} threads for a large room, and {} MiB of memory",
+               settings->executor_options.threads, settings->max_memory_bytes / kMiB);
   (*server)->catch_signals();
   announce(**server, flags);
   return (*server)->run(*supervision);

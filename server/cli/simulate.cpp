@@ -1,6 +1,6 @@
 #include <spdlog/spdlog.h>
 
-#include "server/cli/hardware.h"
+#include "server/cli/executor_options.h"
 #include "server/cli/outputs.h"
 
 namespace hordewire {
@@ -20,9 +20,9 @@ Result<TickTimes> run_ticks(Simulation& simulation, uint32_t ticks, RunFiles& fi
 }  // namespace
 
 MaybeFault simulate(const SimulateFlags& flags) {
-  const Result<Hardware> hardware = choose_hardware(flags.machine);
-  if (!hardware) return hardware.fault();
-  Result<LoadedScene> scene = load_scene(flags.scene, *hardware);
+  const Result<ExecutorOptions> executor_options = choose_executor_options(flags.machine);
+  if (!executor_options) return executor_options.fault();
+  Result<LoadedScene> scene = load_scene(flags.scene, *executor_options);
   if (!scene) return scene.fault();
   for (const std::string& warning : scene->warnings) spdlog::warn("{}", warning);
   RunFiles files(flags.outputs, flags.ticks);
@@ -30,7 +30,7 @@ MaybeFault simulate(const SimulateFlags& flags) {
   const Result<TickTimes> times = run_ticks(*scene->simulation, flags.ticks, files);
   if (!times) return times.fault();
   if (auto fault = files.finish(*scene->simulation, scene->room, scene->level.y_down)) return fault;
-  print_run(*scene->simulation, *times, *hardware, flags.outputs.json);
+  print_run(*scene->simulation, *times, *executor_options, flags.outputs.json);
   return {};
 }
 

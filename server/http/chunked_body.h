@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/base/result.h"
+#include "base/result.h"
 
 namespace hordewire {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 
 namespace hordewire {
 namespace {
@@ -54,7 +54,7 @@ Result<std::shared_ptr<EventPoll>> EventPoll::start(Hub& hub, const Grant& grant
                                                     Respond respond) {
   const Result<std::shared_ptr<Channel>> channel = hub.find_room(grant, room);
   if (!channel) return channel.fault();
-  if (auto fault = Hub::check_seat(grant, **channel)) return *fault;
+  if (auto fault = Hub::check_connection_limit(grant, **channel)) return *fault;
   if (auto fault = hub.check_reading(grant)) return *fault;
   const Result<PollQuery> query = read_query(url);
   const Result<EventCursor> cursor =

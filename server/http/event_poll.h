@@ -9,7 +9,7 @@
 namespace hordewire {
 
 /// One request for a room's events, which may wait for some.
-class EventPoll final : public Member, public std::enable_shared_from_this<EventPoll> {
+class EventPoll final : public Subscriber, public std::enable_shared_from_this<EventPoll> {
  public:
   static constexpr double kMaxWaitSeconds = 300;
   /// Is given `Events` as JSON.

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/schema/call.h"
 #include "proto/schema/validate.h"
 #include "server/http/metrics.h"
@@ -154,7 +154,7 @@ MaybeFault Exchange::check_access() {
         FaultCode::kLimit, "",
         fmt::format("the body has {} bytes; the limit is {}", head_.content_length, limit)};
   }
-  return expect_body(head_.content_length);
+  return reserve_for_body(head_.content_length);
 }
 
 size_t Exchange::body_limit_bytes() const {
@@ -162,7 +162,7 @@ size_t Exchange::body_limit_bytes() const {
   return route_.command == "create_room" ? hub_.scene_limit_bytes() : grant_->request_limit_bytes();
 }
 
-MaybeFault Exchange::expect_body(size_t bytes) {
+MaybeFault Exchange::reserve_for_body(size_t bytes) {
   if (bytes <= body_bytes_held_) return {};
   body_hold_.reset();
   // A chunked body may be twice as large before it is looked at again.

@@ -28,7 +28,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   }
   size_t body_limit_bytes() const;
   /// Sets memory aside for a body that has grown to so many bytes.
-  MaybeFault expect_body(size_t bytes);
+  MaybeFault reserve_for_body(size_t bytes);
   void serve(std::string body, Respond respond);
 
   bool is_authenticated() const { return grant_.has_value(); }

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 
 namespace hordewire {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "clients/viewer/bundle.h"
+#include "server/http/viewer_bundle.h"
 
 namespace hordewire {
 namespace {

@@ -17,8 +17,8 @@ v1::RoomSummary summarize(const RoomInfo& info, const RoomStats& stats) {
 Channel::Channel(Host& host, const RoomState& room)
     : host_(host),
       info_(room.info),
-      events_(room.info.epoch, room.simulation().catalog().event_seq -
-                                   room.simulation().catalog().changes.events.size()),
+      events_(room.info.epoch, room.simulation().registry().event_seq -
+                                   room.simulation().registry().changes.events.size()),
       used_at_(host.now()) {}
 
 std::shared_ptr<Channel> Channel::start(Host& host, RoomSetup setup) {
@@ -27,10 +27,10 @@ std::shared_ptr<Channel> Channel::start(Host& host, RoomSetup setup) {
     if (const auto self = weak.lock()) self->publish(std::forward<decltype(news)>(news));
   };
   const auto hand_over = [&host, publish](auto news) {
-    host.run(Lane::kSessions,
+    host.run(Executor::kSessions,
              [publish, moved = std::move(news)]() mutable { publish(std::move(moved)); });
   };
-  channel->feed_ = std::make_shared<Feed>(host, publish);
+  channel->feed_ = std::make_shared<SnapshotFeed>(host, publish);
   channel->room_ = host.start_room(
       std::move(setup),
       {.scene_update = hand_over,
@@ -48,41 +48,43 @@ void Channel::end(std::function<void()> then) {
 void Channel::dismiss(const Fault& reason) {
   const SharedReply refusal = error_reply(reason);
   while (!waiting_.empty()) answer(waiting_.begin()->first, refusal);
-  for (const Seat& seat : seats_) seat.member->close(reason);
+  for (const Subscription& subscription : subscriptions_) subscription.subscriber->close(reason);
 }
 
-void Channel::join(Member& member, Presence presence) {
-  seats_.push_back({&member, presence});
+void Channel::join(Subscriber& subscriber, Presence presence) {
+  subscriptions_.push_back({&subscriber, presence});
   if (presence == Presence::kPolls) return;
   ++clients_;
-  room_->note_client(member.grant().subject, true, presence == Presence::kWatches);
+  room_->note_client(subscriber.grant().subject, true, presence == Presence::kWatches);
   if (presence != Presence::kWatches) return;
   if (++watchers_ == 1) feed_->set_watched(true);
-  for (const SharedBlock& block : scene_.whole()) member.handle_scene(block);
+  for (const SharedBlock& block : scene_.whole()) subscriber.handle_scene(block);
 }
 
-void Channel::leave(Member& member) {
-  const auto seat = std::ranges::find(seats_, &member, &Seat::member);
-  const Presence presence = seat->presence;
-  seats_.erase(seat);
+void Channel::leave(Subscriber& subscriber) {
+  const auto subscription =
+      std::ranges::find(subscriptions_, &subscriber, &Subscription::subscriber);
+  const Presence presence = subscription->presence;
+  subscriptions_.erase(subscription);
   used_at_ = host_.now();
   if (presence == Presence::kPolls) return;
   --clients_;
   if (!is_ending_)
-    room_->note_client(member.grant().subject, false, presence == Presence::kWatches);
+    room_->note_client(subscriber.grant().subject, false, presence == Presence::kWatches);
   if (presence == Presence::kWatches && --watchers_ == 0) feed_->set_watched(false);
 }
 
 void Channel::kick(const std::string& subject) {
-  for (const Seat& seat : seats_) {
-    if (seat.member->grant().subject == subject)
-      seat.member->close({FaultCode::kDenied, "", "kicked by the backend"});
+  for (const Subscription& subscription : subscriptions_) {
+    if (subscription.subscriber->grant().subject == subject)
+      subscription.subscriber->close({FaultCode::kDenied, "", "kicked by the backend"});
   }
 }
 
 size_t Channel::connections_of(const std::string& subject) const {
-  return std::ranges::count_if(
-      seats_, [&](const Seat& seat) { return seat.member->grant().subject == subject; });
+  return std::ranges::count_if(subscriptions_, [&](const Subscription& subscription) {
+    return subscription.subscriber->grant().subject == subject;
+  });
 }
 
 MaybeFault Channel::submit(Submission submission, size_t bytes, ReplyHandler done) {
@@ -99,7 +101,7 @@ MaybeFault Channel::submit(Submission submission, size_t bytes, ReplyHandler don
   waiting_[++tickets_] = {bytes, std::move(done)};
   room_->submit(std::move(submission), [&host = host_, weak = weak_from_this(),
                                         ticket = tickets_](const SharedReply& reply) {
-    host.run(Lane::kSessions, [weak, ticket, reply] {
+    host.run(Executor::kSessions, [weak, ticket, reply] {
       if (const auto self = weak.lock()) self->answer(ticket, reply);
     });
   });
@@ -124,12 +126,12 @@ FindTarget Channel::finder(const TargetPlaces& places) const {
 }
 
 EventPage Channel::read_events(EventCursor& cursor, const Grant& grant,
-                               const Outlook& outlook) const {
+                               const AreaOfInterest& interest) const {
   if (!grant.is_player()) return events_.read(cursor, nullptr);
-  const Witness witness{grant.target, [&](const TargetPlaces& places) {
-                          return outlook.resolve(grant, finder(places));
-                        }};
-  return events_.read(cursor, &witness);
+  const RelevancyFilter relevancy{grant.target, [&](const TargetPlaces& places) {
+                                    return interest.resolve(grant, finder(places));
+                                  }};
+  return events_.read(cursor, &relevancy);
 }
 
 v1::RoomSummary Channel::summary(bool timings) const {
@@ -146,7 +148,7 @@ v1::RoomSummary Channel::summary(bool timings) const {
 }
 
 bool Channel::has_idled_out() const {
-  return info_.idle_timeout > 0 && seats_.empty() && waiting_.empty() &&
+  return info_.idle_timeout > 0 && subscriptions_.empty() && waiting_.empty() &&
          to_seconds(host_.now() - used_at_) >= info_.idle_timeout;
 }
 
@@ -157,8 +159,9 @@ void Channel::publish(const SceneNews& news) {
     if (!name.empty()) target_numbers_[target_names_[number] = name] = number;
   }
   scene_.apply(news);
-  for (const Seat& seat : seats_) {
-    if (seat.presence == Presence::kWatches) seat.member->handle_scene(news.framed);
+  for (const Subscription& subscription : subscriptions_) {
+    if (subscription.presence == Presence::kWatches)
+      subscription.subscriber->handle_scene(news.framed);
   }
 }
 
@@ -166,7 +169,7 @@ void Channel::publish(EventLog::Batch batch) {
   const bool is_large = batch->weight() > EventLog::kPageWeight;
   std::vector<EventLog::Batch> oldest = events_.append(std::move(batch));
   if (is_large) host_.discard(std::move(oldest));
-  for (const Seat& seat : seats_) seat.member->handle_events();
+  for (const Subscription& subscription : subscriptions_) subscription.subscriber->handle_events();
 }
 
 // Sending a snapshot holds up every socket, so it is kept to a third of the time between two. Left
@@ -177,23 +180,23 @@ void Channel::publish(ChunkTable& table) {
   constexpr double kStrainStep = 0.03;
   constexpr size_t kTurnsBetweenReads = 128;
   const Instant began = host_.now();
-  for (size_t i = 0; i < seats_.size(); ++i) {
+  for (size_t i = 0; i < subscriptions_.size(); ++i) {
     // Or those who are served late would never get the baselines that they have just acknowledged.
     if (i % kTurnsBetweenReads == kTurnsBetweenReads - 1) host_.read_datagrams();
-    if (i + 3 < seats_.size()) __builtin_prefetch(seats_[i + 3].member);
-    for (size_t turns = 1; turns <= 2 && i + turns < seats_.size(); ++turns)
-      seats_[i + turns].member->expect_snapshot(turns);
-    Seat& seat = seats_[i];
-    if (seat.presence != Presence::kWatches) continue;
-    const Vec2 middle = seat.member->handle_snapshot(table);
-    seat.tile = {floor_to_int(middle.y / kTileM), floor_to_int(middle.x / kTileM)};
+    if (i + 3 < subscriptions_.size()) __builtin_prefetch(subscriptions_[i + 3].subscriber);
+    for (size_t turns = 1; turns <= 2 && i + turns < subscriptions_.size(); ++turns)
+      subscriptions_[i + turns].subscriber->prefetch_for_snapshot(turns);
+    Subscription& subscription = subscriptions_[i];
+    if (subscription.presence != Presence::kWatches) continue;
+    const Vec2 middle = subscription.subscriber->handle_snapshot(table);
+    subscription.tile = {floor_to_int(middle.y / kTileM), floor_to_int(middle.x / kTileM)};
   }
   // Neighbours are served in a row, and so find their chunks in the cache.
-  std::ranges::stable_sort(seats_, {}, &Seat::tile);
+  std::ranges::stable_sort(subscriptions_, {}, &Subscription::tile);
   for (const auto& listing : table.chunks()) blocks_encoded_ += listing.chunk->blocks_encoded();
   const double share = to_seconds(host_.now() - began) * info_.tick_hz / info_.snapshot_every;
-  strain_ =
-      std::clamp(strain_ + (share > kMostSendingShare ? kStrainStep : -kStrainStep), 0.0, 1.0);
+  load_shedding_ = std::clamp(
+      load_shedding_ + (share > kMostSendingShare ? kStrainStep : -kStrainStep), 0.0, 1.0);
 }
 
 }  // namespace hordewire

@@ -7,22 +7,22 @@
 #include <vector>
 
 #include "server/hub/event_log.h"
-#include "server/stream/feed.h"
+#include "server/hub/snapshot_feed.h"
 
 namespace hordewire {
 
 /// Whoever waits for a room's news: a connection, or a long poll. None of these calls may make it
 /// leave the channel before they return.
-class Member {
+class Subscriber {
  public:
-  virtual ~Member() = default;
+  virtual ~Subscriber() = default;
   virtual const Grant& grant() const = 0;
   virtual void handle_events() = 0;
   virtual void close(const Fault& reason) = 0;
   // Only for those who watch.
   virtual void handle_scene(const SharedBlock& /*framed*/) {}
   /// `handle_snapshot` follows after so many others' turns, 2 and then 1.
-  virtual void expect_snapshot(size_t /*turns*/) const {}
+  virtual void prefetch_for_snapshot(size_t /*turns*/) const {}
   /// Returns the middle of what it was shown.
   virtual Vec2 handle_snapshot(ChunkTable& /*table*/) { return {}; }
 };
@@ -48,15 +48,16 @@ class Channel : public std::enable_shared_from_this<Channel> {
   /// Refuses the requests that are still unanswered, and closes every member.
   void dismiss(const Fault& reason);
 
-  void join(Member& member, Presence presence);
-  void leave(Member& member);
+  void join(Subscriber& subscriber, Presence presence);
+  void leave(Subscriber& subscriber);
   void kick(const std::string& subject);
   /// `done` is called later, on the sessions' thread. A fault if too much is waiting already.
   MaybeFault submit(Submission submission, size_t bytes, ReplyHandler done);
 
   const RoomInfo& info() const { return info_; }
   const EventLog& events() const { return events_; }
-  EventPage read_events(EventCursor& cursor, const Grant& grant, const Outlook& outlook) const;
+  EventPage read_events(EventCursor& cursor, const Grant& grant,
+                        const AreaOfInterest& interest) const;
   FindTarget finder(const TargetPlaces& places) const;
   /// These two require a room that has not ended.
   RoomStats stats() const { return room_->stats(); }
@@ -64,7 +65,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   uint32_t clients() const { return clients_; }
   /// From 0 up to 1: how far in from a view's edge chunks must be sent less often, whatever the
   /// client's budget, for the sending not to hold up commands.
-  double strain() const { return strain_; }
+  double load_shedding() const { return load_shedding_; }
   uint64_t blocks_encoded() const { return blocks_encoded_; }
   /// With long polls.
   size_t connections_of(const std::string& subject) const;
@@ -73,8 +74,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   const MaybeFault& failure() const { return failure_; }
 
  private:
-  struct Seat {
-    Member* member = nullptr;
+  struct Subscription {
+    Subscriber* subscriber = nullptr;
     Presence presence = Presence::kPolls;
     /// The tile that it last looked at.
     std::pair<int32_t, int32_t> tile;
@@ -94,17 +95,17 @@ class Channel : public std::enable_shared_from_this<Channel> {
   Host& host_;
   RoomInfo info_;
   std::unique_ptr<RoomPort> room_;
-  std::shared_ptr<Feed> feed_;
+  std::shared_ptr<SnapshotFeed> feed_;
   EventLog events_;
   ScenePages scene_;
   std::unordered_map<uint32_t, std::string> target_names_;
   std::unordered_map<std::string, uint32_t> target_numbers_;
 
-  std::vector<Seat> seats_;
+  std::vector<Subscription> subscriptions_;
   uint32_t clients_ = 0;
   uint32_t watchers_ = 0;
   uint64_t blocks_encoded_ = 0;
-  double strain_ = 0;
+  double load_shedding_ = 0;
   bool is_ending_ = false;
   MaybeFault failure_;
   std::map<uint64_t, Waiting> waiting_;

@@ -5,8 +5,8 @@
 #include <map>
 #include <string_view>
 
+#include "base/result.h"
 #include "hordewire/v1/commands.pb.h"
-#include "proto/base/result.h"
 
 namespace hordewire {
 

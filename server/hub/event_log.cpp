@@ -1,6 +1,6 @@
 #include "server/hub/event_log.h"
 
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/schema/validate.h"
 
 namespace hordewire {
@@ -46,10 +46,10 @@ Result<EventCursor> EventLog::open(const v1::EventFilter& filter, bool live) con
   return EventCursor{*kinds, filter.has_after() ? filter.after() : live ? newest_ : dropped_};
 }
 
-EventPage EventLog::read(EventCursor& cursor, const Witness* witness) const {
+EventPage EventLog::read(EventCursor& cursor, const RelevancyFilter* relevancy) const {
   EventPage page = blank_page(cursor);
   page.gap = std::exchange(cursor.gap, false) || cursor.after < dropped_;
-  if (witness) page.target = witness->target;
+  if (relevancy) page.target = relevancy->target;
   size_t passed = 0;
   for (auto batch = std::ranges::upper_bound(batches_, cursor.after, {}, &EventBatch::last_seq);
        batch != batches_.end() && page.weight + passed < kPageWeight; ++batch) {
@@ -59,7 +59,7 @@ EventPage EventLog::read(EventCursor& cursor, const Witness* witness) const {
       continue;
     }
     page.parts.push_back(
-        {*batch, witness ? witness->view((*batch)->targets()) : Disc::everything()});
+        {*batch, relevancy ? relevancy->view((*batch)->targets()) : Disc::everything()});
     page.weight += (*batch)->weight();
   }
   // Passing a batch over takes about an eighth of the time that reading an event does.

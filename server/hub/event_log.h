@@ -16,7 +16,7 @@ struct EventCursor {
 };
 
 /// A player, who is told only what happens in its view.
-struct Witness {
+struct RelevancyFilter {
   std::string target;
   std::function<Disc(const TargetPlaces&)> view;
 };
@@ -38,7 +38,7 @@ class EventLog {
   /// A filter with no `after` starts from now if it is `live`, and else from the oldest.
   Result<EventCursor> open(const v1::EventFilter& filter, bool live) const;
   bool has_news(const EventCursor& cursor) const { return cursor.gap || cursor.after < newest_; }
-  EventPage read(EventCursor& cursor, const Witness* witness) const;
+  EventPage read(EventCursor& cursor, const RelevancyFilter* relevancy) const;
   /// A page that leaves the cursor where it is.
   EventPage blank_page(const EventCursor& cursor) const {
     return {

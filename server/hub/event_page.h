@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "server/replication/area_of_interest.h"
 #include "server/room/event_batch.h"
-#include "server/stream/outlook.h"
 
 namespace hordewire {
 

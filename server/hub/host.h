@@ -3,21 +3,21 @@
 #include <functional>
 #include <memory>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 #include "server/room/failure.h"
 #include "server/room/room.h"
 
 namespace hordewire {
 
 /// Which thread a task runs on.
-enum class Lane : uint8_t {
-  kSessions,  // The one that owns the hub, the sessions and the sockets.
-  kStreams,   // For the work on a large snapshot.
-  kChores,    // For large requests and replies.
+enum class Executor : uint8_t {
+  kSessions,    // The one that owns the hub, the sessions and the sockets.
+  kStreams,     // For the work on a large snapshot.
+  kBackground,  // For large requests and replies.
   // These two may take seconds, so live rooms need neither, and neither waits for the other.
   kMaking,
   kClosing,
-  // Only with a state directory: see `DiskLanes`.
+  // Only with a state directory: see `DiskExecutors`.
   kJournal,
   kSyncs,
   kCheckpoints,
@@ -29,10 +29,10 @@ class Host {
   virtual ~Host() = default;
 
   /// Queues a task, from any thread.
-  virtual void run(Lane lane, std::function<void()> task) = 0;
+  virtual void run(Executor executor, std::function<void()> task) = 0;
   /// For a chore or the making of a room. It waits only for the tasks of that room.
-  virtual void run_for(const std::string& /*room*/, Lane lane, std::function<void()> task) {
-    run(lane, std::move(task));
+  virtual void run_for(const std::string& /*room*/, Executor executor, std::function<void()> task) {
+    run(executor, std::move(task));
   }
   /// From any thread.
   virtual std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) = 0;
@@ -53,9 +53,9 @@ class Host {
   /// sessions' thread. The result must be able to hold a fault, which is what an exception becomes.
   void offload(const std::string& room, bool light, auto work, auto then) {
     if (light) return then(work());
-    offload_to(room, Lane::kChores, std::move(work), std::move(then));
+    offload_to(room, Executor::kBackground, std::move(work), std::move(then));
   }
-  void offload_to(const std::string& room, Lane lane, auto work, auto then) {
+  void offload_to(const std::string& room, Executor executor, auto work, auto then) {
     auto task = [this, work = std::move(work), then = std::move(then)]() mutable {
       using Outcome = decltype(work());
       std::shared_ptr<Outcome> result;
@@ -64,14 +64,15 @@ class Host {
       } catch (const std::exception& error) {
         result = std::make_shared<Outcome>(failure_of("the request", error));
       }
-      run(Lane::kSessions,
+      run(Executor::kSessions,
           [result, then = std::move(then)]() mutable { then(std::move(*result)); });
     };
-    lane == Lane::kClosing ? run(lane, std::move(task)) : run_for(room, lane, std::move(task));
+    executor == Executor::kClosing ? run(executor, std::move(task))
+                                   : run_for(room, executor, std::move(task));
   }
   /// Frees something large where that holds nobody up.
   void discard(auto bulk) {
-    run(Lane::kClosing, [last = std::move(bulk)] { static_cast<void>(last); });
+    run(Executor::kClosing, [last = std::move(bulk)] { static_cast<void>(last); });
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/schema/selector_rules.h"
 #include "proto/schema/toml_writer.h"
 #include "server/access/token.h"
@@ -75,7 +75,7 @@ MaybeFault Hub::charge(const Grant& grant) {
                fmt::format("too many requests: the limit is {} a second", kGuestRequestsPerSecond)};
 }
 
-MaybeFault Hub::check_seat(const Grant& grant, const Channel& channel) {
+MaybeFault Hub::check_connection_limit(const Grant& grant, const Channel& channel) {
   const size_t most = grant.is_player() ? kMaxPlayerConnections : kMaxGuestConnections;
   if (grant.is_backend() || channel.connections_of(grant.subject) < most) return {};
   return Fault{FaultCode::kRateLimited, "",
@@ -105,7 +105,7 @@ void Hub::submit(const Grant& grant, std::string_view room, v1::Request request,
         });
   };
   if (const MaybeFault fault = dispatch(grant, room, request, bytes, finish, awaited)) {
-    host_.run(Lane::kSessions, [finish, fault] { finish(error_reply(*fault)); });
+    host_.run(Executor::kSessions, [finish, fault] { finish(error_reply(*fault)); });
     if (bytes > kLightBytes) host_.discard(std::move(request));
   }
 }
@@ -134,22 +134,22 @@ MaybeFault Hub::dispatch(const Grant& grant, std::string_view room, v1::Request&
     return (*channel)->submit(std::move(submission), bytes,
                               [done, hold = *growth](const SharedReply& reply) { done(reply); });
   }
-  host_.run(Lane::kSessions,
+  host_.run(Executor::kSessions,
             [this, in = *channel, submission, done] { commands_.kick(*in, submission, done); });
   return {};
 }
 
 void Hub::serve_itself(Submission submission, size_t bytes, const ReplyHandler& done) {
   if (bytes <= kLightBytes) {
-    return host_.run(Lane::kSessions, [this, moved = std::move(submission), done]() mutable {
+    return host_.run(Executor::kSessions, [this, moved = std::move(submission), done]() mutable {
       commands_.serve(moved, done);
     });
   }
   const std::string name = submission.request.commands(0).create_room().room();
   host_.offload_to(
-      name, Lane::kMaking,
+      name, Executor::kMaking,
       [moved = std::move(submission)]() mutable -> Result<Submission> {
-        if (!moved.request.request_id().empty()) moved.digest = ReplyMemory::digest_of(moved);
+        if (!moved.request.request_id().empty()) moved.digest = IdempotencyCache::digest_of(moved);
         return std::move(moved);
       },
       [this, done](Result<Submission> large) {

@@ -29,7 +29,7 @@ class Hub {
   MaybeFault check_reading(const Grant& grant);
   void charge_reading(const Grant& grant, const EventPage& page);
   /// Whether `grant` may have one more connection or long poll.
-  static MaybeFault check_seat(const Grant& grant, const Channel& channel);
+  static MaybeFault check_connection_limit(const Grant& grant, const Channel& channel);
   const MemoryBudget& memory() const { return memory_; }
   /// For a request that may be a `create_room`.
   size_t scene_limit_bytes() const;

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/seal.h"
 #include "server/room/growth.h"
@@ -83,7 +83,7 @@ Result<Rooms::Started> Rooms::start(RoomSetup setup) const {
   const std::string name = setup.state->info.name;
   const Simulation& simulation = setup.state->simulation();
   spdlog::info("room {}: {} agents and {} obstacles at {} Hz", name,
-               simulation.world().crowd.size(), simulation.catalog().obstacles.size(),
+               simulation.world().crowd.size(), simulation.registry().obstacles.size(),
                setup.state->info.tick_hz);
   const std::weak_ptr<Journal> journal = setup.journal;
   setup.state->memory = memory_;
@@ -115,7 +115,7 @@ MaybeFault Rooms::open(LoadedScene scene) {
 }
 
 Result<std::pair<Rooms::Started, v1::Reply>> Rooms::make(Submission asked) const {
-  stored::Answer answer = ReplyMemory::answer_for(asked);
+  stored::Answer answer = IdempotencyCache::answer_for(asked);
   MemoryBudget::Hold growth;
   const auto afford = [&](const v1::Scene& whole) -> MaybeFault {
     const Result<MemoryBudget::Hold> hold = memory_.reserve(growth_of(whole));
@@ -125,7 +125,7 @@ Result<std::pair<Rooms::Started, v1::Reply>> Rooms::make(Submission asked) const
   };
   Result<LoadedScene> loaded =
       load_sent_scene(std::move(*asked.request.mutable_commands(0)->mutable_create_room()),
-                      settings_.scene_dir, settings_.hardware, afford);
+                      settings_.scene_dir, settings_.executor_options, afford);
   if (!loaded) return loaded.fault();
   growth.reset();  // Only now is it known what its routes may take.
   const Result<MemoryBudget::Hold> whole = memory_.reserve(Footprint(*loaded->simulation).bytes());
@@ -151,7 +151,7 @@ void Rooms::create(Submission& submission, const ReplyHandler& done) {
   if (const MaybeFault fault = check_vacancy(name)) return refuse(*fault);
   in_transit_[name].making_since = host_.now();
   host_.offload_to(
-      name, Lane::kMaking,
+      name, Executor::kMaking,
       [this, asked = std::move(submission)]() mutable { return make(std::move(asked)); },
       [this, name, done, refuse](auto made) {
         in_transit_.erase(name);
@@ -171,7 +171,7 @@ void Rooms::stop(const std::string& name, bool to_be_kept, std::function<void(Ch
                          channel->dismiss(stuck_room());
                        }};
   const std::function<void()> resume = [this, &host = host_, name, next = std::move(then)] {
-    host.run(Lane::kSessions, [this, name, next] {
+    host.run(Executor::kSessions, [this, name, next] {
       const std::shared_ptr<Channel> ended = in_transit_.extract(name).mapped().ending;
       ended->release_room();
       next(*ended);
@@ -179,7 +179,7 @@ void Rooms::stop(const std::string& name, bool to_be_kept, std::function<void(Ch
   };
   // A journal ends after its room does.
   const bool is_stored = journal != nullptr;
-  if (is_stored) std::exchange(journal, nullptr)->expect_end(to_be_kept, resume);
+  if (is_stored) std::exchange(journal, nullptr)->notify_on_end(to_be_kept, resume);
   channel->end(is_stored ? std::function<void()>([] {}) : resume);
 }
 
@@ -195,7 +195,7 @@ void Rooms::remove(const std::string& name, const stored::Answer& answer,
   };
   if (!storage_) return finish({});
   host_.offload_to(
-      name, Lane::kClosing, [=, this] { return storage_->remove(name, answer); }, finish);
+      name, Executor::kClosing, [=, this] { return storage_->remove(name, answer); }, finish);
 }
 
 void Rooms::close(const std::string& name, const std::string& why, const stored::Answer& answer,
@@ -220,7 +220,7 @@ void Rooms::close(const std::string& name, const std::string& why, const stored:
 void Rooms::close(const Submission& submission, const ReplyHandler& done) {
   v1::Reply reply;
   reply.add_results();
-  stored::Answer answer = ReplyMemory::answer_for(submission);
+  stored::Answer answer = IdempotencyCache::answer_for(submission);
   answer.set_reply(reply.SerializeAsString());
   close(submission.request.commands(0).close_room().room(), "by the backend", answer,
         [reply, done](const MaybeFault& fault) {

@@ -7,7 +7,7 @@
 
 #include "server/hub/channel.h"
 #include "server/hub/storage.h"
-#include "server/scene/scene_file.h"
+#include "sim/import/scene/scene_file.h"
 
 namespace hordewire {
 

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 
 namespace hordewire {
 

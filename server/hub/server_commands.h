@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/hub/rooms.h"
-#include "server/room/reply_memory.h"
+#include "server/room/idempotency_cache.h"
 
 namespace hordewire {
 
@@ -23,7 +23,7 @@ class ServerCommands {
   Host& host_;
   Rooms& rooms_;
   /// Each room has its own.
-  ReplyMemory replies_;
+  IdempotencyCache replies_;
 };
 
 }  // namespace hordewire

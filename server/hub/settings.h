@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "proto/base/time.h"
-#include "sim/world.h"
+#include "base/time.h"
+#include "sim/world/world.h"
 
 namespace hordewire {
 
@@ -28,7 +28,7 @@ struct Settings {
   std::filesystem::path state_dir;
   bool keep_history = false;
   Duration checkpoint_every = std::chrono::seconds(30);
-  Hardware hardware;
+  ExecutorOptions executor_options;
   size_t max_rooms = 1024;
   size_t max_connections = 8192;
   size_t max_memory_bytes = SIZE_MAX;

@@ -2,9 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/base/text.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "server/room/replay.h"
-#include "server/scene/file.h"
 
 namespace hordewire {
 namespace {
@@ -74,7 +74,7 @@ Result<Storage::Recovered> Storage::recover() {
   std::vector<Replay> replays;
   for (const RoomFolder& folder : *folders) {
     const Instant began = host_.now();
-    Result<Replay> replay = Replay::recover(folder, settings_.hardware);
+    Result<Replay> replay = Replay::recover(folder, settings_.executor_options);
     if (!replay) return replay.fault();
     const std::string& name = replay->state().info.name;
     if (const FilePath own = dir_->folder_of(name).path(); own != folder.path()) {
@@ -103,13 +103,13 @@ Result<Storage::Recovered> Storage::recover() {
 }
 
 MaybeFault Storage::start_journal(RoomSetup& setup, uint64_t position, bool keeps_history) {
-  const auto on = [&host = host_](Lane lane) {
-    return [&host, lane](std::function<void()> task) { host.run(lane, std::move(task)); };
+  const auto on = [&host = host_](Executor executor) {
+    return [&host, executor](std::function<void()> task) { host.run(executor, std::move(task)); };
   };
   setup.checkpoint_every = settings_.checkpoint_every;
   setup.journal = std::make_shared<Journal>(
       dir_->folder_of(setup.state->info.name), position, keeps_history,
-      DiskLanes{on(Lane::kJournal), on(Lane::kSyncs), on(Lane::kCheckpoints)});
+      DiskExecutors{on(Executor::kJournal), on(Executor::kSyncs), on(Executor::kCheckpoints)});
   const auto checkpoint = std::make_shared<stored::Checkpoint>();
   setup.state->save(*checkpoint);
   return setup.journal->start(checkpoint);

@@ -5,14 +5,14 @@
 #include <boost/asio/read_until.hpp>
 #include <boost/asio/write.hpp>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 
 namespace hordewire {
 namespace {
 
 constexpr auto kHealthPeriod = std::chrono::seconds(2);
 constexpr auto kSidecarRetry = std::chrono::milliseconds(250);
-constexpr auto kSidecarPatience = std::chrono::seconds(2);
+constexpr auto kSidecarTimeout = std::chrono::seconds(2);
 constexpr size_t kMaxSidecarLineBytes = 1024;
 
 }  // namespace
@@ -32,7 +32,7 @@ void Agones::shut_down() {
 
 void Agones::call() {
   path_ = next_path_;
-  due_ = Clock::now() + kSidecarPatience;
+  due_ = Clock::now() + kSidecarTimeout;
   bytes_ = fmt::format(
       "POST {} HTTP/1.1\r\nHost: localhost:{}\r\nConnection: close\r\n"
       "Content-Type: application/json\r\nContent-Length: 2\r\n\r\n{{}}",

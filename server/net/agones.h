@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 #include "server/net/asio.h"
 
 namespace hordewire {

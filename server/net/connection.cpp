@@ -36,7 +36,7 @@ void Connection::choose_protocol() {
   stream.read(asio::buffer(input), [self = shared_from_this()](error_code error, size_t size) {
     if (error || self->ended_) return self->end();
     const std::string_view first(self->input.data(), size);
-    first.starts_with(kPreamble[0]) ? talk_native(self, first) : talk_http(self, first);
+    first.starts_with(kPreamble[0]) ? serve_native(self, first) : serve_http(self, first);
   });
 }
 
@@ -50,17 +50,17 @@ void Connection::refuse_tls() {
 void Connection::handle_time() {
   const Instant now = Clock::now();
   if (lingering_since_ && now - *lingering_since_ > kLinger) return end();
-  const bool mute = !talk_ && now - opened_at_ > owner.hub.settings().opening_timeout();
+  const bool mute = !handler_ && now - opened_at_ > owner.hub.settings().opening_timeout();
   if (mute || stream.stalled_for(now) > owner.hub.settings().client_timeout) {
     owner.hub.counters.drop(mute ? "timeout" : "slow_reader");
     return end();
   }
-  if (const std::shared_ptr<Talk> talk = talk_) talk->handle_time();
+  if (const std::shared_ptr<ProtocolHandler> handler = handler_) handler->handle_time();
 }
 
 void Connection::close(const Fault& reason) {
-  const std::shared_ptr<Talk> talk = talk_;
-  talk ? talk->close(reason) : end();
+  const std::shared_ptr<ProtocolHandler> handler = handler_;
+  handler ? handler->close(reason) : end();
 }
 
 void Connection::linger() {
@@ -72,7 +72,7 @@ void Connection::end() {
   const std::shared_ptr<Connection> self = shared_from_this();
   stream.close();
   owner.on_end(*this);
-  if (const std::shared_ptr<Talk> talk = std::move(talk_)) talk->stop();
+  if (const std::shared_ptr<ProtocolHandler> handler = std::move(handler_)) handler->stop();
 }
 
 void Connection::note_known() {

@@ -10,9 +10,9 @@
 namespace hordewire {
 
 /// One protocol, spoken on a connection. It holds the connection, and so do its reads and writes.
-class Talk {
+class ProtocolHandler {
  public:
-  virtual ~Talk() = default;
+  virtual ~ProtocolHandler() = default;
   /// To be called several times a second.
   virtual void handle_time() = 0;
   /// The keys have changed.
@@ -43,9 +43,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
              MaybeFault refusal);
 
   void start();
-  void hand_to(std::shared_ptr<Talk> talk) { talk_ = std::move(talk); }
+  void hand_to(std::shared_ptr<ProtocolHandler> handler) { handler_ = std::move(handler); }
   /// Null until the protocol is known, and after the end.
-  Talk* talk() const { return talk_.get(); }
+  ProtocolHandler* handler() const { return handler_.get(); }
   void handle_time();
   void close(const Fault& reason);
   /// Gives the client a moment to read what was sent, and then ends. Closing on unread input would
@@ -75,13 +75,13 @@ class Connection : public std::enable_shared_from_this<Connection> {
   MaybeFault refusal_;
   Instant opened_at_ = Clock::now();
   std::optional<Instant> lingering_since_;
-  std::shared_ptr<Talk> talk_;
+  std::shared_ptr<ProtocolHandler> handler_;
   bool known_ = false;
   bool ended_ = false;
 };
 
 // Each takes a connection over. `first` has been read from it already.
-void talk_native(const std::shared_ptr<Connection>& connection, std::string_view first);
-void talk_http(const std::shared_ptr<Connection>& connection, std::string_view first);
+void serve_native(const std::shared_ptr<Connection>& connection, std::string_view first);
+void serve_http(const std::shared_ptr<Connection>& connection, std::string_view first);
 
 }  // namespace hordewire

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 #include "proto/wire/bytes.h"
 
 namespace hordewire {
@@ -11,7 +11,7 @@ Connections::Connections(Hub& hub, UdpSocket& udp)
     : hub_(hub),
       owner_{hub, nullptr,
              [&udp](const Address& to, std::string_view bytes) { udp.send(to, bytes); },
-             [this](Connection& connection) { forget_stranger(connection); },
+             [this](Connection& connection) { forget_unauthenticated(connection); },
              [this](Connection& connection) { forget(connection); }} {}
 
 bool Connections::is_full() const {
@@ -19,8 +19,8 @@ bool Connections::is_full() const {
 }
 
 // The oldest, so that strangers cannot keep a backend or a player out by filling the server.
-void Connections::evict_a_stranger() {
-  if (strangers_.empty()) return;
+void Connections::evict_unauthenticated() {
+  if (unauthenticated_.empty()) return;
   const auto oldest = std::ranges::min_element(by_id_, {}, [](const auto& item) {
     return item.second->is_known() || item.second->refusal() ? Instant::max()
                                                              : item.second->opened_at();
@@ -29,15 +29,15 @@ void Connections::evict_a_stranger() {
   oldest->second->end();
 }
 
-MaybeFault Connections::check_room_for(const asio::ip::address& peer) const {
+MaybeFault Connections::check_capacity_for(const asio::ip::address& peer) const {
   const auto full = [](std::string_view what, size_t limit) {
     return Fault{FaultCode::kUnavailable, "",
                  fmt::format("too many connections{}: the limit is {}", what, limit)};
   };
   if (is_full()) return full("", hub_.settings().max_connections);
-  const auto strangers = strangers_.find(peer);
-  if (strangers == strangers_.end() || strangers->second < kMaxStrangers) return {};
-  return full(" from this address that have shown no token", kMaxStrangers);
+  const auto strangers = unauthenticated_.find(peer);
+  if (strangers == unauthenticated_.end() || strangers->second < kMaxUnauthenticated) return {};
+  return full(" from this address that have shown no token", kMaxUnauthenticated);
 }
 
 void Connections::admit(tcp::socket socket) {
@@ -46,11 +46,11 @@ void Connections::admit(tcp::socket socket) {
   if (error) return;
   if (peer.is_v6() && peer.to_v6().is_v4_mapped())
     peer = asio::ip::make_address_v4(asio::ip::v4_mapped, peer.to_v6());
-  if (is_full()) evict_a_stranger();
-  const MaybeFault refusal = check_room_for(peer);
+  if (is_full()) evict_unauthenticated();
+  const MaybeFault refusal = check_capacity_for(peer);
   if (refusal) hub_.counters.drop("too_many_connections");
   if (refusal && refused_ == kMostRefused) return;
-  refusal ? ++refused_ : ++strangers_[peer];
+  refusal ? ++refused_ : ++unauthenticated_[peer];
   uint32_t id = 0;
   while (id == 0 || by_id_.contains(id)) id = read_fixed<uint32_t>(random_bytes(4).data());
   spdlog::debug("connection {:08x} opened from {}", id, peer.to_string());
@@ -59,15 +59,15 @@ void Connections::admit(tcp::socket socket) {
   hub_.counters.connections = by_id_.size();
 }
 
-void Connections::forget_stranger(const Connection& connection) {
-  if (--strangers_[connection.peer] == 0) strangers_.erase(connection.peer);
+void Connections::forget_unauthenticated(const Connection& connection) {
+  if (--unauthenticated_[connection.peer] == 0) unauthenticated_.erase(connection.peer);
 }
 
 void Connections::forget(const Connection& connection) {
   if (connection.refusal()) {
     --refused_;
   } else if (!connection.is_known()) {
-    forget_stranger(connection);
+    forget_unauthenticated(connection);
   }
   by_id_.erase(uint32_t{connection.id});
   hub_.counters.connections = by_id_.size();
@@ -98,16 +98,16 @@ void Connections::deliver(std::span<const UdpSocket::Datagram> batch) {
     if (found != by_id_.end()) connections[i] = found->second.get();
   }
   for (const Connection* connection : std::span(connections).first(batch.size())) {
-    if (connection) prefetch_lines<2>(connection->talk());
+    if (connection) prefetch_lines<2>(connection->handler());
   }
   std::array<Session*, UdpSocket::kBatchSize> sessions{};
   for (size_t i = 0; i < batch.size(); ++i) {
-    Talk* talk = connections[i] ? connections[i]->talk() : nullptr;
-    sessions[i] = talk ? talk->session() : nullptr;
+    ProtocolHandler* handler = connections[i] ? connections[i]->handler() : nullptr;
+    sessions[i] = handler ? handler->session() : nullptr;
     if (sessions[i]) prefetch_object(*sessions[i]);
   }
   for (size_t i = 0; i < batch.size(); ++i) {
-    if (i + 1 < batch.size() && sessions[i + 1]) sessions[i + 1]->expect_datagram();
+    if (i + 1 < batch.size() && sessions[i + 1]) sessions[i + 1]->prefetch_for_datagram();
     sessions[i] ? sessions[i]->handle_datagram(batch[i].from, batch[i].bytes)
                 : hub_.counters.drop("datagram_for_nobody");
   }

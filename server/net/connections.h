@@ -32,9 +32,9 @@ class Connections {
 
  private:
   bool is_full() const;
-  void evict_a_stranger();
-  MaybeFault check_room_for(const asio::ip::address& peer) const;
-  void forget_stranger(const Connection& connection);
+  void evict_unauthenticated();
+  MaybeFault check_capacity_for(const asio::ip::address& peer) const;
+  void forget_unauthenticated(const Connection& connection);
   void forget(const Connection& connection);
 
   Hub& hub_;
@@ -42,7 +42,7 @@ class Connections {
   std::unordered_map<uint32_t, std::shared_ptr<Connection>> by_id_;
   uint64_t turns_ = 0;
   /// For each address, its connections that have shown no token.
-  std::map<asio::ip::address, size_t> strangers_;
+  std::map<asio::ip::address, size_t> unauthenticated_;
   size_t refused_ = 0;
 };
 

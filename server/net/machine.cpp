@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "proto/base/limits.h"
-#include "proto/base/text.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace hordewire {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "proto/base/host_port.h"
+#include "base/host_port.h"
 #include "server/access/token.h"
 #include "server/net/agones.h"
 #include "server/net/connections.h"
@@ -175,7 +175,7 @@ class AsioServer final : public Server {
       } else {
         spdlog::info("read the keys and certificate again");
         connections_.for_each([](Connection& connection) {
-          if (connection.talk()) connection.talk()->check_token();
+          if (connection.handler()) connection.handler()->check_token();
         });
       }
       await_signal();
@@ -215,7 +215,7 @@ class AsioServer final : public Server {
     if (Clock::now() < trim_at_) return;
     trim_at_ = Clock::now() + kTrimPeriod;
     if (host_.memory_bytes() > hub_.settings().max_memory_bytes / 4)
-      host_.run(Lane::kClosing, return_free_memory);
+      host_.run(Executor::kClosing, return_free_memory);
   }
 
   void keep_time() {

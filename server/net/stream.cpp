@@ -2,7 +2,7 @@
 
 #include <boost/asio/ssl.hpp>
 
-#include "server/scene/file.h"
+#include "base/file.h"
 
 namespace hordewire {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "proto/base/result.h"
-#include "proto/base/time.h"
+#include "base/result.h"
+#include "base/time.h"
 #include "server/hub/counters.h"
 #include "server/net/asio.h"
 

@@ -20,21 +20,23 @@ class ThreadHost final : public Host {
     if (uses_disk) disk_pools_.emplace();
   }
 
-  void run(Lane lane, std::function<void()> task) override {
-    if (lane == Lane::kSessions) return asio::post(sessions_, std::move(task));
-    if (lane == Lane::kChores || lane == Lane::kMaking) return run_for("", lane, std::move(task));
-    if (lane == Lane::kClosing) return asio::post(closing_, std::move(task));
-    if (lane == Lane::kJournal) return asio::post(disk_pools_->journal, std::move(task));
-    if (lane == Lane::kSyncs) return asio::post(disk_pools_->syncs, std::move(task));
-    if (lane == Lane::kCheckpoints) return asio::post(disk_pools_->checkpoints, std::move(task));
+  void run(Executor executor, std::function<void()> task) override {
+    if (executor == Executor::kSessions) return asio::post(sessions_, std::move(task));
+    if (executor == Executor::kBackground || executor == Executor::kMaking)
+      return run_for("", executor, std::move(task));
+    if (executor == Executor::kClosing) return asio::post(closing_, std::move(task));
+    if (executor == Executor::kJournal) return asio::post(disk_pools_->journal, std::move(task));
+    if (executor == Executor::kSyncs) return asio::post(disk_pools_->syncs, std::move(task));
+    if (executor == Executor::kCheckpoints)
+      return asio::post(disk_pools_->checkpoints, std::move(task));
     asio::post(streams_, [this, work = std::move(task)] {
       work();
       streams_cpu_seconds_ = thread_cpu_seconds();
     });
   }
 
-  void run_for(const std::string& room, Lane lane, std::function<void()> task) override {
-    (lane == Lane::kChores ? chores_ : making_).run(room, std::move(task));
+  void run_for(const std::string& room, Executor executor, std::function<void()> task) override {
+    (executor == Executor::kBackground ? background_ : making_).run(room, std::move(task));
   }
 
   // Rooms that tick at the same instant make each other wait. Steps of the golden ratio spread any
@@ -66,7 +68,7 @@ class ThreadHost final : public Host {
   void finish() {
     making_.join();
     closing_.join();
-    chores_.join();
+    background_.join();
     streams_.join();
     if (!disk_pools_) return;
     for (auto* pool : {&disk_pools_->journal, &disk_pools_->syncs, &disk_pools_->checkpoints})
@@ -86,7 +88,7 @@ class ThreadHost final : public Host {
   std::function<void()> read_datagrams_;
   std::atomic<double> streams_cpu_seconds_ = 0;
   asio::thread_pool streams_{1};
-  FairPool chores_{16};
+  FairPool background_{16};
   FairPool making_{8};
   asio::thread_pool closing_{2};
   std::optional<DiskPools> disk_pools_;

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/schema/reflect.h"
 
 namespace hordewire {
@@ -31,7 +31,7 @@ size_t strength_of(const v1::Obstacle& obstacle) {
 Rect everything(const Simulation& simulation, const Trails& trails) {
   const World& world = simulation.world();
   Rect all;
-  for (const auto& [id, entry] : simulation.catalog().obstacles) {
+  for (const auto& [id, entry] : simulation.registry().obstacles) {
     all.add(world.level.obstacle(entry.handle).shape.bounds());
   }
   for (size_t i = 0; i < world.crowd.size(); ++i) {
@@ -104,13 +104,13 @@ class Painter {
   /// What blocks more is drawn later, so that water never hides a wall.
   void paint_obstacles() {
     for (size_t strength = 0; strength < kObstacleColors.size(); ++strength) {
-      for (const auto& [id, entry] : simulation_.catalog().obstacles) {
+      for (const auto& [id, entry] : simulation_.registry().obstacles) {
         if (strength_of(entry.message) == strength) paint_obstacle(entry);
       }
     }
   }
 
-  void paint_obstacle(const Catalog::ObstacleEntry& entry) {
+  void paint_obstacle(const NameRegistry::ObstacleEntry& entry) {
     const v1::Obstacle& obstacle = entry.message;
     const Shape& shape = world_.level.obstacle(entry.handle).shape;
     const std::string_view color = kObstacleColors[strength_of(obstacle)];

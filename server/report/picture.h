@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/simulation.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 
 namespace hordewire {
 

@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/schema/reflect.h"
 #include "sim/commands/selector.h"
 
@@ -19,7 +19,8 @@ void write_trace_rows(std::ostream& out, const Simulation& simulation) {
   const World& world = simulation.world();
   const Crowd& crowd = world.crowd;
   std::vector<std::string> profiles;
-  for (const auto& entry : simulation.catalog().profiles) profiles.push_back(csv_field(entry.name));
+  for (const auto& entry : simulation.registry().profiles)
+    profiles.push_back(csv_field(entry.name));
   std::vector<std::string> targets(world.targets.span());
   for (const auto& [id, index] : world.targets.by_id()) targets[index] = csv_field(id);
   std::vector<uint32_t> order(crowd.size());

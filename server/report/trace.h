@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "sim/simulation.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 

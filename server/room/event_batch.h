@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/vec2.h"
 #include "hordewire/v1/events.pb.h"
-#include "proto/base/vec2.h"
 #include "proto/wire/framing.h"
 
 namespace hordewire {

@@ -69,7 +69,7 @@ size_t Footprint::route_bytes(size_t targets, bool assigns) const {
 
 size_t Footprint::bytes() const {
   const World& world = simulation_.world();
-  const ObstacleLoad& load = simulation_.catalog().obstacle_load;
+  const ObstacleLoad& load = simulation_.registry().obstacle_load;
   return kBytesForARoom + kBytesForAnAgent * world.crowd.size() +
          std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges) +
          scripted_[simulation_.script_size()] + route_bytes(world.targets.by_id().size(), false);

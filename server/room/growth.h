@@ -2,7 +2,7 @@
 
 // By about how much the process may grow, rounded well up.
 
-#include "sim/simulation.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 

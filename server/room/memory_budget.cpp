@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "proto/base/limits.h"
+#include "base/limits.h"
 
 namespace hordewire {
 

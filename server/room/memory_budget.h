@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "proto/base/result.h"
+#include "base/result.h"
 
 namespace hordewire {
 

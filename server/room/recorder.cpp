@@ -17,7 +17,7 @@ Recorder::Recorder(const RoomState& state, std::shared_ptr<Journal> journal,
       checkpoint_every_(checkpoint_every),
       checkpoint_at_(now),
       tick_(state.tick()),
-      event_seq_(state.simulation().catalog().event_seq) {}
+      event_seq_(state.simulation().registry().event_seq) {}
 
 Result<bool> Recorder::make_space(const Submission& submission) {
   if (submission.is_query() || state_.is_repeat(submission)) return true;
@@ -79,7 +79,7 @@ void Recorder::store(std::shared_ptr<stored::Checkpoint> checkpoint) {
 
 void Recorder::stamp(stored::Entry& entry) const {
   entry.set_tick(state_.tick());
-  entry.set_event_seq(state_.simulation().catalog().event_seq);
+  entry.set_event_seq(state_.simulation().registry().event_seq);
 }
 
 void Recorder::try_append(stored::Entry entry) {
@@ -100,7 +100,7 @@ void Recorder::append_hash() {
 }
 
 bool Recorder::is_recorded() const {
-  return tick_ == state_.tick() && event_seq_ == state_.simulation().catalog().event_seq;
+  return tick_ == state_.tick() && event_seq_ == state_.simulation().registry().event_seq;
 }
 
 }  // namespace hordewire

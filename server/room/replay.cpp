@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "server/scene/file.h"
+#include "base/file.h"
 
 namespace hordewire {
 
@@ -18,12 +18,12 @@ Result<std::vector<uint64_t>> Replay::checkpoints_in(const RoomFolder& folder) {
 }
 
 Result<Replay> Replay::from_checkpoint(const RoomFolder& folder, uint64_t position,
-                                       Hardware hardware) {
+                                       ExecutorOptions executor_options) {
   const Result<RoomFolder::Contents> contents = folder.contents();
   if (!contents) return contents.fault();
   const Result<stored::Checkpoint> checkpoint = folder.read_checkpoint(position);
   if (!checkpoint) return checkpoint.fault();
-  Result<std::unique_ptr<RoomState>> state = RoomState::restore(*checkpoint, hardware);
+  Result<std::unique_ptr<RoomState>> state = RoomState::restore(*checkpoint, executor_options);
   if (!state) return state.fault().within(printable_path(folder.checkpoint_path(position)));
   Replay replay(std::move(*state), JournalReader(folder, contents->segments, position));
   if (const uint32_t version = checkpoint->simulation().version(); version != kSimulationVersion)
@@ -67,10 +67,10 @@ MaybeFault Replay::check_for_loss(const RoomFolder& folder, uint64_t checkpoint)
                            RoomFolder::kLossMark)};
 }
 
-Result<Replay> Replay::recover(const RoomFolder& folder, Hardware hardware) {
+Result<Replay> Replay::recover(const RoomFolder& folder, ExecutorOptions executor_options) {
   const Result<std::vector<uint64_t>> checkpoints = checkpoints_in(folder);
   if (!checkpoints) return checkpoints.fault();
-  Result<Replay> replay = from_checkpoint(folder, checkpoints->back(), hardware);
+  Result<Replay> replay = from_checkpoint(folder, checkpoints->back(), executor_options);
   if (!replay) return replay;
   if (auto fault = replay->check_for_loss(folder, checkpoints->back())) return *fault;
   for (RoomState& state = replay->state();; state.run_tick()) {

@@ -23,10 +23,10 @@ class Replay {
 
   /// Reads the journal through once, so that damage is found before any tick is run.
   static Result<Replay> from_checkpoint(const RoomFolder& folder, uint64_t position,
-                                        Hardware hardware);
+                                        ExecutorOptions executor_options);
   /// The room as its last process left it. It has reached its end. A journal that is lost is a
   /// fault.
-  static Result<Replay> recover(const RoomFolder& folder, Hardware hardware);
+  static Result<Replay> recover(const RoomFolder& folder, ExecutorOptions executor_options);
   /// The positions of a folder's checkpoints. A fault if it has none.
   static Result<std::vector<uint64_t>> checkpoints_in(const RoomFolder& folder);
 

@@ -135,7 +135,7 @@ void Room::publish_snapshot(Instant now) {
   }
   capture(simulation().world(), snapshot_);
   snapshot_.sequence = sequence_;
-  snapshot_.newest_id = static_cast<uint32_t>(simulation().catalog().ids_used);
+  snapshot_.newest_id = static_cast<uint32_t>(simulation().registry().ids_used);
   snapshot_.time_us = std::chrono::duration_cast<std::chrono::microseconds>(now - created_).count();
   output_.snapshot(snapshot_);
   for (Snapshot::Population& layer : snapshot_.layers) layer.deaths.clear();

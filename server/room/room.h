@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 #include "server/room/growth.h"
 #include "server/room/recorder.h"
 #include "server/room/scene_pages.h"

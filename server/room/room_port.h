@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "base/time.h"
 #include "hordewire/v1/commands.pb.h"
-#include "proto/base/time.h"
 #include "proto/schema/reflect.h"
 #include "server/room/room_stats.h"
 #include "server/room/shared_reply.h"

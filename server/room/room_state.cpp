@@ -47,10 +47,10 @@ void RoomState::save(stored::Checkpoint& checkpoint) const {
 }
 
 Result<std::unique_ptr<RoomState>> RoomState::restore(const stored::Checkpoint& checkpoint,
-                                                      Hardware hardware) {
+                                                      ExecutorOptions executor_options) {
   if (checkpoint.snapshot_every() == 0) return invalid("", "holds no whole room");
   Result<std::unique_ptr<Simulation>> simulation =
-      Simulation::restore(checkpoint.simulation(), hardware);
+      Simulation::restore(checkpoint.simulation(), executor_options);
   if (!simulation) return simulation.fault();
   auto state = std::make_unique<RoomState>(RoomInfo{.name = checkpoint.room(),
                                                     .snapshot_every = checkpoint.snapshot_every(),

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "server/room/reply_memory.h"
-#include "sim/simulation.h"
+#include "server/room/idempotency_cache.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 
@@ -20,7 +20,7 @@ class RoomState {
 
   /// With no epoch.
   static Result<std::unique_ptr<RoomState>> restore(const stored::Checkpoint& checkpoint,
-                                                    Hardware hardware);
+                                                    ExecutorOptions executor_options);
   /// Reuses the storage of what `checkpoint` holds.
   void save(stored::Checkpoint& checkpoint) const;
 
@@ -63,7 +63,7 @@ class RoomState {
 
   std::unique_ptr<Simulation> simulation_;
   bool paused_;
-  ReplyMemory replies_;
+  IdempotencyCache replies_;
   std::deque<PendingStep> steps_;
 };
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <cstdint>
 
-#include "proto/base/histogram.h"
-#include "sim/world.h"
+#include "base/histogram.h"
+#include "sim/world/world.h"
 
 namespace hordewire {
 

@@ -67,18 +67,18 @@ void add_deaths(const Changes& changes, Snapshot& snapshot) {
 
 std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
                                                 const Changes& changes) {
-  const Catalog& catalog = simulation.catalog();
+  const NameRegistry& registry = simulation.registry();
   v1::SceneUpdate update;
   for (const std::string& id : changes.obstacles) {
-    const auto found = catalog.obstacles.find(id);
-    if (found == catalog.obstacles.end()) {
+    const auto found = registry.obstacles.find(id);
+    if (found == registry.obstacles.end()) {
       update.add_removed_obstacles(id);
     } else {
       *update.add_obstacles() = found->second.message;
     }
   }
   for (const size_t index : changes.profiles)
-    describe_profile(simulation.world(), catalog, index, *update.add_profiles());
+    describe_profile(simulation.world(), registry, index, *update.add_profiles());
   for (const uint16_t index : changes.targets) {
     const Target& target = simulation.world().targets[index];
     v1::TargetInfo& info = *update.add_targets();

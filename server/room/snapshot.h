@@ -7,7 +7,7 @@
 #include "hordewire/v1/stream.pb.h"
 #include "proto/wire/chunk.h"
 #include "server/room/event_batch.h"
-#include "sim/simulation.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 
 namespace hordewire {
 

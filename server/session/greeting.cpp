@@ -22,7 +22,8 @@ MaybeFault Session::greet(const v1::Hello& hello) {
   since_ = now();
   welcome();
   if (channel_)
-    channel_->join(*this, viewer_ ? Channel::Presence::kWatches : Channel::Presence::kConnected);
+    channel_->join(*this,
+                   replicator_ ? Channel::Presence::kWatches : Channel::Presence::kConnected);
   handle_events();
   return {};
 }
@@ -37,7 +38,7 @@ MaybeFault Session::enter_room(const v1::Hello& hello) {
     if (!needs_one && room_ == kEveryRoom) return grant_.check_server();
     return needs_one || grant_.check_server() ? MaybeFault(channel.fault()) : std::nullopt;
   }
-  if (auto fault = Hub::check_seat(grant_, **channel)) return fault;
+  if (auto fault = Hub::check_connection_limit(grant_, **channel)) return fault;
   if (hello.has_events()) {
     const Result<EventCursor> cursor = (*channel)->events().open(hello.events(), true);
     if (!cursor) return cursor.fault().within("events");
@@ -46,12 +47,13 @@ MaybeFault Session::enter_room(const v1::Hello& hello) {
   channel_ = *channel;
   room_ = channel_->info().name;
   transport_ = hello.watch().transport();
-  outlook_.ask(hello.watch().view());
+  interest_.ask(hello.watch().view());
   if (!hello.has_watch()) return {};
   const RoomInfo& info = channel_->info();
   const uint32_t asked = hello.watch().has_max_kbps() ? hello.watch().max_kbps() : UINT32_MAX;
-  viewer_.emplace(hello.watch().encoding(), from_seconds(1.0 * info.snapshot_every / info.tick_hz),
-                  125.0 * static_cast<double>(std::min<size_t>(asked, hub_.settings().max_kbps)));
+  replicator_.emplace(
+      hello.watch().encoding(), from_seconds(1.0 * info.snapshot_every / info.tick_hz),
+      125.0 * static_cast<double>(std::min<size_t>(asked, hub_.settings().max_kbps)));
   return {};
 }
 

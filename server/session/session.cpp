@@ -144,12 +144,12 @@ void Session::handle_message(Parsed& parsed) {
   if (message.has_request() || parsed.fault) return handle_request(parsed);
   switch (message.message_case()) {
     case v1::ClientMessage::kAck:
-      if (viewer_) viewer_->acknowledge(now(), message.ack());
+      if (replicator_) replicator_->acknowledge(now(), message.ack());
       return;
     case v1::ClientMessage::kView:
       if (const MaybeFault fault = validate(message.view()))
         return answer(0, error_reply(fault->within("view")));
-      return outlook_.ask(message.view());
+      return interest_.ask(message.view());
     case v1::ClientMessage::kToken:
       if (const MaybeFault fault = renew(message.token())) drop("bad_token", *fault);
       return;
@@ -203,7 +203,7 @@ void Session::answer(uint64_t number, const SharedReply& reply) {
 void Session::handle_events() {
   while (events_ && !close_reason_ && !is_encoding() && outbox_.bytes() < kPauseEventsAtBytes &&
          channel_->events().has_news(*events_) && !hub_.check_reading(grant_)) {
-    EventPage page = channel_->read_events(*events_, grant_, outlook_);
+    EventPage page = channel_->read_events(*events_, grant_, interest_);
     hub_.charge_reading(grant_, page);
     if (!page.is_light(EventFormat::kProtobuf)) {
       send_later([large = std::move(page)]() -> Result<SharedBlock> { return large.framed(); });

@@ -9,15 +9,15 @@
 
 #include "proto/wire/framing.h"
 #include "server/hub/hub.h"
+#include "server/replication/replicator.h"
 #include "server/session/outbox.h"
 #include "server/session/udp_path.h"
-#include "server/stream/viewer.h"
 
 namespace hordewire {
 
 /// One client's protocol state. It takes bytes, gives bytes, and owns no socket. Must be held by a
 /// `shared_ptr`.
-class Session final : public Member, public std::enable_shared_from_this<Session> {
+class Session final : public Subscriber, public std::enable_shared_from_this<Session> {
  public:
   struct Link {
     /// There is new output, or room for more input, or the session has closed. It must not call
@@ -33,7 +33,7 @@ class Session final : public Member, public std::enable_shared_from_this<Session
 
   void handle_bytes(std::string_view bytes);
   /// Starts to fetch what `handle_datagram` will need.
-  void expect_datagram() const;
+  void prefetch_for_datagram() const;
   void handle_datagram(const Address& from, std::string_view datagram);
   /// To be called several times a second.
   void handle_time();
@@ -59,7 +59,7 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   const Grant& grant() const override { return grant_; }
   void handle_events() override;
   void handle_scene(const SharedBlock& framed) override { send(framed); }
-  void expect_snapshot(size_t turns) const override;
+  void prefetch_for_snapshot(size_t turns) const override;
   Vec2 handle_snapshot(ChunkTable& table) override;
 
  private:
@@ -118,8 +118,8 @@ class Session final : public Member, public std::enable_shared_from_this<Session
   uint64_t last_teleport_ = 0;
 
   std::optional<EventCursor> events_;
-  Outlook outlook_;
-  std::optional<Viewer> viewer_;
+  AreaOfInterest interest_;
+  std::optional<Replicator> replicator_;
   v1::Transport transport_ = v1::TRANSPORT_AUTO;
   std::optional<Seal> seal_;
   UdpPath path_;

@@ -1,6 +1,6 @@
 // The part of a session that may be lost: frames down, and datagrams up.
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 #include "proto/schema/validate.h"
 #include "proto/wire/bytes.h"
 #include "server/session/session.h"
@@ -13,9 +13,9 @@ constexpr auto kUdpGrace = std::chrono::milliseconds(300);
 
 }  // namespace
 
-void Session::expect_datagram() const {
-  if (viewer_) viewer_->expect_ack();
-  path_.expect();
+void Session::prefetch_for_datagram() const {
+  if (replicator_) replicator_->prefetch_for_ack();
+  path_.prefetch();
 }
 
 void Session::handle_datagram(const Address& from, std::string_view datagram) {
@@ -34,12 +34,12 @@ void Session::handle_datagram(const Address& from, std::string_view datagram) {
     }
   }
   if (message.echo() != 0 && transport_ != v1::TRANSPORT_TCP &&
-      path_.handle_echo(from, message.echo()) && viewer_) {
-    viewer_->change_path();
+      path_.handle_echo(from, message.echo()) && replicator_) {
+    replicator_->change_path();
   }
-  if (viewer_ && message.has_ack()) {
+  if (replicator_ && message.has_ack()) {
     path_.note_ack(from);
-    viewer_->acknowledge(now(), message.ack());
+    replicator_->acknowledge(now(), message.ack());
   }
   if (message.has_move_target()) handle_move(message, opened->counter);
 }
@@ -59,25 +59,25 @@ void Session::handle_move(v1::ClientDatagram& datagram, uint64_t counter) {
   submit(std::move(request), 0, false);
 }
 
-void Session::expect_snapshot(size_t turns) const {
+void Session::prefetch_for_snapshot(size_t turns) const {
   if (turns > 1) return prefetch_object(*this);
-  if (viewer_) viewer_->expect_turn();
-  path_.expect();
+  if (replicator_) replicator_->prefetch_for_send();
+  path_.prefetch();
 }
 
 Vec2 Session::handle_snapshot(ChunkTable& table) {
-  const Disc view = outlook_.steady(grant_, channel_->finder(table.targets()));
+  const Disc view = interest_.steady(grant_, channel_->finder(table.targets()));
   send_frames(table, view);
   return view.center;
 }
 
 void Session::send_frames(ChunkTable& table, const Disc& view) {
-  if (!viewer_ || !seal_ || close_reason_) return;
-  viewer_->note_deaths(table);
-  viewer_->press(channel_->strain());
-  viewer_->set_following(outlook_.follows(grant_));
+  if (!replicator_ || !seal_ || close_reason_) return;
+  replicator_->note_deaths(table);
+  replicator_->press(channel_->load_shedding());
+  replicator_->set_following(interest_.follows(grant_));
   if (const std::optional<Address>& address = path_.use(now())) {
-    return viewer_->send_frames(now(), table, view, false, [&](std::string_view frame) {
+    return replicator_->send_frames(now(), table, view, false, [&](std::string_view frame) {
       thread_local std::string datagram;
       seal_->seal(frame, datagram);
       link_.send_datagram(*address, datagram);
@@ -86,8 +86,8 @@ void Session::send_frames(ChunkTable& table, const Disc& view) {
   if (transport_ == v1::TRANSPORT_UDP) return;
   if (transport_ == v1::TRANSPORT_AUTO && now() - since_ < kUdpGrace) return;
   std::string stream;
-  viewer_->send_frames(now(), table, view, true,
-                       [&](std::string_view frame) { append_message(stream, frame); });
+  replicator_->send_frames(now(), table, view, true,
+                           [&](std::string_view frame) { append_message(stream, frame); });
   if (!stream.empty()) send(to_block(std::move(stream)));
 }
 

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
+#include "base/prefetch.h"
+#include "base/time.h"
 #include "hordewire/v1/stream.pb.h"
-#include "proto/base/prefetch.h"
-#include "proto/base/time.h"
 #include "proto/wire/protocol.h"
 #include "proto/wire/seal.h"
 
@@ -24,8 +24,8 @@ class UdpPath {
   std::optional<std::string> challenge(const Address& from, size_t probe_bytes);
   /// Opens the path if this is the echo that was asked of `from`. Returns whether it is a new one.
   bool handle_echo(const Address& from, uint64_t echo);
-  void expect() const {
-    if (address_) prefetch<char>(*address_);
+  void prefetch() const {
+    if (address_) prefetch_span<char>(*address_);
   }
   void note_ack(const Address& from);
   /// Where to send a snapshot now. Nothing once frames have gone unanswered for `kSilence`.

@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <fstream>
 
-#include "server/scene/file.h"
+#include "base/file.h"
 
 namespace hordewire {
 namespace {

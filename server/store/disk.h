@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/base/result.h"
+#include "base/result.h"
 
 namespace hordewire {
 

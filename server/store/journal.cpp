@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "server/scene/file.h"
+#include "base/file.h"
 
 namespace hordewire {
 namespace {
@@ -19,10 +19,10 @@ Fault cannot_store(const Fault& cause) {
 
 }  // namespace
 
-Journal::Journal(RoomFolder folder, uint64_t position, bool keeps_history, DiskLanes lanes)
+Journal::Journal(RoomFolder folder, uint64_t position, bool keeps_history, DiskExecutors executors)
     : folder_(std::move(folder)),
       keeps_history_(keeps_history),
-      lanes_(std::move(lanes)),
+      executors_(std::move(executors)),
       appended_(position),
       written_(position) {}
 
@@ -37,7 +37,7 @@ MaybeFault Journal::start(std::shared_ptr<stored::Checkpoint> checkpoint) {
   return broken_ = mend(*spare_, appended_);
 }
 
-void Journal::expect_end(bool with_checkpoint, std::function<void()> then) {
+void Journal::notify_on_end(bool with_checkpoint, std::function<void()> then) {
   const std::lock_guard lock(mutex_);
   last_checkpoint_ = with_checkpoint;
   on_end_ = std::move(then);
@@ -96,7 +96,7 @@ void Journal::handle_time(Instant now) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(progressed_, false) || !working_) progressed_at_ = now;
   const bool behind =
-      now - progressed_at_ > kPatience || (syncing_ && now - synced_at_ > kPatience);
+      now - progressed_at_ > kSlowDiskAfter || (syncing_ && now - synced_at_ > kSlowDiskAfter);
   if (std::exchange(behind_, behind) != behind && behind) {
     spdlog::warn("{}: the disk has fallen behind, so edits are refused",
                  printable_path(folder_.path()));
@@ -109,7 +109,7 @@ void Journal::handle_time(Instant now) {
     unsynced_ = false;
     syncing_ = true;
     synced_at_ = now;
-    lanes_.syncs([self = shared_from_this(), segment = segment_] { self->sync(*segment); });
+    executors_.syncs([self = shared_from_this(), segment = segment_] { self->sync(*segment); });
   }
   tell_what_is_due();
   start_work();
@@ -148,7 +148,7 @@ bool Journal::needs_space() const {
 void Journal::start_work() {
   if (working_ || (queue_.empty() && !needs_space())) return;
   working_ = progressed_ = true;
-  lanes_.writes([self = shared_from_this()] { self->work(); });
+  executors_.writes([self = shared_from_this()] { self->work(); });
 }
 
 void Journal::end_work(const MaybeFault& fault) {
@@ -180,8 +180,8 @@ void Journal::work() {
     lock.unlock();
     return write(batch);
   }
-  if (!broken_) return lanes_.syncs([self = shared_from_this(), batch] { self->roll(batch); });
-  lanes_.checkpoints([this, self = shared_from_this(), batch] {
+  if (!broken_) return executors_.syncs([self = shared_from_this(), batch] { self->roll(batch); });
+  executors_.checkpoints([this, self = shared_from_this(), batch] {
     const MaybeFault fault = mend(*batch.checkpoint, batch.end);
     const std::lock_guard relock(mutex_);
     spare_ = batch.checkpoint;
@@ -226,7 +226,7 @@ void Journal::roll(const Batch& batch) {
     std::swap(segment_, next);
   }
   const MaybeFault obstacle = draft ? fault : draft.fault();
-  lanes_.checkpoints(
+  executors_.checkpoints(
       [self = shared_from_this(), batch, obstacle] { self->write_checkpoint(batch, obstacle); });
   end_work(fault);
 }

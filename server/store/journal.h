@@ -5,13 +5,13 @@
 #include <memory>
 #include <mutex>
 
-#include "proto/base/time.h"
+#include "base/time.h"
 #include "server/store/room_folder.h"
 
 namespace hordewire {
 
 /// Where the work on the disk runs, so that one room's sync or checkpoint delays no other's writes.
-struct DiskLanes {
+struct DiskExecutors {
   using Run = std::function<void(std::function<void()>)>;
   Run writes;
   Run syncs;
@@ -30,7 +30,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
   /// Of the reserve, what requests leave for the entries that cannot be refused.
   static constexpr size_t kMarginBytes = 64 * kKiB;
   /// A disk that takes longer over one write or sync is behind.
-  static constexpr auto kPatience = std::chrono::seconds(3);
+  static constexpr auto kSlowDiskAfter = std::chrono::seconds(3);
 
   /// Something to be told to clients, on whichever thread finds that its time has come.
   struct News {
@@ -41,7 +41,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
     std::function<void(bool stored)> tell;
   };
 
-  Journal(RoomFolder folder, uint64_t position, bool keeps_history, DiskLanes lanes);
+  Journal(RoomFolder folder, uint64_t position, bool keeps_history, DiskExecutors executors);
   Journal(const Journal&) = delete;
   Journal& operator=(const Journal&) = delete;
   ~Journal();
@@ -49,7 +49,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
   /// Writes the room as it stands, and opens a segment. After a fault the journal is broken.
   MaybeFault start(std::shared_ptr<stored::Checkpoint> checkpoint);
   /// `then` is called when the room has let go of the journal, and all its work is done.
-  void expect_end(bool with_checkpoint, std::function<void()> then);
+  void notify_on_end(bool with_checkpoint, std::function<void()> then);
 
   // The rest is for the room's thread.
 
@@ -101,7 +101,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
 
   const RoomFolder folder_;
   const bool keeps_history_;
-  const DiskLanes lanes_;
+  const DiskExecutors executors_;
 
   mutable std::mutex mutex_;
   /// Only the work changes these two, so it may read them without the mutex.

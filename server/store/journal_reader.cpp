@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/scene/file.h"
+#include "base/file.h"
 
 namespace hordewire {
 

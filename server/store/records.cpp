@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "proto/wire/bytes.h"
-#include "server/scene/file.h"
 
 namespace hordewire {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "hordewire/store/v1/store.pb.h"
 #include "server/store/disk.h"
-#include "sim/simulation.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "proto/base/hash.h"
-#include "server/scene/file.h"
+#include "base/file.h"
+#include "base/hash.h"
 
 namespace hordewire {
 namespace {

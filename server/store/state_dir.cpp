@@ -4,8 +4,8 @@
 
 #include <charconv>
 
-#include "proto/base/hash.h"
-#include "server/scene/file.h"
+#include "base/file.h"
+#include "base/hash.h"
 
 namespace hordewire {
 namespace {

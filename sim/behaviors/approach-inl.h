@@ -1,7 +1,7 @@
 // `approach` and `surround`: the way to an agent's place in the band round its target.
 
 /// Over this distance, the straight line to a cheap point gives way to the way into the band.
-constexpr float kCheapPointFadeM = 4;
+constexpr float kFallbackFadeM = 4;
 
 constexpr float kNearSideChord = 0.6F;
 
@@ -40,20 +40,21 @@ struct Way {
   Vec to_place;
 };
 
-/// `place` loses its hold on a slot that the agent has strayed from.
-HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, Int& place) {
+/// `slot_word` loses its hold on a slot that the agent has strayed from.
+HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, Int& slot_word) {
   const Float beyond = band.depth - band.width;
   const Float near_band = self.profile[self.profiles.near_band];
   const Mask strayed = ~direct | (beyond > near_band + kLeaveBandM);
-  place = with<place::kHeld>(place, strayed, false);
-  const Mask held = has<place::kHeld>(place, true);
-  const Vec direction{to_float(get<place::kDirectionX>(place) - place::kDirectionScale),
-                      to_float(get<place::kDirectionY>(place) - place::kDirectionScale)};
-  const Vec side = direction * (1.F / place::kDirectionScale);
-  const Float depth = to_float(get<place::kDepth>(place)) * (1.F / place::kDepthScale) * band.width;
+  slot_word = with<slot::kHeld>(slot_word, strayed, false);
+  const Mask held = has<slot::kHeld>(slot_word, true);
+  const Vec direction{to_float(get<slot::kDirectionX>(slot_word) - slot::kDirectionScale),
+                      to_float(get<slot::kDirectionY>(slot_word) - slot::kDirectionScale)};
+  const Vec side = direction * (1.F / slot::kDirectionScale);
+  const Float depth =
+      to_float(get<slot::kDepth>(slot_word)) * (1.F / slot::kDepthScale) * band.width;
 
   const Mask has_point =
-      (self.profile[self.profiles.surrounds] > 0.F) & has<traits::kPlaceShut>(self.traits, false);
+      (self.profile[self.profiles.surrounds] > 0.F) & has<traits::kSlotBlocked>(self.traits, false);
   const Mask keeps_point = has_point & (self.profile[self.profiles.adaptive] < 1.F);
   const Mask placed = held | keeps_point;
   Vec close_way = band.out * (min(max(band.depth, 0.F), band.width) - band.depth);
@@ -67,7 +68,7 @@ HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, I
     close_way = pick(placed, curved, close_way);
   }
   const Vec to_point = side * (band.inner_edge + depth) - band.out * band.range;
-  const Float far = sat((beyond - only(~keeps_point, near_band)) * (1 / kCheapPointFadeM));
+  const Float far = sat((beyond - only(~keeps_point, near_band)) * (1 / kFallbackFadeM));
   return {mix(close_way, to_point, only(unless(has_point, held), far)), placed, to_point};
 }
 
@@ -81,7 +82,7 @@ HWY_INLINE Float arrival_speed(const Block& self, Float cruise, Float way_length
 }
 
 /// How far an agent has in which to stop. On a route that is endless, unless a bend is coming.
-HWY_INLINE Float room_to_stop(const Block& self, Mask passes_through, Float distance) {
+HWY_INLINE Float stopping_distance(const Block& self, Mask passes_through, Float distance) {
   if (!any(passes_through)) return distance;
   const Column<int32_t>& column = self.step.crowd.passage;
   const Int word = column.allocated() ? load(column, self.at) : splat(0);
@@ -98,19 +99,19 @@ struct Approach {
 
 /// Into the band for those that go `direct`, and along the route for those on a `detour`.
 HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, Mask detour,
-                             Int& place) {
-  const Way way = way_into_band(self, band, direct, place);
+                             Int& slot_word) {
+  const Way way = way_into_band(self, band, direct, slot_word);
   Vec left = only(direct, way.left);
   if (any(detour))
     left = pick(detour, offset(self.position, load(self.step.crowd.waypoint, self.at)), left);
   const Float distance = length(left);
   const Float weight = self.profile[self.profiles.route_weight];
   const Float ease_over = self.profile[self.profiles.arrival];
-  const Float to_stop = room_to_stop(self, detour & self.on_course(Course::kRouted), distance);
+  const Float to_stop = stopping_distance(self, detour & self.on_course(Course::kRouted), distance);
   const Float speed = arrival_speed(self, weight * self.max_speed, to_stop, ease_over);
   // Without the target's velocity, easing would leave an agent behind a moving place for ever.
   const Float arrival = max(ease_over, kMinArrivalM);
-  const Mask carried = has<place::kHeld>(place, true) | (direct & (distance < arrival * 2.F));
+  const Mask carried = has<slot::kHeld>(slot_word, true) | (direct & (distance < arrival * 2.F));
   return {unit(left, distance) * speed +
               self.target_velocity() * only(carried & way.placed, sat(weight)),
           distance, direct & (distance < arrival), way.to_place};
@@ -118,5 +119,5 @@ HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, M
 
 /// From 1 down to 0 as an approaching agent nears the band, for whatever would spoil the ring.
 HWY_INLINE Float away_from_band(const Band& band, Mask approaches) {
-  return pick(approaches, sat((band.depth - band.width) * (1 / kCheapPointFadeM)), splat(1.F));
+  return pick(approaches, sat((band.depth - band.width) * (1 / kFallbackFadeM)), splat(1.F));
 }

@@ -68,8 +68,8 @@ void find_bounds(const Step& step) {
   for_each_agent(step, avoids, is_due, look_for_bounds,
                  {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y},
                  [&](size_t i) {
-                   step.level.expect_bounds(get(crowd.position, i),
-                                            step.profile_of(i).avoid_bounds.bounds_type);
+                   step.level.prefetch_bounds(get(crowd.position, i),
+                                              step.profile_of(i).avoid_bounds.bounds_type);
                  });
 }
 

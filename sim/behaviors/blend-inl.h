@@ -13,7 +13,7 @@ struct Blend {
   Vec to_focus;
   /// From the band's centre towards the agent.
   Vec out;
-  Int place;
+  Int slot;
   Approach approach;
   Vec prediction;
   Vec orbit;
@@ -23,7 +23,7 @@ struct Blend {
   /// To its place or its waypoint.
   Float goal_distance;
   Vec before_avoiding;
-  Vec wish;
+  Vec desired_velocity;
 };
 
 HWY_INLINE Blend blend_behaviors(const Block& self) {
@@ -44,8 +44,8 @@ HWY_INLINE Blend blend_behaviors(const Block& self) {
   b.predicts = direct & self.has_flag(self.profiles.predicts);
   b.to_focus = to_target;
   b.out = band.out;
-  b.place = load(self.step.crowd.place, self.at);
-  b.approach = approach(self, band, approaches, detours, b.place);
+  b.slot = load(self.step.crowd.slot, self.at);
+  b.approach = approach(self, band, approaches, detours, b.slot);
   b.prediction = b.orbit = b.following = b.idle = zero_vec();
   b.goal_distance = pick(approaches | detours, b.approach.distance, band.range);
   Float freedom = away_from_band(band, approaches);
@@ -65,19 +65,19 @@ HWY_INLINE Blend blend_behaviors(const Block& self) {
   b.cohesion = only(self.on_course(Course::kDirect), cohere(self) * freedom);
   if (!all(pursues)) {
     const Following following = follow_leaders(self, to_target);
-    const Pastime pastime = pass_the_time(self, ~(pursues | following.follows));
+    const IdleSteering idling = run_idle_behavior(self, ~(pursues | following.follows));
     b.following = following.velocity;
-    b.idle = pastime.velocity;
-    b.goal_distance = pick(pursues, b.goal_distance, pastime.distance);
+    b.idle = idling.velocity;
+    b.goal_distance = pick(pursues, b.goal_distance, idling.distance);
   }
   const Vec sum = b.approach.velocity + b.prediction + b.orbit + b.following + b.cohesion + b.idle;
   b.before_avoiding = clamp_length(sum, self.max_speed);
-  b.wish = avoid_bounds(self, b.before_avoiding, b.goal_distance);
+  b.desired_velocity = avoid_bounds(self, b.before_avoiding, b.goal_distance);
   return b;
 }
 
 /// Reads one lane.
-struct Lane {
+struct LaneReader {
   HWY_INLINE double operator()(Float value) const {
     std::array<float, kLanes> lanes;
     hn::StoreU(value, kFloats, lanes.data());
@@ -91,10 +91,10 @@ struct Lane {
   size_t index;
 };
 
-SteeringTerms dissect(const Step& step, size_t agent) {
+SteeringTerms explain_steering(const Step& step, size_t agent) {
   const Block self(step, agent - agent % kLanes);
   const Blend b = blend_behaviors(self);
-  const Lane lane{agent % kLanes};
+  const LaneReader lane{agent % kLanes};
   const double share = 1 / std::max(lane(self.max_speed), 1e-9);
   return {.approach = lane(b.approach.velocity) * share,
           .prediction = lane(b.prediction) * share,
@@ -102,8 +102,8 @@ SteeringTerms dissect(const Step& step, size_t agent) {
           .out_of_sight = lane(b.following) * share,
           .cohesion = lane(b.cohesion) * share,
           .idle = lane(b.idle) * share,
-          .avoid_bounds = lane(b.wish - b.before_avoiding) * share,
-          .blend = lane(b.wish) * share,
+          .avoid_bounds = lane(b.desired_velocity - b.before_avoiding) * share,
+          .blend = lane(b.desired_velocity) * share,
           .to_place = lane(b.pursues & self.has_flag(self.profiles.approaches) &
                                self.has_flag(self.profiles.surrounds),
                            b.approach.to_place),

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 
@@ -12,8 +12,10 @@ namespace hordewire {
 inline bool needs_to_brake(const Agent& self) {
   constexpr float kHarmlessSkidM = 0.6F;
   const Profile::Movement& movement = self.profile.movement;
-  const float haste = self.crowd.haste.allocated() ? self.crowd.haste[self.index] : 0;
-  const float speed = movement.max_speed * (1 + movement.speed_variation) * (1 + haste);
+  const float speed_scale_offset =
+      self.crowd.speed_scale_offset.allocated() ? self.crowd.speed_scale_offset[self.index] : 0;
+  const float speed =
+      movement.max_speed * (1 + movement.speed_variation) * (1 + speed_scale_offset);
   return speed * speed > 2 * kHarmlessSkidM * movement.acceleration;
 }
 

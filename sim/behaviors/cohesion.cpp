@@ -1,6 +1,6 @@
 #include "sim/behaviors/cohesion.h"
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 namespace {
@@ -14,12 +14,12 @@ constexpr double kSmoothing = 0.7;
 /// A few evenly spaced agents stand for each row, so the cost does not grow with the density.
 void look_round(const Agent& self) {
   const double radius = self.profile.cohesion.radius;
-  const Rows::Window window = self.step.rows.window(Rect::around(self.position, radius));
-  const int32_t row_stride = 1 + (window.last_row - window.first_row) / kMostRows;
+  const Rows::Region region = self.step.rows.region(Rect::around(self.position, radius));
+  const int32_t row_stride = 1 + (region.last_row - region.first_row) / kMostRows;
   Vec2 sum;
   double members = 0;
-  for (int32_t row = window.first_row + row_stride / 2; row <= window.last_row; row += row_stride) {
-    const auto [first, last] = self.step.rows.run(window, row);
+  for (int32_t row = region.first_row + row_stride / 2; row <= region.last_row; row += row_stride) {
+    const auto [first, last] = self.step.rows.run(region, row);
     const double stands_for = std::max(1.0, static_cast<double>(last - first) / kSamplesInRow);
     // No branch, since none could be predicted. Past a short row it reads whoever comes next.
     for (size_t i = 0; i < kSamplesInRow; ++i) {

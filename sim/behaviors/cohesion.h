@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/step.h"
+#include "sim/state/step.h"
 
 namespace hordewire {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 

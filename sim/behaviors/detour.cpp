@@ -4,7 +4,7 @@
 
 #include "sim/behaviors/braking.h"
 #include "sim/behaviors/waking.h"
-#include "sim/route/follower.h"
+#include "sim/nav/waypoint_finder.h"
 namespace hordewire {
 namespace {
 
@@ -17,12 +17,12 @@ struct Thresholds {
 };
 constexpr Thresholds kToStart{3, 1};
 constexpr Thresholds kToGoOn{1, 0};
-constexpr Thresholds kToRouse{4, 4};
+constexpr Thresholds kToWake{4, 4};
 /// Each time that it gets up from rest, it asks this much more of the next time. So every crowd
 /// round still targets comes to rest in the end.
-constexpr double kGainForEachRousingM = 2;
+constexpr double kGainForEachWakingM = 2;
 /// One in so many of the detours that it begins on the move counts as getting up.
-constexpr uint64_t kStartsForARousing = 6;
+constexpr uint64_t kStartsForAWaking = 6;
 
 /// Nearer to its goal than this, the slots and the band decide.
 constexpr double kNearestDetourM = 6;
@@ -34,7 +34,7 @@ constexpr std::array<size_t, 6> kShortcutCells{12, 8, 5, 3, 2, 1};
 /// With this much to gain it always pushes against a stream. With less it tires, or two sieges that
 /// touch would stir each other for ever.
 constexpr double kSurePushingGainM = 20;
-constexpr double kPushingGainForEachRousingM = 1.2;
+constexpr double kPushingGainForEachWakingM = 1.2;
 constexpr int kFrontCells = 3;
 constexpr float kJammedAfterSeconds = 0.5F;
 /// A chaser that is held up this near to a wall may be at a door that is blocked.
@@ -42,10 +42,10 @@ constexpr double kNearWallM = 1;
 
 class DetourChooser {
  public:
-  DetourChooser(const Agent& self, const Route& route, const PricedField& field)
-      : self_(self), route_(route), read_(field) {}
+  DetourChooser(const Agent& self, const TieredFlowField& flow, const WeightedFlowField& field)
+      : self_(self), flow_(flow), read_(field) {}
 
-  PricedField::Node node(Cell cell) { return read_(cell); }
+  WeightedFlowField::Node node(Cell cell) { return read_(cell); }
 
   /// `cell`, or if somebody's body blocks that, the nearest on the agent's side of the body.
   Cell unblocked(Cell cell) {
@@ -53,7 +53,7 @@ class DetourChooser {
     double least = Rect::kInfinity;
     for (const Cell step : kSteps) {
       const Cell other = cell_at(self_.position) + step;
-      const std::optional<Vec2> point = route_.grid->node_at(other);
+      const std::optional<Vec2> point = flow_.grid->node_at(other);
       if (!point || read_(other).cost == CellCosts::kBlocked ||
           length(*point - self_.position) >= least ||
           !self_.step.level.passable(self_.position, *point, Level::kRayRadiusM)) {
@@ -75,7 +75,7 @@ class DetourChooser {
   double saving(Cell here, Vec2 point) {
     const Vec2 there = self_.position + clamp_length(point - self_.position, kJudgedAheadM);
     const Cell ahead = cell_at(there);
-    if (read_(ahead).total == PricedField::kUnreached) return 0;
+    if (read_(ahead).total == WeightedFlowField::kUnreached) return 0;
     const Vec2 offset = Vec2{1.0 * ahead.x - here.x, 1.0 * ahead.y - here.y};
     return mean_cost(there) * length(offset) - fall(here, ahead);
   }
@@ -87,7 +87,7 @@ class DetourChooser {
     Cell tried = here;
     for (const size_t cells : kShortcutCells) {
       if (std::exchange(tried, way[cells]) == way[cells]) continue;
-      const std::optional<Vec2> point = route_.grid->node_at(tried);
+      const std::optional<Vec2> point = flow_.grid->node_at(tried);
       if (!point) continue;
       const double line = mean_cost(*point) * length(*point - self_.position);
       if (cells > 1 && line > kShortcutSlack * fall(here, tried) + 1) continue;
@@ -104,12 +104,13 @@ class DetourChooser {
   Cell next(Cell cell) {
     const unsigned step = read_(cell).mark - 1U;
     if (step >= kSteps.size()) return cell;
-    return read_(cell + kSteps[step]).total == PricedField::kUnreached ? cell : cell + kSteps[step];
+    return read_(cell + kSteps[step]).total == WeightedFlowField::kUnreached ? cell
+                                                                             : cell + kSteps[step];
   }
 
   double fall(Cell from, Cell to) {
     const double high = read_(from).total;
-    return (high - read_(to).total) / PricedField::kPerMeter;
+    return (high - read_(to).total) / WeightedFlowField::kPerMeter;
   }
 
   /// Over the straight line to `point`, as a multiple of open ground's.
@@ -123,34 +124,34 @@ class DetourChooser {
   }
 
   const Agent& self_;
-  const Route& route_;
-  PricedField::Reader read_;
+  const TieredFlowField& flow_;
+  WeightedFlowField::Reader read_;
 };
 
 /// The agent's own cell, unless a wall parts it from that cell's node.
-std::optional<Cell> cell_of(const Agent& self, const Route& route) {
+std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow) {
   if (self.known_clearance() > 1.5) return cell_at(self.position);
-  return Follower(self.step.level, *route.grid, route.field, self.position,
-                  self.profile.body.radius, self.known_clearance())
+  return WaypointFinder(self.step.level, *flow.grid, flow.field, self.position,
+                        self.profile.body.radius, self.known_clearance())
       .entry();
 }
 
 /// Tells the fields where the crowd is. One that sees its target keeps no field alive, unless it
 /// may be stuck at a door.
-void report_jam(const Agent& self, const Navigation& navigation, RouteKey key, const Route* route,
-                bool direct, bool hindered) {
+void report_jam(const Agent& self, const Navigation& navigation, FlowFieldKey key,
+                const TieredFlowField* flow, bool direct, bool hindered) {
   const Cell cell = cell_at(self.position);
-  const CellCosts* costs = route ? navigation.traffic.costs(key.size) : nullptr;
+  const CellCosts* costs = flow ? navigation.traffic.costs(key.size) : nullptr;
   const bool held_up = hindered || self.crowd.stalled[self.index] > kJammedAfterSeconds;
   if (!held_up && (!costs || costs->at(cell) < CellCosts::kCrowded)) return;
   const bool at_wall =
       direct && held_up &&
-      self.step.level.walls().room_at(self.position) < self.profile.body.radius + kNearWallM;
-  if (!route && !at_wall) return;
-  if (!Routes::region(self.step.level, key.radius()).contains(self.position)) return;
+      self.step.level.walls().clearance_at(self.position) < self.profile.body.radius + kNearWallM;
+  if (!flow && !at_wall) return;
+  if (!FlowFieldCache::region(self.step.level, key.radius()).contains(self.position)) return;
   navigation.demands.push_back({.key = key,
                                 .cell = cell,
-                                .uncovered = direct && is_uncovered(route, cell),
+                                .uncovered = direct && is_uncovered(flow, cell),
                                 .jammed = true,
                                 .passive = !at_wall});
 }
@@ -163,38 +164,38 @@ void take(const Agent& self, Detour detour, Vec2 waypoint) {
 }
 
 /// `nearest_m` is how near to its goal the agent wants to get.
-double best_free_m(const PricedField::Node& node, double nearest_m) {
-  return std::max(1.0 * node.best_free / RouteField::kPerMeter, nearest_m);
+double best_free_m(const WeightedFlowField::Node& node, double nearest_m) {
+  return std::max(1.0 * node.best_free / FlowField::kPerMeter, nearest_m);
 }
 
-void weigh_detour(const Agent& self, const Route& route, const PricedField& field, Cell here,
-                  double nearest_m, bool is_on_one, bool bumped) {
+void weigh_detour(const Agent& self, const TieredFlowField& flow, const WeightedFlowField& field,
+                  Cell here, double nearest_m, bool is_on_one, bool bumped) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
-  DetourChooser chooser(self, route, field);
+  DetourChooser chooser(self, flow, field);
   here = chooser.unblocked(here);
-  const PricedField::Node node = chooser.node(here);
-  if (node.total == PricedField::kUnreached) return;
-  const double distance = route.field.distance_m(here);
+  const WeightedFlowField::Node node = chooser.node(here);
+  if (node.total == WeightedFlowField::kUnreached) return;
+  const double distance = flow.field.distance_m(here);
   const double gain = distance - best_free_m(node, nearest_m);
   // Those who all chase the nearest target never meet head on.
   const bool streams_meet = crowd.assigned_target.allocated() || crowd.patrol.allocated();
   const double to_push =
-      std::min(kToStart.gain_m + kPushingGainForEachRousingM * passage::kRousings.get(word),
+      std::min(kToStart.gain_m + kPushingGainForEachWakingM * passage::kWakeCount.get(word),
                kSurePushingGainM);
-  passage::kFarFromRoom.set(word,
-                            streams_meet && node.cost >= CellCosts::kCrowded && gain >= to_push);
+  passage::kFarFromOpenGround.set(
+      word, streams_meet && node.cost >= CellCosts::kCrowded && gain >= to_push);
 
-  const bool at_rest = !is_on_one && crowd.stalled[self.index] > kCalmDelaySeconds;
-  const Thresholds& least = is_on_one ? kToGoOn : at_rest ? kToRouse : kToStart;
-  const int32_t rousings = is_on_one ? 0 : passage::kRousings.get(word);
-  if (rousings == passage::kRousings.most()) return;
+  const bool at_rest = !is_on_one && crowd.stalled[self.index] > kSettleDelaySeconds;
+  const Thresholds& least = is_on_one ? kToGoOn : at_rest ? kToWake : kToStart;
+  const int32_t wake_count = is_on_one ? 0 : passage::kWakeCount.get(word);
+  if (wake_count == passage::kWakeCount.most()) return;
   // Calm agents can lock in an arch across a door. Those at its front jostle until it breaks.
-  const double spare_gain = gain - kGainForEachRousingM * rousings;
+  const double spare_gain = gain - kGainForEachWakingM * wake_count;
   if (at_rest && spare_gain >= kToStart.gain_m && chooser.is_at_the_front(here))
     wake(crowd, self.index);
   if (spare_gain < least.gain_m || distance < kNearestDetourM ||
-      node.total <= distance * PricedField::kPerMeter) {
+      node.total <= distance * WeightedFlowField::kPerMeter) {
     return;
   }
   const bool direct = crowd.course_of(self.index) == Course::kDirect;
@@ -204,21 +205,21 @@ void weigh_detour(const Agent& self, const Route& route, const PricedField& fiel
   if (!waypoint) return;
   take(self, Detour::kRoundCrowd, *waypoint);
   // Each change of mind wakes an agent, so one that wavers on the spot would never be at rest.
-  const bool counts = scramble(crowd.id[self.index] + self.step.number) % kStartsForARousing == 0;
+  const bool counts = scramble(crowd.id[self.index] + self.step.number) % kStartsForAWaking == 0;
   if (at_rest || (!is_on_one && counts)) count_waking(crowd, self.index);
 }
 
 }  // namespace
 
-bool go_on_round_crowd(const Agent& self, const Navigation& navigation, RouteKey key) {
-  const Route* route = navigation.routes.find(key);
-  const CrowdFields* fields = route ? navigation.traffic.fields(key) : nullptr;
-  const std::optional<Cell> here = fields ? cell_of(self, *route) : std::nullopt;
+bool go_on_round_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key) {
+  const TieredFlowField* flow = navigation.flow_fields.find(key);
+  const CrowdFields* fields = flow ? navigation.traffic.fields(key) : nullptr;
+  const std::optional<Cell> here = fields ? cell_of(self, *flow) : std::nullopt;
   if (!here) return false;
-  DetourChooser chooser(self, *route, fields->detours);
-  const PricedField::Node node = chooser.node(*here);
-  const double distance = route->field.distance_m(*here);
-  if (node.total == PricedField::kUnreached || distance < kNearestDetourM ||
+  DetourChooser chooser(self, *flow, fields->detours);
+  const WeightedFlowField::Node node = chooser.node(*here);
+  const double distance = flow->field.distance_m(*here);
+  if (node.total == WeightedFlowField::kUnreached || distance < kNearestDetourM ||
       distance - best_free_m(node, self.band_inner_edge()) < kToGoOn.gain_m) {
     return false;
   }
@@ -229,46 +230,49 @@ bool go_on_round_crowd(const Agent& self, const Navigation& navigation, RouteKey
   return true;
 }
 
-void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey key, Detour before) {
+void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key,
+                    Detour before) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
   const bool bumped = passage::kBumped.get(word) != 0;
-  word &= ~(passage::kFarFromRoom.mask() | passage::kBumped.mask());
-  const bool chases = key.target != RouteKey::kPlace;
+  word &= ~(passage::kFarFromOpenGround.mask() | passage::kBumped.mask());
+  const bool chases = key.target != FlowFieldKey::kPlace;
   const bool goal_is_still = !chases || self.step.targets.is_still(self.target_index());
-  if (passage::kRousings.get(word) > 0 &&
-      (!goal_is_still || navigation.routes.walls_changed_lately({self.position, self.position}))) {
-    passage::kRousings.set(word, 0);
+  if (passage::kWakeCount.get(word) > 0 &&
+      (!goal_is_still ||
+       navigation.flow_fields.walls_changed_lately({self.position, self.position}))) {
+    passage::kWakeCount.set(word, 0);
   }
   const Course course = crowd.course_of(self.index);
   const bool direct = course == Course::kDirect;
   if (!self.profile.body.solid || (!direct && course != Course::kRouted)) return;
   // A way round to a running target only falls behind, and the first ring is the best of places.
-  const bool holds_slot = direct && place::kHeld.get(crowd.place[self.index]);
+  const bool holds_slot = direct && slot::kHeld.get(crowd.slot[self.index]);
   if (direct && (!goal_is_still || self.profile.orbit.enabled ||
-                 (holds_slot && place::kDepth.get(crowd.place[self.index]) == 0))) {
+                 (holds_slot && slot::kDepth.get(crowd.slot[self.index]) == 0))) {
     return;
   }
 
-  const Route* route = navigation.routes.find(key);
+  const TieredFlowField* flow = navigation.flow_fields.find(key);
   if (!holds_slot)
-    report_jam(self, navigation, key, route, direct, bumped || before != Detour::kNone);
-  const CrowdFields* fields = route ? navigation.traffic.fields(key) : nullptr;
+    report_jam(self, navigation, key, flow, direct, bumped || before != Detour::kNone);
+  const CrowdFields* fields = flow ? navigation.traffic.fields(key) : nullptr;
   if (!fields || !fields->detours.pages.find(page_of(cell_at(self.position)))) return;
-  if (fields->is_outdated(*route, self.step.number) && walls_changed_near(self, navigation.routes))
+  if (fields->is_outdated(*flow, self.step.number) &&
+      walls_changed_near(self, navigation.flow_fields))
     return;
-  const std::optional<Cell> here = cell_of(self, *route);
+  const std::optional<Cell> here = cell_of(self, *flow);
   if (!here) return;
   // A queue that is moving has to close up again and again.
-  if (passage::kRousings.get(word) > 0 && fields->drains_near(*here))
-    passage::kRousings.set(word, 0);
-  if (DetourChooser lane(self, *route, fields->lanes);
-      lane.node(*here).total != PricedField::kUnreached) {
+  if (passage::kWakeCount.get(word) > 0 && fields->drains_near(*here))
+    passage::kWakeCount.set(word, 0);
+  if (DetourChooser lane(self, *flow, fields->lanes);
+      lane.node(*here).total != WeightedFlowField::kUnreached) {
     if (const auto waypoint = lane.waypoint(*here))
       return take(self, Detour::kMakingWay, *waypoint);
   }
   if (holds_slot) return;
-  weigh_detour(self, *route, fields->detours, *here, chases ? self.band_inner_edge() : 0,
+  weigh_detour(self, *flow, fields->detours, *here, chases ? self.band_inner_edge() : 0,
                before != Detour::kNone, bumped);
 }
 

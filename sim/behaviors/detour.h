@@ -3,31 +3,32 @@
 #include <optional>
 #include <vector>
 
-#include "sim/behaviors/agent.h"
-#include "sim/route/traffic.h"
+#include "sim/nav/traffic.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 
 /// The flow fields, as one range of agents uses them.
 struct Navigation {
-  const Routes& routes;
+  const FlowFieldCache& flow_fields;
   const Traffic& traffic;
-  std::vector<RouteDemand>& demands;
+  std::vector<FlowFieldDemand>& demands;
 };
 
 /// Whether a wall has lately changed so near that the agent's detour may be wrong.
-inline bool walls_changed_near(const Agent& self, const Routes& routes) {
+inline bool walls_changed_near(const Agent& self, const FlowFieldCache& flow_fields) {
   constexpr double kNearM = 14;
-  return routes.walls_changed_lately({self.position, self.position, kNearM});
+  return flow_fields.walls_changed_lately({self.position, self.position, kNearM});
 }
 
 /// Gives a chaser that is on a way round a crowd its next waypoint, without asking again whether
 /// that way is the quicker. Returns false if the way has ended.
-bool go_on_round_crowd(const Agent& self, const Navigation& navigation, RouteKey key);
+bool go_on_round_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key);
 
 /// Decides whether an agent leaves its plain course, which it has just planned on the field `key`,
 /// for a quicker way round a crowd or to make way for one. If so, it sets the course and the
 /// waypoint. `before` is what it decided the last time.
-void mind_the_crowd(const Agent& self, const Navigation& navigation, RouteKey key, Detour before);
+void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key,
+                    Detour before);
 
 }  // namespace hordewire

@@ -3,7 +3,7 @@
 // The members of a patrolling group match their pace, so that corners and doors do not string it
 // out.
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 

@@ -1,17 +1,17 @@
 // `idle`: wandering, and walking to where a patrol or a search has sent an agent.
 
 constexpr float kWanderPeriodSeconds = 2;
-constexpr float kErrandEaseM = 0.3F;
+constexpr float kGoalEaseM = 0.3F;
 
 /// Each period's heading starts up to half a period late, so one lasts from 1 to 3 s. It is all
 /// hashed from the time, and needs no state.
 HWY_INLINE Vec wander_heading(const Block& self) {
   const auto period = static_cast<uint64_t>(std::lround(kWanderPeriodSeconds / self.step.dt));
   const float into = static_cast<float>(self.step.number % period) / static_cast<float>(period);
-  const Float time = signed_noise<Bits{5, 12}>(self.luck) * 0.5F + (into + 0.5F);
+  const Float time = signed_noise<Bits{5, 12}>(self.agent_hash) * 0.5F + (into + 0.5F);
   const Mask wrapped = time > 1.F;
   const Int number =
-      self.luck + static_cast<int32_t>(self.step.number / period) + only(wrapped, splat(1));
+      self.agent_hash + static_cast<int32_t>(self.step.number / period) + only(wrapped, splat(1));
   const Float delay = signed_noise<Bits{20, 12}>(hash(number)) * 0.25F + 0.25F;
   const Int bits = hash(number - only(time - only(wrapped, splat(1.F)) < delay, splat(1)));
   return unit({signed_noise<Bits{0, 10}>(bits), signed_noise<Bits{10, 10}>(bits)});
@@ -45,14 +45,14 @@ HWY_INLINE Point fence_in(const Block& self, Mask wanders, Point to) {
           along(self.position.y, to.y, ground.min.y, ground.max.y)};
 }
 
-struct Pastime {
+struct IdleSteering {
   Vec velocity;
   /// To where it is going; far for a wanderer.
   Float distance;
 };
 
-HWY_INLINE Pastime pass_the_time(const Block& self, Mask free) {
-  Pastime result{zero_vec(), splat(1e4F)};
+HWY_INLINE IdleSteering run_idle_behavior(const Block& self, Mask free) {
+  IdleSteering result{zero_vec(), splat(1e4F)};
   const Mask wanders = free & self.in_state(AgentState::kWandering);
   if (any(wanders)) {
     const Float speed = self.profile[self.profiles.wander_speed] * self.speed_scale;
@@ -64,9 +64,9 @@ HWY_INLINE Pastime pass_the_time(const Block& self, Mask free) {
   const Float distance = length(way);
   const Mask patrols = self.in_state(AgentState::kPatrolling);
   const Float pace = only(patrols, load(self.step.scratch.pace(), self.at)) * self.speed_scale;
-  const Float to_stop = room_to_stop(self, self.on_course(Course::kRouted), distance);
+  const Float to_stop = stopping_distance(self, self.on_course(Course::kRouted), distance);
   const Float speed =
-      arrival_speed(self, pick(patrols, pace, self.max_speed), to_stop, splat(kErrandEaseM));
+      arrival_speed(self, pick(patrols, pace, self.max_speed), to_stop, splat(kGoalEaseM));
   return {pick(walks, unit(way, distance) * speed, result.velocity),
           pick(walks, distance, result.distance)};
 }

@@ -33,7 +33,7 @@ Vec2 place_in_group(const Agent& self, Vec2 point) {
 }
 
 bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
-  const bool stuck = self.crowd.stalled[self.index] > kCalmDelaySeconds;
+  const bool stuck = self.crowd.stalled[self.index] > kSettleDelaySeconds;
   if (stuck && self.crowd.course_of(self.index) == Course::kStranded) return true;
   const double spread = length(offset_in_group(self));
   double near = stuck   ? kCrowdedWithinM
@@ -50,10 +50,11 @@ bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
   return length(place - self.position) < near;
 }
 
-void walk_to_point(const Agent& self, const Path& path, size_t index, bool stops, Router& router) {
+void walk_to_point(const Agent& self, const Path& path, size_t index, bool stops,
+                   PathFollower& follower) {
   const Vec2 point = path.points[index].position;
   const Vec2 place = place_in_group(self, point);
-  router.plan_errand(place, stops, point);
+  follower.plan_to_goal(place, stops, point);
   if (stops || !needs_to_brake(self) ||
       length(get(self.crowd.waypoint, self.index) - place) > kStopWithinM) {
     return;
@@ -70,7 +71,7 @@ void turn_to(const Agent& self, double turns) {
 }
 
 /// Returns false once a path that does not loop has been walked.
-bool patrol(const Agent& self, bool replan, Router& router) {
+bool patrol(const Agent& self, bool replan, PathFollower& follower) {
   const Path& path = self.step.patrols[self.crowd.patrol[self.index]];
   const auto count = static_cast<uint32_t>(path.points.size());
   uint32_t& number = self.crowd.patrol_point[self.index];
@@ -94,7 +95,7 @@ bool patrol(const Agent& self, bool replan, Router& router) {
   if (wait > 0 || number > count) {
     if (const auto facing = path.points[std::min(number, count) - 1].facing_turns)
       turn_to(self, *facing);
-    router.clear_course();
+    follower.clear_course();
     if (number > count) return false;
     if ((wait = std::max(wait - self.step.dt, 0.F)) > 0) return true;
     number = path.loop && count > 1 ? number % count + 1 : number + 1;
@@ -102,52 +103,52 @@ bool patrol(const Agent& self, bool replan, Router& router) {
     if (number > count) return false;
     replan = true;
   }
-  if (replan) walk_to_point(self, path, number - 1, stops_at(number), router);
+  if (replan) walk_to_point(self, path, number - 1, stops_at(number), follower);
   return true;
 }
 
 /// One that finds others on the spot settles for where it is, instead of circling them.
-void go_searching(const Agent& self, bool replan, Router& router) {
+void go_searching(const Agent& self, bool replan, PathFollower& follower) {
   Crowd& crowd = self.crowd;
   const Vec2 way = get(crowd.last_seen, self.index) - self.position;
   const Vec2 velocity = get(crowd.velocity, self.index);
   const bool circles = length(way) < 3 * self.profile.body.radius &&
                        std::abs(cross(velocity, way)) > dot(velocity, way);
   const bool held_up =
-      length(way) < kCrowdedWithinM && crowd.stalled[self.index] > kCalmDelaySeconds / 2;
+      length(way) < kCrowdedWithinM && crowd.stalled[self.index] > kSettleDelaySeconds / 2;
   if (circles || held_up) set(crowd.last_seen, self.index, self.position);
   const Vec2 place = get(crowd.last_seen, self.index);
-  if (replan || circles || held_up) router.plan_errand(place, true, place);
+  if (replan || circles || held_up) follower.plan_to_goal(place, true, place);
 }
 
-AgentState choose_pastime(const Agent& self, bool has_turn, Router& router) {
+AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower) {
   const Crowd& crowd = self.crowd;
   const auto before = AgentState(traits::kState.get(self.traits));
   const bool replan = has_turn || reached_waypoint(crowd, self.index);
   const Awareness awareness = crowd.awareness_of(self.index);
   if (awareness == Awareness::kHidden && is_searching(self)) {
     leave_patrol(self);
-    go_searching(self, replan, router);
+    go_searching(self, replan, follower);
     return AgentState::kSearching;
   }
   if (awareness == Awareness::kLost && crowd.lead_memory.allocated() &&
       crowd.lead_memory[self.index] > 0) {
     leave_patrol(self);
-    router.clear_course();
+    follower.clear_course();
     return AgentState::kFollowing;
   }
   if (crowd.patrol.allocated() && crowd.patrol[self.index] != Patrols::kNone) {
-    if (patrol(self, replan || before != AgentState::kPatrolling, router))
+    if (patrol(self, replan || before != AgentState::kPatrolling, follower))
       return AgentState::kPatrolling;
   }
-  router.clear_course();
+  follower.clear_course();
   return self.profile.idle.wanders ? AgentState::kWandering : AgentState::kIdle;
 }
 
 }  // namespace
 
-void pass_the_time(const Agent& self, bool has_turn, Router& router) {
-  const AgentState state = choose_pastime(self, has_turn, router);
+void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower) {
+  const AgentState state = choose_idle_behavior(self, has_turn, follower);
   traits::kState.set(self.traits, state);
   if (state != AgentState::kPatrolling) return;
   const double speed = self.step.patrols[self.crowd.patrol[self.index]].speed;

@@ -2,12 +2,12 @@
 
 // What an agent does with nothing to chase: follow, search, patrol, wander or stand.
 
-#include "sim/behaviors/routing.h"
+#include "sim/behaviors/path_follower.h"
 
 namespace hordewire {
 
 /// Sets the agent's state and, for a search or a patrol, its course.
-void pass_the_time(const Agent& self, bool has_turn, Router& router);
+void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower);
 
 /// It will resume at the nearest point.
 inline void leave_patrol(const Agent& self) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/agent_events.h"
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
+#include "sim/state/agent_events.h"
 
 namespace hordewire {
 

@@ -51,7 +51,7 @@ bool shoulders_along_route(const Agent& self) {
   const Vec2 beyond = self.position + heading * (2 * (radius + blocker->body.radius + kBandGapM));
   return !any_near(self, beyond, radius, [&](size_t other) {
     return !share_a_band(self.step.profile_of(other), *blocker) &&
-           self.crowd.stalled[other] > kCalmDelaySeconds;
+           self.crowd.stalled[other] > kSettleDelaySeconds;
   });
 }
 
@@ -93,10 +93,10 @@ bool shoulders_past_another_band(const Agent& self, bool did_so) {
   const double pitch = 2 * radius + kBandGapM;
   const double depth = profile.surround.width + pitch;
   const double reach = depth / 2 + pitch;
-  double room = reach * depth / (pitch * pitch);
+  double vacancies = reach * depth / (pitch * pitch);
   const Vec2 middle = target.anchor + out * (inner_edge + profile.surround.width / 2);
   return !any_near(self, middle, reach, [&](size_t other) {
-    return share_a_band(self.step.profile_of(other), profile) && --room <= 0;
+    return share_a_band(self.step.profile_of(other), profile) && --vacancies <= 0;
   });
 }
 
@@ -119,14 +119,14 @@ bool stands_aside(const Agent& self, bool did_so) {
   // It steps on until others can get by, which in a corridor means backing right out.
   const Vec2 way = get(crowd.waypoint, self.index) - self.position;
   const bool is_there = length(way) <= radius;
-  const bool is_blocked = did_so && !is_there && crowd.stalled[self.index] > kCalmDelaySeconds;
+  const bool is_blocked = did_so && !is_there && crowd.stalled[self.index] > kSettleDelaySeconds;
   if (is_blocked && !wake(crowd, self.index)) return false;
   if (did_so && !is_blocked &&
       (!is_there || !self.step.level.is_doorway(self.position, 2 * radius + kAsideM))) {
     return true;
   }
   const Vec2 ahead = unit(did_so ? self.target().anchor - self.position : way);
-  const uint32_t tries = passage::kRousings.get(crowd.passage[self.index]);
+  const uint32_t tries = passage::kWakeCount.get(crowd.passage[self.index]);
   const Vec2 side = left_of(ahead) * ((crowd.id[self.index] + tries) % 2 == 0 ? 1 : -1);
   for (const double back : {0.4, 1.5, 10.0, 100.0}) {
     for (const double sign : {1.0, -1.0}) {

@@ -2,7 +2,7 @@
 
 // What happens when an agent at rest has a place or a doorway that another needs.
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 

@@ -16,12 +16,12 @@ HWY_INLINE Orbit orbit(const Block& self, Vec to_target, Mask orbits) {
   const Vec inward = unit(to_target, range);
   const Crowd& crowd = self.step.crowd;
   const Float fitted =
-      to_float(get<place::kDepth>(load(crowd.place, self.at))) * (1.F / place::kDepthScale);
+      to_float(get<slot::kDepth>(load(crowd.slot, self.at))) * (1.F / slot::kDepthScale);
   const Float outside = range - self.profile[self.profiles.orbit_radius] * fitted;
   const Float chosen = self.profile[self.profiles.orbit_direction];
   const Float by_id = 1.F - to_float(get<Bits{0, 1}>(load(crowd.id, self.at))) * 2.F;
   const Float wanted = pick(hn::Abs(chosen) > 0.F, chosen, by_id);
-  const Float side = pick(has<traits::kPlaceShut>(self.traits, true), -wanted, wanted);
+  const Float side = pick(has<traits::kSlotBlocked>(self.traits, true), -wanted, wanted);
   const Vec way = unit(inward * (outside * (1 / kOrbitSlackM)) - left_of(inward) * side);
   const Float weight = only(orbits, self.profile[self.profiles.orbit_weight]);
   return {way * (weight * self.max_speed),

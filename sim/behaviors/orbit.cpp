@@ -9,14 +9,14 @@ constexpr double kWidestLookAheadTurns = 0.15;
 }  // namespace
 
 void fit_orbit(const Agent& self, bool minds_walls) {
-  int32_t& word = self.crowd.place[self.index];
-  place::kDepth.set(word, place::kDepthScale);
+  int32_t& word = self.crowd.slot[self.index];
+  slot::kDepth.set(word, slot::kDepthScale);
   const Vec2 centre = self.target().anchor;
   const double orbit_radius = self.profile.orbit.radius;
   if (!minds_walls || length(self.position - centre) > orbit_radius + kOrbitLookAheadM) return;
   const Level& level = self.step.level;
   const double body = self.profile.body.radius;
-  const bool reversed = traits::kPlaceShut.get(self.traits) != 0;
+  const bool reversed = traits::kSlotBlocked.get(self.traits) != 0;
   const float chosen = self.profile.orbit.direction;
   const bool forwards = (chosen != 0 ? chosen > 0 : self.crowd.id[self.index] % 2 == 0) != reversed;
   for (const double share : {1.0, 0.8, 0.6, 0.4}) {
@@ -27,9 +27,9 @@ void fit_orbit(const Agent& self, bool minds_walls) {
     const Vec2 touch = centre + out * (self.target().radius + body);
     if (!level.passable(self.position, ahead, 0.9 * body) || !level.passable(ahead, touch, body))
       continue;
-    return place::kDepth.set(word, share * place::kDepthScale);
+    return slot::kDepth.set(word, share * slot::kDepthScale);
   }
-  traits::kPlaceShut.set(self.traits, !reversed);
+  traits::kSlotBlocked.set(self.traits, !reversed);
 }
 
 }  // namespace hordewire

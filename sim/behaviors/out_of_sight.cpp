@@ -19,18 +19,18 @@ Leaders search(const Agent& self) {
   Leaders found;
   const Crowd& crowd = self.crowd;
   const double radius = self.profile.out_of_sight.follow_radius;
-  const Rows::Window window = self.step.rows.window(Rect::around(self.position, radius));
-  const auto rows = static_cast<uint32_t>(window.last_row - window.first_row + 1);
-  const uint64_t luck = scramble(self.step.number << 32 | crowd.id[self.index]);
+  const Rows::Region region = self.step.rows.region(Rect::around(self.position, radius));
+  const auto rows = static_cast<uint32_t>(region.last_row - region.first_row + 1);
+  const uint64_t agent_hash = scramble(self.step.number << 32 | crowd.id[self.index]);
   size_t samples = std::min<size_t>(self.profile.out_of_sight.neighbor_samples, kMostSamples);
   // Those in the window's corners are no samples, but must not make the search long either.
   size_t tries = 4 * samples;
   constexpr int32_t kLeaderBits = traits::kTarget.mask() | traits::kAwareness.mask();
   const int32_t leader = self.traits & traits::kTarget.mask();
-  auto row = static_cast<uint32_t>((luck & UINT32_MAX) * rows >> 32);
+  auto row = static_cast<uint32_t>((agent_hash & UINT32_MAX) * rows >> 32);
   for (uint32_t done = 0; done < rows && samples > 0; ++done, row = row + 1 == rows ? 0 : row + 1) {
-    const auto [first, last] = self.step.rows.run(window, window.first_row + row);
-    size_t other = first + ((luck >> 32) * (last - first) >> 32);
+    const auto [first, last] = self.step.rows.run(region, region.first_row + row);
+    size_t other = first + ((agent_hash >> 32) * (last - first) >> 32);
     for (size_t left = std::min(last - first, tries); left > 0 && samples > 0; --left, --tries) {
       const size_t near = static_cast<size_t>(other != self.index) &
                           static_cast<size_t>(length_sq(get(crowd.position, other) -

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 

@@ -30,14 +30,15 @@ void discount_dithering(const Agent& self) {
       kEndlessM - std::min(self.profile.movement.max_speed * kDebtSeconds, kMostDebtM);
 }
 
-void think(const Agent& self, bool has_turn, Router router, AgentEvents& events) {
+void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents& events) {
   const int32_t before = self.traits;
   traits::kReplan.set(self.traits, false);
   // Only an agent that always knows where every target is can ask which is nearest by route.
-  const bool by_route = router.minds_walls() && self.profile.pursues() && !self.profile.perceives();
-  const bool routine = traits::kReplan.get(before) == 0 && !self.step.targets.cast_changed();
-  if (by_route && routine && router.keeps_course()) return;
-  const uint16_t wanted = has_turn ? choose_target(self, router) : self.target_index();
+  const bool by_route =
+      follower.minds_walls() && self.profile.pursues() && !self.profile.perceives();
+  const bool routine = traits::kReplan.get(before) == 0 && !self.step.targets.set_changed();
+  if (by_route && routine && follower.keeps_course()) return;
+  const uint16_t wanted = has_turn ? choose_target(self, follower) : self.target_index();
   if (!by_route || wanted == Targets::kNone || !self.target().active) self.chase(wanted);
   const bool switched = self.target_index() != traits::kTarget.get(before);
   if (switched) forget_sight(self.crowd, self.index, events);
@@ -48,21 +49,21 @@ void think(const Agent& self, bool has_turn, Router router, AgentEvents& events)
   has_turn |= traits::kAwareness.get(before) != static_cast<int32_t>(awareness);
 
   if (!self.crowd.is_informed(self.index) || !self.profile.pursues())
-    return pass_the_time(self, has_turn, router);
+    return run_idle_behavior(self, has_turn, follower);
   leave_patrol(self);
   if (has_turn) {
-    router.plan_chase(wanted);
+    follower.plan_chase(wanted);
   } else if (reached_waypoint(self.crowd, self.index)) {
-    router.continue_chase();
+    follower.continue_chase();
   } else {
     return;
   }
-  if (router.minds_walls()) discount_dithering(self);
+  if (follower.minds_walls()) discount_dithering(self);
 }
 
 }  // namespace
 
-void Planner::plan(const Step& step, const Routes& routes, const Traffic& traffic,
+void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Traffic& traffic,
                    AgentEvents& events) {
   Crowd& crowd = step.crowd;
   // These profiles, and agents with a patrol, think in every step.
@@ -76,14 +77,14 @@ void Planner::plan(const Step& step, const Routes& routes, const Traffic& traffi
     if (profile.line_of_sight.enabled)
       crowd.enable_all(crowd.seen_target, crowd.last_seen, crowd.search_left);
   }
-  const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.cast_changed();
+  const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.set_changed();
   const bool staggered = walls || any_restless || step.targets.active().size() > 1;
-  if (!std::exchange(replans_expected_, false) && !everybody && !staggered) return;
+  if (!std::exchange(replans_requested_, false) && !everybody && !staggered) return;
   if (walls || any_restless) crowd.enable(crowd.waypoint);
   if (walls || crowd.patrol.allocated()) crowd.enable(crowd.passage);
 
   const auto has_turn = [&](size_t i) {
-    return static_cast<int>(step.is_turn_of(i, Routes::kPlanPeriod)) |
+    return static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) |
            traits::kReplan.get(crowd.traits[i]) | static_cast<int>(everybody);
   };
   const auto is_due = [&](size_t i) {
@@ -96,11 +97,11 @@ void Planner::plan(const Step& step, const Routes& routes, const Traffic& traffi
       step, [](const Profile&) { return true; }, is_due,
       [&](const Agent& agent) {
         Output& output = outputs_[agent.index / Workers::kRangeSize];
-        think(agent, has_turn(agent.index) != 0, Router(agent, {routes, traffic, output.demands}),
-              output.events);
+        think(agent, has_turn(agent.index) != 0,
+              PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
       },
       {&crowd.position.x, &crowd.position.y, &crowd.patrol_point, &crowd.patrol_wait,
-       &crowd.seen_target, &crowd.search_left, &crowd.lead_memory, &crowd.stalled, &crowd.place,
+       &crowd.seen_target, &crowd.search_left, &crowd.lead_memory, &crowd.stalled, &crowd.slot,
        &crowd.waypoint.x, &crowd.waypoint.y, &crowd.passage});
   for (Output& output : outputs_) {
     events.insert(events.end(), output.events.begin(), output.events.end());
@@ -108,9 +109,9 @@ void Planner::plan(const Step& step, const Routes& routes, const Traffic& traffi
   }
 }
 
-void Planner::report_demands(const Step& step, Routes& routes, Traffic& traffic) {
+void Planner::report_demands(const Step& step, FlowFieldCache& flow_fields, Traffic& traffic) {
   for (Output& output : outputs_) {
-    routes.demand(step.level, output.demands);
+    flow_fields.demand(step.level, output.demands);
     traffic.demand(output.demands, step.number);
     output.demands.clear();
   }

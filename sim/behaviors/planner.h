@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "sim/agent_events.h"
-#include "sim/route/traffic.h"
-#include "sim/step.h"
+#include "sim/nav/traffic.h"
+#include "sim/state/agent_events.h"
+#include "sim/state/step.h"
 
 namespace hordewire {
 
@@ -13,22 +13,23 @@ namespace hordewire {
 class Planner {
  public:
   /// Makes the next step look at every agent's `kReplan`.
-  void expect_replans() { replans_expected_ = true; }
-  void plan(const Step& step, const Routes& routes, const Traffic& traffic, AgentEvents& events);
+  void request_replans() { replans_requested_ = true; }
+  void plan(const Step& step, const FlowFieldCache& flow_fields, const Traffic& traffic,
+            AgentEvents& events);
   /// Tells both which fields the last plan followed or missed, and where it found jams.
-  void report_demands(const Step& step, Routes& routes, Traffic& traffic);
-  static void transfer(auto& self, auto& archive) {
-    archive(self.replans_expected_, self.had_walls_);
+  void report_demands(const Step& step, FlowFieldCache& flow_fields, Traffic& traffic);
+  static void serialize(auto& self, auto& archive) {
+    archive(self.replans_requested_, self.had_walls_);
   }
 
  private:
   /// What one range's agents produced.
   struct Output {
-    std::vector<RouteDemand> demands;
+    std::vector<FlowFieldDemand> demands;
     AgentEvents events;
   };
 
-  bool replans_expected_ = false;
+  bool replans_requested_ = false;
   bool had_walls_ = false;
   std::vector<Output> outputs_;
 };

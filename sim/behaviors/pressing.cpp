@@ -2,8 +2,8 @@
 
 #include <bit>
 
-#include "sim/behaviors/agent.h"
 #include "sim/behaviors/waking.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 namespace {
@@ -13,14 +13,14 @@ constexpr float kPressingSpeed = 0.01F;
 /// The gap within which a neighbour hems an agent in.
 constexpr double kHemsWithinM = 0.6;
 
-void check(const Agent& self, const Routes& routes) {
+void check(const Agent& self, const FlowFieldCache& flow_fields) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
   const int32_t pressed = passage::kPressed.get(word);
   const bool busy = passage::kPriority.get(word) != 0 || passage::kAside.get(word) != 0;
-  if (busy || !crowd.is_informed(self.index) || crowd.stalled[self.index] < kCalmDelaySeconds ||
+  if (busy || !crowd.is_informed(self.index) || crowd.stalled[self.index] < kSettleDelaySeconds ||
       !self.step.targets.is_still(self.target_index()) ||
-      routes.walls_changed_lately({self.position, self.position})) {
+      flow_fields.walls_changed_lately({self.position, self.position})) {
     return passage::kPressed.set(word, 0);
   }
   const bool presses = length(get(crowd.velocity, self.index)) > kPressingSpeed ||
@@ -34,7 +34,7 @@ void check(const Agent& self, const Routes& routes) {
       self.profile.body.radius + self.step.profiles.ordinary_radius() + kHemsWithinM;
   const bool others_get_on = any_near(self, self.position, range, [&](size_t other) {
     ++neighbors;
-    return crowd.stalled[other] < kCalmDelaySeconds / 2;
+    return crowd.stalled[other] < kSettleDelaySeconds / 2;
   });
   const int32_t hemmed = (neighbors + (stranded ? 4 : 0)) % (1 << passage::kHemmed.count);
   // While it slides back out of those whom it has pressed, the change is of its own making.
@@ -48,7 +48,7 @@ void check(const Agent& self, const Routes& routes) {
 
 }  // namespace
 
-void stop_futile_pressing(const Step& step, const Routes& routes) {
+void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
   const Crowd& crowd = step.crowd;
   if (!crowd.passage.allocated()) return;
   // A power of two, which spares a division for each agent.
@@ -57,7 +57,7 @@ void stop_futile_pressing(const Step& step, const Routes& routes) {
   const auto now = static_cast<uint32_t>(step.number + step.number / (mask + 1));
   const auto is_due = [&](size_t i) {
     const int pushes =
-        static_cast<int>(crowd.stalled[i] > kCalmDelaySeconds) &
+        static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds) &
         static_cast<int>(std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) +
                              std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) >
                          kPressingSpeed);
@@ -66,7 +66,7 @@ void stop_futile_pressing(const Step& step, const Routes& routes) {
   };
   for_each_agent(
       step, [](const Profile&) { return true; }, is_due,
-      [&](const Agent& self) { check(self, routes); });
+      [&](const Agent& self) { check(self, flow_fields); });
 }
 
 }  // namespace hordewire

@@ -20,8 +20,9 @@ double firing_range(const Agent& self, const Target& target) {
 
 /// The band fills from the inside, so it is full where somebody rests at its outer edge.
 bool is_taken(const Agent& self, Vec2 spot) {
-  return any_near(self, spot, 2 * self.profile.body.radius,
-                  [&](size_t other) { return self.step.crowd.stalled[other] > kCalmDelaySeconds; });
+  return any_near(self, spot, 2 * self.profile.body.radius, [&](size_t other) {
+    return self.step.crowd.stalled[other] > kSettleDelaySeconds;
+  });
 }
 
 }  // namespace
@@ -47,11 +48,11 @@ bool can_take_aim(const Agent& self, const Target& target) {
   const Level& level = self.step.level;
   const Profile::Surround& surround = self.profile.surround;
   const double radius = self.profile.body.radius;
-  const int32_t word = self.crowd.place[self.index];
-  const bool keeps_point = !surround.adaptive && !traits::kPlaceShut.get(self.traits);
-  if (&target == &self.target() && (place::kHeld.get(word) || keeps_point)) {
-    const double range = self.band_inner_edge() + place::depth(word) * surround.width;
-    const Vec2 own = target.anchor + place::direction(word) * range;
+  const int32_t word = self.crowd.slot[self.index];
+  const bool keeps_point = !surround.adaptive && !traits::kSlotBlocked.get(self.traits);
+  if (&target == &self.target() && (slot::kHeld.get(word) || keeps_point)) {
+    const double range = self.band_inner_edge() + slot::depth(word) * surround.width;
+    const Vec2 own = target.anchor + slot::direction(word) * range;
     if (level.clear_sight(own, target.anchor, {}) && level.passable(self.position, own, radius / 2))
       return true;
   }

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "sim/behaviors/agent.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 

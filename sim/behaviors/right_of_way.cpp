@@ -3,7 +3,7 @@
 #include "sim/behaviors/counterflow.h"
 #include "sim/behaviors/make_way.h"
 #include "sim/behaviors/waking.h"
-#include "sim/route/routes.h"
+#include "sim/nav/flow_field_cache.h"
 namespace hordewire {
 namespace {
 
@@ -17,8 +17,8 @@ constexpr double kLeastShoulderingPriority = 0.34;
 /// Pushing that gets nowhere counts against an agent now and then, so that in the end it stops.
 void tire(const Agent& self) {
   constexpr double kPushingForAWakingSeconds = 3;
-  const double chance = self.step.dt * Routes::kPlanPeriod / kPushingForAWakingSeconds;
-  if (self.crowd.stalled[self.index] > kCalmDelaySeconds &&
+  const double chance = self.step.dt * FlowFieldCache::kPlanPeriod / kPushingForAWakingSeconds;
+  if (self.crowd.stalled[self.index] > kSettleDelaySeconds &&
       noise(self.step.number, self.crowd.id[self.index], 0) < chance) {
     count_waking(self.crowd, self.index);
   }
@@ -30,7 +30,7 @@ void decide(const Agent& self, bool several_bands) {
   const Course course = self.crowd.course_of(self.index);
   word &= ~(passage::kPriority.mask() | passage::kShoulders.mask() | passage::kAside.mask());
   if (self.crowd.is_informed(self.index) && !self.step.targets.is_still(self.target_index()))
-    passage::kRousings.set(word, 0);
+    passage::kWakeCount.set(word, 0);
   if (course == Course::kStranded) {
     if (!stands_aside(self, passage::kAside.get(before) != 0)) return;
     passage::kAside.set(word, true);
@@ -39,8 +39,8 @@ void decide(const Agent& self, bool several_bands) {
     return;
   }
   const double had = 1.0 * passage::kPriority.get(before) / passage::kPriorityScale;
-  const double change = kPriorityPerSecond * self.step.dt * Routes::kPlanPeriod;
-  const double wanted = passage::kFarFromRoom.get(word) ? counterflow_priority(self) : 0;
+  const double change = kPriorityPerSecond * self.step.dt * FlowFieldCache::kPlanPeriod;
+  const double wanted = passage::kFarFromOpenGround.get(word) ? counterflow_priority(self) : 0;
   const double priority = self.crowd.detour_of(self.index) == Detour::kMakingWay
                               ? kLanePriority
                               : std::clamp(wanted, had - 2 * change, had + change);
@@ -71,18 +71,18 @@ void settle_right_of_way(const Step& step) {
   // Of the detours only making way matters here, and that has a bit which going round a crowd
   // lacks.
   constexpr int32_t kBusy = static_cast<int32_t>(Detour::kMakingWay) << passage::kDetour.shift |
-                            passage::kFarFromRoom.mask() | passage::kShoulders.mask() |
+                            passage::kFarFromOpenGround.mask() | passage::kShoulders.mask() |
                             passage::kAside.mask() | passage::kPriority.mask();
   const auto is_due = [&](size_t i) {
     const int stranded = traits::kCourse.get(crowd.traits[i]) == int{uint8_t(Course::kStranded)};
     const int held_up = static_cast<int>(crowd.stalled[i] > kMakeWayAfterSeconds) &
-                        static_cast<int>(step.is_turn_of(i, 2 * Routes::kPlanPeriod));
-    return (static_cast<int>(step.is_turn_of(i, Routes::kPlanPeriod)) &
+                        static_cast<int>(step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod));
+    return (static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) &
             static_cast<int>((crowd.passage[i] & kBusy) != 0)) |
            (held_up & (static_cast<int>(several_bands) | stranded)) |
            (static_cast<int>(several_bands) &
-            static_cast<int>(passage::kRousings.get(crowd.passage[i]) != 0) &
-            static_cast<int>(step.is_turn_of(i, 2 * Routes::kPlanPeriod)));
+            static_cast<int>(passage::kWakeCount.get(crowd.passage[i]) != 0) &
+            static_cast<int>(step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod)));
   };
   for_each_agent(
       step, [](const Profile& profile) { return profile.body.solid; }, is_due,

@@ -15,7 +15,7 @@ constexpr float kSlotGapM = 0.15F;
 constexpr float kContestsPerSecond = 15;
 constexpr uint32_t kTurns = 3;
 /// In pitches. A calm agent looks only next door, since it could not get any further.
-constexpr double kCalmRange = 1.3;
+constexpr double kSettledRange = 1.3;
 /// In inner radii. Above 2, the far side of a ring beats the near side of the next.
 constexpr double kRingCost = 2.3;
 /// With a pitch, this makes up for the way in and the cost of moving, so that the first ring fills.
@@ -47,15 +47,15 @@ struct Contender {
 
 /// Wakes an agent that has come to rest in the way, so that it slides off where there is room.
 void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2> held_up) {
-  constexpr double kNoRoomToPassInRadii = 5;
+  constexpr double kTooNarrowToPassInRadii = 5;
   Crowd& crowd = step.crowd;
-  const int32_t spot = crowd.place[who.agent];
+  const int32_t spot = crowd.slot[who.agent];
   const auto is_near = [&](Vec2 other) { return length(other - who.offset) < kGangwayM; };
-  if (crowd.stalled[who.agent] < kCalmDelaySeconds ||
-      (place::kHeld.get(spot) && place::kDepth.get(spot) == 0) || !can_be_woken(crowd, who.agent) ||
+  if (crowd.stalled[who.agent] < kSettleDelaySeconds ||
+      (slot::kHeld.get(spot) && slot::kDepth.get(spot) == 0) || !can_be_woken(crowd, who.agent) ||
       std::ranges::none_of(held_up, is_near) ||
       step.level.is_doorway(get(crowd.position, who.agent),
-                            kNoRoomToPassInRadii * step.profile_of(who.agent).body.radius)) {
+                            kTooNarrowToPassInRadii * step.profile_of(who.agent).body.radius)) {
     return;
   }
   wake(crowd, who.agent);
@@ -72,16 +72,16 @@ class Contest {
         rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
         centre_(rear_ * band.trail),
         lure_m_(band.layout_round(target).pitch + kFirstRingLureM),
-        seats_(layout.slots.size()) {
+        slots_(layout.slots.size()) {
     const double inner = band.layout_round(target).inner_edge;
     const double trailing = length(rear_);
-    for (int slot = 0; slot < std::ssize(seats_); ++slot) {
+    for (int slot = 0; slot < std::ssize(slots_); ++slot) {
       const SlotLayout::Slot& of = layout.slots[slot];
       const Vec2 at = centre_ + of.direction * (inner + of.depth);
       const auto is_near = [&](Vec2 other) {
         return length_sq(other - at) < kGangwayM * kGangwayM;
       };
-      Seat& seat = seats_[slot];
+      SlotState& seat = slots_[slot];
       seat.in_the_way = of.ring > 0 && std::ranges::any_of(held_up, is_near);
       seat.rank_in_radii =
           kRingCost * of.ring + kFrontCost * (trailing - dot(of.direction, rear_)) / 2;
@@ -91,19 +91,19 @@ class Contest {
   }
 
   void seat(const Contender& who) {
-    int32_t& word = step_.crowd.place[who.agent];
-    if (!place::kHeld.get(word)) return;
+    int32_t& word = step_.crowd.slot[who.agent];
+    if (!slot::kHeld.get(word)) return;
     const int slot = layout_.find(word);
-    if (slot < 0 || seats_[slot].holder) return place::kHeld.set(word, false);
-    seats_[slot].holder = &who;
+    if (slot < 0 || slots_[slot].holder) return slot::kHeld.set(word, false);
+    slots_[slot].holder = &who;
   }
 
   // Inner rings fill first. A clearly nearer agent takes a slot over, so that nobody has to cross
   // a full ring.
   void choose(const Contender& who) {
     const Profile& profile = step_.profile_of(who.agent);
-    int held = place::kHeld.get(step_.crowd.place[who.agent])
-                   ? layout_.find(step_.crowd.place[who.agent])
+    int held = slot::kHeld.get(step_.crowd.slot[who.agent])
+                   ? layout_.find(step_.crowd.slot[who.agent])
                    : -1;
     if (held >= 0 && is_shut(who, held)) release(std::exchange(held, -1));
     const double inner = inner_edge(who);
@@ -111,10 +111,11 @@ class Contest {
     if (!who.full_tier || range - inner - profile.surround.width > profile.surround.near_band)
       return;
 
-    const bool calm = step_.crowd.stalled[who.agent] >= kCalmDelaySeconds + kCalmRampSeconds &&
-                      !(held >= 0 && seats_[held].in_the_way);
+    const bool settled =
+        step_.crowd.stalled[who.agent] >= kSettleDelaySeconds + kSettleRampSeconds &&
+        !(held >= 0 && slots_[held].in_the_way);
     const double reach =
-        calm ? kCalmRange * (2 * profile.body.radius + kSlotGapM) : Rect::kInfinity;
+        settled ? kSettledRange * (2 * profile.body.radius + kSlotGapM) : Rect::kInfinity;
     double best = held < 0
                       ? Rect::kInfinity
                       : travel(who, held) + rank(held, inner) - profile.surround.reassign_threshold;
@@ -125,7 +126,7 @@ class Contest {
     int pick = -1;
     int ring = -1;
     double ring_reach = reach;
-    for (int slot = is_cramped(who) ? 0 : layout_.stand_ins; slot < std::ssize(seats_); ++slot) {
+    for (int slot = is_cramped(who) ? 0 : layout_.stand_ins; slot < std::ssize(slots_); ++slot) {
       const SlotLayout::Slot& candidate = layout_.slots[slot];
       if (std::exchange(ring, candidate.ring) != candidate.ring) {
         if (kRingCost * inner * ring + (ring > 0 ? lure_m_ : 0) >= best) break;
@@ -151,12 +152,12 @@ class Contest {
     if (pick < 0) return;
     if (held >= 0) release(held);
     release(pick);
-    seats_[pick].holder = &who;
-    step_.crowd.place[who.agent] = layout_.slots[pick].word;
+    slots_[pick].holder = &who;
+    step_.crowd.slot[who.agent] = layout_.slots[pick].word;
   }
 
  private:
-  struct Seat {
+  struct SlotState {
     const Contender* holder = nullptr;
     bool in_the_way = false;
     /// What it costs beside the way there, in inner radii and in metres.
@@ -184,12 +185,12 @@ class Contest {
     return static_cast<int>(next - layout_.slots.begin());
   }
   double rank(int slot, double inner) const {
-    return inner * seats_[slot].rank_in_radii + seats_[slot].rank_m;
+    return inner * slots_[slot].rank_in_radii + slots_[slot].rank_m;
   }
 
   /// A rival must be nearer to the slot than this.
   double claim_on(int slot) {
-    Seat& seat = seats_[slot];
+    SlotState& seat = slots_[slot];
     if (!seat.holder) return Rect::kInfinity;
     if (!seat.claim) {
       seat.claim =
@@ -206,9 +207,9 @@ class Contest {
     const Vec2 half_way = unit(unit(from) + unit(to)) * ((length(from) + length(to)) / 2);
     const Vec2 centre = target_.anchor + centre_;
     const double radius = step_.profile_of(who.agent).body.radius / 2;
-    if (target_.has_room_for(centre + from, radius) &&
-        target_.has_room_for(centre + half_way, radius) &&
-        target_.has_room_for(centre + to, radius)) {
+    if (target_.has_clearance_for(centre + from, radius) &&
+        target_.has_clearance_for(centre + half_way, radius) &&
+        target_.has_clearance_for(centre + to, radius)) {
       return true;
     }
     return step_.level.passable(centre + from, centre + half_way, radius) &&
@@ -217,7 +218,7 @@ class Contest {
 
   /// A slot is shut behind or in a wall, inside its target's body, or nearer to another target.
   bool is_shut(const Contender& who, int slot) {
-    std::optional<bool>& shut = seats_[slot].shut;
+    std::optional<bool>& shut = slots_[slot].shut;
     if (shut) return *shut;
     if (slot < layout_.stand_ins && !is_needed(who, layout_.slots[slot])) return *(shut = true);
     const double radius = step_.profile_of(who.agent).body.radius;
@@ -231,7 +232,7 @@ class Contest {
       if (step_.profile_of(who.agent).is_ranged())
         return !step_.level.fits(at, radius / 2) || !has_clear_shot(step_.level, at, target_) ||
                step_.level.is_doorway(at, kNarrowestStandInRadii * radius);
-      return !target_.has_room_for(at, radius / 2) &&
+      return !target_.has_clearance_for(at, radius / 2) &&
              (!step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
               step_.level.clearance(at, radius / 2) < radius / 2);
     };
@@ -241,23 +242,23 @@ class Contest {
   }
 
   bool is_across(const Contender& who, int slot) {
-    std::optional<bool>& across = seats_[slot].across;
+    std::optional<bool>& across = slots_[slot].across;
     if (!across) across = shoots_across(step_.level, target_.anchor + point(who, slot), target_);
     return *across;
   }
 
   bool is_cramped(const Contender& who) const {
-    return target_.room < std::min(2 * inner_edge(who), Target::kAmpleRoomM);
+    return target_.clearance < std::min(2 * inner_edge(who), Target::kAmpleClearanceM);
   }
   bool is_needed(const Contender& who, const SlotLayout::Slot& stand_in) {
     const auto [before, after, halfway] = stand_in.replaces;
-    return is_cramped(who) && !seats_[before].holder && !seats_[after].holder &&
+    return is_cramped(who) && !slots_[before].holder && !slots_[after].holder &&
            (halfway < 0 || is_shut(who, halfway));
   }
 
   void release(int slot) {
-    Seat& seat = seats_[slot];
-    if (seat.holder) place::kHeld.set(step_.crowd.place[seat.holder->agent], false);
+    SlotState& seat = slots_[slot];
+    if (seat.holder) slot::kHeld.set(step_.crowd.slot[seat.holder->agent], false);
     seat.holder = nullptr;
     seat.claim.reset();
   }
@@ -268,11 +269,11 @@ class Contest {
   Vec2 rear_;
   Vec2 centre_;
   double lure_m_;
-  std::vector<Seat> seats_;
+  std::vector<SlotState> slots_;
 };
 
 /// Marks those beyond the full tier, and takes the slots of those beyond the reduced one.
-void apply_tiers(std::vector<Contender>& near, Detail detail, Crowd& crowd) {
+void apply_tiers(std::vector<Contender>& near, LevelOfDetail detail, Crowd& crowd) {
   if (near.size() <= detail.full_agents) return;
   thread_local std::vector<std::pair<double, size_t>> ranks;
   ranks.resize(near.size());
@@ -286,7 +287,7 @@ void apply_tiers(std::vector<Contender>& near, Detail detail, Crowd& crowd) {
   };
   for (const auto& rank : beyond(detail.full_agents + detail.reduced_agents)) {
     near[rank.second].full_tier = false;
-    place::kHeld.set(crowd.place[near[rank.second].agent], false);
+    slot::kHeld.set(crowd.slot[near[rank.second].agent], false);
   }
   for (const auto& rank : beyond(detail.full_agents)) near[rank.second].full_tier = false;
 }
@@ -299,7 +300,7 @@ SlotLayout::SlotLayout(Key key) {
   };
   const auto add = [&](int ring, double turns, std::array<int, 3> replaces) {
     const double depth = 1.0 * ring * key.pitch;
-    const int32_t word = place::pack(direction_at(turns), ring == 0 ? 0 : depth / key.width, true);
+    const int32_t word = slot::pack(direction_at(turns), ring == 0 ? 0 : depth / key.width, true);
     by_word.emplace_back(word, slots.size());
     slots.push_back({direction_at(turns), depth, ring, word, replaces});
   };
@@ -371,7 +372,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
     if (crowd.course_of(agent) == Course::kDirect) {
       near.push_back({static_cast<uint32_t>(agent), band, offset});
     } else if (crowd.course_of(agent) == Course::kRouted && crowd.passage.allocated() &&
-               crowd.stalled[agent] > kCalmDelaySeconds / 2 && held_up.size() < kMostHeldUp &&
+               crowd.stalled[agent] > kSettleDelaySeconds / 2 && held_up.size() < kMostHeldUp &&
                step.level.passable(get(crowd.waypoint, agent), target.anchor, Level::kRayRadiusM)) {
       held_up.push_back(offset);
     }

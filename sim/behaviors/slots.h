@@ -4,12 +4,12 @@
 #include <map>
 #include <vector>
 
-#include "sim/step.h"
+#include "sim/state/step.h"
 
 namespace hordewire {
 
 /// How many of the agents nearest each target compete for slots, and how many more may keep one.
-struct Detail {
+struct LevelOfDetail {
   uint32_t full_agents = 0;
   uint32_t reduced_agents = 0;
 };
@@ -26,7 +26,7 @@ struct SlotLayout {
     Vec2 direction;
     double depth = 0;
     int ring = 0;
-    /// What its holder has in `Crowd::place`.
+    /// What its holder has in `Crowd::slot`.
     int32_t word = 0;
     /// A stand-in lies between two slots, and opens near walls while nobody holds either, so that a
     /// narrow aisle still has a place in the first ring. These are the two, and the stand-in
@@ -48,7 +48,7 @@ struct SlotLayout {
 /// what is kept only in the agents, so nothing here can go stale when they die or change target.
 class SlotSolver {
  public:
-  explicit SlotSolver(Detail detail) : detail_(detail) {}
+  explicit SlotSolver(LevelOfDetail detail) : detail_(detail) {}
   void solve(const Step& step);
 
   /// The profiles that share one set of slots round a target.
@@ -66,7 +66,7 @@ class SlotSolver {
   void find_bands(const Profiles& profiles);
   void solve_for(const Step& step, uint16_t target, uint64_t turn) const;
 
-  Detail detail_;
+  LevelOfDetail detail_;
   std::vector<Band> bands_;
   std::vector<int> band_of_profile_;
   std::map<SlotLayout::Key, SlotLayout> layouts_;

@@ -10,13 +10,13 @@ constexpr float kStandingPace = 0.1F;
 constexpr float kShoulderingPace = 0.35F;
 
 /// Sums chasers' headings by target, a vector at a time while the target stays the same.
-class FlowAdder {
+class HeadingAdder {
  public:
-  explicit HWY_INLINE FlowAdder(FlowSum* sums) : sums_(sums) { reset(); }
+  explicit HWY_INLINE HeadingAdder(HeadingSum* sums) : sums_(sums) { reset(); }
 
   HWY_INLINE void add(const Lookup& target, Mask chases, Vec heading) {
-    const Int x = only(chases, hn::NearestInt(heading.x * FlowSum::kScale));
-    const Int y = only(chases, hn::NearestInt(heading.y * FlowSum::kScale));
+    const Int x = only(chases, hn::NearestInt(heading.x * HeadingSum::kScale));
+    const Int y = only(chases, hn::NearestInt(heading.y * HeadingSum::kScale));
     const Int count = only(chases, splat(1));
     if (HWY_UNLIKELY(!target.uniform())) return add_each(target.index(), x, y, count);
     if (HWY_UNLIKELY(target.first() != target_)) flush();
@@ -41,7 +41,7 @@ class FlowAdder {
     for (int i = 0; i < kLanes; ++i) add_to(lanes[0][i], lanes[1][i], lanes[2][i], lanes[3][i]);
   }
 
-  FlowSum* sums_;
+  HeadingSum* sums_;
   int32_t target_ = 0;
   Int x_;
   Int y_;
@@ -51,13 +51,13 @@ class FlowAdder {
 /// The most that an agent's time without progress may reach. One that is making way, or is in a
 /// counterflow, never grows calm, since it has to keep sliding past others.
 HWY_INLINE Float longest_stall(const Block& self) {
-  const Float usual = splat(kCalmDelaySeconds + 2 * kCalmRampSeconds);
+  const Float usual = splat(kSettleDelaySeconds + 2 * kSettleRampSeconds);
   if (HWY_LIKELY(!self.step.crowd.passage.allocated())) return usual;
   const Int word = load(self.step.crowd.passage, self.at);
   const Mask restless =
       has<passage::kDetour>(word, Detour::kMakingWay) |
-      unless(has<passage::kFarFromRoom>(word, true), has<passage::kPriority>(word, 0));
-  return pick(restless, splat(kCalmDelaySeconds + 0.01F), usual);
+      unless(has<passage::kFarFromOpenGround>(word, true), has<passage::kPriority>(word, 0));
+  return pick(restless, splat(kSettleDelaySeconds + 0.01F), usual);
 }
 
 /// Whether it rests by a still target. It then passes a milestone only because overlaps open or its
@@ -65,8 +65,9 @@ HWY_INLINE Float longest_stall(const Block& self) {
 HWY_INLINE Mask stands_by(const Block& self, const Blend& blend) {
   const Vec moved = load(self.step.crowd.moved, self.at);
   return blend.pursues & (self.target[self.targets.still] > 0.F) &
-         (load(self.step.crowd.stalled, self.at) > kCalmDelaySeconds) &
-         (dot(moved, moved) <= dot(blend.wish, blend.wish) * (kStandingPace * kStandingPace));
+         (load(self.step.crowd.stalled, self.at) > kSettleDelaySeconds) &
+         (dot(moved, moved) <=
+          dot(blend.desired_velocity, blend.desired_velocity) * (kStandingPace * kStandingPace));
 }
 
 /// Returns the seconds since the agent last made progress. A target that moves is progress too, and
@@ -92,8 +93,8 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
   if (crowd.passage.allocated()) progressed = unless(progressed, stands_by(self, blend));
   // One that is slow or stunned by itself is not being held up.
   const Mask on_its_way = unless(blend.pursues | ~self.on_course(Course::kDirect), in_band);
-  const Float urge =
-      pick(on_its_way, min(dot(blend.wish, heading) * (1 / kUrgentSpeed), 1.F), splat(1.F));
+  const Float urge = pick(
+      on_its_way, min(dot(blend.desired_velocity, heading) * (1 / kUrgentSpeed), 1.F), splat(1.F));
   const Float stalled =
       only(~progressed, min(load(crowd.stalled, self.at) + urge * dt, longest_stall(self)));
   store(crowd.milestone, self.at, pick(passed_milestone | runs, remaining, milestone));
@@ -103,7 +104,7 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
 
 /// The state of an agent that is not after its target is the scalar planner's to say.
 HWY_INLINE Int with_state(const Block& self, const Blend& blend, Float stalled) {
-  const Mask waits = blend.pursues & (stalled > kCalmDelaySeconds);
+  const Mask waits = blend.pursues & (stalled > kSettleDelaySeconds);
   Int word = with<traits::kState>(self.traits, blend.pursues, AgentState::kApproaching);
   word = with<traits::kState>(word, waits, AgentState::kQueuing);
   word = with<traits::kState>(word, blend.approach.arrived | (waits & blend.near_band),
@@ -113,16 +114,16 @@ HWY_INLINE Int with_state(const Block& self, const Blend& blend, Float stalled) 
 }
 
 /// Applies what the scalar passes have decided about getting past others.
-HWY_INLINE void apply_passage(const Block& self, Vec wish) {
+HWY_INLINE void apply_passage(const Block& self, Vec desired_velocity) {
   Scratch& scratch = self.step.scratch;
   const Int word = load(self.step.crowd.passage, self.at);
   const Float priority = to_float(get<passage::kPriority>(word)) * (1.F / passage::kPriorityScale);
   const Mask given_up = has<passage::kPressed>(word, passage::kGivenUp);
   if (!any((priority > 0.F) | given_up)) return;
-  store(scratch.heft, self.at, self.profile[self.profiles.heft] + priority);
-  const Vec slow = clamp_length(wish, self.max_speed * kShoulderingPace);
-  store(scratch.wish, self.at,
-        only(~given_up, pick(has<passage::kShoulders>(word, true), slow, wish)));
+  store(scratch.log_mass, self.at, self.profile[self.profiles.log_mass] + priority);
+  const Vec slow = clamp_length(desired_velocity, self.max_speed * kShoulderingPace);
+  store(scratch.desired_velocity, self.at,
+        only(~given_up, pick(has<passage::kShoulders>(word, true), slow, desired_velocity)));
 }
 
 /// For most agents that is the way into the band, which spares a root and a division.
@@ -131,27 +132,27 @@ HWY_INLINE Vec towards_focus(const Block& self, const Blend& blend) {
   return any(elsewhere) ? pick(elsewhere, unit(blend.to_focus), -blend.out) : -blend.out;
 }
 
-HWY_INLINE void steer_block(const Block& self, FlowAdder& flow) {
+HWY_INLINE void steer_block(const Block& self, HeadingAdder& flow) {
   Crowd& crowd = self.step.crowd;
   Scratch& scratch = self.step.scratch;
   const Blend blend = blend_behaviors(self);
   // In the band an agent heads for the centre, even at rest, so that those behind queue for it.
-  const Mask in_band = blend.approach.arrived | has<place::kHeld>(blend.place, true);
-  const Vec heading = pick(in_band, -blend.out, unit(blend.wish));
+  const Mask in_band = blend.approach.arrived | has<slot::kHeld>(blend.slot, true);
+  const Vec heading = pick(in_band, -blend.out, unit(blend.desired_velocity));
   const Float stalled = track_progress(self, blend, in_band, heading);
-  store(crowd.place, self.at, blend.place);
+  store(crowd.slot, self.at, blend.slot);
   store(crowd.traits, self.at, with_state(self, blend, stalled));
-  store(scratch.wish, self.at, blend.wish);
+  store(scratch.desired_velocity, self.at, blend.desired_velocity);
   store(scratch.heading, self.at, heading);
   store(scratch.row_radius, self.at, self.profile[self.profiles.row_radius]);
-  store(scratch.heft, self.at, self.profile[self.profiles.heft]);
-  if (crowd.passage.allocated()) apply_passage(self, blend.wish);
+  store(scratch.log_mass, self.at, self.profile[self.profiles.log_mass]);
+  if (crowd.passage.allocated()) apply_passage(self, blend.desired_velocity);
   flow.add(self.target, blend.in_band_course & self.live, heading);
   turn(self, pick(blend.watches, towards_focus(self, blend), heading));
 }
 
-void steer(const Step& step, Range range, FlowSum* sums) {
-  FlowAdder flow(sums);
+void steer(const Step& step, Range range, HeadingSum* sums) {
+  HeadingAdder flow(sums);
   for (size_t i = range.begin; i < range.end; i += kLanes) steer_block(Block(step, i), flow);
   flow.flush();
 }

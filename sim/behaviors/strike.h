@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "sim/agent_events.h"
-#include "sim/step.h"
+#include "sim/state/agent_events.h"
+#include "sim/state/step.h"
 
 namespace hordewire {
 

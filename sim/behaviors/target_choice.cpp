@@ -65,25 +65,25 @@ uint16_t share_out(const Agent& self, uint16_t nearest) {
 
 /// An agent that must perceive its target goes by straight lines, but leaves one that it has no
 /// route to, and does not turn to one that is nearer only as the crow flies.
-uint16_t prefer_reachable(const Agent& self, uint16_t wanted, Router& router) {
+uint16_t prefer_reachable(const Agent& self, uint16_t wanted, PathFollower& follower) {
   const uint16_t present = self.target_index();
   if (!self.crowd.is_informed(self.index) || !self.profile.pursues()) return wanted;
   const bool stranded = self.crowd.course_of(self.index) == Course::kStranded;
-  if (wanted == present ? !stranded : router.has_clear_way(self.step.targets[wanted]))
+  if (wanted == present ? !stranded : follower.has_clear_way(self.step.targets[wanted]))
     return wanted;
-  const uint16_t by_route = router.nearest_by_route();
+  const uint16_t by_route = follower.nearest_by_route();
   if (by_route == wanted || would_know_of(self, by_route)) return by_route;
   return !stranded && would_know_of(self, present) ? present : wanted;
 }
 
 }  // namespace
 
-uint16_t choose_target(const Agent& self, Router& router) {
+uint16_t choose_target(const Agent& self, PathFollower& follower) {
   if (const uint16_t assigned = self.assigned_target()) return assigned;
   const uint16_t wanted = share_out(self, nearest_known(self));
   const bool has_choice = self.step.targets.active().size() > 1;
-  return has_choice && self.profile.perceives() && router.minds_walls()
-             ? prefer_reachable(self, wanted, router)
+  return has_choice && self.profile.perceives() && follower.minds_walls()
+             ? prefer_reachable(self, wanted, follower)
              : wanted;
 }
 

@@ -8,13 +8,13 @@
 namespace hordewire {
 
 inline bool can_be_woken(const Crowd& crowd, size_t agent) {
-  return passage::kRousings.get(crowd.passage[agent]) < passage::kRousings.most();
+  return passage::kWakeCount.get(crowd.passage[agent]) < passage::kWakeCount.most();
 }
 
 /// Counts a change of mind against the agent, and leaves it as calm as it is.
 inline void count_waking(Crowd& crowd, size_t agent) {
   int32_t& word = crowd.passage[agent];
-  if (can_be_woken(crowd, agent)) passage::kRousings.set(word, passage::kRousings.get(word) + 1);
+  if (can_be_woken(crowd, agent)) passage::kWakeCount.set(word, passage::kWakeCount.get(word) + 1);
 }
 
 /// Returns false, and does nothing, if the agent has been woken too often.

@@ -1,7 +1,7 @@
 #include "sim/behaviors/wedging.h"
 
-#include "sim/behaviors/agent.h"
 #include "sim/behaviors/waking.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
 namespace {
@@ -38,12 +38,12 @@ void work_loose(const Agent& self) {
 
 void free_the_wedged(const Step& step) {
   const Crowd& crowd = step.crowd;
-  if (!crowd.passage.allocated() || !crowd.wall_room.allocated()) return;
+  if (!crowd.passage.allocated() || !crowd.wall_clearance.allocated()) return;
   if (step.number % kWedgeCheckSteps != 0) return;
   const auto is_due = [&](size_t i) {
-    return static_cast<int>(crowd.stalled[i] > kCalmDelaySeconds + kCalmRampSeconds) &
+    return static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds + kSettleRampSeconds) &
            static_cast<int>(std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) < kWedgeSpeed) &
-           static_cast<int>(crowd.wall_room[i] <
+           static_cast<int>(crowd.wall_clearance[i] <
                             step.profiles.table().radius[crowd.profile_of(i)] + kTouchesWallM);
   };
   for_each_agent(

@@ -15,7 +15,7 @@ void change_profile(World& world, size_t agent, size_t profile) {
   world.profiles.count_agents(world.crowd.profile_of(agent), -1);
   world.profiles.count_agents(profile, 1);
   traits::kProfile.set(world.crowd.traits[agent], profile);
-  world.crowd.place[agent] = place::cheap_point(world.crowd.id[agent]);
+  world.crowd.slot[agent] = slot::fallback(world.crowd.id[agent]);
   cancel_strike(world.crowd, agent, world.events);
   world.adopt_profile(agent);
 }
@@ -33,11 +33,11 @@ void place_at(World& world, size_t agent, Vec2 position) {
 
 /// `Update` is `v1::UpdateAgents` or `v1::AgentUpdate`, which have the same fields.
 template <class Update>
-void apply(World& world, const Catalog& catalog, const Update& update,
+void apply(World& world, const NameRegistry& registry, const Update& update,
            std::span<const uint32_t> agents) {
   Crowd& crowd = world.crowd;
   if (agents.empty()) return;
-  const size_t profile = catalog.find_profile(update.profile()).value();
+  const size_t profile = registry.find_profile(update.profile()).value();
   const uint16_t target = world.targets.find(update.target());
   const uint32_t patrol =
       update.has_patrol() ? world.patrols.add(to_path(update.patrol()), crowd) : 0;
@@ -60,21 +60,21 @@ void apply(World& world, const Catalog& catalog, const Update& update,
 
 }  // namespace
 
-void update_agents(World& world, Catalog& catalog, const v1::UpdateAgents& update) {
+void update_agents(World& world, NameRegistry& registry, const v1::UpdateAgents& update) {
   v1::Selector selector = update.agents();
   for (const v1::AgentUpdate& own : update.each()) selector.add_ids(own.id());
-  std::vector<uint32_t> agents = select(world, catalog, selector);
+  std::vector<uint32_t> agents = select(world, registry, selector);
   if (update.each().empty()) {
-    apply(world, catalog, update, agents);
+    apply(world, registry, update, agents);
   } else {
     order_by_id(world.crowd, agents);
   }
   for (const v1::AgentUpdate& own : update.each()) {
-    apply(world, catalog, own, std::ranges::equal_range(agents, own.id(), {}, [&](uint32_t i) {
+    apply(world, registry, own, std::ranges::equal_range(agents, own.id(), {}, [&](uint32_t i) {
             return world.crowd.id[i];
           }));
   }
-  collect_events(world, catalog);
+  collect_events(world, registry);
 }
 
 }  // namespace hordewire

@@ -3,9 +3,9 @@
 // From messages to the plain structs that the tick reads. Messages have been validated.
 
 #include "hordewire/v1/commands.pb.h"
-#include "sim/area.h"
-#include "sim/commands/catalog.h"
-#include "sim/world.h"
+#include "sim/commands/name_registry.h"
+#include "sim/level/area.h"
+#include "sim/world/world.h"
 
 namespace hordewire {
 

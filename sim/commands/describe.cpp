@@ -1,7 +1,7 @@
 #include "sim/commands/describe.h"
 
 #include "proto/schema/reflect.h"
-#include "sim/scene_review.h"
+#include "sim/commands/scene_review.h"
 
 namespace hordewire {
 namespace {
@@ -22,14 +22,14 @@ v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
 
 }  // namespace
 
-void describe_agent(const World& world, const Catalog& catalog, const Sighting& agent,
+void describe_agent(const World& world, const NameRegistry& registry, const AgentSample& agent,
                     v1::Agent& out) {
   out.set_id(agent.id);
   assign(*out.mutable_position(), agent.position);
   assign(*out.mutable_velocity(), agent.velocity);
   out.set_facing_deg(agent.facing_turns * 360);
   out.set_state(static_cast<v1::AgentState>(agent.state));
-  out.set_profile(catalog.profiles[agent.profile].name);
+  out.set_profile(registry.profiles[agent.profile].name);
   out.set_target(world.targets[agent.target].id);
   out.set_user_data(agent.user_data);
 }
@@ -47,9 +47,9 @@ void describe_path(const Path& path, size_t from, v1::Path& out) {
   }
 }
 
-void collect_events(World& world, Catalog& catalog) {
+void collect_events(World& world, NameRegistry& registry) {
   for (const AgentEvent& noted : std::exchange(world.events, {})) {
-    v1::AgentEvent& out = body_of(catalog.add_event(world.tick()), noted.kind);
+    v1::AgentEvent& out = body_of(registry.add_event(world.tick()), noted.kind);
     out.set_agent(noted.agent);
     out.set_target(world.targets[noted.target].id);
     assign(*out.mutable_position(), noted.position);
@@ -57,15 +57,15 @@ void collect_events(World& world, Catalog& catalog) {
   }
 }
 
-void describe_profile(const World& world, const Catalog& catalog, size_t index,
+void describe_profile(const World& world, const NameRegistry& registry, size_t index,
                       v1::ProfileInfo& out) {
-  const auto& [name, message, version, original] = catalog.profiles[index];
+  const auto& [name, message, version, original] = registry.profiles[index];
   out.set_number(static_cast<uint32_t>(index));
   out.set_name(name);
   out.set_version(version);
   *out.mutable_profile() = message;
   if (original) *out.mutable_original() = *original;
-  for (const Fault& found : review_profile(world, catalog, index)) {
+  for (const Fault& found : review_profile(world, registry, index)) {
     v1::ProfileWarning& warning = *out.add_warnings();
     warning.set_parameter(found.field);
     warning.set_message(found.message);

@@ -3,19 +3,19 @@
 // From the world to messages.
 
 #include "hordewire/v1/stream.pb.h"
-#include "sim/commands/catalog.h"
-#include "sim/history/poses.h"
-#include "sim/world.h"
+#include "sim/commands/name_registry.h"
+#include "sim/rewind/poses.h"
+#include "sim/world/world.h"
 
 namespace hordewire {
 
-void describe_agent(const World& world, const Catalog& catalog, const Sighting& agent,
+void describe_agent(const World& world, const NameRegistry& registry, const AgentSample& agent,
                     v1::Agent& out);
 /// What is left of it from point `from` on.
 void describe_path(const Path& path, size_t from, v1::Path& out);
 /// Moves what the world has noted into the catalog's events. Targets must still be as they were.
-void collect_events(World& world, Catalog& catalog);
-void describe_profile(const World& world, const Catalog& catalog, size_t index,
+void collect_events(World& world, NameRegistry& registry);
+void describe_profile(const World& world, const NameRegistry& registry, size_t index,
                       v1::ProfileInfo& out);
 void describe_target(const Target& target, v1::Target& out);
 

@@ -22,7 +22,7 @@ v1::Ignorance ignorance_of(const Explanation& found) {
   return v1::IGNORANCE_NOT_LOOKED;
 }
 
-v1::Tier tier_of(const Explanation& found, Detail detail) {
+v1::Tier tier_of(const Explanation& found, LevelOfDetail detail) {
   if (found.target == Targets::kNone) return v1::TIER_CHEAP;
   if (found.nearer_agents < detail.full_agents) return v1::TIER_FULL;
   return found.nearer_agents < detail.full_agents + detail.reduced_agents ? v1::TIER_REDUCED
@@ -41,15 +41,15 @@ void describe_steering(const SteeringTerms& terms, v1::Steering& out) {
 
 }  // namespace
 
-void list_agents(const World& world, const Catalog& catalog, const v1::ListAgents& listing,
+void list_agents(const World& world, const NameRegistry& registry, const v1::ListAgents& listing,
                  ReplyAllowance& allowance, v1::ListAgentsResult& result) {
   std::vector<uint32_t> indices =
-      select(world, catalog, listing.has_agents() ? listing.agents() : everybody());
+      select(world, registry, listing.has_agents() ? listing.agents() : everybody());
   std::erase_if(indices, [&](uint32_t i) { return world.crowd.id[i] <= listing.after_id(); });
   order_by_id(world.crowd, indices, or_default(listing, &v1::ListAgents::has_limit).limit());
   if (!allowance.take(indices.size())) return;
   for (const uint32_t index : indices) {
-    describe_agent(world, catalog, Sighting::of(world.crowd, index), *result.add_agents());
+    describe_agent(world, registry, AgentSample::of(world.crowd, index), *result.add_agents());
   }
 }
 
@@ -68,7 +68,7 @@ void line_of_sight(const World& world, const v1::LineOfSightQuery& query,
       world.level.clear_sight(from, to, to_tags(query.obstacle_tags())));
 }
 
-void explain(const World& world, const Catalog& catalog, const v1::Explain& query,
+void explain(const World& world, const NameRegistry& registry, const v1::Explain& query,
              v1::ExplainResult& result) {
   const size_t agent = world.crowd.find(query.id()).value();
   const Vec2 position = get(world.crowd.position, agent);
@@ -88,7 +88,7 @@ void explain(const World& world, const Catalog& catalog, const v1::Explain& quer
   result.set_ground_cost(found.ground_cost);
   result.set_right_of_way(found.right_of_way);
   if (found.avoided_obstacle)
-    result.set_avoided_obstacle(catalog.obstacle_ids[*found.avoided_obstacle]);
+    result.set_avoided_obstacle(registry.obstacle_ids[*found.avoided_obstacle]);
   describe_steering(found.steering, *result.mutable_steering());
   assign(*result.mutable_blend(), found.steering.blend);
 }

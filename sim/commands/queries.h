@@ -1,23 +1,23 @@
 #pragma once
 
-// Each answers a query that a `Checker` has passed, and changes nothing. One that its allowance
+// Each answers a query that a `Validator` has passed, and changes nothing. One that its allowance
 // refuses leaves its result unfinished.
 
-#include "sim/commands/catalog.h"
+#include "sim/commands/name_registry.h"
 #include "sim/commands/reply_allowance.h"
-#include "sim/world.h"
+#include "sim/world/world.h"
 
 namespace hordewire {
 
-void list_agents(const World& world, const Catalog& catalog, const v1::ListAgents& listing,
+void list_agents(const World& world, const NameRegistry& registry, const v1::ListAgents& listing,
                  ReplyAllowance& allowance, v1::ListAgentsResult& result);
 void list_targets(const World& world, ReplyAllowance& allowance, v1::ListTargetsResult& result);
 void line_of_sight(const World& world, const v1::LineOfSightQuery& query,
                    v1::LineOfSightResult& result);
-void explain(const World& world, const Catalog& catalog, const v1::Explain& query,
+void explain(const World& world, const NameRegistry& registry, const v1::Explain& query,
              v1::ExplainResult& result);
 /// What the world knows of its scene: all but the room's own settings.
-void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& query,
+void get_scene(const World& world, const NameRegistry& registry, const v1::GetScene& query,
                ReplyAllowance& allowance, v1::GetSceneResult& result);
 
 }  // namespace hordewire

@@ -4,8 +4,8 @@
 
 #include <functional>
 
-#include "proto/base/limits.h"
-#include "proto/base/result.h"
+#include "base/limits.h"
+#include "base/result.h"
 
 namespace hordewire {
 

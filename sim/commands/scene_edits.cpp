@@ -22,15 +22,15 @@ void patch_message(M& message, const M& patch,
 
 }  // namespace
 
-void set_obstacle(World& world, Catalog& catalog, const v1::Obstacle& patch) {
+void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patch) {
   v1::Obstacle message;
-  if (const auto old = catalog.obstacles.find(patch.id()); old != catalog.obstacles.end()) {
+  if (const auto old = registry.obstacles.find(patch.id()); old != registry.obstacles.end()) {
     message = old->second.message;
     patch_message(message, patch, patch.clear());
     message.clear_clear();
     // A backend may send its doors on every frame, which must not keep the routes busy.
     if (digest_of(message) == digest_of(old->second.message)) return;
-    remove_obstacle(world, catalog, patch.id());
+    remove_obstacle(world, registry, patch.id());
   } else {
     message = with_defaults(patch);
     message.clear_clear();
@@ -38,25 +38,25 @@ void set_obstacle(World& world, Catalog& catalog, const v1::Obstacle& patch) {
   Obstacle obstacle{to_shape(message), message.blocks_movement(), message.blocks_sight(),
                     to_tags(message.tags())};
   if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
-  catalog.obstacle_load.add(ObstacleLoad::of(obstacle.shape), 1);
-  catalog.obstacle_digest += digest_of(message);
+  registry.obstacle_load.add(ObstacleLoad::of(obstacle.shape), 1);
+  registry.obstacle_digest += digest_of(message);
   const uint32_t handle = world.level.add(std::move(obstacle));
-  catalog.obstacles[patch.id()] = {std::move(message), handle};
-  if (handle == catalog.obstacle_ids.size()) catalog.obstacle_ids.emplace_back();
-  catalog.obstacle_ids[handle] = patch.id();
-  catalog.changes.obstacles.insert(patch.id());
+  registry.obstacles[patch.id()] = {std::move(message), handle};
+  if (handle == registry.obstacle_ids.size()) registry.obstacle_ids.emplace_back();
+  registry.obstacle_ids[handle] = patch.id();
+  registry.changes.obstacles.insert(patch.id());
 }
 
-void remove_obstacle(World& world, Catalog& catalog, const std::string& id) {
-  const auto removed = catalog.obstacles.extract(id);
-  const Catalog::ObstacleEntry& entry = removed.mapped();
-  catalog.obstacle_load.add(ObstacleLoad::of(world.level.obstacle(entry.handle).shape), -1);
-  catalog.obstacle_digest -= digest_of(entry.message);
+void remove_obstacle(World& world, NameRegistry& registry, const std::string& id) {
+  const auto removed = registry.obstacles.extract(id);
+  const NameRegistry::ObstacleEntry& entry = removed.mapped();
+  registry.obstacle_load.add(ObstacleLoad::of(world.level.obstacle(entry.handle).shape), -1);
+  registry.obstacle_digest -= digest_of(entry.message);
   world.level.remove(entry.handle);
-  catalog.changes.obstacles.insert(id);
+  registry.changes.obstacles.insert(id);
 }
 
-void patch_profile(Catalog::ProfileEntry& entry, const v1::SetProfile& patch) {
+void patch_profile(NameRegistry::ProfileEntry& entry, const v1::SetProfile& patch) {
   v1::Profile before = entry.message;
   patch_message(entry.message, patch.profile(), patch.clear());
   if (entry.version > 0 && entry.message.SerializeAsString() == before.SerializeAsString()) return;
@@ -64,33 +64,33 @@ void patch_profile(Catalog::ProfileEntry& entry, const v1::SetProfile& patch) {
   ++entry.version;
 }
 
-void set_profile(World& world, Catalog& catalog, const v1::SetProfile& patch,
+void set_profile(World& world, NameRegistry& registry, const v1::SetProfile& patch,
                  v1::SetProfileResult& result) {
-  const size_t index = catalog.find_profile(patch.name()).value_or(catalog.profiles.size());
-  if (index == catalog.profiles.size()) {
+  const size_t index = registry.find_profile(patch.name()).value_or(registry.profiles.size());
+  if (index == registry.profiles.size()) {
     v1::Profile start;
     if (!patch.base().empty())
-      start = catalog.profiles[catalog.find_profile(patch.base()).value()].message;
-    catalog.profiles.push_back({patch.name(), std::move(start)});
+      start = registry.profiles[registry.find_profile(patch.base()).value()].message;
+    registry.profiles.push_back({patch.name(), std::move(start)});
   }
-  const auto& [name, message, version, original] = catalog.profiles[index];
+  const auto& [name, message, version, original] = registry.profiles[index];
   const uint32_t before = version;
-  patch_profile(catalog.profiles[index], patch);
+  patch_profile(registry.profiles[index], patch);
   result.set_version(version);
   if (version == before) return;
   world.profiles.set(index, to_profile(message));
   if (const Profile::AvoidBounds& avoid = world.profiles[index].avoid_bounds; avoid.enabled) {
     world.level.index_bounds(avoid.bounds_type);
   }
-  catalog.changes.profiles.insert(index);
-  v1::ProfileChanged& event = *catalog.add_event(world.tick()).mutable_profile_changed();
+  registry.changes.profiles.insert(index);
+  v1::ProfileChanged& event = *registry.add_event(world.tick()).mutable_profile_changed();
   event.set_name(name);
   event.set_version(version);
 
   for (size_t i = 0; i < world.crowd.size() && world.profiles.population(index) > 0; ++i) {
     if (world.crowd.profile_of(i) == index) world.adopt_profile(i);
   }
-  collect_events(world, catalog);
+  collect_events(world, registry);
 }
 
 }  // namespace hordewire

@@ -11,7 +11,7 @@ namespace hordewire {
 namespace {
 
 /// One spawn for each kind of agent.
-void export_agents(const World& world, const Catalog& catalog, ReplyAllowance& allowance,
+void export_agents(const World& world, const NameRegistry& registry, ReplyAllowance& allowance,
                    v1::Scene& scene) {
   const Crowd& crowd = world.crowd;
   if (!allowance.take(0, crowd.size())) return;
@@ -30,7 +30,7 @@ void export_agents(const World& world, const Catalog& catalog, ReplyAllowance& a
       if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols[patrol].points.size()))
         return;
       spawn = scene.add_spawns();
-      spawn->set_profile(catalog.profiles[crowd.profile_of(i)].name);
+      spawn->set_profile(registry.profiles[crowd.profile_of(i)].name);
       spawn->set_target(world.targets[target].id);
       spawn->set_user_data(crowd.user_data_of(i));
       spawn->set_facing_deg(facing_deg);
@@ -43,11 +43,11 @@ void export_agents(const World& world, const Catalog& catalog, ReplyAllowance& a
 
 }  // namespace
 
-void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& query,
+void get_scene(const World& world, const NameRegistry& registry, const v1::GetScene& query,
                ReplyAllowance& allowance, v1::GetSceneResult& result) {
   constexpr size_t kRecordsInAProfile = 4;
-  if (!allowance.take(kRecordsInAProfile * catalog.profiles.size() + catalog.obstacles.size(),
-                      catalog.obstacle_load.edges))
+  if (!allowance.take(kRecordsInAProfile * registry.profiles.size() + registry.obstacles.size(),
+                      registry.obstacle_load.edges))
     return;
   result.set_format(query.format());
   v1::Scene& scene = *result.mutable_scene();
@@ -56,7 +56,7 @@ void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& q
   scene.mutable_detail()->set_full_agents(world.settings().detail.full_agents);
   scene.mutable_detail()->set_reduced_agents(world.settings().detail.reduced_agents);
   describe_bounds(world.level.ground(), scene);
-  for (const auto& [name, message, version, original] : catalog.profiles) {
+  for (const auto& [name, message, version, original] : registry.profiles) {
     (*scene.mutable_profiles())[name] = message;
     (*result.mutable_profile_versions())[name] = version;
   }
@@ -69,11 +69,11 @@ void get_scene(const World& world, const Catalog& catalog, const v1::GetScene& q
     if (!target.path.points.empty())
       describe_path(target.path, target.next_point, *out.mutable_path());
   }
-  for (const auto& [id, entry] : catalog.obstacles) {
+  for (const auto& [id, entry] : registry.obstacles) {
     if (!allowance.take(0, entry.message.tags_size())) return;
     *scene.add_obstacles() = entry.message;
   }
-  if (query.agents()) export_agents(world, catalog, allowance, scene);
+  if (query.agents()) export_agents(world, registry, allowance, scene);
 }
 
 }  // namespace hordewire

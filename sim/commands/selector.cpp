@@ -4,13 +4,13 @@
 
 namespace hordewire {
 
-Criteria::Criteria(const World& world, const Catalog& catalog, const v1::Selector& selector)
+Criteria::Criteria(const World& world, const NameRegistry& registry, const v1::Selector& selector)
     : world_(world),
       ids_(selector.ids().begin(), selector.ids().end()),
       target_(world.targets.find(selector.target())) {
   std::ranges::sort(ids_);
   for (const std::string& name : selector.profiles())
-    profiles_.set(catalog.find_profile(name).value());
+    profiles_.set(registry.find_profile(name).value());
   for (const int state : selector.states()) states_.set(state);
   if (profiles_.none() && selector.ByteSizeLong() > 0) profiles_.set();
   if (states_.none()) states_.set();
@@ -26,13 +26,13 @@ const v1::Selector& everybody() {
   return selector;
 }
 
-std::vector<uint32_t> select(const World& world, const Catalog& catalog,
+std::vector<uint32_t> select(const World& world, const NameRegistry& registry,
                              const v1::Selector& selector) {
-  const Criteria criteria(world, catalog, selector);
+  const Criteria criteria(world, registry, selector);
   const Crowd& crowd = world.crowd;
   std::vector<uint32_t> selected;
   for (uint32_t i = 0; i < crowd.size(); ++i) {
-    if (criteria.admit_id(crowd.id[i]) && criteria.admit(Sighting::glimpse_of(crowd, i)))
+    if (criteria.admit_id(crowd.id[i]) && criteria.admit(AgentSample::partial(crowd, i)))
       selected.push_back(i);
   }
   return selected;

@@ -5,20 +5,20 @@
 #include <optional>
 #include <vector>
 
-#include "sim/area.h"
-#include "sim/commands/catalog.h"
-#include "sim/history/poses.h"
-#include "sim/world.h"
+#include "sim/commands/name_registry.h"
+#include "sim/level/area.h"
+#include "sim/rewind/poses.h"
+#include "sim/world/world.h"
 
 namespace hordewire {
 
 /// The conditions of a checked selector. An empty one lets nobody pass.
 class Criteria {
  public:
-  Criteria(const World& world, const Catalog& catalog, const v1::Selector& selector);
+  Criteria(const World& world, const NameRegistry& registry, const v1::Selector& selector);
 
   bool admit_id(uint32_t id) const { return ids_.empty() || std::ranges::binary_search(ids_, id); }
-  bool admit(const Sighting& agent) const {
+  bool admit(const AgentSample& agent) const {
     return admit_id(agent.id) && profiles_[agent.profile] && states_[size_t(agent.state)] &&
            (target_ == Targets::kNone || agent.target == target_) &&
            (!area_ || area_->touches(agent.position, world_.profiles[agent.profile].body.radius));
@@ -37,7 +37,7 @@ class Criteria {
 const v1::Selector& everybody();
 
 /// The ascending indices of the agents that a checked selector selects.
-std::vector<uint32_t> select(const World& world, const Catalog& catalog,
+std::vector<uint32_t> select(const World& world, const NameRegistry& registry,
                              const v1::Selector& selector);
 
 /// Keeps the `limit` with the lowest ids, in order of id.

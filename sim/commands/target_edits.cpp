@@ -1,4 +1,4 @@
-#include "proto/base/text.h"
+#include "base/text.h"
 #include "proto/schema/patch.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/strike.h"
@@ -39,7 +39,7 @@ Vec2 end_of_move(const Level& level, Vec2 from, Vec2 wanted, double radius) {
 
 }  // namespace
 
-void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
+void set_target(World& world, NameRegistry& registry, const v1::Target& patch) {
   uint16_t index = world.targets.find(patch.id());
   const bool created = index == Targets::kNone;
   if (created) index = world.targets.add(patch.id());
@@ -64,7 +64,7 @@ void set_target(World& world, Catalog& catalog, const v1::Target& patch) {
     target.wait_left = 0;
     target.velocity_given &= target.path.points.empty();
   }
-  if (created || target.radius != old_radius) catalog.changes.targets.insert(index);
+  if (created || target.radius != old_radius) registry.changes.targets.insert(index);
 }
 
 void move_target(World& world, const v1::MoveTarget& move) {
@@ -90,7 +90,7 @@ void move_target(World& world, const v1::MoveTarget& move) {
   if (move.has_facing_deg()) target.facing_turns = to_turns(move.facing_deg());
 }
 
-void remove_target(World& world, Catalog& catalog, const v1::RemoveTarget& removal) {
+void remove_target(World& world, NameRegistry& registry, const v1::RemoveTarget& removal) {
   const uint16_t index = world.targets.find(removal.id());
   Crowd& crowd = world.crowd;
   for (size_t i = 0; i < crowd.size(); ++i) {
@@ -103,9 +103,9 @@ void remove_target(World& world, Catalog& catalog, const v1::RemoveTarget& remov
     traits::kTarget.set(crowd.traits[i], Targets::kNone);
     world.replan(i);
   }
-  collect_events(world, catalog);
-  catalog.changes.targets.erase(index);
-  catalog.changes.removed_target_numbers.push_back(world.targets[index].number);
+  collect_events(world, registry);
+  registry.changes.targets.erase(index);
+  registry.changes.removed_target_numbers.push_back(world.targets[index].number);
   world.targets.remove(index);
 }
 

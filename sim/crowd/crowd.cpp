@@ -22,7 +22,7 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("velocity", crowd.velocity);
   each("moved", crowd.moved);
   each("facing", crowd.facing);
-  each("place", crowd.place);
+  each("place", crowd.slot);
   each("sidestep", crowd.sidestep);
   each("milestone", crowd.milestone);
   each("stalled", crowd.stalled);
@@ -33,9 +33,9 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("waypoint", crowd.waypoint);
   each("passage", crowd.passage);
   each("patrol_lead", crowd.patrol_lead);
-  each("wall_room", crowd.wall_room);
+  each("wall_room", crowd.wall_clearance);
   each("knockback", crowd.knockback);
-  each("haste", crowd.haste);
+  each("haste", crowd.speed_scale_offset);
   each("cohesion", crowd.cohesion);
   each("to_bounds", crowd.to_bounds);
   each("lead", crowd.lead);

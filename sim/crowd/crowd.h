@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/base/hash.h"
-#include "proto/base/vec2.h"
-#include "sim/crowd/column.h"
+#include "base/hash.h"
+#include "base/vec2.h"
 #include "sim/crowd/traits.h"
+#include "sim/simd/column.h"
 
 namespace hordewire {
 
@@ -48,7 +48,7 @@ class Crowd {
   /// The true velocity of the last step.
   Columns2<float> moved;
   Column<float> facing;  // In turns.
-  Column<int32_t> place;
+  Column<int32_t> slot;
   Column<float> sidestep;
   /// The distance that was left when it last made progress, and the seconds since.
   Column<float> milestone;
@@ -63,10 +63,10 @@ class Crowd {
   /// How it is getting past others and round bends.
   Column<int32_t> passage;
   /// No wall is nearer than this to its centre. Whatever moves either must lower it.
-  Column<float> wall_room;
+  Column<float> wall_clearance;
   Columns2<float> knockback;
   /// Its speed scale, less 1.
-  Column<float> haste;
+  Column<float> speed_scale_offset;
   Columns2<float> cohesion;
   /// To the nearest bounds that it avoids, or zero.
   Columns2<float> to_bounds;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/crowd/column.h"
+#include "sim/simd/column.h"
 
 namespace hordewire {
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 
 namespace hordewire {
 namespace {
@@ -123,8 +123,8 @@ void KeySorter::sort(std::span<uint32_t> keys, int bits, uint32_t* order, Worker
   const auto sort_one = [&](Range piece) {
     const size_t first = starts[piece.begin];
     const size_t count = starts[piece.end] - first;
-    prefetch<uint32_t>(keys.subspan(first, count));
-    prefetch<uint32_t>({order + first, count});
+    prefetch_span<uint32_t>(keys.subspan(first, count));
+    prefetch_span<uint32_t>({order + first, count});
     const auto from_items = [all = items_.data() + first](size_t i) { return all[i]; };
     sort_piece(from_items, std::span(items_).subspan(first, count), spare_[piece.worker],
                bits - top_bits, keys.data() + first, order + first);

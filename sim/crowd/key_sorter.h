@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/workers.h"
+#include "base/workers.h"
 
 namespace hordewire {
 

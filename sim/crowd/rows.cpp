@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "sim/simd/kernels.h"
+#include "sim/motion/kernels.h"
 
 namespace hordewire {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 #include "sim/crowd/crowd.h"
 #include "sim/crowd/key_index.h"
 #include "sim/crowd/key_sorter.h"
@@ -64,37 +64,37 @@ class Rows {
   /// The rows and columns that hold every agent that was in a box when sorted, and some outside.
   /// A box may be anywhere, even round an agent, since an obstacle can throw one after the sort. An
   /// empty span ends just before it begins.
-  struct Window {
+  struct Region {
     int32_t first_row, last_row, left, right;
   };
-  Window window(const Rect& box) const {
+  Region region(const Rect& box) const {
     return {std::clamp(grid_.row_at(to_units(box.min.y)), 0, grid_.row_count),
             std::clamp(grid_.row_at(to_units(box.max.y)), -1, grid_.row_count - 1),
             std::clamp(grid_.column_at(to_units(box.min.x)), 0, grid_.stride),
             std::clamp(grid_.column_at(to_units(box.max.x)), -1, grid_.stride - 1)};
   }
   /// The indices of one row of a window.
-  std::pair<size_t, size_t> run(const Window& window, int32_t row) const {
+  std::pair<size_t, size_t> run(const Region& region, int32_t row) const {
     const int32_t start = row * grid_.stride;
-    return {index_.find(start + window.left), index_.find(start + window.right + 1)};
+    return {index_.find(start + region.left), index_.find(start + region.right + 1)};
   }
 
   /// Starts to fetch a small box's part of some columns, so that its rows wait for memory together.
-  void expect(const Rect& box, std::initializer_list<const Words*> columns) const {
+  void prefetch(const Rect& box, std::initializer_list<const Words*> columns) const {
     constexpr int32_t kMostRows = 12;
-    const Window area = window(box);
+    const Region area = region(box);
     for (int32_t row = area.first_row; row <= std::min(area.last_row, area.first_row + kMostRows);
          ++row) {
       const size_t first = index_.guess(row * grid_.stride + area.left);
-      prefetch<int32_t>({keys() + first, 2 * Words::kInLine});
+      prefetch_span<int32_t>({keys() + first, 2 * Words::kInLine});
       for (const Words* column : columns)
-        prefetch<uint32_t>({column->words() + first + Words::kInLine / 2, Words::kInLine});
+        prefetch_span<uint32_t>({column->words() + first + Words::kInLine / 2, Words::kInLine});
     }
   }
 
   /// Calls `visit(first, last)` for each row of the box's window that has agents.
   void for_each_run(const Rect& box, auto visit) const {
-    const Window area = window(box);
+    const Region area = region(box);
     size_t done = 0;
     for (int32_t row = area.first_row; row <= area.last_row && done < size_; ++row) {
       const auto [first, last] = run(area, row);

@@ -13,23 +13,24 @@ class Scratch {
   /// A radius that keeps a body out of every contact.
   static constexpr float kAbsent = -1e6F;
 
-  Columns2<float> wish;
+  Columns2<float> desired_velocity;
   /// Which way it queues. Zero for an agent that is going nowhere.
   Columns2<float> heading;
   /// `kAbsent` for a body that is not solid, or too large for the rows.
   Column<float> row_radius;
-  Column<float> heft;
+  Column<float> log_mass;
   Columns2<int32_t> next_position;
   Columns2<float> next_moved;
   /// Of the sweep. Top speeds do not bound it, since an agent takes time to slow down.
   float longest_move_m = 0;
 
   /// The speed of its patrol. Steering reads it before it needs the storage.
-  Column<float>& pace() { return heft; }
+  Column<float>& pace() { return log_mass; }
 
   std::array<Words*, 10> columns() {
-    return {&wish.x, &wish.y,          &heading.x,       &heading.y,    &row_radius,
-            &heft,   &next_position.x, &next_position.y, &next_moved.x, &next_moved.y};
+    return {&desired_velocity.x, &desired_velocity.y, &heading.x,       &heading.y,
+            &row_radius,         &log_mass,           &next_position.x, &next_position.y,
+            &next_moved.x,       &next_moved.y};
   }
 
   void fit(const Crowd& crowd) {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "proto/base/hash.h"
-#include "proto/base/limits.h"
-#include "proto/base/portable_math.h"
+#include "base/hash.h"
+#include "base/limits.h"
+#include "base/portable_math.h"
 
 namespace hordewire {
 
@@ -69,11 +69,11 @@ namespace passage {
 // Planning sets these.
 inline constexpr Bits kDetour{0, 2};
 /// It is in a crowd, with free ground far nearer to its goal, so it may be in a counterflow.
-inline constexpr Bits kFarFromRoom{2, 1};
+inline constexpr Bits kFarFromOpenGround{2, 1};
 /// It has walked into the body of a still target that is not its own.
 inline constexpr Bits kBumped{3, 1};
 /// How often it has got up from rest, for a detour or to press on, since its target last moved.
-inline constexpr Bits kRousings{4, 4};
+inline constexpr Bits kWakeCount{4, 4};
 /// How far it may run past its waypoint before it has to turn, or 0 if it need not brake.
 inline constexpr Bits kRunOut{8, 8};
 inline constexpr int32_t kRunOutScale = 4;
@@ -111,7 +111,7 @@ inline constexpr Bits kCourse{25, 2};
 /// It chooses a target and a course on the next step, without waiting for its turn.
 inline constexpr Bits kReplan{27, 1};
 /// A wall is in the way of its place in the band.
-inline constexpr Bits kPlaceShut{28, 1};
+inline constexpr Bits kSlotBlocked{28, 1};
 inline constexpr Bits kAwareness{29, 2};
 static_assert(kMaxProfiles <= 1 << kProfile.count && kMaxTargets < 1 << kTarget.count);
 }  // namespace traits
@@ -124,7 +124,7 @@ inline AgentState shown_state(int32_t word, Action action) {
 
 /// An agent's place in the band round its target, in one column: the slot that it holds, or else
 /// its cheap point.
-namespace place {
+namespace slot {
 inline constexpr Bits kDirectionX{0, 11};
 inline constexpr Bits kDirectionY{11, 11};
 inline constexpr Bits kDepth{22, 8};
@@ -148,9 +148,9 @@ inline Vec2 direction(int32_t word) {
 inline double depth(int32_t word) { return 1.0 * kDepth.get(word) / kDepthScale; }
 
 /// The point hashed from an id. Later attempts stand in for one that a wall has shut.
-inline int32_t cheap_point(uint32_t id, uint64_t attempt = 0) {
+inline int32_t fallback(uint32_t id, uint64_t attempt = 0) {
   return pack(direction_at(noise(attempt, id, 0)), noise(attempt, id, 1), false);
 }
-}  // namespace place
+}  // namespace slot
 
 }  // namespace hordewire

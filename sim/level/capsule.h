@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "proto/base/vec2.h"
+#include "base/vec2.h"
 
 namespace hordewire {
 

@@ -13,8 +13,8 @@ constexpr double kSettledM = 0.01;
 constexpr double kGrazeM = 1e-4;
 /// Positions are rounded after a slide, which must not put a centre on a wall.
 constexpr double kSkinM = 0.001;
-/// More than `room_at` falls short of a wall that it has seen.
-constexpr double kRoomErrorM = 0.05;
+/// More than `clearance_at` falls short of a wall that it has seen.
+constexpr double kClearanceErrorM = 0.05;
 /// A paused room may be edited for ever, so past this many the changes are merged.
 constexpr size_t kMaxChangesKept = 4096;
 
@@ -88,8 +88,8 @@ void Level::index_bounds(BoundsType type) {
 std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range, BoundsType type,
                                                        const Tags& tags) const {
   const WallIndex& index = indexes_[size_t(type)];
-  const double room = index.room_at(point);
-  if (room >= range) return {};
+  const double clearance = index.clearance_at(point);
+  if (clearance >= range) return {};
   const auto search = [&](double within, auto counts) {
     const Wall* nearest = nullptr;
     double least = within;
@@ -109,7 +109,7 @@ std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range,
                                        : outline_of(of, type).contains(point));
   };
   // Usually the nearest wall of all counts, and then no other needs an exact test.
-  const double close = std::min(std::max(room, 0.0) + kRoomErrorM, range);
+  const double close = std::min(std::max(clearance, 0.0) + kClearanceErrorM, range);
   const Wall* wall = search(close, [](const Wall&) { return true; });
   if (!wall || !is_outside(*wall)) wall = search(range, is_outside);
   if (!wall) return {};

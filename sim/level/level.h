@@ -34,7 +34,7 @@ class Level {
   /// Rises with each that is added. Ties between walls go by this, and never by handles, so a level
   /// whose obstacles are added again in this order answers every query alike.
   uint64_t order_of(uint32_t handle) const { return entries_[handle].order; }
-  static void transfer(auto& self, auto& archive) { archive(self.bounds_, self.changes_); }
+  static void serialize(auto& self, auto& archive) { archive(self.bounds_, self.changes_); }
   const WallIndex& walls() const { return walls_; }
   /// From now on `nearest_bounds` works for `type`. Only rooms that need it pay for it.
   void index_bounds(BoundsType type);
@@ -83,7 +83,9 @@ class Level {
   std::optional<NearBounds> nearest_bounds(Vec2 point, double range, BoundsType type,
                                            const Tags& tags) const;
 
-  void expect_bounds(Vec2 point, BoundsType type) const { indexes_[size_t(type)].expect(point); }
+  void prefetch_bounds(Vec2 point, BoundsType type) const {
+    indexes_[size_t(type)].prefetch(point);
+  }
 
   /// Where a disc ends up that tries to go from `from` to `to`, sliding along what it meets. Its
   /// centre never crosses a wall.

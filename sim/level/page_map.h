@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "proto/base/limits.h"
-#include "proto/base/vec2.h"
+#include "base/limits.h"
+#include "base/vec2.h"
 
 namespace hordewire {
 
@@ -67,8 +67,8 @@ class PageMap {
   /// In the order of their creation.
   const std::vector<Entry>& entries() const { return entries_; }
 
-  static void transfer(auto& self, auto& archive) {
-    if constexpr (std::remove_reference_t<decltype(archive)>::kUnpacks) {
+  static void serialize(auto& self, auto& archive) {
+    if constexpr (std::remove_reference_t<decltype(archive)>::kDeserializes) {
       for (size_t left = archive.count(); left > 0; --left) {
         Cell at;
         archive(at);

@@ -1,6 +1,6 @@
 // The part of `Level` that gets a body out of where it cannot be.
 
-#include "proto/base/portable_math.h"
+#include "base/portable_math.h"
 #include "sim/level/level.h"
 
 namespace hordewire {

@@ -3,7 +3,7 @@
 #include <array>
 #include <tuple>
 
-#include "proto/base/portable_math.h"
+#include "base/portable_math.h"
 
 namespace hordewire {
 namespace {

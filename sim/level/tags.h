@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "proto/base/hash.h"
+#include "base/hash.h"
 
 namespace hordewire {
 

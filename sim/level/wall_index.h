@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "proto/base/prefetch.h"
+#include "base/prefetch.h"
 #include "sim/level/capsule.h"
 #include "sim/level/page_map.h"
 #include "sim/level/wall_quad.h"
@@ -34,25 +34,25 @@ class WallIndex {
 
   /// Starts to fetch what a query at `point` reads first. With no test of the bin's size, which
   /// could not be predicted.
-  void expect(Vec2 point) const {
+  void prefetch(Vec2 point) const {
     constexpr size_t kLines = 5;
     prefetch_lines<kLines>(bin(bin_at(point)).data());
   }
 
   /// No wall is nearer to `point` than this. It is cheaper than asking which are near, and at most
-  /// `most_room()`.
-  float room_at(Vec2 point) const {
+  /// `max_clearance()`.
+  float clearance_at(Vec2 point) const {
     const Cell at = bin_at(point);
     const Vec2 off_centre = point - Vec2{at.x + 0.5, at.y + 0.5} * kBinM;
-    const double known = most_room() - std::max(std::abs(off_centre.x), std::abs(off_centre.y));
-    auto room = WallQuad::Lanes{} + static_cast<float>(known);
+    const double known = max_clearance() - std::max(std::abs(off_centre.x), std::abs(off_centre.y));
+    auto clearance = WallQuad::Lanes{} + static_cast<float>(known);
     for (const WallQuad& quad : bin(at)) {
-      room = WallQuad::least(
-          room, quad.distances(static_cast<float>(point.x), static_cast<float>(point.y)));
+      clearance = WallQuad::least(
+          clearance, quad.distances(static_cast<float>(point.x), static_cast<float>(point.y)));
     }
-    return WallQuad::lowest(room);
+    return WallQuad::lowest(clearance);
   }
-  double most_room() const { return kBinM / 2 + reach_m_; }
+  double max_clearance() const { return kBinM / 2 + reach_m_; }
 
   /// Calls `visit(wall)` for each wall whose surface may be within `range` of `point`.
   void for_each_near(Vec2 point, double range, auto visit) const {

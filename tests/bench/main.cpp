@@ -9,7 +9,7 @@
 #include <fstream>
 #include <set>
 
-#include "proto/base/program.h"
+#include "base/program.h"
 #include "tests/bench/detour_peer.h"
 #include "tests/bench/race.h"
 #include "tests/bench/serving.h"
@@ -23,7 +23,7 @@ namespace {
 constexpr size_t kBase = 10'000;
 constexpr size_t kMillion = 1'000'000;
 
-void against_the_peer(Hardware one) {
+void against_the_peer(ExecutorOptions one) {
   Runner our_siege = product("siege", siege(kBase), one);
   Runner their_siege = peer("siege, DetourCrowd", siege(kBase));
   Runner our_chase = product("chase", chase(kBase), one, kChaseStartTick);
@@ -37,11 +37,11 @@ void against_the_peer(Hardware one) {
 }
 
 /// The peak memory of a process that runs the siege, and does nothing else.
-double peak_bytes(size_t agents, Hardware hardware) {
+double peak_bytes(size_t agents, ExecutorOptions executor_options) {
   malloc_trim(0);  // Or the child would fill memory that is already counted.
   const pid_t child = fork();
   if (child == 0) {
-    Scenario(siege(agents), hardware).run_ticks(30);
+    Scenario(siege(agents), executor_options).run_ticks(30);
     _exit(0);
   }
   int status = 0;
@@ -51,7 +51,7 @@ double peak_bytes(size_t agents, Hardware hardware) {
   return 1024.0 * static_cast<double>(usage.ru_maxrss);
 }
 
-void scaling(Hardware one) {
+void scaling(ExecutorOptions one) {
   const double bytes = (peak_bytes(kMillion, one) - peak_bytes(1, one)) / kMillion;
   Runner small = product("siege", siege(kBase), one);
   Runner medium = product("siege", siege(10 * kBase), one);
@@ -64,7 +64,7 @@ void scaling(Hardware one) {
   report("B3 two threads over one", large.cost() / shared.cost(), ">=", 1.5, 1.9);
 }
 
-void hard_cases(Hardware one) {
+void hard_cases(ExecutorOptions one) {
   Runner plain = product("siege", siege(kBase), one);
   Runner bosses = product("siege with eight bosses", siege_with_bosses(kBase), one);
   Runner apart = product("eight hordes 15 km apart", far_hordes(kBase), one);
@@ -75,14 +75,14 @@ void hard_cases(Hardware one) {
   report("B4 one point, worst tick, over the siege", heap.worst_cost() / plain.cost(), "<=", 8, 3);
 }
 
-void all_behaviors(Hardware one) {
+void all_behaviors(ExecutorOptions one) {
   Runner plain = product("siege", siege(kBase), one);
   Runner mixed = product("every behaviour, 1,000 obstacles", every_behavior(10 * kBase), one);
   race({&plain, &mixed});
   report("B5 every behaviour over the siege", mixed.cost() / plain.cost(), "<=", 4, 1.5);
 }
 
-void route_length(Hardware /*one*/) {
+void route_length(ExecutorOptions /*one*/) {
   for (const std::string map : kMovingAiMaps) {
     const Walks walks = walk_published_pairs(map, 1);
     if (walks.count == 0) {
@@ -95,7 +95,7 @@ void route_length(Hardware /*one*/) {
   }
 }
 
-void large_level(Hardware one) {
+void large_level(ExecutorOptions one) {
   Runner theirs = peer("siege, DetourCrowd", siege(kBase));
   Runner town = product("town", Town{.agents = 5 * kBase}.scene(), one);
   Runner assigned =
@@ -106,7 +106,7 @@ void large_level(Hardware one) {
          "<=", 2, 1.3);
 }
 
-void real_city(Hardware one) {
+void real_city(ExecutorOptions one) {
   if (RealMap::city().file().empty()) {
     fmt::print("B14 skipped: set HORDEWIRE_DATA to a folder with movingai/{}.map\n",
                RealMap::city().name);
@@ -118,7 +118,7 @@ void real_city(Hardware one) {
   report("B14 a real city over the chase", city.cost() / open.cost(), "<=", 3.5, 1.5);
 }
 
-void crowd_quality(Hardware one) {
+void crowd_quality(ExecutorOptions one) {
   Scenario ours(siege(kBase), one);
   DetourPeer theirs(ours.bodies());
   for (int tick = 0; tick < 900; ++tick) {
@@ -144,14 +144,14 @@ std::string cpu_name() {
 }
 
 int run(int argc, char** argv) {
-  const std::vector<std::pair<std::string, void (*)(Hardware)>> benchmarks{
+  const std::vector<std::pair<std::string, void (*)(ExecutorOptions)>> benchmarks{
       {"B1", against_the_peer},       {"B2", scaling},           {"B4", hard_cases},
       {"B5", all_behaviors},          {"B6", route_length},      {"B7", large_level},
       {"B8", many_rooms_and_rays},    {"B9", bits_for_an_agent}, {"B10", a_thousand_clients},
       {"B11", codec_speed},           {"B12", cost_of_storing},  {"B14", real_city},
       {"neighbors", noisy_neighbors}, {"quality", crowd_quality}};
   std::set<std::string> chosen(argv + 1, argv + argc);
-  Hardware one;
+  ExecutorOptions one;
   for (const Kernels* kernels : supported_kernels()) {
     if (chosen.erase(std::string(kernels->name)) > 0) one.kernels = kernels;
   }

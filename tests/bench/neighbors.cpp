@@ -43,7 +43,7 @@ class Nuisance {
 
 }  // namespace
 
-void noisy_neighbors(Hardware /*one*/) {
+void noisy_neighbors(ExecutorOptions /*one*/) {
   const TempDir dir;
   dir.write("light.toml", siege(2000));
   dir.write("empty.toml", "");

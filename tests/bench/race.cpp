@@ -11,8 +11,9 @@ constexpr int kTicksInTurn = 10;
 
 }  // namespace
 
-Runner product(std::string name, const std::string& scene, Hardware hardware, int untimed) {
-  const auto scenario = std::make_shared<Scenario>(scene, hardware);
+Runner product(std::string name, const std::string& scene, ExecutorOptions executor_options,
+               int untimed) {
+  const auto scenario = std::make_shared<Scenario>(scene, executor_options);
   scenario->run_ticks(untimed);
   return {std::move(name), scenario->world().crowd.size(),
           [scenario](TickTimes& times) { times.time([&] { scenario->simulation().step(); }); },

@@ -26,7 +26,8 @@ struct Runner {
 };
 
 /// The first `untimed` ticks are run at once.
-Runner product(std::string name, const std::string& scene, Hardware hardware, int untimed = 0);
+Runner product(std::string name, const std::string& scene, ExecutorOptions executor_options,
+               int untimed = 0);
 /// DetourCrowd, from the same start and after the same target.
 Runner peer(std::string name, const std::string& scene, int untimed = 0);
 

@@ -99,9 +99,9 @@ void many_rooms() {
 
 /// After each tick, 64 shots of 30 m from within the crowd, each up to the first body that it
 /// meets.
-Runner shooter(size_t agents, Hardware hardware, bool rewound) {
+Runner shooter(size_t agents, ExecutorOptions executor_options, bool rewound) {
   constexpr size_t kShots = 64;
-  const auto scenario = std::make_shared<Scenario>(siege(agents), hardware);
+  const auto scenario = std::make_shared<Scenario>(siege(agents), executor_options);
   const auto tick = [=](TickTimes& times) {
     Simulation& simulation = scenario->simulation();
     simulation.step();
@@ -126,7 +126,7 @@ Runner shooter(size_t agents, Hardware hardware, bool rewound) {
 
 }  // namespace
 
-void many_rooms_and_rays(Hardware one) {
+void many_rooms_and_rays(ExecutorOptions one) {
   many_rooms();
   for (const bool rewound : {true, false}) {
     Runner small = shooter(10'000, one, rewound);

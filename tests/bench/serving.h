@@ -2,7 +2,7 @@
 
 // The benchmarks of the server round the tick.
 
-#include "sim/world.h"
+#include "sim/world/world.h"
 #include "tests/e2e/programs.h"
 
 namespace hordewire {
@@ -20,11 +20,11 @@ struct Service {
 /// Moves each room's target in turn for 300 ticks. A reply's time counts from when it was asked.
 Service command_for_ten_seconds(std::vector<Client>& clients);
 
-void noisy_neighbors(Hardware one);
-void many_rooms_and_rays(Hardware one);
-void bits_for_an_agent(Hardware one);
-void a_thousand_clients(Hardware one);
-void codec_speed(Hardware one);
-void cost_of_storing(Hardware one);
+void noisy_neighbors(ExecutorOptions one);
+void many_rooms_and_rays(ExecutorOptions one);
+void bits_for_an_agent(ExecutorOptions one);
+void a_thousand_clients(ExecutorOptions one);
+void codec_speed(ExecutorOptions one);
+void cost_of_storing(ExecutorOptions one);
 
 }  // namespace hordewire

@@ -54,7 +54,7 @@ class Contender {
 
 }  // namespace
 
-void cost_of_storing(Hardware /*one*/) {
+void cost_of_storing(ExecutorOptions /*one*/) {
   const TempDir dir;
   std::string toml = "paused = true" + horde_in(100'000, {}, 252);
   for (int i = 0; i < kMovedTargets; ++i) toml += target_at(place_of(i, 0), fmt::format("p{}", i));

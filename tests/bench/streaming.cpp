@@ -1,8 +1,8 @@
+#include "base/prefetch.h"
 #include "naive.pb.h"
-#include "proto/base/prefetch.h"
 #include "proto/schema/call.h"
 #include "proto/wire/compact.h"
-#include "server/stream/chunk_table.h"
+#include "server/replication/chunk_table.h"
 #include "tests/bench/race.h"
 #include "tests/bench/serving.h"
 #include "tests/e2e/programs.h"
@@ -16,8 +16,8 @@ constexpr size_t kStreamedAgents = 5000;
 using Chunks = std::map<ChunkKey, Records>;
 
 /// The chase's snapshots, sorted into chunks as the server does.
-std::vector<Chunks> record_chase(Hardware hardware, size_t count) {
-  Scenario scenario(chase(kStreamedAgents), hardware);
+std::vector<Chunks> record_chase(ExecutorOptions executor_options, size_t count) {
+  Scenario scenario(chase(kStreamedAgents), executor_options);
   scenario.run_ticks(kChaseStartTick);
   ChunkTable table;
   Snapshot snapshot;
@@ -80,7 +80,7 @@ struct NaiveCoder {
 
 }  // namespace
 
-void bits_for_an_agent(Hardware /*one*/) {
+void bits_for_an_agent(ExecutorOptions /*one*/) {
   const TempDir dir;
   const LiveServer server(
       {"serve", dir.write("chase.toml", "paused = true" + chase(kStreamedAgents))});
@@ -98,7 +98,7 @@ void bits_for_an_agent(Hardware /*one*/) {
          "<=", 12, 3);
 }
 
-void a_thousand_clients(Hardware /*one*/) {
+void a_thousand_clients(ExecutorOptions /*one*/) {
   const Json result = run_program({"hordewire-load", "--preset", "horde", "--json", "-"}).json();
   fmt::print(
       "  {} clients, each seeing {} agents; state {} ms old at p99; {} mismatches, {} errors {}\n",
@@ -110,13 +110,13 @@ void a_thousand_clients(Hardware /*one*/) {
   report("B10 dropped ticks", result["dropped_ticks"], "<=", 0, 0);
 }
 
-void codec_speed(Hardware one) {
+void codec_speed(ExecutorOptions one) {
   const std::vector<Chunks> snapshots = record_chase(one, 302);
   const auto runner = [&](const char* name, const std::function<size_t(size_t)>& code) {
     const auto tick = [&snapshots, code, next = size_t{2}](TickTimes& times) mutable {
       // As in the server, which has just written it. Or whichever coder goes first fetches it for
       // both.
-      for (const auto& [key, records] : snapshots[next]) prefetch<Record>(records);
+      for (const auto& [key, records] : snapshots[next]) prefetch_span<Record>(records);
       times.time([&] {
         if (code(next++) != kStreamedAgents) throw std::runtime_error("agents were lost");
       });

@@ -236,7 +236,7 @@ TEST(Resources, AnAddressMayHoldOnlySoManyConnectionsThatShowNoToken) {
   RawSocket known(server.address());
   known.request("GET /v1/rooms");
   std::deque<RawSocket> strangers;
-  for (size_t i = 1; i < kMaxStrangers; ++i) strangers.emplace_back(server.address());
+  for (size_t i = 1; i < kMaxUnauthenticated; ++i) strangers.emplace_back(server.address());
   EXPECT_EQ(strangers.emplace_back(server.address()).request("GET /healthz").status, 200);
   EXPECT_THAT(RawSocket(server.address()).request("GET /healthz").error(),
               HasSubstr("the limit is 1024"));

@@ -8,8 +8,8 @@
 #include <system_error>
 #include <thread>
 
-#include "proto/base/text.h"
-#include "proto/base/time.h"
+#include "base/text.h"
+#include "base/time.h"
 
 namespace hordewire {
 namespace {

@@ -3,7 +3,7 @@
 #include "proto/schema/validate.h"
 #include "proto/wire/framing.h"
 #include "server/room/replay.h"
-#include "server/scene/scene_file.h"
+#include "sim/import/scene/scene_file.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_disk.h"
 #include "tests/support/files.h"

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "clients/cpp/peer.h"
-#include "clients/cpp/pictures.h"
-#include "proto/base/text.h"
+#include "base/text.h"
+#include "clients/cpp/src/peer.h"
+#include "clients/cpp/src/pictures.h"
 #include "proto/schema/call.h"
 #include "proto/wire/bytes.h"
 #include "server/access/token.h"
@@ -170,7 +170,7 @@ std::vector<std::string> frames_of_a_match(v1::Encoding encoding) {
   Scenario scenario(playground(25));
   ChunkTable table;
   Snapshot snapshot;
-  Viewer viewer(encoding, 33ms, 1e6);
+  Replicator viewer(encoding, 33ms, 1e6);
   std::vector<std::string> frames;
   for (Instant now; snapshot.sequence < 4; now += 33ms) {
     scenario.run_ticks(4);

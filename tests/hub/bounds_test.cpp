@@ -142,7 +142,7 @@ TEST(Bounds, ALargeReplyIsEncodedOffTheSocketsThreadAndKeepsItsTurn) {
   FakeNetwork net(paused_horde(5000));
   FakeNetwork::Link& link = net.join({.watch = false});
   net.call(link, "pause");
-  const size_t chores = net.host.tasks_given[Lane::kChores];
+  const size_t chores = net.host.tasks_given[Executor::kBackground];
   std::vector<int> listed;
   for (const char* body : {"", R"({"limit": 1})"}) {
     link.peer->send(*parse_call("list_agents", body), [&](const v1::Reply& reply) {
@@ -151,7 +151,7 @@ TEST(Bounds, ALargeReplyIsEncodedOffTheSocketsThreadAndKeepsItsTurn) {
   }
   net.run(0.2);
   EXPECT_THAT(listed, testing::ElementsAre(5000, 1));
-  EXPECT_EQ(net.host.tasks_given[Lane::kChores], chores + 1);
+  EXPECT_EQ(net.host.tasks_given[Executor::kBackground], chores + 1);
 }
 
 TEST(Bounds, ReadersShareOneEncodingOfABatch) {
@@ -215,8 +215,8 @@ TEST(Bounds, TheSceneOfALargeRoomMakesThatRoomAgain) {
   net.run_until(5, [&] { return net.host.rooms.size() == 3; });
   ASSERT_EQ(net.host.rooms.size(), 3);
   for (const Room* room : net.host.rooms)
-    EXPECT_EQ(room->simulation().catalog().obstacle_digest,
-              net.host.rooms[0]->simulation().catalog().obstacle_digest);
+    EXPECT_EQ(room->simulation().registry().obstacle_digest,
+              net.host.rooms[0]->simulation().registry().obstacle_digest);
 }
 
 TEST(Trouble, AStuckRoomShowsAndHoldsUpNeitherOthersNorTheEnd) {

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "clients/cpp/pictures.h"
+#include "clients/cpp/src/pictures.h"
 #include "proto/schema/call.h"
 #include "server/access/token.h"
 #include "tests/support/fake_network.h"
@@ -187,7 +187,7 @@ TEST(Retries, ARepeatOfARunningStepWaitsForIt) {
 }
 
 TEST(Retries, TheStatedNumberIsRememberedWhateverOthersSend) {
-  ReplyMemory memory;
+  IdempotencyCache memory;
   Submission submission{*parse_call("pause", "")};
   const auto is_new = [&](size_t id, bool from_backend, size_t reply_bytes = 0) {
     submission.request.set_request_id(std::to_string(id));

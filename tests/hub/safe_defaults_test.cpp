@@ -161,9 +161,9 @@ TEST(SafeDefaults, RoomsAreMadeAndClosedOnThreadsThatLiveRoomsDoNotNeed) {
   FakeNetwork net("", 1, {.state_dir = "state"});
   net.ok("PUT /v1/rooms/other");
   net.ok("DELETE /v1/rooms/other");
-  EXPECT_EQ(net.host.tasks_given[Lane::kChores], 0);
+  EXPECT_EQ(net.host.tasks_given[Executor::kBackground], 0);
   net.http("GET /metrics");
-  EXPECT_EQ(net.host.tasks_given[Lane::kChores], 1);
+  EXPECT_EQ(net.host.tasks_given[Executor::kBackground], 1);
 }
 
 }  // namespace

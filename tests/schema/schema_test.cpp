@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include "base/text.h"
 #include "hordewire/v1/commands.pb.h"
-#include "proto/base/text.h"
 #include "proto/schema/call.h"
 #include "proto/schema/patch.h"
 #include "proto/schema/validate.h"

@@ -5,7 +5,7 @@
 ./dev build
 cmake --install build/release --component Unspecified --prefix "$work/installed" >/dev/null
 expect "the count of Boost's symbols in sight" "$(nm -DC "$work"/installed/lib*/libhordewire_client.so | grep -c boost)" 0
-cp -r tests/shipping/consumer "$work/game"
+cp -r tests/consumers/cmake "$work/game"
 "$work/installed/bin/hordewire" demo --listen 127.0.0.1:0 --log-level warn >"$work/out" &
 address=$(address_in "$work/out")
 

@@ -17,6 +17,6 @@ cmake --install "$tree" --component Unspecified --prefix "$work/installed" >/dev
 address=$(address_in "$work/out")
 "$work/installed/bin/hordewire-cli" watch --server "$address" --seconds 2 --json | expect_stream
 
-cmake -S tests/shipping/consumer -B "$work/game" "${with_them[@]}" >/dev/null
+cmake -S tests/consumers/cmake -B "$work/game" "${with_them[@]}" >/dev/null
 cmake --build "$work/game" --parallel "$(nproc)"
 "$work/game/engine" "$work/game/libplugin.so" "$address"

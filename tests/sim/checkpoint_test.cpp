@@ -7,11 +7,12 @@
 namespace hordewire {
 namespace {
 
-std::unique_ptr<Simulation> through_bytes(const Simulation& simulation, Hardware hardware = {}) {
+std::unique_ptr<Simulation> through_bytes(const Simulation& simulation,
+                                          ExecutorOptions executor_options = {}) {
   stored::Simulation saved;
   simulation.save(saved);
   EXPECT_TRUE(saved.ParseFromString(saved.SerializeAsString()));
-  return std::move(*Simulation::restore(saved, hardware));
+  return std::move(*Simulation::restore(saved, executor_options));
 }
 
 std::string take_events(Simulation& simulation) {
@@ -32,7 +33,7 @@ size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
     const v1::Request request = seed && tick % 2 == 0 ? commands.next() : v1::Request();
     std::array<v1::Reply, 3> replies;
     for (size_t i = 0; i < runs.size(); ++i) runs[i]->execute(request.commands(), replies[i]);
-    half_built += runs[0]->world().routes().is_flooding() ? 1 : 0;
+    half_built += runs[0]->world().flow_fields().is_in_a_pass() ? 1 : 0;
     runs[1] = through_bytes(*runs[1], {1, supported_kernels()[tick % supported_kernels().size()]});
     if (tick % 17 == 0) runs[2] = through_bytes(*runs[2], {2});
     for (const auto& run : runs) run->step();

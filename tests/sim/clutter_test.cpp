@@ -25,14 +25,14 @@ TEST(Clutter, AgentsGoRoundAHeapOfRubbleThatKeepsShifting) {
                    fmt::format("id = 'r{}'", i));
   }
   Scenario s(toml);
-  int floods = 0;
+  int passes = 0;
   for (int tick = 0; tick < 300; ++tick, s.run_ticks(1)) {
     s.call("set_obstacle",
            fmt::format(R"({{"id": "r0", "box": {{"center": [{}, 0], "size": [0.3, 0.3]}}}})",
                        tick % 20 * 0.05));
-    floods += s.world().routes().work() > 0 ? 1 : 0;
+    passes += s.world().flow_fields().work() > 0 ? 1 : 0;
   }
-  EXPECT_LT(floods, 60) << "the heap's cost is made up for by steps that search nothing";
+  EXPECT_LT(passes, 60) << "the heap's cost is made up for by steps that search nothing";
   EXPECT_EQ(count(s.bodies(), [](const Body& b) { return b.position.x > 5; }), 10);
 }
 
@@ -54,9 +54,9 @@ TEST(Clutter, GridsOfSizesThatNoProfileHasAnyMoreAreFreed) {
            fmt::format(R"({{"name": "default", "profile": {{"body": {{"radius": {}}}}}}})",
                        0.05 * i + 0.01));
   }
-  EXPECT_GT(s.world().routes().grid_count(), 1);
+  EXPECT_GT(s.world().flow_fields().grid_count(), 1);
   s.run(10);
-  EXPECT_EQ(s.world().routes().grid_count(), 1);
+  EXPECT_EQ(s.world().flow_fields().grid_count(), 1);
 }
 
 TEST(Clutter, ASpeedScaleThatHasEndedWidensNoSearch) {

@@ -114,7 +114,7 @@ TEST(Commands, AnObstaclePatchKeepsTheRestAndReplacesListsAndShapesWhole) {
   Scenario s(box_at({5, 0}, {2, 2}, "id = 'o'\ntags = ['a', 'b']\nblocks_sight = false"));
   const auto after = [&](std::string_view patch) {
     s.call("set_obstacle", fmt::format(R"({{"id": "o", {}}})", patch));
-    return s.simulation().catalog().obstacles.at("o").message;
+    return s.simulation().registry().obstacles.at("o").message;
   };
   EXPECT_THAT(after(R"("tags": ["c"])").tags(), ElementsAre("c"));
   EXPECT_TRUE(s.world().level.solid_at({5, 0}));
@@ -179,18 +179,18 @@ TEST(Commands, ASpawnReportsItsShortfallAndMovesPositionsOutOfWalls) {
 
 TEST(Commands, IdsComeRoundAgainAndSkipTheLiving) {
   World world({.tick_hz = 30}, {});
-  Catalog catalog;
+  NameRegistry registry;
   v1::SetProfile profile;
   profile.set_name("default");
   v1::SetProfileResult made;
-  set_profile(world, catalog, profile, made);
+  set_profile(world, registry, profile, made);
   v1::Spawn two;
   two.add_positions();
   two.add_positions();
   v1::SpawnResult result;
-  spawn(world, catalog, two, result);
-  catalog.ids_used = UINT32_MAX - 1;
-  spawn(world, catalog, two, result);
+  spawn(world, registry, two, result);
+  registry.ids_used = UINT32_MAX - 1;
+  spawn(world, registry, two, result);
   EXPECT_THAT(result.ids(), ElementsAre(1, 2, UINT32_MAX, 3));
 }
 

@@ -13,7 +13,7 @@
 namespace hordewire {
 namespace {
 
-constexpr int64_t kMostWork = Routes::kBudgetCells + Routes::kBudgetCells / 10;
+constexpr int64_t kMostWork = FlowFieldCache::kBudgetCells + FlowFieldCache::kBudgetCells / 10;
 
 void place_target(Scenario& s, Vec2 at, std::string_view id = "p") {
   s.call("set_target", fmt::format(R"({{"id": "{}", "position": [{}, {}]}})", id, at.x, at.y));
@@ -98,7 +98,7 @@ TEST(Doors, AHordeWaitsAtASealedRoomOnALargeMapAndSetsOffWhenItOpens) {
         place_target(s, Vec2{256, 256} + direction_at((s.seconds() - lag) / 10) * 5);
       }
       s.run_ticks(1);
-      ASSERT_LE(s.world().routes().work(), kMostWork);
+      ASSERT_LE(s.world().flow_fields().work(), kMostWork);
     }
   };
   run(30);
@@ -124,9 +124,9 @@ TEST(Doors, WorkStaysBoundedAndAgentsArriveWhileHundredsOfObstaclesMove) {
              fmt::format(R"({{"id": "cart{}", "box": {{"center": [{}, {}], "size": [2, 1]}}}})", i,
                          at.x, at.y));
     }
-    most = std::max(most, s.world().routes().work());
+    most = std::max(most, s.world().flow_fields().work());
   }
-  EXPECT_LT(most, 2 * Routes::kBudgetCells);
+  EXPECT_LT(most, 2 * FlowFieldCache::kBudgetCells);
   EXPECT_EQ(count(s.bodies(), [&](const Body& b) { return length(b.position - s.target()) < 8; }),
             50);
 }
@@ -151,7 +151,7 @@ TEST(Doors, OneThatMovesFarFromEveryRouteCostsNoFlood) {
            fmt::format(R"({{"id": "cart", "box": {{"center": [300, {}], "size": [2, 1]}}}})",
                        300 + i));
     s.run_ticks(1);
-    ASSERT_LT(s.world().routes().work(), 50);
+    ASSERT_LT(s.world().flow_fields().work(), 50);
   }
 }
 
@@ -165,7 +165,7 @@ TEST(MovingTargets, EachOfManyKeepsItsHunterWhileFarHordesWaitForLongFloods) {
   s.call("update_agents", R"({"agents": {"all": true}, "speed_scale": 1.5})");
   std::set<uint32_t> caught;
   for (; s.seconds() < 30; s.run_ticks(1)) {
-    ASSERT_LE(s.world().routes().work(), kMostWork);
+    ASSERT_LE(s.world().flow_fields().work(), kMostWork);
     for (const Body& b : s.bodies()) {
       if (b.id > 640 && length(b.position - s.target(b.target)) < 3) caught.insert(b.id);
     }
@@ -204,13 +204,13 @@ TEST(MovingTargets, EveryRouteEndsAtOneWhateverMovesOrShuts) {
     s.run(2);
     size_t traced = 0;
     for (const Body& b : s.bodies()) {
-      const Route* route = s.world().routes().find(
-          {RouteKey::size_of(b.radius),
-           seed == 1 ? RouteKey::kNearest : s.world().targets.find(b.target)});
-      if (!route || route->field.mark(cell_at(b.position)) == RouteField::kUnreached) continue;
+      const TieredFlowField* flow = s.world().flow_fields().find(
+          {FlowFieldKey::size_of(b.radius),
+           seed == 1 ? FlowFieldKey::kNearest : s.world().targets.find(b.target)});
+      if (!flow || flow->field.mark(cell_at(b.position)) == FlowField::kUnreached) continue;
       std::vector<Cell> cells(4000);
-      route->field.trace(cell_at(b.position), cells);
-      ASSERT_EQ(route->field.mark(cells.back()), RouteField::kRoot) << "seed " << seed;
+      flow->field.trace(cell_at(b.position), cells);
+      ASSERT_EQ(flow->field.mark(cells.back()), FlowField::kRoot) << "seed " << seed;
       const Vec2 end{cells.back().x + 0.5, cells.back().y + 0.5};
       const Targets& targets = s.world().targets;
       const Vec2 goal = seed == 1 ? targets[targets.nearest(end)].position : s.target(b.target);

@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "proto/schema/patch.h"
-#include "server/scene/scene_file.h"
+#include "sim/import/scene/scene_file.h"
 #include "tests/support/scenario.h"
 
 namespace hordewire {
@@ -211,8 +211,8 @@ TEST(Warnings, SettingsThatCannotWorkAreNamed) {
 
 TEST(ReadyProfiles, ASceneTakesThemAndPatchesOnlyWhatItNames) {
   Scenario s("profiles_from = 'profiles.toml'" + profile("movement.max_speed = 9", "runner"));
-  const Catalog& catalog = s.simulation().catalog();
-  const Profile& runner = s.world().profiles[catalog.find_profile("runner").value()];
+  const NameRegistry& registry = s.simulation().registry();
+  const Profile& runner = s.world().profiles[registry.find_profile("runner").value()];
   EXPECT_EQ(runner.movement.max_speed, 9);
   EXPECT_EQ(runner.movement.speed_variation, 0.15F);
   for (const char* name : {"shambler", "runner", "interceptor", "guard", "boss"}) {

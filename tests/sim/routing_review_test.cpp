@@ -1,6 +1,6 @@
 // A level at a small scale either routes, or gets a warning that says why not.
 
-#include "sim/routing_review.h"
+#include "sim/commands/routing_review.h"
 
 #include <gmock/gmock.h>
 
@@ -16,7 +16,7 @@ using testing::IsEmpty;
 
 std::vector<std::string> warnings_of(Scenario& s) {
   std::vector<std::string> texts;
-  for (const Fault& warning : review_routing(s.world(), s.simulation().catalog()))
+  for (const Fault& warning : review_routing(s.world(), s.simulation().registry()))
     texts.push_back(warning.text());
   return texts;
 }

@@ -263,7 +263,7 @@ TEST(Routing, AgentsGoRoundToWhereAShutInTargetIsNearest) {
 
 TEST(Routing, AnOpenFieldCostsNothing) {
   Scenario s(box_at({500, 500}, {4, 4}) + target_at({}) + horde_in(200, {}, 30));
-  for (; s.seconds() < 2; s.run_ticks(1)) ASSERT_EQ(s.world().routes().work(), 0);
+  for (; s.seconds() < 2; s.run_ticks(1)) ASSERT_EQ(s.world().flow_fields().work(), 0);
 }
 
 }  // namespace

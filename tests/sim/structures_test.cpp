@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "proto/base/portable_math.h"
+#include "base/portable_math.h"
 #include "sim/crowd/key_index.h"
 #include "sim/crowd/key_sorter.h"
 #include "sim/level/level.h"
@@ -167,7 +167,7 @@ TEST(WallIndex, AgreesWithTestingEveryWallAnywhereInTheWorld) {
       double nearest = Rect::kInfinity;
       for (const Capsule& wall : walls) nearest = std::min(nearest, wall.distance(sweep.a));
       if (nearest < 0) continue;
-      ASSERT_LE(index.room_at(sweep.a), nearest) << "seed " << seed;
+      ASSERT_LE(index.clearance_at(sweep.a), nearest) << "seed " << seed;
       double found = sweep.radius;
       index.for_each_near(sweep.a, sweep.radius, [&](const Wall& wall) {
         found = std::min(found, wall.distance(sweep.a));

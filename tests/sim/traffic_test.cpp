@@ -61,7 +61,7 @@ TEST(Traffic, SurveysShareTheRoutingBudget) {
   Scenario s(Town{.agents = 8000, .assigned = true, .targets = 12}.scene());
   int surveying = 0;
   for (; s.seconds() < 10; s.run_ticks(1)) {
-    ASSERT_LE(s.world().routes().work(), Routes::kBudgetCells + kSlack);
+    ASSERT_LE(s.world().flow_fields().work(), FlowFieldCache::kBudgetCells + kSlack);
     surveying += s.world().traffic().is_surveying() ? 1 : 0;
   }
   EXPECT_GT(surveying, 10);

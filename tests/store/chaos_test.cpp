@@ -79,7 +79,7 @@ class Chaos {
       EXPECT_FALSE(link->peer->error());
       EXPECT_TRUE(net_.is_exact(*link));
       EXPECT_EQ(link->peer->scene.obstacles.size(),
-                net_.host.rooms[0]->simulation().catalog().obstacles.size());
+                net_.host.rooms[0]->simulation().registry().obstacles.size());
     }
     EXPECT_EQ(awaited_, 0);
     check_tallies();

@@ -55,17 +55,17 @@ std::unique_ptr<RoomPort> FakeHost::start_room(RoomSetup setup, Room::Output out
   return std::make_unique<Port>(*this, std::move(setup), std::move(output));
 }
 
-void FakeHost::run(Lane lane, std::function<void()> task) {
-  ++tasks_given[lane];
-  if (lane < Lane::kJournal) return at(now_, std::move(task));
-  Instant& free_at = lane_free_at_[lane];
+void FakeHost::run(Executor executor, std::function<void()> task) {
+  ++tasks_given[executor];
+  if (executor < Executor::kJournal) return at(now_, std::move(task));
+  Instant& free_at = executor_free_at_[executor];
   at(free_at = std::max(free_at, now_ + disk_delay()), std::move(task));
 }
 
 // A task that ends a room queues others as it goes.
 void FakeHost::drop_tasks() {
   while (!tasks_.empty()) tasks_.extract(tasks_.begin());
-  lane_free_at_.clear();
+  executor_free_at_.clear();
 }
 
 void FakeHost::pass(Duration span) {

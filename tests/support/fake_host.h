@@ -14,7 +14,7 @@ class FakeHost final : public Host {
  public:
   static constexpr double kUnixTimeAtStart = 1'800'000'000;
 
-  void run(Lane lane, std::function<void()> task) override;
+  void run(Executor executor, std::function<void()> task) override;
   std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) override;
   Disk& disk() override { return files; }
   Instant now() const override { return now_; }
@@ -35,7 +35,7 @@ class FakeHost final : public Host {
   size_t memory = 0;
   /// Rooms that neither answer nor end, by name.
   std::map<std::string, Instant> stuck_since;
-  std::map<Lane, size_t> tasks_given;
+  std::map<Executor, size_t> tasks_given;
   FakeDisk files;
   /// How long the next task on the disk waits.
   std::function<Duration()> disk_delay = [] { return Duration(); };
@@ -47,7 +47,7 @@ class FakeHost final : public Host {
   Instant now_ = start_;
   std::multimap<Instant, std::function<void()>> tasks_;
   /// A lane keeps its order.
-  std::map<Lane, Instant> lane_free_at_;
+  std::map<Executor, Instant> executor_free_at_;
 };
 
 }  // namespace hordewire

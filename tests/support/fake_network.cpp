@@ -72,7 +72,7 @@ FakeNetwork::Link& FakeNetwork::join(const Client::Options& options, Weather bot
   link.sees_all = options.token.empty() && options.view.ByteSizeLong() == 0;
   link.peer = std::make_unique<Peer>(options, now());
   link.peer->on_events = [&link](const v1::Events& events) { link.events.push_back(events); };
-  link.peer->replica.on_snapshot = [this, &link](const Replica::Snapshot& snapshot) {
+  link.peer->replica.on_snapshot = [this, &link](const Replica::SnapshotHeader& snapshot) {
     check(link, snapshot);
   };
   link.peer->replica.on_death = [&link](Layer layer, const Replica::Entity& gone,
@@ -108,7 +108,7 @@ void FakeNetwork::connect(Link& link) {
                                            Session::Link{[] {}, send_down});
 }
 
-void FakeNetwork::check(Link& link, const Replica::Snapshot& snapshot) const {
+void FakeNetwork::check(Link& link, const Replica::SnapshotHeader& snapshot) const {
   link.snapshots_complete += snapshot.complete ? 1 : 0;
   if (link.peer->welcome()->epoch() != truth_epoch_) return;
   for (size_t layer = 0; layer < kLayerCount; ++layer) {

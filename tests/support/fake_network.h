@@ -8,7 +8,7 @@
 #include <set>
 #include <string>
 
-#include "clients/cpp/peer.h"
+#include "clients/cpp/src/peer.h"
 #include "server/http/exchange.h"
 #include "server/session/session.h"
 #include "tests/support/fake_host.h"
@@ -102,7 +102,7 @@ class FakeNetwork {
   void connect(Link& link);
   void carry(Weather& weather, size_t bytes, const std::function<void()>& deliver);
   void exchange(Link& link);
-  void check(Link& link, const Replica::Snapshot& snapshot) const;
+  void check(Link& link, const Replica::SnapshotHeader& snapshot) const;
 
   uint32_t seed_;
   std::mt19937 random_;

@@ -2,11 +2,11 @@
 
 #include <stdexcept>
 
+#include "base/file.h"
 #include "proto/schema/call.h"
 #include "proto/schema/validate.h"
 #include "server/report/tick_times.h"
-#include "server/scene/file.h"
-#include "server/scene/scene_file.h"
+#include "sim/import/scene/scene_file.h"
 
 namespace hordewire {
 namespace {
@@ -21,9 +21,9 @@ std::string point(Vec2 p) { return fmt::format("[{}, {}]", p.x, p.y); }
 
 }  // namespace
 
-Scenario::Scenario(std::string_view toml, Hardware hardware)
-    : simulation_(
-          must(load_scene_text(toml, HORDEWIRE_ROOT "/scenes/test.toml", hardware)).simulation) {}
+Scenario::Scenario(std::string_view toml, ExecutorOptions executor_options)
+    : simulation_(must(load_scene_text(toml, HORDEWIRE_ROOT "/scenes/test.toml", executor_options))
+                      .simulation) {}
 
 v1::Reply Scenario::attempt(std::string_view command, std::string_view json) {
   const Result<v1::Request> request = parse_call(command, json);
@@ -63,9 +63,9 @@ Bodies Scenario::bodies() const {
   for (size_t i = 0; i < crowd.size(); ++i) {
     all.push_back({crowd.id[i], get(crowd.position, i), get(crowd.moved, i),
                    crowd.facing[i] * 360.0, world().profiles[crowd.profile_of(i)].body.radius,
-                   crowd.state_of(i), simulation_->catalog().profiles[crowd.profile_of(i)].name,
+                   crowd.state_of(i), simulation_->registry().profiles[crowd.profile_of(i)].name,
                    world().targets[crowd.target_of(i)].id,
-                   place::kHeld.get(crowd.place[i]) ? crowd.place[i] : 0});
+                   slot::kHeld.get(crowd.slot[i]) ? crowd.slot[i] : 0});
   }
   std::ranges::sort(all, {}, &Body::id);
   return all;

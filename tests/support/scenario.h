@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "proto/schema/reflect.h"
-#include "sim/simulation.h"
+#include "sim/commands/simulation.h"
 
 namespace hordewire {
 
@@ -32,7 +32,7 @@ using Bodies = std::vector<Body>;
 /// unexpectedly throws.
 class Scenario {
  public:
-  explicit Scenario(std::string_view toml, Hardware hardware = {});
+  explicit Scenario(std::string_view toml, ExecutorOptions executor_options = {});
 
   /// The reply, which may be an error.
   v1::Reply attempt(std::string_view command, std::string_view json);

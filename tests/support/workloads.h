@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "proto/base/vec2.h"
+#include "base/vec2.h"
 
 namespace hordewire {
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { WebSocket } from "ws";
-import { agentStates, type Client, type v1 } from "../../clients/typescript/src/node.js";
+import { agentStates, type Client, type v1 } from "../../clients/typescript/src/client/node.js";
 import { LiveServer, waitFor } from "./server.js";
 
 const chase = `

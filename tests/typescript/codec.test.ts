@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import type { v1 } from "hordewire";
-import { decode, encode } from "../../clients/typescript/src/codec.js";
-import { streamUrl } from "../../clients/typescript/src/connection.js";
+import { decode, encode } from "../../clients/typescript/src/client/codec.js";
+import { streamUrl } from "../../clients/typescript/src/client/connection.js";
 
 function roundTrip(command: v1.CommandInit): v1.Command | undefined {
   const bytes = encode("ClientMessage", { request: { commands: [command] } });

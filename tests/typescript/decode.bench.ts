@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { WebSocket } from "ws";
-import { decode } from "../../clients/typescript/src/codec.js";
+import { decode } from "../../clients/typescript/src/client/codec.js";
 import { Replica } from "../../clients/typescript/src/stream/replica.js";
 import { LiveServer, waitFor } from "./server.js";
 

@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import type { Client } from "../../clients/typescript/src/node.js";
+import type { Client } from "../../clients/typescript/src/client/node.js";
 import { LiveServer, waitFor } from "./server.js";
 
 async function withStorage(scene: string, work: (server: LiveServer) => Promise<void>) {

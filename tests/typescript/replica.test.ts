@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { decode, encode } from "../../clients/typescript/src/codec.js";
+import { decode, encode } from "../../clients/typescript/src/client/codec.js";
 import type * as v1 from "../../clients/typescript/src/generated/messages.js";
 import { Replica } from "../../clients/typescript/src/stream/replica.js";
 import { seeded } from "./random.js";

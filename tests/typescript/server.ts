@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client, type ClientOptions } from "../../clients/typescript/src/node.js";
+import { Client, type ClientOptions } from "../../clients/typescript/src/client/node.js";
 
 const program = join(process.env.HORDEWIRE_BIN ?? "build/bin", "hordewire");
 

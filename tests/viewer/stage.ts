@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import type { BrowserContextOptions, Page } from "playwright-core";
-import type { Client, v1 } from "../../clients/typescript/src/node.js";
+import type { Client, v1 } from "../../clients/typescript/src/client/node.js";
 import { LiveServer, waitFor } from "../typescript/server.js";
 import { type Visit, visit, withBrowser } from "./browser.js";
 

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
-import type { Client } from "../../clients/typescript/src/node.js";
+import type { Client } from "../../clients/typescript/src/client/node.js";
 import { LiveServer, waitFor } from "../typescript/server.js";
 import { button, field, letTimePass, onStage, sceneOf } from "./stage.js";
 

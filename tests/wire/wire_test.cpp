@@ -18,9 +18,9 @@ class Codec : public testing::Test {
 
   Records next_version(const Records& before) {
     Records after;
-    const uint32_t calm = 1 + random_() % 40;
+    const uint32_t settled = 1 + random_() % 40;
     for (Record record : before) {
-      for (int32_t& column : record.values) column ^= random_() % calm == 0 ? value() : 0;
+      for (int32_t& column : record.values) column ^= random_() % settled == 0 ? value() : 0;
       if (random_() % 12 != 0) after.push_back(record);
     }
     for (size_t more = random_() % 30; more > 0 && after.size() < kMaxChunkRecords; --more) {

@@ -136,7 +136,7 @@ function commandsFile() {
     const fact = { kind: wordOf("CommandKind", kind), also: wordOf("Role", also), ofServer };
     return [command.jsonName, fact];
   });
-  return `import type { RequestOptions } from "../types.js";
+  return `import type { RequestOptions } from "../schema/types.js";
 import type * as v1 from "./messages.js";
 
 export const commandFacts = ${json(Object.fromEntries(facts))} as const;
@@ -170,7 +170,7 @@ function factsFile() {
     help: paramOf(group).help,
     parameters: group.message.fields.map(describeParameter),
   }));
-  return `import type { ParameterGroup } from "../types.js";
+  return `import type { ParameterGroup } from "../schema/types.js";
 import type * as v1 from "./messages.js";
 
 /** The names of the numbers in \`Agents.state\`. */

@@ -1,5 +1,5 @@
+import type { Departure } from "../base/types.js";
 import type * as v1 from "../generated/messages.js";
-import type { Departure } from "../types.js";
 import { DamagedStream, MAX_CHUNK_AGENTS } from "./bits.js";
 import { type ChunkKey, type CompactReader, readPlain } from "./block.js";
 import { Population } from "./population.js";

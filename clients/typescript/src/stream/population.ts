@@ -1,5 +1,5 @@
+import type { Agent, Agents } from "../base/types.js";
 import { agentStates } from "../generated/facts.js";
-import type { Agent, Agents } from "../types.js";
 import { Pose, Trait, type Version } from "./version.js";
 
 const enum Scale {

@@ -1,6 +1,14 @@
+import { Listeners } from "../base/listeners.js";
+import type {
+  Agent,
+  Agents,
+  Arrival,
+  Departure,
+  Picture,
+  Snapshot,
+  Target,
+} from "../base/types.js";
 import type * as v1 from "../generated/messages.js";
-import { Listeners } from "../listeners.js";
-import type { Agent, Agents, Arrival, Departure, Picture, Snapshot, Target } from "../types.js";
 import { DamagedStream } from "./bits.js";
 import { CompactReader } from "./block.js";
 import { Layer } from "./layer.js";

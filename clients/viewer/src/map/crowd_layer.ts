@@ -1,7 +1,7 @@
 import { type Agents, agentStates, type Client } from "hordewire";
 import { createProgramInfo, createTexture, type ProgramInfo, setUniforms } from "twgl.js";
-import { h } from "../dom.js";
-import { profileColor, STATES } from "../palette.js";
+import { h } from "../base/dom.js";
+import { profileColor, STATES } from "../base/palette.js";
 import fragmentShader from "./agent.fragment.glsl";
 import vertexShader from "./agent.vertex.glsl";
 import type { Camera } from "./camera.js";

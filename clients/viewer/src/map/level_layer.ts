@@ -1,5 +1,5 @@
 import type { v1 } from "hordewire";
-import { h } from "../dom.js";
+import { h } from "../base/dom.js";
 import type { Camera } from "./camera.js";
 import { ORIGIN, type Point, type Shape } from "./geometry.js";
 import type { Level } from "./level.js";

@@ -1,6 +1,6 @@
 import type { Client, Picture, Target } from "hordewire";
-import { h, iconButton } from "../dom.js";
-import { BAD, GOOD, INK, profileColor, WHITE } from "../palette.js";
+import { h, iconButton } from "../base/dom.js";
+import { BAD, GOOD, INK, profileColor, WHITE } from "../base/palette.js";
 import { Camera } from "./camera.js";
 import { type Coloring, CrowdLayer } from "./crowd_layer.js";
 import { Effects } from "./effects.js";

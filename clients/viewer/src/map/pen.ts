@@ -1,5 +1,5 @@
-import { h } from "../dom.js";
-import { FONT, INK } from "../palette.js";
+import { h } from "../base/dom.js";
+import { FONT, INK } from "../base/palette.js";
 import type { Camera } from "./camera.js";
 import { along, angleTo, distance, type Point, type Shape, TAU } from "./geometry.js";
 import { cover } from "./scenery.js";

@@ -1,9 +1,9 @@
 // Puts what `explain` says of an agent into words. A note names the parameter that is at work.
 
 import type { v1 } from "hordewire";
-import { words } from "../dom.js";
+import { words } from "../base/dom.js";
+import { STATES, STEERING_COLORS, WHITE } from "../base/palette.js";
 import { distance, ORIGIN, type Point } from "../map/geometry.js";
-import { STATES, STEERING_COLORS, WHITE } from "../palette.js";
 
 /** Orbiting takes over from approaching within this distance of the circle. */
 const ORBIT_HANDOVER_METERS = 3;

@@ -1,7 +1,7 @@
 import type { Client, v1 } from "hordewire";
 import uPlot from "uplot";
-import { h, setText } from "../dom.js";
-import { ACCENT, FONT, STATES } from "../palette.js";
+import { h, setText } from "../base/dom.js";
+import { ACCENT, FONT, STATES } from "../base/palette.js";
 
 const SAMPLES = 60;
 const HEIGHT = 58;

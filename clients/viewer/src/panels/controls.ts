@@ -1,7 +1,7 @@
 // One control for each type of parameter, made from what the schema says of it.
 
 import type { Parameter } from "hordewire";
-import { fill, h, icon, sentence, setChoices, setText, words } from "../dom.js";
+import { fill, h, icon, sentence, setChoices, setText, words } from "../base/dom.js";
 import { clamp } from "../map/geometry.js";
 import { Slider } from "./slider.js";
 import { type NumberParameter, numberSyntax, rangeOf, TAGS_SYNTAX } from "./syntax.js";

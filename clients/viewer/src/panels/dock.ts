@@ -1,4 +1,4 @@
-import { h, icon, press } from "../dom.js";
+import { h, icon, press } from "../base/dom.js";
 import type { Tool } from "../play/tool.js";
 
 /** A hint covers some of the map, so it goes after so long, or once its tool has been tried. */

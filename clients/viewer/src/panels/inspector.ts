@@ -1,11 +1,11 @@
 import type { Client, Picture, v1 } from "hordewire";
-import { fill, h, setText, swatch } from "../dom.js";
-import { drawExplanation } from "../map/explanation.js";
+import { fill, h, setText, swatch } from "../base/dom.js";
+import { profileColor } from "../base/palette.js";
 import { distance } from "../map/geometry.js";
 import { type MapView, placeOf } from "../map/map_view.js";
-import { profileColor } from "../palette.js";
 import { CLICK } from "../play/tool.js";
 import { factsOf, pullsOf } from "./account.js";
+import { drawExplanation } from "./explanation.js";
 
 /** Asks the server, again and again, what one agent knows and wants. */
 export class Inspector {

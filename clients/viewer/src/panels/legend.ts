@@ -1,7 +1,7 @@
 import { agentStates, type Client, profileGroups, type v1 } from "hordewire";
-import { count, fill, h, press, setText, swatch, words } from "../dom.js";
+import { count, fill, h, press, setText, swatch, words } from "../base/dom.js";
+import { profileColor, STATES } from "../base/palette.js";
 import type { MapView } from "../map/map_view.js";
-import { profileColor, STATES } from "../palette.js";
 
 const MAX_LISTED_TARGETS = 24;
 const FOLLOW_SCALE = 14;

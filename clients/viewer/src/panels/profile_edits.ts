@@ -1,5 +1,5 @@
 import type { Client, v1 } from "hordewire";
-import type { Notices } from "../notices.js";
+import type { Notices } from "../base/notices.js";
 import type { Value } from "./controls.js";
 
 /** By the keys of a group and of a parameter. */

@@ -1,5 +1,5 @@
 import { profileGroups } from "hordewire";
-import { h } from "../dom.js";
+import { h } from "../base/dom.js";
 import type { Values } from "./profile_edits.js";
 
 /** JSON's numbers, flags, strings and lists are TOML's too, but for this one character. */

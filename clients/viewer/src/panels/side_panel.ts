@@ -1,4 +1,4 @@
-import { h, press } from "../dom.js";
+import { h, press } from "../base/dom.js";
 
 /** As in the style sheets. */
 const PHONE = "(max-width: 760px), (max-height: 480px)";

@@ -1,4 +1,4 @@
-import { h } from "../dom.js";
+import { h } from "../base/dom.js";
 import { clamp } from "../map/geometry.js";
 import type { NumberParameter } from "./syntax.js";
 

@@ -1,4 +1,4 @@
-import { h, setText } from "../dom.js";
+import { h, setText } from "../base/dom.js";
 
 /** What was typed, or why it cannot be used. */
 export type Reading<Value> = { value: Value } | { problem: string };

@@ -1,8 +1,8 @@
 import type { Client } from "hordewire";
-import { count, h, iconButton, setChoices, setText } from "../dom.js";
-import { goTo } from "../link.js";
-import type { Notices } from "../notices.js";
-import type { Pulse } from "../pulse.js";
+import { count, h, iconButton, setChoices, setText } from "../base/dom.js";
+import { goTo } from "../base/link.js";
+import type { Notices } from "../base/notices.js";
+import type { Pulse } from "../base/pulse.js";
 
 /** The room's name or a choice of rooms, how it is running, and pause and step. */
 export class TopBar {

@@ -1,6 +1,6 @@
 import { type Client, type ParameterGroup, profileGroups, type v1 } from "hordewire";
-import { fill, h, sentence, setChoices, setText, words } from "../dom.js";
-import type { Notices } from "../notices.js";
+import { fill, h, sentence, setChoices, setText, words } from "../base/dom.js";
+import type { Notices } from "../base/notices.js";
 import { Control } from "./controls.js";
 import { ProfileEdits, type Values } from "./profile_edits.js";
 import { download, toToml } from "./profile_file.js";

@@ -1,7 +1,7 @@
 import type { Client, v1 } from "hordewire";
-import { h } from "../dom.js";
+import { h } from "../base/dom.js";
+import type { Notices } from "../base/notices.js";
 import { nameOf } from "../map/level.js";
-import type { Notices } from "../notices.js";
 
 const MAX_UNDOS = 100;
 /** In a larger crowd, finding who was told to chase a player would hold the room up. */

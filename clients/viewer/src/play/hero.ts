@@ -1,10 +1,10 @@
 import type { Client, Target } from "hordewire";
-import { claimsOf, readLink } from "../link.js";
+import { claimsOf, readLink } from "../base/link.js";
+import type { Notices } from "../base/notices.js";
+import { ACCENT } from "../base/palette.js";
+import type { Pulse } from "../base/pulse.js";
 import { along, angleTo, distance, ORIGIN, type Point } from "../map/geometry.js";
 import type { MapView } from "../map/map_view.js";
-import type { Notices } from "../notices.js";
-import { ACCENT } from "../palette.js";
-import type { Pulse } from "../pulse.js";
 import { face, Legs } from "./legs.js";
 import { chooseStart } from "./start.js";
 

@@ -1,10 +1,10 @@
 // The tools that change the level.
 
 import type { Target } from "hordewire";
+import { ACCENT, BAD, WHITE } from "../base/palette.js";
 import { distance, type Point, Shape } from "../map/geometry.js";
 import { isChangeable, isOpenedMark, isSolid, nameOf, OPENED } from "../map/level.js";
 import type { MapView } from "../map/map_view.js";
-import { ACCENT, BAD, WHITE } from "../palette.js";
 import { CLICK, IS_TOUCH_SCREEN, REACH_PIXELS, type Tool, type Workbench } from "./tool.js";
 
 const WALL_THICKNESS = 0.8;

@@ -1,10 +1,9 @@
 import type { Client } from "hordewire";
-import type { IconName } from "../dom.js";
+import type { IconName } from "../base/dom.js";
+import type { Notices } from "../base/notices.js";
 import type { Point } from "../map/geometry.js";
 import type { PointerHandler } from "../map/gestures.js";
 import type { MapView } from "../map/map_view.js";
-import type { Notices } from "../notices.js";
-import type { Inspector } from "../panels/inspector.js";
 import type { Eraser } from "./eraser.js";
 import type { Hero } from "./hero.js";
 
@@ -26,7 +25,7 @@ export interface Workbench {
   map: MapView;
   hero: Hero;
   eraser: Eraser;
-  inspector: Inspector;
+  inspector: { select(agent: number | undefined): void };
   notices: Notices;
 }
 

@@ -1,8 +1,8 @@
 // The list of tools, and those of them that look at the room or play in it.
 
-import { count, h, setChoices } from "../dom.js";
+import { count, h, setChoices } from "../base/dom.js";
+import { ACCENT, GOOD } from "../base/palette.js";
 import { distance, type Point } from "../map/geometry.js";
-import { ACCENT, GOOD } from "../palette.js";
 import { door, erase, wall } from "./level_tools.js";
 import { CLICK, IS_TOUCH_SCREEN, REACH_PIXELS, type Tool, type Workbench } from "./tool.js";
 

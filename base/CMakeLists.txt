@@ -1,0 +1,3 @@
+find_package(fmt REQUIRED)
+
+hordewire_layer(. PUBLIC fmt::fmt Threads::Threads)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "base/result.h"
+
+namespace hordewire {
+
+/// A regular file's content, without a UTF-8 byte-order mark. A fault's field is the path. Scenes,
+/// levels and all that they refer to are read by this function and no other.
+Result<std::string> read_text_file(const std::filesystem::path& path, size_t limit_bytes);
+
+/// The file that `file` means by `name`, which is relative or absolute, with either kind of slash.
+std::filesystem::path beside(const std::filesystem::path& file, std::string name);
+
+/// `path`, safe in a log line.
+std::string printable_path(const std::filesystem::path& path);
+
+/// A fault at `path:line:column`. Zeros are left out.
+Fault fault_in_file(const std::filesystem::path& path, size_t line, size_t column,
+                    std::string message, FaultCode code = FaultCode::kInvalid);
+
+}  // namespace hordewire

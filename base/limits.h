@@ -1,0 +1,69 @@
+#pragma once
+
+// docs/limits.md lists these for users. Ranges of single fields are in the .proto files.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hordewire {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
+inline constexpr double kMaxCoordinateM = 16384;
+inline constexpr size_t kMaxAgents = 2'000'000;
+inline constexpr size_t kMaxTargets = 4096;
+inline constexpr size_t kMaxProfiles = 256;
+inline constexpr size_t kMaxObstacles = 250'000;
+/// Over all of a room's obstacles. Together the two bound the memory of the wall index.
+inline constexpr size_t kMaxObstacleEdges = 2'000'000;
+inline constexpr double kMaxOutlineM = 4'000'000;
+
+inline constexpr size_t kMaxNameBytes = 128;
+inline constexpr size_t kMaxTextBytes = 4096;
+inline constexpr size_t kMaxNesting = 32;
+
+/// From a backend, from a designer, and from anybody else.
+inline constexpr size_t kMaxRequestBytes = 16 * kMiB;
+inline constexpr size_t kMaxDesignerRequestBytes = kMiB;
+inline constexpr size_t kMaxGuestRequestBytes = 8 * kKiB;
+/// A `create_room` may be as large as any scene that `get_scene` gives.
+inline constexpr size_t kMaxSceneBytes = 256 * kMiB;
+inline constexpr size_t kMaxHelloBytes = 8 * kKiB;
+inline constexpr size_t kMaxHttpHeadBytes = 16 * kKiB;
+/// For each subject that is not a backend.
+inline constexpr int kGuestRequestsPerSecond = 250;
+inline constexpr int kGuestEventsPerSecond = 500'000;
+inline constexpr size_t kMaxPlayerConnections = 8;
+inline constexpr size_t kMaxGuestConnections = 256;
+/// For each connection that is not a backend's: its messages and datagrams, of any kind.
+inline constexpr int kGuestMessagesPerSecond = 1000;
+/// From one address, that have shown no token yet.
+inline constexpr size_t kMaxUnauthenticated = 1024;
+/// For one room.
+inline constexpr size_t kMaxWaitingRequests = 65'536;
+inline constexpr size_t kMaxWaitingBytes = 64 * kMiB;
+/// A request's commands that go through the whole crowd, times the size of the crowd.
+inline constexpr size_t kMaxAgentVisits = 64'000'000;
+inline constexpr size_t kMaxRecordsListed = 1'000'000;
+inline constexpr size_t kMaxRemovedListed = 100'000;
+
+inline constexpr size_t kMaxSceneValues = 16'000'000;
+/// A level's file together with those that it refers to.
+inline constexpr size_t kMaxLevelFileBytes = 256 * kMiB;
+/// Over all layers.
+inline constexpr size_t kMaxTiles = size_t{8192} * 8192;
+static_assert(kMaxTiles * sizeof(uint32_t) == kMaxLevelFileBytes);
+/// Unbroken rows of solid tiles.
+inline constexpr size_t kMaxTileRuns = 4'000'000;
+/// The keys, elements or vertices of a level. In memory each takes far more room than
+/// in the file, so it is this and not the file's size that bounds a reader.
+inline constexpr size_t kMaxFileValues = 8'000'000;
+inline constexpr size_t kMaxLevelLayers = 10'000;
+/// A Tiled map's objects, tilesets and tiles with something said of them.
+inline constexpr size_t kMaxLevelObjects = 1'000'000;
+
+/// Clients are told how often something has been put somewhere, modulo this.
+inline constexpr uint32_t kJumpsModulus = 128;
+
+}  // namespace hordewire

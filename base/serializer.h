@@ -1,0 +1,101 @@
+#pragma once
+
+// The tick's working state as bytes, which only the same simulation version reads. A class takes
+// part by listing its members once, for both directions:
+//
+//   static void transfer(auto& self, auto& archive) { archive(self.first_, self.second_); }
+
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace hordewire {
+
+template <class T, class Archive>
+concept Serializable = requires(T& value, Archive& archive) { T::serialize(value, archive); };
+
+class Serializer {
+ public:
+  static constexpr bool kDeserializes = false;
+
+  explicit Serializer(std::string& out) : out_(out) {}
+  void operator()(const auto&... values) { (put(values), ...); }
+
+ private:
+  template <class T>
+  void put(const T& value) {
+    if constexpr (Serializable<const T, Serializer>) {
+      T::serialize(value, *this);
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+      out_.append(reinterpret_cast<const char*>(&value), sizeof value);
+    } else if constexpr (requires { value.has_value(); }) {
+      put(value.has_value());
+      if (value) put(*value);
+    } else if constexpr (requires { value.second; }) {
+      (*this)(value.first, value.second);
+    } else {
+      put(uint64_t{value.size()});
+      for (const auto& item : value) put(item);
+    }
+  }
+
+  std::string& out_;
+};
+
+/// Fills values that are as they were constructed.
+class Deserializer {
+ public:
+  static constexpr bool kDeserializes = true;
+
+  explicit Deserializer(std::string_view in) : in_(in) {}
+  void operator()(auto&... values) { (get(values), ...); }
+  /// Returns `condition`.
+  bool require(bool condition) {
+    ok_ &= condition;
+    return condition;
+  }
+  /// A count of items, each of which takes at least a byte.
+  size_t count() {
+    uint64_t items = 0;
+    get(items);
+    return require(items <= in_.size()) ? items : 0;
+  }
+  /// Whether the bytes held just what was asked for.
+  bool succeeded() const { return ok_ && in_.empty(); }
+
+ private:
+  template <class T>
+  void get(T& value) {
+    if constexpr (Serializable<T, Deserializer>) {
+      T::serialize(value, *this);
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+      if (!require(sizeof value <= in_.size())) return;
+      std::memcpy(static_cast<void*>(&value), in_.data(), sizeof value);
+      in_.remove_prefix(sizeof value);
+    } else if constexpr (requires { value.has_value(); }) {
+      bool present = false;
+      get(present);
+      if (present) get(value.emplace());
+    } else if constexpr (requires { typename T::mapped_type; }) {
+      for (size_t left = count(); left > 0 && ok_; --left) {
+        typename T::key_type key{};
+        get(key);
+        get(value[key]);
+      }
+    } else if constexpr (requires { value.resize(0); }) {
+      value.resize(count());
+      for (auto& item : value) get(item);
+    } else if (require(count() == value.size())) {
+      for (auto& item : value) get(item);
+    }
+  }
+
+  std::string_view in_;
+  bool ok_ = true;
+};
+
+}  // namespace hordewire

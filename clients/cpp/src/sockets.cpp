@@ -1,0 +1,296 @@
+#include "clients/cpp/src/sockets.h"
+
+#include <netinet/udp.h>
+
+#include <array>
+#include <boost/asio/connect.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/ip/udp.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/write.hpp>
+
+#include "base/host_port.h"
+#include "proto/wire/bytes.h"
+
+namespace hordewire {
+
+namespace asio = boost::asio;
+
+struct Reactor::Context {
+  asio::io_context io{1};
+  /// Or it would stop for good while a peer waits to reconnect.
+  asio::executor_work_guard<asio::io_context::executor_type> work{io.get_executor()};
+};
+
+namespace {
+
+using asio::ip::tcp;
+using asio::ip::udp;
+using boost::system::error_code;
+
+constexpr int kUdpBufferBytes = 4 << 20;
+/// So that a poll ends even when the stream is faster than the client.
+constexpr int kMaxReadsInPoll = 512;
+constexpr int kBurstsInATurn = 16;
+
+/// Where a peer's connections go, and how.
+struct Destination {
+  std::string server;
+  std::string host;
+  std::string port;
+  tcp::resolver::results_type endpoints;
+  std::optional<asio::ssl::context> trust;
+};
+
+/// One connection. Its reads and writes hold it, and do nothing once it is closed.
+class ServerLink : public std::enable_shared_from_this<ServerLink> {
+ public:
+  ServerLink(asio::io_context& io, Destination& to, Peer& peer, const Sockets::Hooks& hooks)
+      : to_(to),
+        peer_(peer),
+        hooks_(hooks),
+        number_(peer.link_number()),
+        resolver_(io),
+        tcp_(io),
+        udp_(io) {}
+
+  bool is_current() const { return !closed_ && peer_.link_number() == number_; }
+
+  /// A server may come back at another address. If its name cannot be looked up, the last is tried.
+  void open() {
+    error_code is_a_name;
+    asio::ip::make_address(to_.host, is_a_name);
+    if (number_ == 1 || !is_a_name) return connect();
+    resolver_.async_resolve(
+        to_.host, to_.port, tcp::resolver::numeric_service,
+        [this, self = shared_from_this()](error_code error, tcp::resolver::results_type found) {
+          if (!is_current()) return;
+          if (!error) to_.endpoints = std::move(found);
+          connect();
+        });
+  }
+
+  void flush() {
+    if (!open_) return;
+    for (std::string& datagram : peer_.take_datagrams()) {
+      if (!is_lost()) carry(std::move(datagram), &ServerLink::send_datagram);
+    }
+    if (std::string bytes = peer_.take_bytes(); !bytes.empty())
+      carry(std::move(bytes), &ServerLink::send_bytes);
+  }
+
+  void close() {
+    closed_ = true;
+    error_code ignored;
+    tcp_.close(ignored);
+    udp_.close(ignored);
+  }
+
+ private:
+  void connect() {
+    asio::async_connect(
+        tcp_, to_.endpoints,
+        [this, self = shared_from_this()](error_code error, const tcp::endpoint& reached) {
+          if (is_current()) error ? lose("cannot connect to", error) : shake_hands(reached);
+        });
+  }
+
+  bool is_lost() const { return hooks_.loses && hooks_.loses(); }
+  void carry(std::string bytes, void (ServerLink::*send)(std::string_view)) {
+    if (!hooks_.delay) return (this->*send)(bytes);
+    hooks_.delay([self = shared_from_this(), held = std::move(bytes), send] {
+      if (self->is_current()) (*self.*send)(held);
+    });
+  }
+
+  void lose(const std::string& what, error_code error) {
+    const bool hung_up = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
+    report_loss(
+        {FaultCode::kUnavailable, "",
+         what + " " + to_.server + ": " + (hung_up ? "closed by the server" : error.message())});
+  }
+  void report_loss(const Fault& fault) {
+    peer_.handle_loss(Clock::now(), fault);
+    note_input();
+  }
+  void note_input() const {
+    if (!closed_ && hooks_.on_input) hooks_.on_input();
+  }
+
+  void shake_hands(const tcp::endpoint& server) {
+    error_code ignored;
+    tcp_.set_option(tcp::no_delay(true), ignored);
+    if (!to_.trust) return start(server);
+    SSL* tls = tls_.emplace(tcp_, *to_.trust).native_handle();
+    tls_->set_verify_mode(asio::ssl::verify_peer);
+    const char* host = to_.host.c_str();
+    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(tls), host) != 1 &&
+        (SSL_set1_host(tls, host) != 1 || SSL_set_tlsext_host_name(tls, host) != 1)) {
+      return peer_.handle_loss(
+          Clock::now(),
+          invalid("", in_quotes(host) + " is not a name that a certificate can have"));
+    }
+    tls_->async_handshake(asio::ssl::stream_base::client, [this, self = shared_from_this(),
+                                                           server](error_code error) {
+      if (!is_current()) return;
+      if (!error) return start(server);
+      const auto verdict = SSL_get_verify_result(tls_->native_handle());
+      if (verdict == X509_V_OK) return lose("no TLS from", error);
+      report_loss({FaultCode::kUnauthenticated, "",
+                   "the certificate of " + to_.server +
+                       " is not trusted: " + X509_verify_cert_error_string(verdict)});
+    });
+  }
+
+  /// Without UDP the stream comes over TCP, so its errors are no failure.
+  void start(const tcp::endpoint& server) {
+    error_code ignored;
+    open_ = true;
+    udp_.connect({server.address(), server.port()}, ignored);
+    udp_.non_blocking(true, ignored);
+    udp_.set_option(udp::socket::receive_buffer_size(kUdpBufferBytes), ignored);
+    const int on = 1;
+    setsockopt(udp_.native_handle(), IPPROTO_UDP, UDP_GRO, &on, sizeof on);
+    read_stream();
+    if (udp_.is_open()) read_datagrams();
+    flush();
+  }
+
+  void read_stream() {
+    const auto got = [this, self = shared_from_this()](error_code error, size_t size) {
+      if (!is_current()) return;
+      if (error) return lose("lost the connection to", error);
+      peer_.handle_bytes(Clock::now(), {input_.data(), size});
+      note_input();
+      if (is_current()) read_stream();
+    };
+    tls_ ? tls_->async_read_some(asio::buffer(input_), got)
+         : tcp_.async_read_some(asio::buffer(input_), got);
+  }
+
+  void read_datagrams() {
+    udp_.async_wait(udp::socket::wait_read, [this, self = shared_from_this()](error_code) {
+      for (int reads = 0; is_current() && reads < kBurstsInATurn && read_burst();) ++reads;
+      if (is_current()) read_datagrams();
+    });
+  }
+
+  /// The kernel may join datagrams of one length that came in a row, and then says which length.
+  bool read_burst() {
+    std::array<char, 64 * kKiB> bytes;
+    alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control;
+    iovec payload{bytes.data(), bytes.size()};
+    msghdr header{nullptr, 0, &payload, 1, control.data(), control.size(), 0};
+    const ssize_t size = recvmsg(udp_.native_handle(), &header, 0);
+    if (size < 0) return errno != EAGAIN;
+    const cmsghdr* joined = CMSG_FIRSTHDR(&header);
+    const size_t each = joined ? read_fixed<int>(&control[CMSG_LEN(0)]) : size;
+    for (std::string_view rest(bytes.data(), size); !rest.empty() && is_current();
+         rest.remove_prefix(std::min(each, rest.size()))) {
+      if (!is_lost()) peer_.handle_datagram(Clock::now(), rest.substr(0, each));
+    }
+    note_input();
+    return true;
+  }
+
+  void send_datagram(std::string_view datagram) {
+    error_code ignored;
+    udp_.send(asio::buffer(datagram), 0, ignored);
+  }
+
+  void send_bytes(std::string_view bytes) {
+    queued_ += bytes;
+    if (!sending_.empty() || queued_.empty()) return;
+    sending_ = std::exchange(queued_, {});
+    const auto sent = [this, self = shared_from_this()](error_code error, size_t) {
+      // The read fails too, but only after the server's goodbye, which says more.
+      if (error || !is_current()) return;
+      sending_.clear();
+      send_bytes("");
+    };
+    tls_ ? asio::async_write(*tls_, asio::buffer(sending_), sent)
+         : asio::async_write(tcp_, asio::buffer(sending_), sent);
+  }
+
+  Destination& to_;
+  Peer& peer_;
+  const Sockets::Hooks& hooks_;
+  uint32_t number_;
+  tcp::resolver resolver_;
+  tcp::socket tcp_;
+  std::optional<asio::ssl::stream<tcp::socket&>> tls_;
+  udp::socket udp_;
+  bool open_ = false;
+  bool closed_ = false;
+  std::string sending_;
+  std::string queued_;
+  std::array<char, 16 * kKiB> input_;
+};
+
+class AsioSockets final : public Sockets {
+ public:
+  AsioSockets(asio::io_context& io, Peer& peer, Hooks hooks)
+      : io_(io), peer_(peer), hooks_(std::move(hooks)) {}
+  AsioSockets(const AsioSockets&) = delete;
+  AsioSockets& operator=(const AsioSockets&) = delete;
+  ~AsioSockets() override {
+    if (link_) link_->close();
+  }
+
+  MaybeFault aim(const Client::Options& options) {
+    const Result<HostPort> parts = parse_host_port(options.server);
+    if (!parts) return parts.fault();
+    to_.server = options.server;
+    to_.host = parts->host;
+    to_.port = parts->port;
+    error_code error;
+    to_.endpoints =
+        tcp::resolver(io_).resolve(parts->host, parts->port, tcp::resolver::numeric_service, error);
+    if (error)
+      return Fault{FaultCode::kUnavailable, "",
+                   "cannot resolve " + options.server + ": " + error.message()};
+    if (!options.tls && options.ca_file.empty()) return {};
+    asio::ssl::context& trust = to_.trust.emplace(asio::ssl::context::tls_client);
+    SSL_CTX_set_min_proto_version(trust.native_handle(), TLS1_2_VERSION);
+    if (!(options.ca_file.empty() ? trust.set_default_verify_paths(error)
+                                  : trust.load_verify_file(options.ca_file, error)))
+      return {};
+    return invalid(printable(options.ca_file), "cannot be read as PEM certificates");
+  }
+
+  void flush() override {
+    if (link_ && !link_->is_current()) std::exchange(link_, nullptr)->close();
+    if (!link_ && peer_.link_number() != 0)
+      (link_ = std::make_shared<ServerLink>(io_, to_, peer_, hooks_))->open();
+    if (link_) link_->flush();
+  }
+
+ private:
+  asio::io_context& io_;
+  Peer& peer_;
+  Hooks hooks_;
+  Destination to_;
+  std::shared_ptr<ServerLink> link_;
+};
+
+}  // namespace
+
+Reactor::Reactor() : context_(std::make_unique<Context>()) {}
+Reactor::~Reactor() = default;
+
+void Reactor::receive(Duration timeout) {
+  if (timeout > Duration::zero()) context_->io.run_one_for(timeout);
+  for (int reads = 0; reads < kMaxReadsInPoll && context_->io.poll_one() > 0; ++reads) {
+  }
+}
+
+std::unique_ptr<Sockets> Sockets::open(Reactor& reactor, const Client::Options& options, Peer& peer,
+                                       Hooks hooks) {
+  auto sockets = std::make_unique<AsioSockets>(reactor.context_->io, peer, std::move(hooks));
+  if (const MaybeFault fault = sockets->aim(options)) peer.handle_loss(Clock::now(), *fault);
+  sockets->flush();
+  return sockets;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "clients/cpp/src/peer.h"
+
+namespace hordewire {
+
+/// Waits for input on any number of clients' sockets.
+class Reactor {
+ public:
+  Reactor();
+  Reactor(const Reactor&) = delete;
+  Reactor& operator=(const Reactor&) = delete;
+  ~Reactor();
+
+  /// Hands peers what has arrived, waiting up to `timeout` for something to.
+  void receive(Duration timeout);
+
+ private:
+  friend class Sockets;
+  struct Context;
+  std::unique_ptr<Context> context_;
+};
+
+/// Carries a peer's bytes over TCP and UDP, without blocking, on as many connections as it asks
+/// for. It must not outlive the reactor or the peer.
+class Sockets {
+ public:
+  struct Hooks {
+    /// The peer has been given something.
+    std::function<void()> on_input;
+    /// Whether a datagram, going either way, is to be lost.
+    std::function<bool()> loses;
+    /// Holds up what is sent. It runs `send` later, in order.
+    std::function<void(std::function<void()> send)> delay;
+  };
+
+  /// Resolves the server's name, which may block.
+  static std::unique_ptr<Sockets> open(Reactor& reactor, const Client::Options& options, Peer& peer,
+                                       Hooks hooks = {});
+  virtual ~Sockets() = default;
+
+  /// Starts to send what the peer has queued, and opens or closes a connection if it wants that.
+  virtual void flush() = 0;
+};
+
+}  // namespace hordewire

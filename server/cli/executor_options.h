@@ -1,0 +1,10 @@
+#pragma once
+
+#include "server/cli/verbs.h"
+#include "sim/world/world.h"
+
+namespace hordewire {
+
+Result<ExecutorOptions> choose_executor_options(const MachineFlags& flags);
+
+}  // namespace hordewire

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "server/hub/host.h"
+#include "server/replication/chunk_table.h"
+
+namespace hordewire {
+
+/// Takes a room's snapshots from its thread to its viewers, by way of the chunk table. A large one
+/// is sorted into chunks on another thread, so that it does not hold up the sockets of other rooms.
+/// Must be held by a `shared_ptr`.
+class SnapshotFeed : public std::enable_shared_from_this<SnapshotFeed> {
+ public:
+  /// Is called on the sessions' thread, and may use the table only until it returns.
+  using Deliver = std::function<void(ChunkTable&)>;
+
+  SnapshotFeed(Host& host, Deliver deliver) : host_(host), deliver_(std::move(deliver)) {}
+
+  /// From any thread. It takes the snapshot, and leaves the storage of an old one in its place. If
+  /// the last is still waiting, this one replaces it.
+  void offer(Snapshot& snapshot);
+  /// While nobody watches, it keeps nothing between snapshots. On the sessions' thread.
+  void set_watched(bool watched);
+
+ private:
+  void schedule();
+  void sort_into_chunks();
+  void deliver();
+  /// Requires the lock.
+  void release_if_idle();
+
+  Host& host_;
+  Deliver deliver_;
+
+  std::mutex mutex_;
+  Snapshot waiting_;
+  bool has_waiting_ = false;
+  bool watched_ = false;
+  /// A task is using what follows.
+  bool busy_ = false;
+
+  Snapshot current_;
+  ChunkTable table_;
+};
+
+}  // namespace hordewire

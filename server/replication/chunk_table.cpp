@@ -1,0 +1,100 @@
+#include "server/replication/chunk_table.h"
+
+#include <algorithm>
+
+#include "base/prefetch.h"
+
+namespace hordewire {
+namespace {
+
+constexpr size_t kDeathsPerBlock = 200;
+static_assert(5 * kDeathsPerBlock + 32 <= kMaxBlockBytes);
+
+}  // namespace
+
+void ChunkTable::update(const Snapshot& snapshot) {
+  header_.set_sequence(snapshot.sequence);
+  header_.set_tick(snapshot.tick);
+  header_.set_time_us(snapshot.time_us);
+  header_.set_newest_id(snapshot.newest_id);
+  deaths_.clear();
+  targets_ = snapshot.targets;
+  for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
+    distribute(layer, snapshot.layers[size_t(layer)].records);
+    encode_deaths(layer, snapshot.layers[size_t(layer)].deaths);
+  }
+  listings_.clear();
+  for (auto item = chunks_.begin(); item != chunks_.end();) {
+    Chunk& chunk = item->second;
+    if (const auto next = std::next(item); next != chunks_.end()) next->second.prefetch_versions();
+    chunk.commit(snapshot.sequence);
+    if (!chunk.empty()) {
+      listings_.push_back(
+          {chunk.key(), chunk.changed_at(), &chunk, static_cast<uint32_t>(chunk.records().size())});
+    }
+    item = chunk.empty() ? chunks_.erase(item) : std::next(item);
+  }
+}
+
+// Those who stay go first, so that a newcomer never takes a member's place.
+void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
+  index_.build(records);
+  departures_.clear();
+  std::vector<uint32_t> gone;
+  for (size_t i = 0; i < listings_.size(); ++i) {
+    const auto& [key, changed_at, chunk, size] = listings_[i];
+    if (key.layer != layer) continue;
+    if (i + 3 < listings_.size()) prefetch_object(*listings_[i + 3].chunk);
+    if (i + 2 < listings_.size()) listings_[i + 2].chunk->prefetch_versions();
+    if (i + 1 < listings_.size()) listings_[i + 1].chunk->prefetch_members();
+    chunk->keep_members(index_, gone);
+    for (const uint32_t id : gone) departures_.push_back({id, key.first_page()});
+    gone.clear();
+  }
+  admit_newcomers(layer);
+}
+
+// Tile by tile, so that each is looked up once and a page that is full is not tried again.
+void ChunkTable::admit_newcomers(Layer layer) {
+  newcomers_.clear();
+  index_.for_each_untaken([&](const Record& record) {
+    newcomers_.push_back({record.values[Record::kX] >> kTileBits,
+                          record.values[Record::kY] >> kTileBits, record.id, &record});
+  });
+  std::ranges::sort(newcomers_);
+  auto open = chunks_.end();
+  for (const auto& [x, y, id, record] : newcomers_) {
+    ChunkKey key{layer, x, y};
+    if (open == chunks_.end() || open->first.first_page() != key)
+      open = chunks_.try_emplace(key, key).first;
+    while (!open->second.admit(*record)) {
+      key.page = open->first.page + 1;
+      open = chunks_.try_emplace(std::next(open), key, key);
+    }
+  }
+}
+
+// One that came and went between two snapshots was never sent, and so is left out.
+void ChunkTable::encode_deaths(Layer layer, const std::vector<Death>& deaths) {
+  std::ranges::sort(departures_, {}, &Departure::id);
+  std::map<std::pair<ChunkKey, uint32_t>, std::vector<uint32_t>> by_tile_and_reason;
+  for (const Death& death : deaths) {
+    const auto gone = std::ranges::lower_bound(departures_, death.id, {}, &Departure::id);
+    if (gone == departures_.end() || gone->id != death.id) continue;
+    by_tile_and_reason[{gone->tile, death.reason}].push_back(death.id);
+  }
+  v1::Deaths block;
+  block.set_layer(static_cast<v1::Layer>(layer));
+  block.set_sequence(header_.sequence());
+  for (const auto& [group, ids] : by_tile_and_reason) {
+    block.set_reason(group.second);
+    for (size_t done = 0; done < ids.size(); done += kDeathsPerBlock) {
+      const auto some = std::span(ids).subspan(done, std::min(kDeathsPerBlock, ids.size() - done));
+      block.mutable_ids()->Assign(some.begin(), some.end());
+      deaths_.emplace(group.first, std::make_shared<const std::string>(as_field(
+                                       v1::Frame::kDeathsFieldNumber, block.SerializeAsString())));
+    }
+  }
+}
+
+}  // namespace hordewire

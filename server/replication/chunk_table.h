@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "proto/wire/framing.h"
+#include "server/replication/chunk.h"
+#include "server/room/snapshot.h"
+
+namespace hordewire {
+
+/// Sorts each snapshot into chunks, which all of a room's viewers share.
+class ChunkTable {
+ public:
+  /// What every viewer asks of a chunk, kept together so that asking misses no cache.
+  struct Listing {
+    ChunkKey key;
+    uint64_t changed_at = 0;
+    Chunk* chunk = nullptr;
+    uint32_t records = 0;
+  };
+
+  void update(const Snapshot& snapshot);
+  void clear() { *this = {}; }
+
+  /// A frame with only the snapshot's sequence, tick and time.
+  const v1::Frame& header() const { return header_; }
+  /// In order of key, and none is empty.
+  std::span<const Listing> chunks() const { return listings_; }
+  /// The deaths that this snapshot brought, by the first page of the tile where they were last.
+  const std::multimap<ChunkKey, SharedBlock>& deaths() const { return deaths_; }
+  const TargetPlaces& targets() const { return targets_; }
+
+ private:
+  /// One that was in the last snapshot and is not in this one.
+  struct Departure {
+    uint32_t id = 0;
+    ChunkKey tile;
+  };
+  struct Newcomer {
+    int32_t tile_x = 0;
+    int32_t tile_y = 0;
+    uint32_t id = 0;
+    const Record* record = nullptr;
+    auto operator<=>(const Newcomer&) const = default;
+  };
+
+  void distribute(Layer layer, const std::vector<Record>& records);
+  void admit_newcomers(Layer layer);
+  void encode_deaths(Layer layer, const std::vector<Death>& deaths);
+
+  v1::Frame header_;
+  std::map<ChunkKey, Chunk> chunks_;
+  std::vector<Listing> listings_;
+  std::multimap<ChunkKey, SharedBlock> deaths_;
+  TargetPlaces targets_;
+
+  // Of the layer in hand.
+  RecordIndex index_;
+  std::vector<Departure> departures_;
+  std::vector<Newcomer> newcomers_;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/prefetch.h"
+#include "proto/wire/chunk.h"
+
+namespace hordewire {
+
+/// Finds a snapshot's records by id, and knows which have not been taken.
+class RecordIndex {
+ public:
+  /// `records` must last for as long as it is asked about them.
+  void build(std::span<const Record> records) {
+    records_ = records;
+    // Ids are given out in a row, so their low bits seldom collide.
+    first_.assign(std::bit_ceil(records.size()), kNone);
+    links_.resize(records.size());
+    taken_.assign(records.size(), 0);
+    for (uint32_t i = 0; i < records.size(); ++i)
+      links_[i] = std::exchange(first_[bucket_of(records[i].id)], i);
+  }
+
+  /// Starts to fetch what `find` will need.
+  void prefetch(uint32_t id) const {
+    if (const uint32_t i = first_[bucket_of(id)]; i != kNone) prefetch_span(records_.subspan(i, 1));
+  }
+  /// Null if there is none.
+  const Record* find(uint32_t id) const {
+    for (uint32_t i = first_[bucket_of(id)]; i != kNone; i = links_[i]) {
+      if (records_[i].id == id) return &records_[i];
+    }
+    return nullptr;
+  }
+  void take(const Record& record) { taken_[&record - records_.data()] = 1; }
+
+  void for_each_untaken(auto visit) const {
+    for (size_t i = 0; i < records_.size(); ++i) {
+      if (taken_[i] == 0) visit(records_[i]);
+    }
+  }
+
+ private:
+  static constexpr uint32_t kNone = UINT32_MAX;
+
+  size_t bucket_of(uint32_t id) const { return id & (first_.size() - 1); }
+
+  std::span<const Record> records_;
+  /// For each bucket the start of a chain of records, and for each record the next in its chain.
+  std::vector<uint32_t> first_;
+  std::vector<uint32_t> links_;
+  std::vector<uint8_t> taken_;
+};
+
+}  // namespace hordewire

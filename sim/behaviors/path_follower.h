@@ -1,0 +1,73 @@
+#pragma once
+
+#include "sim/behaviors/detour.h"
+#include "sim/nav/waypoint_finder.h"
+
+namespace hordewire {
+
+inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
+  return (crowd.course_of(agent) == Course::kRouted ||
+          crowd.course_of(agent) == Course::kStranded) &&
+         length_sq(get(crowd.waypoint, agent) - get(crowd.position, agent)) <
+             kWaypointReachedM * kWaypointReachedM;
+}
+
+/// `routing`: sets one agent's course and waypoint.
+class PathFollower {
+ public:
+  PathFollower(const Agent& self, const Navigation& navigation)
+      : self_(self), navigation_(navigation) {}
+
+  bool minds_walls() const {
+    return self_.profile.routing.enabled && self_.step.level.blocks_anything();
+  }
+
+  /// Whether a chaser that is far from its target may let this turn pass, because its next few
+  /// metres are still right. That takes no long cast.
+  bool keeps_course();
+  /// To `wanted`, or to a target that turns out to be nearer by route.
+  void plan_chase(uint16_t wanted);
+  /// Picks the next waypoint between plans.
+  void continue_chase();
+  /// To a fixed `place`, where it `stops` or else passes through. Until it can walk straight there
+  /// it makes for `shared`, from which it can, so that a group needs only one field.
+  void plan_to_goal(Vec2 place, bool stops, Vec2 shared);
+  /// It goes nowhere, or straight at its target.
+  void clear_course() const;
+
+  /// Whether it could start on `target` at once: by walking up to it or, if ranged, by taking aim.
+  bool has_clear_way(const Target& target) const;
+  /// Nobody until a field has an answer, or if there is no route to any.
+  uint16_t nearest_by_route();
+
+ private:
+  FlowFieldKey chase_key() const;
+  bool stands_as_planned() const;
+  bool keeps_plain_course();
+  bool keeps_detour();
+  void plan_plain_chase(uint16_t wanted);
+  void follow_chase_field();
+  /// Returns the field that it follows, if it needs one.
+  std::optional<FlowFieldKey> head_to_place(Vec2 place, bool stops, Vec2 shared);
+  /// Forgets the last plan's detour, and returns it.
+  Detour begin_plan() const;
+  void end_plan(FlowFieldKey key, Detour before) const;
+  WaypointFinder waypoint_finder(const TieredFlowField& flow) const {
+    return {
+        self_.step.level,       *flow.grid, flow.field, self_.position, self_.profile.body.radius,
+        self_.known_clearance()};
+  }
+  bool can_walk_to(const Target& target) const;
+  void go_direct();
+  bool find_open_place(bool far);
+  /// Returns the target that the field leads to, if it says.
+  uint16_t follow_field(FlowFieldKey key, Vec2 goal);
+  void look_past_waypoint(const TieredFlowField& flow) const;
+  void report_unreached(FlowFieldKey key, const TieredFlowField* flow, Cell cell, Vec2 goal);
+  void head_for(Vec2 waypoint, Course course) const;
+
+  const Agent& self_;
+  Navigation navigation_;
+};
+
+}  // namespace hordewire

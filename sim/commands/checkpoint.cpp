@@ -1,0 +1,222 @@
+// The half of `Simulation` that saves it whole, and makes it again.
+
+#include <algorithm>
+
+#include "proto/schema/patch.h"
+#include "proto/schema/reflect.h"
+#include "sim/commands/edits.h"
+#include "sim/commands/simulation.h"
+
+namespace hordewire {
+namespace {
+
+void save_path(const Path& path, stored::Path& out) {
+  out.set_speed(path.speed);
+  out.set_loop(path.loop);
+  for (const Path::Point& point : path.points) {
+    stored::Path::Point& saved = *out.add_points();
+    assign(*saved.mutable_position(), point.position);
+    saved.set_wait_seconds(point.wait_seconds);
+    if (point.facing_turns) saved.set_facing_turns(*point.facing_turns);
+  }
+}
+
+Path restore_path(const stored::Path& in) {
+  Path path{.speed = in.speed(), .loop = in.loop()};
+  for (const stored::Path::Point& saved : in.points()) {
+    path.points.push_back({to_vec2(saved.position()), saved.wait_seconds()});
+    if (saved.has_facing_turns()) path.points.back().facing_turns = saved.facing_turns();
+  }
+  return path;
+}
+
+void save_target(const Target& target, stored::Target& out) {
+  out.set_id(target.id);
+  out.set_number(target.number);
+  assign(*out.mutable_position(), target.position);
+  assign(*out.mutable_velocity(), target.velocity);
+  assign(*out.mutable_anchor(), target.anchor);
+  out.set_room(target.clearance);
+  out.set_radius(target.radius);
+  out.set_facing_turns(target.facing_turns);
+  out.set_user_data(target.user_data);
+  out.set_jumps(target.jumps);
+  out.set_active(target.active);
+  save_path(target.path, *out.mutable_path());
+  out.set_next_point(target.next_point);
+  out.set_wait_left(target.wait_left);
+  out.set_velocity_given(target.velocity_given);
+  out.set_position_reported(target.position_reported);
+  assign(*out.mutable_last_reported(), target.last_reported);
+  out.set_since_report(target.since_report);
+  out.set_report_interval(target.report_interval);
+  out.set_move_credit(target.move_credit);
+  out.set_idle_timeout(target.idle_timeout);
+  out.set_idle_ticks(target.idle_ticks);
+}
+
+Target restore_target(const stored::Target& in) {
+  return {.id = in.id(),
+          .number = in.number(),
+          .position = to_vec2(in.position()),
+          .velocity = to_vec2(in.velocity()),
+          .anchor = to_vec2(in.anchor()),
+          .clearance = in.room(),
+          .radius = in.radius(),
+          .facing_turns = in.facing_turns(),
+          .user_data = in.user_data(),
+          .jumps = in.jumps(),
+          .active = in.active(),
+          .path = restore_path(in.path()),
+          .next_point = in.next_point(),
+          .wait_left = in.wait_left(),
+          .velocity_given = in.velocity_given(),
+          .position_reported = in.position_reported(),
+          .last_reported = to_vec2(in.last_reported()),
+          .since_report = in.since_report(),
+          .report_interval = in.report_interval(),
+          .move_credit = in.move_credit(),
+          .idle_timeout = in.idle_timeout(),
+          .idle_ticks = in.idle_ticks()};
+}
+
+void save_entities(const World& world, stored::Simulation& out) {
+  for (size_t i = 0; i < world.targets.span(); ++i)
+    save_target(world.targets[i], *out.add_targets());
+  out.set_next_target_number(world.targets.next_number());
+  for (const Path& path : world.patrols.all()) save_path(path, *out.add_patrols());
+  out.set_agents(static_cast<uint32_t>(world.crowd.size()));
+  for (const auto& [name, column] : world.crowd.named_columns()) {
+    stored::Column& saved = *out.add_columns();
+    saved.set_name(name);
+    saved.mutable_words()->assign(reinterpret_cast<const char*>(column->words()),
+                                  world.crowd.size() * sizeof(uint32_t));
+  }
+}
+
+MaybeFault restore_entities(const stored::Simulation& in, World& world) {
+  if (in.targets().empty() || in.patrols().empty() || in.agents() > kMaxAgents)
+    return invalid("", "holds no whole room");
+  std::vector<Target> targets;
+  std::ranges::transform(in.targets(), std::back_inserter(targets), restore_target);
+  world.targets = Targets(std::move(targets), in.next_target_number());
+  std::vector<Path> patrols;
+  std::ranges::transform(in.patrols(), std::back_inserter(patrols), restore_path);
+  world.patrols = Patrols(std::move(patrols));
+
+  Crowd& crowd = world.crowd;
+  crowd.grow(in.agents());
+  for (const stored::Column& saved : in.columns()) {
+    Words* column = crowd.enable_by_name(saved.name());
+    if (!column || saved.words().size() != crowd.size() * sizeof(uint32_t)) {
+      return invalid("", "has a column that is unknown, or not as long as the crowd");
+    }
+    saved.words().copy(reinterpret_cast<char*>(column->words()), saved.words().size());
+  }
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    if (crowd.profile_of(i) >= world.profiles.size() ||
+        crowd.target_of(i) >= world.targets.span()) {
+      return invalid("", "has an agent whose profile or target is missing");
+    }
+    world.profiles.count_agents(crowd.profile_of(i), 1);
+  }
+  world.profiles.refresh();
+  return {};
+}
+
+void save_registry(const World& world, const NameRegistry& registry, stored::Simulation& out) {
+  for (const auto& [name, message, version, original] : registry.profiles) {
+    stored::Profile& saved = *out.add_profiles();
+    saved.set_name(name);
+    *saved.mutable_parameters() = message;
+    saved.set_version(version);
+    if (original) *saved.mutable_original() = *original;
+  }
+  for (const auto& [id, entry] : registry.obstacles) {
+    stored::Obstacle& saved = *out.add_obstacles();
+    entry.message.SerializeToString(saved.mutable_message());
+    saved.set_order(world.level.order_of(entry.handle));
+  }
+  out.set_ids_used(registry.ids_used);
+  out.set_event_seq(registry.event_seq);
+  out.mutable_events()->Add(registry.changes.events.begin(), registry.changes.events.end());
+}
+
+// Through the commands' own code, so that a parameter that is newer than the file gets its default.
+MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegistry& registry) {
+  for (const stored::Profile& saved : in.profiles()) {
+    v1::SetProfile patch;
+    v1::SetProfileResult ignored;
+    patch.set_name(saved.name());
+    *patch.mutable_profile() = saved.parameters();
+    set_profile(world, registry, patch, ignored);
+    registry.profiles.back().version = saved.version();
+    if (saved.has_original()) registry.profiles.back().original = with_defaults(saved.original());
+  }
+  std::vector<const stored::Obstacle*> obstacles(in.obstacles().pointer_begin(),
+                                                 in.obstacles().pointer_end());
+  std::ranges::sort(obstacles, {}, &stored::Obstacle::order);
+  for (v1::Obstacle obstacle; const stored::Obstacle* saved : obstacles) {
+    if (!obstacle.ParseFromString(saved->message()))
+      return invalid("", "has an obstacle that cannot be read");
+    set_obstacle(world, registry, obstacle);
+  }
+  registry.ids_used = in.ids_used();
+  registry.event_seq = in.event_seq();
+  registry.changes.events.assign(in.events().begin(), in.events().end());
+  return {};
+}
+
+}  // namespace
+
+void Simulation::save(stored::Simulation& out) const {
+  out.Clear();
+  const WorldSettings& settings = world_.settings();
+  out.set_tick_hz(settings.tick_hz);
+  out.set_seed(settings.seed);
+  out.set_full_agents(settings.detail.full_agents);
+  out.set_reduced_agents(settings.detail.reduced_agents);
+  assign(*out.mutable_ground_min(), world_.level.ground().min);
+  assign(*out.mutable_ground_max(), world_.level.ground().max);
+  out.set_tick(world_.tick());
+  save_registry(world_, registry_, out);
+  save_entities(world_, out);
+  for (const auto& [command, place] : script_) {
+    stored::ScriptItem& saved = *out.add_script();
+    *saved.mutable_command() = command;
+    saved.set_place_in_scene(static_cast<uint32_t>(place));
+  }
+  out.set_version(kSimulationVersion);
+  world_.save_working_state(*out.mutable_working_state());
+}
+
+Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation& in,
+                                                        ExecutorOptions executor_options) {
+  if (in.tick_hz() == 0 || in.profiles().empty()) return invalid("", "holds no whole room");
+  auto simulation = std::make_unique<Simulation>(
+      WorldSettings{in.tick_hz(), in.seed(), {in.full_agents(), in.reduced_agents()}},
+      executor_options);
+  World& world = simulation->world_;
+  world.start_at(in.tick());
+  world.level.set_ground({to_vec2(in.ground_min()), to_vec2(in.ground_max())});
+  if (auto fault = restore_registry(in, world, simulation->registry_)) return *fault;
+  if (auto fault = restore_entities(in, world)) return *fault;
+  for (const stored::ScriptItem& saved : in.script())
+    simulation->script_.push_back({saved.command(), saved.place_in_scene()});
+  if (in.version() != kSimulationVersion) {
+    world.start_work_afresh();
+  } else if (!world.load_working_state(in.working_state())) {
+    return invalid("", "has working state that does not fit its simulation version");
+  }
+  return simulation;
+}
+
+void Simulation::count_all_as_changed() {
+  Changes& changes = registry_.changes = {};
+  for (const auto& [id, entry] : registry_.obstacles)
+    changes.obstacles.insert(changes.obstacles.end(), id);
+  for (size_t i = 0; i < registry_.profiles.size(); ++i) changes.profiles.insert(i);
+  for (const auto& [id, index] : world_.targets.by_id()) changes.targets.insert(index);
+}
+
+}  // namespace hordewire

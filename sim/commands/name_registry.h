@@ -1,0 +1,88 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/limits.h"
+#include "hordewire/v1/commands.pb.h"
+#include "hordewire/v1/events.pb.h"
+#include "sim/level/shape.h"
+
+namespace hordewire {
+
+inline constexpr std::string_view kDefaultProfile = "default";
+
+/// What a set of obstacles counts for against a room's limits.
+struct ObstacleLoad {
+  static ObstacleLoad of(const Shape& shape) {
+    return {1, std::ssize(shape.edges()), static_cast<int64_t>(shape.outline_m())};
+  }
+  void add(const ObstacleLoad& other, int64_t sign) {
+    count += sign * other.count;
+    edges += sign * other.edges;
+    outline_m += sign * other.outline_m;
+  }
+
+  int64_t count = 0;
+  int64_t edges = 0;
+  int64_t outline_m = 0;
+};
+
+/// What clients have yet to be told.
+struct Changes {
+  std::set<std::string> obstacles;
+  std::set<size_t> profiles;
+  std::set<uint16_t> targets;
+  std::vector<uint32_t> removed_target_numbers;
+  std::vector<v1::Event> events;
+  /// For each event that lists ids, by its `seq`: where those agents stood.
+  std::map<uint64_t, std::vector<Vec2>> places;
+};
+
+/// What commands know of a world and the tick does not need: names, and messages to be patched.
+struct NameRegistry {
+  struct ProfileEntry {
+    std::string name;
+    v1::Profile message;
+    uint32_t version = 0;
+    /// What `message` was before its first change, if it has had one.
+    std::optional<v1::Profile> original;
+  };
+  struct ObstacleEntry {
+    v1::Obstacle message;
+    uint32_t handle = 0;
+  };
+
+  /// An empty name is the default profile's.
+  std::optional<size_t> find_profile(std::string_view name) const {
+    const auto found =
+        std::ranges::find(profiles, name.empty() ? kDefaultProfile : name, &ProfileEntry::name);
+    return found == profiles.end() ? std::optional<size_t>() : found - profiles.begin();
+  }
+
+  v1::Event& add_event(uint64_t tick) {
+    v1::Event& event = changes.events.emplace_back();
+    event.set_seq(++event_seq);
+    event.set_tick(tick);
+    return event;
+  }
+
+  std::vector<ProfileEntry> profiles;
+  std::map<std::string, ObstacleEntry, std::less<>> obstacles;
+  /// By handle.
+  std::vector<std::string> obstacle_ids;
+  ObstacleLoad obstacle_load;
+  /// The sum of the obstacles' hashes, kept so that a state hash need not read them all.
+  uint64_t obstacle_digest = 0;
+  /// Ids handed out so far. The next is the low 32 bits of one more.
+  uint64_t ids_used = 0;
+  uint64_t event_seq = 0;
+  Changes changes;
+};
+
+}  // namespace hordewire

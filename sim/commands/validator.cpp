@@ -1,0 +1,301 @@
+#include "sim/commands/validator.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+#include "proto/schema/patch.h"
+#include "sim/commands/convert.h"
+#include "sim/commands/edits.h"
+
+namespace hordewire {
+namespace {
+
+Fault over_limit(std::string field, std::string_view what, auto limit) {
+  return {FaultCode::kLimit, std::move(field), fmt::format("{}: the limit is {}", what, limit)};
+}
+
+MaybeFault need_length(const v1::Vec2& direction, const char* field) {
+  if (unit(to_vec2(direction)) != Vec2{}) return {};
+  return invalid(field, "has no length, so it points nowhere");
+}
+
+/// Tries `clear` on a blank message. `kept` are fields that cannot be done without.
+MaybeFault check_clear(const google::protobuf::RepeatedPtrField<std::string>& paths,
+                       Message&& blank, std::initializer_list<std::string_view> kept) {
+  for (int i = 0; i < paths.size(); ++i) {
+    MaybeFault fault = clear_field(blank, paths[i]);
+    if (std::ranges::find(kept, lower_case(paths[i])) != kept.end()) {
+      fault = invalid("", paths[i] + " cannot be cleared");
+    }
+    if (fault) return fault->within("clear", i);
+  }
+  return {};
+}
+
+}  // namespace
+
+Validator::Validator(const World& world, const NameRegistry& registry)
+    : world_(world),
+      registry_(registry),
+      targets_(world.targets.by_id().size()),
+      obstacle_load_(registry.obstacle_load),
+      profiles_(registry.profiles.size()),
+      agents_(world.crowd.size()) {}
+
+void Validator::next_batch() { agents_ = visits_ = spawned_ = 0; }
+
+MaybeFault Validator::check(const v1::Command& command) {
+  const MaybeFault fault = dispatch(command);
+  return fault ? fault->within(field_of(command)->name()) : fault;
+}
+
+MaybeFault Validator::dispatch(const v1::Command& command) {
+  using v1::Command;
+  switch (command.command_case()) {
+    case Command::kSetTarget: return check(command.set_target());
+    case Command::kMoveTarget: return need_target(command.move_target().id(), "id");
+    case Command::kRemoveTarget: return check(command.remove_target());
+    case Command::kSetObstacle: return check(command.set_obstacle());
+    case Command::kRemoveObstacle: return check(command.remove_obstacle());
+    case Command::kSetProfile: return check(command.set_profile());
+    case Command::kSpawn: return check(command.spawn());
+    case Command::kDespawn: return check(command.despawn());
+    case Command::kImpulse: return check(command.impulse());
+    case Command::kUpdateAgents: return check(command.update_agents());
+    case Command::kExplain: return check(command.explain());
+    case Command::kListAgents: return check_selector(command.list_agents().agents());
+    case Command::kStatus: return visit_crowd();
+    case Command::kRaycast: return check(command.raycast());
+    case Command::kOverlap: return check(command.overlap());
+    // A search may find the whole crowd in one place, so it counts as going through all of it.
+    case Command::kNearest: return check_selector(command.nearest().filter(), "filter");
+    case Command::kListTargets:
+    case Command::kGetScene:
+    case Command::kLineOfSight:
+    case Command::kKick:
+    case Command::kCreateRoom:
+    case Command::kCloseRoom:
+    case Command::kListRooms:
+    case Command::kPause:
+    case Command::kResume:
+    case Command::kStep:
+    case Command::COMMAND_NOT_SET: break;
+  }
+  return {};
+}
+
+MaybeFault Validator::check(const v1::Target& target) {
+  if (auto fault =
+          check_clear(target.clear(), v1::Target(), {"id", "position", "teleport", "clear"}))
+    return fault;
+  if (has_target(target.id())) return {};
+  target_exists_[target.id()] = true;
+  if (++targets_ > kMaxTargets) return over_limit("id", "too many targets", kMaxTargets);
+  return {};
+}
+
+MaybeFault Validator::check(const v1::RemoveTarget& removal) {
+  if (auto fault = need_target(removal.id(), "id")) return fault;
+  target_exists_[removal.id()] = false;
+  --targets_;
+  return visit_crowd();
+}
+
+MaybeFault Validator::check(const v1::Obstacle& obstacle) {
+  if (obstacle.id().empty()) return invalid("id", "is required");
+  if (auto fault = check_clear(obstacle.clear(), v1::Obstacle(),
+                               {"id", "box", "circle", "polygon", "wall", "clear"})) {
+    return fault;
+  }
+  const std::optional<ObstacleLoad> before = load_of(obstacle.id());
+  if (obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET) {
+    if (before) return {};
+    return invalid("", "a new obstacle needs one of box, circle, polygon, wall");
+  }
+  const ObstacleLoad after = ObstacleLoad::of(to_shape(obstacle));
+  obstacle_loads_[obstacle.id()] = after;
+  obstacle_load_.add(before.value_or(ObstacleLoad()), -1);
+  obstacle_load_.add(after, 1);
+  if (std::cmp_greater(obstacle_load_.count, kMaxObstacles)) {
+    return over_limit("", "too many obstacles", kMaxObstacles);
+  }
+  if (std::cmp_greater(obstacle_load_.edges, kMaxObstacleEdges)) {
+    return over_limit("", "too many edges in the room's obstacles", kMaxObstacleEdges);
+  }
+  if (static_cast<double>(obstacle_load_.outline_m) > kMaxOutlineM) {
+    return over_limit("", "too many metres of outline in the room's obstacles", kMaxOutlineM);
+  }
+  return {};
+}
+
+MaybeFault Validator::check(const v1::RemoveObstacle& removal) {
+  const std::optional<ObstacleLoad> load = load_of(removal.id());
+  if (!load) return Fault{FaultCode::kNotFound, "id", "no obstacle " + in_quotes(removal.id())};
+  obstacle_load_.add(*load, -1);
+  obstacle_loads_[removal.id()].reset();
+  return {};
+}
+
+MaybeFault Validator::check(const v1::SetProfile& patch) {
+  if (auto fault = check_clear(patch.clear(), v1::Profile(), {})) return fault;
+  if (!patch.base().empty()) {
+    if (!patch.create()) return invalid("base", "needs create");
+    if (auto fault = need_profile(patch.base(), "base")) return fault;
+  }
+  const NameRegistry::ProfileEntry* known = find_profile(patch.name());
+  if (!known && !patch.create()) {
+    Fault missing = need_profile(patch.name(), "name").value();
+    missing.message += " (set create to make a new one)";
+    return missing;
+  }
+  if (const uint32_t version = known ? known->version : 0;
+      patch.has_if_version() && patch.if_version() != version) {
+    return Fault{FaultCode::kConflict, "if_version",
+                 fmt::format("the profile is at version {}", version)};
+  }
+  NameRegistry::ProfileEntry entry = known ? *known : NameRegistry::ProfileEntry{patch.name()};
+  if (!known && !patch.base().empty()) entry.message = find_profile(patch.base())->message;
+  patch_profile(entry, patch);
+  patched_profiles_[patch.name()] = std::move(entry);
+  if (known) return visit_crowd();
+  if (++profiles_ <= kMaxProfiles) return {};
+  return over_limit("name", "too many profiles", kMaxProfiles);
+}
+
+MaybeFault Validator::check(const v1::Spawn& spawn) {
+  if (!spawn.profile().empty()) {
+    if (auto fault = need_profile(spawn.profile(), "profile")) return fault;
+  }
+  if (!spawn.target().empty()) {
+    if (auto fault = need_target(spawn.target(), "target")) return fault;
+  }
+  const bool listed = !spawn.positions().empty();
+  if (listed && spawn.has_area()) return invalid("area", "cannot be given together with positions");
+  if (listed && spawn.has_count() && std::cmp_not_equal(spawn.count(), spawn.positions_size())) {
+    return invalid("count", fmt::format("differs from the {} positions", spawn.positions_size()));
+  }
+  if (!listed && !spawn.has_area()) return invalid("area", "is required, or else positions");
+  if (!listed && !spawn.has_count()) return invalid("count", "is required with an area");
+  if (auto fault = check_area(spawn.area())) return fault;
+  const size_t count = listed ? spawn.positions_size() : spawn.count();
+  agents_ += count;
+  spawned_ += count;
+  if (std::max(agents_, spawned_) <= kMaxAgents) return {};
+  return over_limit(listed ? "positions" : "count", "too many agents in the room", kMaxAgents);
+}
+
+MaybeFault Validator::check(const v1::Despawn& despawn) {
+  MaybeFault fault = check_selector(despawn.agents());
+  v1::Selector everybody;
+  everybody.set_all(true);
+  if (despawn.agents().SerializeAsString() == everybody.SerializeAsString()) agents_ = 0;
+  return fault;
+}
+
+MaybeFault Validator::check(const v1::Impulse& impulse) {
+  if (impulse.has_origin() != impulse.has_strength()) {
+    return invalid("strength", "goes with origin, and only with it");
+  }
+  return check_selector(impulse.agents());
+}
+
+MaybeFault Validator::check_names(const auto& update) const {
+  MaybeFault fault =
+      update.has_profile() ? need_profile(update.profile(), "profile") : MaybeFault();
+  return fault || update.target().empty() ? fault : need_target(update.target(), "target");
+}
+
+MaybeFault Validator::check(const v1::UpdateAgents& update) {
+  if (update.each().empty()) {
+    if (!update.has_agents() && update.ByteSizeLong() > 0)
+      return invalid("agents", "is required, or else each");
+    const MaybeFault fault = check_names(update);
+    return fault ? fault : check_selector(update.agents());
+  }
+  std::vector<const Field*> given;
+  v1::UpdateAgents::GetReflection()->ListFields(update, &given);
+  if (given.size() > 1) return invalid(name_of(*given[0]), "cannot be given together with each");
+  for (int i = 0; i < update.each_size(); ++i) {
+    if (const MaybeFault fault = check_names(update.each(i))) return fault->within("each", i);
+  }
+  return visit_crowd();
+}
+
+MaybeFault Validator::check(const v1::Explain& explain) {
+  if (world_.crowd.find(explain.id())) return visit_crowd();
+  return Fault{FaultCode::kNotFound, "id", fmt::format("no agent {}", explain.id())};
+}
+
+MaybeFault Validator::check(const v1::Raycast& ray) {
+  if (auto fault = need_length(ray.direction(), "direction")) return fault;
+  return check_selector(ray.filter(), "filter");
+}
+
+MaybeFault Validator::check(const v1::Overlap& overlap) {
+  if (auto fault = check_area(overlap.area())) return fault;
+  return check_selector(overlap.filter(), "filter");
+}
+
+MaybeFault Validator::check_selector(const v1::Selector& selector, const char* field) {
+  MaybeFault fault = check_area(selector.area());
+  if (!fault && !selector.target().empty()) fault = need_target(selector.target(), "target");
+  for (int i = 0; i < selector.profiles_size() && !fault; ++i) {
+    fault = need_profile(selector.profiles(i), fmt::format("profiles[{}]", i));
+  }
+  return fault ? fault->within(field) : visit_crowd();
+}
+
+MaybeFault Validator::check_area(const v1::Area& area) const {
+  if (area.has_cone()) return need_length(area.cone().direction(), "area.cone.direction");
+  const v1::Ring& ring = area.ring();
+  if (ring.inner_radius() > ring.outer_radius()) {
+    return invalid("area.ring.outer_radius", "must be at least inner_radius");
+  }
+  if (!ring.has_around_target()) return {};
+  return need_target(ring.around_target(), "area.ring.around_target");
+}
+
+bool Validator::has_target(const std::string& id) const {
+  const auto changed = target_exists_.find(id);
+  return changed != target_exists_.end() ? changed->second
+                                         : world_.targets.find(id) != Targets::kNone;
+}
+
+MaybeFault Validator::need_target(const std::string& id, const char* field) const {
+  if (has_target(id)) return {};
+  return Fault{FaultCode::kNotFound, field, "no target " + in_quotes(id)};
+}
+
+const NameRegistry::ProfileEntry* Validator::find_profile(const std::string& name) const {
+  if (const auto patched = patched_profiles_.find(name); patched != patched_profiles_.end())
+    return &patched->second;
+  const std::optional<size_t> index = registry_.find_profile(name);
+  return index ? &registry_.profiles[*index] : nullptr;
+}
+
+MaybeFault Validator::need_profile(const std::string& name, std::string field) const {
+  if (find_profile(name)) return {};
+  std::vector<std::string> names;
+  for (const auto& [made, entry] : patched_profiles_) {
+    if (!registry_.find_profile(made)) names.push_back(made);
+  }
+  for (const auto& entry : registry_.profiles) names.push_back(entry.name);
+  return Fault{FaultCode::kNotFound, std::move(field),
+               "no profile " + in_quotes(name) + suggestion(name, names)};
+}
+
+std::optional<ObstacleLoad> Validator::load_of(const std::string& obstacle_id) const {
+  if (const auto changed = obstacle_loads_.find(obstacle_id); changed != obstacle_loads_.end()) {
+    return changed->second;
+  }
+  const auto found = registry_.obstacles.find(obstacle_id);
+  if (found == registry_.obstacles.end()) return {};
+  return ObstacleLoad::of(world_.level.obstacle(found->second.handle).shape);
+}
+
+MaybeFault Validator::visit_crowd() {
+  if ((visits_ += agents_) <= kMaxAgentVisits) return {};
+  return over_limit("", "too many agents visited by one request", kMaxAgentVisits);
+}
+
+}  // namespace hordewire

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/result.h"
+#include "sim/commands/name_registry.h"
+#include "sim/world/world.h"
+
+namespace hordewire {
+
+/// Checks validated commands against a world without touching it. It tracks the names and counts
+/// that they would change, so each is checked as if those before it had been applied. Whatever
+/// passes can be applied without failing.
+class Validator {
+ public:
+  Validator(const World& world, const NameRegistry& registry);
+
+  /// The fault's field starts with the command's name.
+  MaybeFault check(const v1::Command& command);
+  /// Starts the count of work again, and stops counting agents that may have gone since.
+  void next_batch();
+
+ private:
+  MaybeFault dispatch(const v1::Command& command);
+  MaybeFault check(const v1::Target& target);
+  MaybeFault check(const v1::RemoveTarget& removal);
+  MaybeFault check(const v1::Obstacle& obstacle);
+  MaybeFault check(const v1::RemoveObstacle& removal);
+  MaybeFault check(const v1::SetProfile& patch);
+  MaybeFault check(const v1::Spawn& spawn);
+  MaybeFault check(const v1::Despawn& despawn);
+  MaybeFault check(const v1::Impulse& impulse);
+  MaybeFault check(const v1::UpdateAgents& update);
+  MaybeFault check(const v1::Explain& explain);
+  MaybeFault check_names(const auto& update) const;
+  MaybeFault check(const v1::Raycast& ray);
+  MaybeFault check(const v1::Overlap& overlap);
+  MaybeFault check_selector(const v1::Selector& selector, const char* field = "agents");
+  MaybeFault check_area(const v1::Area& area) const;
+
+  bool has_target(const std::string& id) const;
+  MaybeFault need_target(const std::string& id, const char* field) const;
+  const NameRegistry::ProfileEntry* find_profile(const std::string& name) const;
+  MaybeFault need_profile(const std::string& name, std::string field) const;
+  std::optional<ObstacleLoad> load_of(const std::string& obstacle_id) const;
+  MaybeFault visit_crowd();
+
+  const World& world_;
+  const NameRegistry& registry_;
+  std::map<std::string, bool> target_exists_;
+  size_t targets_;
+  std::map<std::string, std::optional<ObstacleLoad>> obstacle_loads_;
+  ObstacleLoad obstacle_load_;
+  /// Those that the commands so far make or patch.
+  std::map<std::string, NameRegistry::ProfileEntry> patched_profiles_;
+  size_t profiles_;
+  size_t agents_;
+  size_t visits_ = 0;
+  size_t spawned_ = 0;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,136 @@
+#include "sim/motion/collisions.h"
+
+#include <algorithm>
+
+#include "sim/state/agent.h"
+
+namespace hordewire {
+namespace {
+
+// For one large body. They bound the cost of a pile.
+constexpr size_t kMaxLargeContacts = 400;
+constexpr size_t kMaxLargeCandidatesInRow = 128;
+
+/// An agent that a wall moves further is shown as put there.
+constexpr double kLongestShoveM = 1;
+
+void correct(const Step& step, size_t agent, Vec2 to) {
+  set(step.scratch.next_position, agent, to);
+  const Vec2 shift = get(step.scratch.next_position, agent) - get(step.crowd.position, agent);
+  set(step.scratch.next_moved, agent, shift * (1 / step.dt));
+}
+
+/// Of two large bodies, the wider one finds the other.
+void pair_with_smaller(const Step& step, uint32_t large, std::vector<Pair>& pairs) {
+  const Vec2 centre = get(step.crowd.position, large);
+  const float radius = step.profile_of(large).body.radius;
+  const float sense = step.profiles.widest_sense();
+  const size_t most = pairs.size() + 2 * kMaxLargeContacts;
+  const auto offer = [&](uint32_t other) {
+    const Profile::Body& body = step.profile_of(other).body;
+    if (!body.solid || std::pair(body.radius, other) >= std::pair(radius, large)) return;
+    const float radii = radius + body.radius;
+    if (length_sq(get(step.crowd.position, other) - centre) > (radii + sense) * (radii + sense)) {
+      return;
+    }
+    pairs.push_back({large, other, radii});
+    pairs.push_back({other, large, radii});
+  };
+  step.rows.for_each_run(Rect::around(centre, 2 * radius + sense), [&](size_t first, size_t last) {
+    const size_t stride = 1 + (last - first) / kMaxLargeCandidatesInRow;
+    for (size_t i = first + large % stride; i < last && pairs.size() < most; i += stride) {
+      offer(static_cast<uint32_t>(i));
+    }
+  });
+}
+
+}  // namespace
+
+void find_large_pairs(const Step& step, std::vector<Pair>& pairs) {
+  pairs.clear();
+  if (step.profiles.largest_radius() <= step.profiles.ordinary_radius()) return;
+  std::array<bool, kMaxProfiles> wanted{};
+  for (const size_t profile : step.profiles.in_use()) {
+    wanted[profile] = step.profiles.is_large(profile) && step.profiles[profile].body.solid;
+  }
+  const std::span words(step.crowd.traits.data(), step.crowd.size());
+  const auto is_wanted = [&](int32_t word) { return wanted[traits::kProfile.get(word)]; };
+  for (auto at = words.begin(); (at = std::find_if(at, words.end(), is_wanted)) != words.end();
+       ++at) {
+    pair_with_smaller(step, static_cast<uint32_t>(at - words.begin()), pairs);
+  }
+  std::ranges::sort(pairs, {}, [](Pair pair) { return uint64_t{pair.self} << 32 | pair.other; });
+}
+
+void eject_from_solids(const Step& step, std::span<const Rect> changes) {
+  for (const Rect& change : changes) {
+    const Rect covered = change.grown(step.profiles.largest_radius());
+    step.rows.for_each_in(covered.grown(step.level.walls().max_clearance()), [&](size_t agent) {
+      if (step.crowd.wall_clearance.allocated()) step.crowd.wall_clearance[agent] = 0;
+      const Vec2 position = get(step.crowd.position, agent);
+      const double radius = step.profile_of(agent).body.radius;
+      if (!covered.contains(position) || step.level.fits(position, radius - Level::kRayRadiusM))
+        return;
+      // It is set clear of the walls at once, or its neighbours could press it into a slit.
+      Vec2 free = step.level.put_down(position, radius);
+      if (step.level.is_trapped(free, radius) || !step.level.passable(position, free, 0))
+        free = step.level.out_from_under(position, radius, change).value_or(free);
+      set(step.crowd.position, agent, step.level.slide(free, free, radius));
+      if (length(free - position) > kLongestShoveM) step.crowd.note_jump(agent);
+      if (free != position) traits::kReplan.set(step.crowd.traits[agent], true);
+    });
+  }
+}
+
+double collide_with_targets(const Step& step) {
+  double furthest = 0;
+  for (const uint16_t index : step.targets.active()) {
+    const Target& target = step.targets[index];
+    const double reach = target.radius + step.profiles.largest_radius() + step.longest_stride();
+    step.rows.for_each_in(Rect::around(target.position, reach), [&](size_t agent) {
+      const Vec2 away = get(step.scratch.next_position, agent) - target.position;
+      const double least = target.radius + step.profile_of(agent).body.radius;
+      if (length_sq(away) >= least * least) return;
+      const Vec2 out = unit(away) == Vec2{} ? slot::direction(step.crowd.slot[agent]) : away;
+      const Vec2 to = target.position + unit(out) * least;
+      furthest = std::max(furthest, length(to - get(step.crowd.position, agent)));
+      correct(step, agent, to);
+      if (step.crowd.passage.allocated() && step.crowd.target_of(agent) != index &&
+          step.targets.is_still(index)) {
+        passage::kBumped.set(step.crowd.passage[agent], true);
+      }
+    });
+  }
+  return furthest;
+}
+
+void collide_with_walls(const Step& step) {
+  Crowd& crowd = step.crowd;
+  if (!step.level.blocks_anything()) return;
+  crowd.enable(crowd.wall_clearance);
+  const auto may_touch = [&](size_t agent) {
+    const Columns2<int32_t>& next = step.scratch.next_position;
+    const int32_t stride = std::abs(next.x[agent] - crowd.position.x[agent]) +
+                           std::abs(next.y[agent] - crowd.position.y[agent]);
+    crowd.wall_clearance[agent] -= static_cast<float>(stride) * (1.F / kUnitsPerMeter);
+    return crowd.wall_clearance[agent] < step.profiles.table().radius[crowd.profile_of(agent)];
+  };
+  for_each_agent(
+      step, [](const Profile&) { return true; }, may_touch,
+      [&](const Agent& self) {
+        const Vec2 wanted = get(step.scratch.next_position, self.index);
+        const double stride =
+            std::abs(wanted.x - self.position.x) + std::abs(wanted.y - self.position.y);
+        const double radius = self.profile.body.radius;
+        float& clearance = crowd.wall_clearance[self.index] =
+            step.level.walls().clearance_at(wanted);
+        if (clearance > std::max(radius, stride)) return;
+        const Vec2 reached = step.level.slide(self.position, wanted, radius);
+        if (reached == wanted) return;
+        correct(step, self.index, reached);
+        clearance = 0;
+      },
+      {}, [&](size_t i) { step.level.walls().prefetch(get(crowd.position, i)); });
+}
+
+}  // namespace hordewire

@@ -1,0 +1,24 @@
+#pragma once
+
+// The contacts that are too rare or too irregular for the vector sweep.
+
+#include <span>
+#include <vector>
+
+#include "sim/motion/kernels.h"
+#include "sim/state/step.h"
+
+namespace hordewire {
+
+/// Lists, in order, the pairs in which a body is too large for the rows.
+void find_large_pairs(const Step& step, std::vector<Pair>& pairs);
+
+/// Moves the agents that an obstacle has been put on to free ground.
+void eject_from_solids(const Step& step, std::span<const Rect> changes);
+
+// These two correct the next positions. Walls come last, so that nothing pushes through one.
+/// Returns the furthest that any of those it moved will have gone in this step.
+double collide_with_targets(const Step& step);
+void collide_with_walls(const Step& step);
+
+}  // namespace hordewire

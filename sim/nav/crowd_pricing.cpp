@@ -1,0 +1,197 @@
+#include "sim/nav/crowd_pricing.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hordewire {
+namespace {
+
+using Occupancy = CellCosts::Occupancy;
+
+// Densities are in agents of the default size to a square metre.
+/// Others begin to slow an agent at the first of these, and set its speed from the second on.
+constexpr float kSparseDensity = 0.15F;
+constexpr float kDenseDensity = 0.7F;
+// A cell keeps its occupancy until the density falls to a share of what earned it.
+constexpr float kStandingDensity = 0.6F;
+constexpr float kOccupiedDensity = 0.45F;
+constexpr float kKeptShare = 0.7F;
+/// At this share of its top speed an agent holds nobody up.
+constexpr float kFreeFlowShare = 0.8F;
+/// Between the surfaces of packed bodies.
+constexpr float kPackedGapM = 0.087F;
+constexpr float kDefaultRadiusM = 0.4F;
+/// A page with less than this on it changes no cell's cost.
+constexpr float kLeastLoad = 1.5F;
+/// A wider body is spread over the cells that it covers.
+constexpr double kWidestPointM = 0.75;
+
+constexpr int64_t kPricingWork = 600;
+constexpr int64_t kAgentsForOneWork = 2;
+
+/// Blurring reaches two cells, and the third spares the loops a test at the border.
+constexpr int32_t kApron = 3;
+constexpr int32_t kPatchSide = kPageM + 2 * kApron;
+constexpr size_t kPatchCells = size_t{kPatchSide} * kPatchSide;
+
+/// The crowd's density on one page and a little way round it.
+class DensityPatch {
+ public:
+  DensityPatch(const NavGrid& grid, Cell page)
+      : origin_(first_cell_of(page) + Cell{-kApron, -kApron}) {
+    for (int32_t y = 0; y < kPatchSide; ++y) {
+      const NavGrid::Page* nav = nullptr;
+      for (int32_t x = 0; x < kPatchSide; ++x) {
+        const Cell cell = origin_ + Cell{x, y};
+        if (x == 0 || cell.x % kPageM == 0) nav = grid.find(page_of(cell));
+        edges_[y * kPatchSide + x] = nav ? nav->nodes[index_of(cell)].edges : 0;
+      }
+    }
+  }
+
+  /// Shares `weight` among the four nearest cells that a body can stand in.
+  void add(Vec2 position, float weight, float pace) {
+    const Vec2 local = position - Vec2{origin_.x + 0.5, origin_.y + 0.5};
+    const Cell low = cell_at(local);
+    if (std::min(low.x, low.y) < 0 || std::max(low.x, low.y) >= kPatchSide - 1) return;
+    const auto right = static_cast<float>(local.x - low.x);
+    const auto up = static_cast<float>(local.y - low.y);
+    const int32_t first = low.y * kPatchSide + low.x;
+    const std::array cells{first, first + 1, first + kPatchSide, first + kPatchSide + 1};
+    std::array shares{(1 - right) * (1 - up), right * (1 - up), (1 - right) * up, right * up};
+    float total = 1e-6F;
+    for (size_t i = 0; i < cells.size(); ++i) total += shares[i] *= edges_[cells[i]] != 0 ? 1 : 0;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      all_[cells[i]] += shares[i] * (weight / total);
+      moving_[cells[i]] += shares[i] * (weight / total) * pace;
+    }
+  }
+
+  void add_disc(Vec2 centre, double radius, float pace) {
+    const Cell first = cell_at(centre - Vec2{radius, radius});
+    const Cell last = cell_at(centre + Vec2{radius, radius});
+    for (int32_t y = first.y; y <= last.y; ++y) {
+      for (int32_t x = first.x; x <= last.x; ++x) {
+        const Vec2 point{x + 0.5, y + 0.5};
+        if (length_sq(point - centre) < radius * radius) add(point, kPackedDensity, pace);
+      }
+    }
+  }
+
+  void blur() {
+    for (Values* values : {&all_, &moving_}) {
+      for (int round = 0; round < 2; ++round) {
+        blur_along<1, 0>(*values);
+        blur_along<kPatchSide, 2>(*values);
+      }
+    }
+  }
+
+  /// All agents, and the same weighted by how freely each moves, at a cell of the page.
+  std::pair<float, float> at(size_t index) const {
+    const size_t own = (index / kPageM + kApron) * kPatchSide + index % kPageM + kApron;
+    return {all_[own], moving_[own]};
+  }
+
+ private:
+  using Values = std::array<float, kPatchCells>;
+
+  /// By 1, 2, 1, and never across a closed edge.
+  template <int32_t kStride, int kStep>
+  void blur_along(Values& values) const {
+    constexpr size_t kCount = (kPatchCells - kPatchSide) / 8 * 8;
+    std::array<float, kCount + kStride> flux{};
+    for (size_t i = 0; i < kCount; ++i) {
+      const auto open = static_cast<float>(edges_[i] >> kStep & 1);
+      flux[i + kStride] = (values[i + kStride] - values[i]) * (0.25F * open);
+    }
+    for (size_t i = 0; i < kCount; ++i) values[i] += flux[i + kStride] - flux[i];
+  }
+
+  Cell origin_;
+  std::array<int32_t, kPatchCells> edges_;
+  Values all_{};
+  Values moving_{};
+};
+
+/// The ground that a body takes up in a packed crowd, over what one of the default size does.
+float weight_of(float radius) {
+  const float pitch = (2 * radius + kPackedGapM) / (2 * kDefaultRadiusM + kPackedGapM);
+  return pitch * pitch;
+}
+
+/// A cost changes only by a clear margin, so that a crowd that barely stirs starts no flood.
+uint8_t next_cost(uint8_t cost, float density, float moving) {
+  constexpr float kMost = 1.F * CellCosts::kJammed / CellCosts::kOpen;
+  const float occupied =
+      std::clamp((density - kSparseDensity) / (kDenseDensity - kSparseDensity), 0.F, 1.F);
+  const float slowness = density < kMost * moving ? density / moving : kMost;
+  const float price = std::min(1 + occupied * (slowness - 1) + density / kPackedDensity, kMost);
+  const auto wanted = static_cast<int32_t>(price * CellCosts::kOpen + 0.01F);
+  const bool at_an_end = wanted == CellCosts::kOpen || wanted == CellCosts::kJammed;
+  return at_an_end || std::abs(wanted - cost) > 1 + cost / 4 ? wanted : cost;
+}
+
+Occupancy next_occupancy(Occupancy before, float density, float moving) {
+  if (density - moving > kStandingDensity * (before == Occupancy::kStanding ? kKeptShare : 1))
+    return Occupancy::kStanding;
+  return density > kOccupiedDensity * (before == Occupancy::kEmpty ? 1 : kKeptShare)
+             ? Occupancy::kMoving
+             : Occupancy::kEmpty;
+}
+
+/// Returns whether any cell is other than open and empty.
+bool update_page(const DensityPatch& patch, uint64_t now, CellCosts::Page& page) {
+  constexpr float kTrace = 0.1F;
+  bool in_use = false;
+  for (size_t i = 0; i < kCellsPerPage; ++i) {
+    const auto [density, moving] = patch.at(i);
+    const bool bare = density < kTrace;
+    const uint8_t cost = bare ? CellCosts::kOpen : next_cost(page.costs[i], density, moving);
+    const Occupancy occupancy =
+        bare ? Occupancy::kEmpty : next_occupancy(page.occupancy[i], density, moving);
+    if (cost != page.costs[i] || occupancy != page.occupancy[i]) page.changed_at = now;
+    page.costs[i] = cost;
+    page.occupancy[i] = occupancy;
+    in_use |= cost != CellCosts::kOpen;
+  }
+  return in_use;
+}
+
+}  // namespace
+
+int64_t price_crowd(const Step& step, const NavGrid& grid, Cell page, CellCosts& costs) {
+  const Crowd& crowd = step.crowd;
+  const Vec2 corner = Vec2{1.0 * page.x, 1.0 * page.y} * kPageM;
+  const Rect area = Rect{corner, corner + Vec2{kPageM, kPageM}}.grown(
+      kApron +
+      (step.profiles.largest_radius() > kWidestPointM ? step.profiles.largest_radius() : 0));
+  const auto forget = [&] {
+    costs.pages.erase_if([&](Cell at, const auto&) { return at == page; });
+  };
+  int64_t agents = 0;
+  step.rows.for_each_run(area, [&](size_t first, size_t last) { agents += last - first; });
+  if (static_cast<float>(agents) * weight_of(step.profiles.largest_radius()) < kLeastLoad) {
+    if (costs.pages.find(page)) forget();
+    return 0;
+  }
+  DensityPatch patch(grid, page);
+  step.rows.for_each_in(area, [&](size_t agent) {
+    const Profile& profile = step.profile_of(agent);
+    if (!profile.body.solid) return;
+    const auto speed = static_cast<float>(length(get(crowd.moved, agent)));
+    const float pace = std::min(speed / (kFreeFlowShare * profile.movement.max_speed + 1e-6F), 1.F);
+    const Vec2 position = get(crowd.position, agent);
+    profile.body.radius > kWidestPointM ? patch.add_disc(position, profile.body.radius, pace)
+                                        : patch.add(position, weight_of(profile.body.radius), pace);
+  });
+  patch.blur();
+  if (CellCosts::Page* known = costs.pages.find(page)) {
+    if (!update_page(patch, step.number, *known)) forget();
+  } else if (CellCosts::Page fresh; update_page(patch, step.number, fresh)) {
+    costs.pages.obtain(page) = fresh;
+  }
+  return kPricingWork + agents / kAgentsForOneWork;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/nav/flow_field.h"
+
+namespace hordewire {
+
+/// One run of Dijkstra's algorithm over a grid, written into a field a budget at a time.
+class DijkstraPass {
+ public:
+  struct Job {
+    NavGrid* grid = nullptr;
+    FlowField* field = nullptr;
+    std::vector<Source> sources;
+    /// Whether cells record which source they lead to.
+    bool shared = false;
+    /// Whether they record how far that is.
+    bool measures = false;
+    /// The flood ends a little after it has covered these cells. With no list it is never complete.
+    std::optional<std::vector<Cell>> wanted;
+    /// And at the latest when its routes are this long.
+    double reach_m = Rect::kInfinity;
+  };
+  enum class Outcome : uint8_t {
+    kComplete,  // It covered all that was wanted or could be reached, and the rest is forgotten.
+    kJoined,    // It stopped at its reach, and older steps beyond that lead into it.
+    kCutOff,    // It stopped at its reach, and older steps lead to where a source used to be.
+  };
+
+  void start(Job job);
+  /// Floods until `work` reaches `budget`. Returns whether it is time to `finish`.
+  bool advance(const Level& level, int64_t& work, int64_t budget);
+  Outcome finish();
+  bool measures() const { return job_.measures; }
+  /// How long the routes are that it is settling now.
+  double reach_m() const;
+
+  /// Once unpacked, it must be given its grid and its field again.
+  static void serialize(auto& self, auto& archive) {
+    archive(self.job_.sources, self.job_.shared, self.job_.measures, self.job_.wanted,
+            self.job_.reach_m, self.pages_, self.buckets_, self.seeded_, self.waiting_, self.cost_,
+            self.excess_, self.last_cost_);
+  }
+  /// False if they lack a page that it has entered.
+  bool attach(NavGrid& grid, FlowField& field);
+
+ private:
+  static constexpr uint8_t kBuckets = 8;  // More than the dearest step costs.
+  // A cell's state is one of these, or else the bucket that it waits in.
+  static constexpr uint8_t kUnseen = kBuckets;
+  static constexpr uint8_t kSettled = kBuckets + 1;
+
+  struct Page {
+    Cell at;
+    uint32_t number = 0;
+    const NavGrid::Page* nav = nullptr;
+    FlowField::Page* out = nullptr;
+    uint16_t* targets = nullptr;
+    uint16_t* distances = nullptr;
+    std::array<uint8_t, kCellsPerPage> state;
+    static void serialize(auto& self, auto& archive) { archive(self.at, self.number, self.state); }
+  };
+  /// A cell that waits in a bucket, with what will be written when it is settled.
+  struct Visit {
+    uint32_t place;  // The page's number, then the cell's index.
+    uint16_t target;
+    uint8_t mark;
+  };
+
+  Page* enter(Cell at, const Level& level, int64_t& work);
+  void seed(const Source& source, const Level& level, int64_t& work);
+  void set_cost(uint32_t cost);
+  void offer(Page& page, size_t index, uint32_t more, Visit visit);
+  void enqueue(Page& page, size_t index, uint32_t more, Visit visit);
+  void prefetch_span(Visit visit) const;
+  void settle(Visit visit, const Level& level, int64_t& work);
+  bool covered(Cell cell) const;
+  bool is_complete() const;
+  void forget_the_rest();
+
+  Job job_;
+  PageMap<Page> pages_;
+  std::array<std::vector<Visit>, kBuckets> buckets_;
+  size_t seeded_ = 0;
+  size_t waiting_ = 0;
+  uint32_t cost_ = 0;
+  /// For each state, how much more than `cost_` such a cell costs so far.
+  std::array<uint8_t, kSettled + 1> excess_{};
+  std::optional<uint32_t> last_cost_;
+};
+
+}  // namespace hordewire

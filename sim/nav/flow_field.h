@@ -1,0 +1,86 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/nav/nav_grid.h"
+
+namespace hordewire {
+
+/// Where a flood starts.
+struct Source {
+  Vec2 position;
+  uint16_t target = 0;
+};
+
+/// For each cell that a flood has reached, the step towards the nearest source. Floods overwrite
+/// it in place: old steps lead to an old source or into newer steps, so agents never wait.
+class FlowField {
+ public:
+  /// Values 1 to 8 are one more than an index into `kSteps`.
+  enum Mark : uint8_t { kUnreached = 0, kRoot = 9 };
+  // Distances are in fifths of a metre, so that both kinds of step are whole numbers.
+  static constexpr uint32_t kPerMeter = 5;
+  static constexpr uint32_t kPerDiagonal = 7;
+  /// Stands for a distance that is not known, or is too long to store.
+  static constexpr uint16_t kFar = UINT16_MAX;
+
+  static constexpr uint32_t length_of(size_t step) {
+    return step % 2 == 0 ? kPerMeter : kPerDiagonal;
+  }
+  /// The mark of a cell that a flood entered by `step`.
+  static constexpr uint8_t mark_back(size_t step) { return static_cast<uint8_t>((step ^ 4) + 1); }
+
+  struct Page {
+    std::array<uint8_t, kCellsPerPage> marks{};
+    /// Which source each cell leads to; empty in a field with only one.
+    std::vector<uint16_t> targets;
+    /// How far each cell is from its source; empty until the field's followers have been jammed.
+    std::vector<uint16_t> distances;
+    static void serialize(auto& self, auto& archive) {
+      archive(self.marks, self.targets, self.distances);
+    }
+  };
+
+  uint8_t mark(Cell cell) const {
+    const Page* page = pages.find(page_of(cell));
+    return page ? page->marks[index_of(cell)] : uint8_t{kUnreached};
+  }
+  /// Fills `flow` with the cells from `cell` on. A root or an unreached cell repeats.
+  void trace(Cell cell, std::span<Cell> flow) const {
+    Cell at = page_of(cell);
+    const Page* page = pages.find(at);
+    for (Cell& next : flow) {
+      next = cell;
+      if (page_of(cell) != at) page = pages.find(at = page_of(cell));
+      const unsigned step = page ? page->marks[index_of(cell)] - 1U : UINT8_MAX;
+      if (step < kSteps.size()) cell = cell + kSteps[step];
+    }
+  }
+  /// Requires a reached cell. 0 in a field with one source.
+  uint16_t target_at(Cell cell) const {
+    const Page& page = *pages.find(page_of(cell));
+    return page.targets.empty() ? 0 : page.targets[index_of(cell)];
+  }
+  /// Very far where it is not known.
+  double distance_m(Cell cell) const {
+    const Page* page = pages.find(page_of(cell));
+    return (page && !page->distances.empty() ? page->distances[index_of(cell)] : kFar) /
+           double{kPerMeter};
+  }
+
+  static void serialize(auto& self, auto& archive) {
+    archive(self.pages, self.roots, self.exhausted);
+  }
+
+  PageMap<Page> pages;
+  /// Holds every cell that is marked as a root.
+  std::vector<Cell> roots;
+  /// The last complete flood ran out of cells, so an unreached one has no route.
+  bool exhausted = false;
+};
+
+}  // namespace hordewire

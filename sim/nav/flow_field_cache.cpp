@@ -1,0 +1,236 @@
+#include "sim/nav/flow_field_cache.h"
+
+#include <algorithm>
+
+namespace hordewire {
+namespace {
+
+constexpr double kRegionMarginM = 120;
+/// In KiB, which is what a page's marks take.
+constexpr size_t kMaxFieldMemory = 250'000;
+/// Any more are merged into the last.
+constexpr size_t kMostChangesKept = 32;
+constexpr double kChangeMarginM = 4;
+/// However cluttered a level is, its routes wait no longer than this takes to make up.
+constexpr int64_t kMostOwedCells = 60 * FlowFieldCache::kBudgetCells;
+constexpr size_t kMaxFields = 4 * kMaxTargets;
+/// About two seconds. What is left is built when a flood needs it.
+constexpr int64_t kPrepareBudgetCells = 100'000'000;
+
+std::vector<Source> sources_of(FlowFieldKey key, const Targets& targets) {
+  std::vector<Source> sources;
+  if (key.target == FlowFieldKey::kNearest) {
+    for (const uint16_t index : targets.active()) sources.push_back({targets[index].anchor, index});
+  } else if (key.target == FlowFieldKey::kPlace) {
+    sources.push_back({key.place()});
+  } else if (targets[key.target].active) {
+    sources.push_back({targets[key.target].anchor, key.target});
+  }
+  return sources;
+}
+
+}  // namespace
+
+Rect FlowFieldCache::region(const Level& level, double radius) {
+  const Rect world = Rect::around({}, kMaxCoordinateM);
+  const Rect wanted = level.bounds().grown(kRegionMarginM + 2 * radius);
+  return {world.clamp(wanted.min), world.clamp(wanted.max)};
+}
+
+NavGrid& FlowFieldCache::grid_for(uint16_t size, const Level& level) {
+  const double radius = FlowFieldKey{size}.radius();
+  return grids_.try_emplace(size, radius, region(level, radius)).first->second;
+}
+
+bool FlowFieldCache::mend_pointers() {
+  for (auto& [key, flow] : flow_fields_) {
+    if (!grids_.contains(key.size)) return false;
+    flow.grid = &grids_.at(key.size);
+  }
+  return std::ranges::all_of(std::array{&quick_, &long_}, [&](PassRunner* runner) {
+    if (!runner->key) return true;
+    const auto flow = flow_fields_.find(*runner->key);
+    return flow != flow_fields_.end() &&
+           runner->pass.attach(*flow->second.grid, flow->second.field);
+  });
+}
+
+void FlowFieldCache::prepare(const Level& level, std::span<const uint16_t> sizes) {
+  int64_t work = 0;
+  for (const uint16_t size : sizes) {
+    for (const Cell page : level.walls().pages()) {
+      if (work >= kPrepareBudgetCells || !level.blocks_anything()) return;
+      NavGrid& grid = grid_for(size, level);
+      grid.page(page, level, work);
+      work += grid.take_clutter_work();
+    }
+  }
+}
+
+void FlowFieldCache::level_changed(const Level& level, std::span<const Rect> changes) {
+  if (changes.empty()) return;
+  if (!level.blocks_anything()) {
+    quick_.key = long_.key = std::nullopt;
+    flow_fields_.clear();
+    grids_.clear();
+  }
+  for (auto& [size, grid] : grids_) grid.invalidate(changes, region(level, grid.radius()));
+  for (const Rect& change : changes) {
+    if (recent_changes_.size() < kMostChangesKept) recent_changes_.emplace_back();
+    recent_changes_.back().area.add(change.grown(kChangeMarginM));
+    recent_changes_.back().at = now_;
+  }
+}
+
+void FlowFieldCache::free_unused_grids(const Profiles& profiles) {
+  std::erase_if(grids_, [&](const auto& item) {
+    for (size_t i = 0; i < profiles.size(); ++i) {
+      if (FlowFieldKey::size_of(profiles[i].body.radius) == item.first) return false;
+    }
+    return !grid_in_use(item.first);
+  });
+}
+
+void FlowFieldCache::demand(const Level& level, std::span<const FlowFieldDemand> demands) {
+  TieredFlowField* flow = nullptr;
+  FlowFieldKey key;
+  for (const FlowFieldDemand& demand : demands) {
+    if (!flow || demand.key != key) {
+      if ((demand.passive || flow_fields_.size() >= kMaxFields) &&
+          !flow_fields_.contains(demand.key))
+        continue;
+      key = demand.key;
+      flow = &flow_fields_[key];
+      flow->grid = &grid_for(key.size, level);
+    }
+    flow->want(demand.cell, demand.uncovered, demand.passive);
+    if (demand.jammed) flow->measure();
+  }
+}
+
+Reachability FlowFieldCache::reachability(const Level& level, double radius, Vec2 goal) {
+  // The walls may have changed since the last step, which is when the grids are told.
+  NavGrid& grid = grid_for(FlowFieldKey::size_of(radius), level);
+  if (!level.changes().empty()) grid.invalidate(level.changes(), region(level, grid.radius()));
+  return {level, grid, goal};
+}
+
+std::vector<uint16_t> FlowFieldCache::sizes_in_use() const {
+  std::vector<uint16_t> sizes;
+  for (const auto& [size, grid] : grids_) {
+    if (grid_in_use(size)) sizes.push_back(size);
+  }
+  return sizes;
+}
+
+void FlowFieldCache::advance(const Level& level, const Targets& targets, int64_t spent) {
+  work_ = 0;
+  age();
+  for (auto& [size, grid] : grids_) owed_ += grid.take_clutter_work();
+  if (owed_ >= kBudgetCells) {
+    owed_ = std::min(owed_, kMostOwedCells) - kBudgetCells;
+    return;
+  }
+  queue_passes(targets);
+  // However long the review took, the floods go on.
+  work_ = std::min(work_, kBudgetCells / 4) + spent;
+  const int64_t half = (kBudgetCells + spent) / 2;
+  run(quick_, half, level, targets);
+  // A lone field that leaves nobody out is renewed at half pace, which about matches the agents'.
+  const bool leisurely =
+      long_.key && long_.queue.empty() && !flow_fields_.at(*long_.key).leaves_somebody_out();
+  run(long_, leisurely ? half : kBudgetCells, level, targets);
+  run(quick_, kBudgetCells, level, targets);
+}
+
+void FlowFieldCache::age() {
+  if (++now_ % kPlanPeriod != 0) return;
+  std::erase_if(recent_changes_,
+                [&](const Change& change) { return change.at + kFullPlanPeriod < now_; });
+  for (auto& [key, flow] : flow_fields_) flow.start_period();
+  size_t memory = 0;
+  std::erase_if(flow_fields_, [&](const auto& item) {
+    const auto& [key, flow] = item;
+    memory += flow.field.pages.entries().size() * (flow.measures() ? 3 : 1);
+    return key != quick_.key && key != long_.key && (!flow.is_wanted() || memory > kMaxFieldMemory);
+  });
+}
+
+std::optional<size_t> FlowFieldCache::due_in(const PassRunner& runner, const TieredFlowField& flow,
+                                             size_t sources) const {
+  const size_t quick = TieredFlowField::quick_tiers(std::max<size_t>(sources, 1));
+  return &runner == &quick_ ? flow.due(0, quick) : flow.due(quick, TieredFlowField::kWidest + 1);
+}
+
+// Fields that leave an agent without a way come first, then those flooded longest ago.
+void FlowFieldCache::queue_passes(const Targets& targets) {
+  quick_.queue.clear();
+  long_.queue.clear();
+  for (auto& [key, flow] : flow_fields_) {
+    const std::vector<Source> sources = sources_of(key, targets);
+    work_ += flow.review(sources);
+    for (PassRunner* runner : {&quick_, &long_}) {
+      const std::optional<size_t> tier = due_in(*runner, flow, sources.size());
+      if (!tier || key == runner->key) continue;
+      runner->queue.push_back({!flow.leaves_somebody_out(), flow.renewed_at(*tier), key});
+    }
+  }
+  for (PassRunner* runner : {&quick_, &long_}) std::ranges::sort(runner->queue, std::greater());
+}
+
+void FlowFieldCache::run(PassRunner& runner, int64_t budget, const Level& level,
+                         const Targets& targets) {
+  while (work_ < budget && (runner.key || !runner.queue.empty())) {
+    if (!runner.key) {
+      start_pass(runner, runner.queue.back().key, targets);
+      runner.queue.pop_back();
+    } else if (runner.pass.advance(level, work_, budget)) {
+      end_pass(runner);
+    }
+  }
+}
+
+void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Targets& targets) {
+  TieredFlowField& flow = flow_fields_.at(key);
+  std::vector<Source> sources = sources_of(key, targets);
+  const std::optional<size_t> tier = due_in(runner, flow, sources.size());
+  if (!tier) return;
+  const double reach = TieredFlowField::kTierReachM[*tier];
+  // Inside a long flood that has passed, a quick one is safe from being overwritten.
+  const bool nested = long_.key == key;
+  if (nested && long_.pass.reach_m() < 2 * reach) return;
+  interrupt_quick_pass(key);
+  flow.pass_begun(*tier, sources, now_);
+  runner.pass.start({.grid = flow.grid,
+                     .field = &flow.field,
+                     .sources = std::move(sources),
+                     .shared = key.target == FlowFieldKey::kNearest,
+                     .measures = flow.measures(),
+                     .wanted = nested ? std::nullopt : std::optional(flow.wanted()),
+                     .reach_m = reach});
+  runner.key = key;
+  runner.tier = *tier;
+}
+
+void FlowFieldCache::end_pass(PassRunner& runner) {
+  const FlowFieldKey key = *std::exchange(runner.key, std::nullopt);
+  TieredFlowField& flow = flow_fields_.at(key);
+  interrupt_quick_pass(key);
+  const DijkstraPass::Outcome outcome = runner.pass.finish();
+  flow.pass_ended(runner.tier, runner.pass.measures());
+  if (outcome == DijkstraPass::Outcome::kComplete && key.target != FlowFieldKey::kPlace)
+    work_ += flow.find_nearest_reachable(runner.tier);
+  switch (outcome) {
+    case DijkstraPass::Outcome::kComplete: return flow.pass_completed(runner.tier);
+    case DijkstraPass::Outcome::kJoined: return;
+    case DijkstraPass::Outcome::kCutOff: return flow.owe(runner.tier + 1);
+  }
+}
+
+void FlowFieldCache::interrupt_quick_pass(FlowFieldKey key) {
+  if (quick_.key != key) return;
+  flow_fields_.at(key).owe(quick_.tier);
+  quick_.key.reset();
+}
+
+}  // namespace hordewire

@@ -1,0 +1,159 @@
+#include "sim/nav/tiered_flow_field.h"
+
+#include <algorithm>
+
+namespace hordewire {
+namespace {
+
+/// A tier is due once a source has moved this share of its reach.
+constexpr double kStaleShare = 1.0 / 8;
+constexpr double kCellsInReachSq = 2.8;  // The octagon that a flood fills.
+constexpr size_t kMostBrinks = 8;
+constexpr int32_t kBrinkSearchM = 24;
+constexpr double kBrinkKeptM = 16;
+constexpr uint32_t kJammedIdlePeriods = 12;
+constexpr double kQuickPassCells = 30'000;
+
+bool moved_further(std::span<const Source> now, std::span<const Source> then, double limit) {
+  return !std::ranges::equal(now, then, [&](const Source& a, const Source& b) {
+    return a.target == b.target && length_sq(a.position - b.position) < limit * limit;
+  });
+}
+
+}  // namespace
+
+size_t TieredFlowField::quick_tiers(size_t sources) {
+  return std::ranges::count_if(kTierReachM, [&](double reach) {
+    return kCellsInReachSq * reach * reach * static_cast<double>(sources) <= kQuickPassCells;
+  });
+}
+
+void TieredFlowField::want(Cell cell, bool uncovered, bool passive) {
+  if (!passive) idle_periods_ = 0;
+  wanted_.push_back(cell);
+  if (!uncovered || std::exchange(uncovered_, true)) return;
+  for (Tier& tier : tiers_) tier.due = true;
+}
+
+void TieredFlowField::measure() {
+  if (std::exchange(measures_, true)) return;
+  for (Tier& tier : tiers_) tier.due = true;
+}
+
+// A jammed crowd may be all in plain view of its target for a moment, and still need the field.
+bool TieredFlowField::is_wanted() const {
+  return idle_periods_ < (measures_ ? kJammedIdlePeriods : 2);
+}
+
+void TieredFlowField::start_period() {
+  ++idle_periods_;
+  std::swap(wanted_, wanted_before_);
+  wanted_.clear();
+}
+
+std::vector<Cell> TieredFlowField::wanted() const {
+  std::vector<Cell> all = wanted_before_;
+  all.insert(all.end(), wanted_.begin(), wanted_.end());
+  return all;
+}
+
+// A wall that moves may change any route that passes it, so what lies beyond the quick tiers is
+// renewed whole.
+bool TieredFlowField::walls_changed(size_t tier, int64_t& work) const {
+  const Tier& last = tiers_[tier];
+  if (tier == kWidest) {
+    work += static_cast<int64_t>(field.pages.entries().size());
+    return grid->outgrown_since(last.grid_version) ||
+           std::ranges::any_of(field.pages.entries(), [&](const auto& entry) {
+             return grid->changed_since(entry.at, last.grid_version);
+           });
+  }
+  return tier < quick_tiers(last.sources.size()) &&
+         std::ranges::any_of(
+             last.sources,
+             [&](const Source& source) {
+               ++work;
+               return grid->changed_since(Rect::around(source.position, kTierReachM[tier]),
+                                          last.grid_version);
+             });
+}
+
+int64_t TieredFlowField::review(std::span<const Source> sources) {
+  int64_t work = 0;
+  for (size_t i = 0; i < tiers_.size(); ++i) {
+    Tier& tier = tiers_[i];
+    if (tier.due) continue;
+    const double limit = kStaleShare * std::min(kTierReachM[i], 4 * kTierReachM[kWidest - 1]);
+    tier.due = moved_further(sources, tier.sources, limit) ||
+               (tier.grid_version != grid->version() && walls_changed(i, work));
+    tier.grid_version = grid->version();
+  }
+  return work;
+}
+
+std::optional<size_t> TieredFlowField::due(size_t first, size_t end) const {
+  while (end-- > first) {
+    if (tiers_[end].due) return end;
+  }
+  return {};
+}
+
+void TieredFlowField::pass_begun(size_t tier, std::span<const Source> sources, uint64_t now) {
+  for (Tier& covered : std::span(tiers_).first(tier + 1)) {
+    covered = {{sources.begin(), sources.end()}, grid->version(), now, false};
+  }
+}
+
+void TieredFlowField::pass_ended(size_t tier, bool measured) {
+  ++passes_;
+  has_distances_ |= measured;
+  walls_version_ = tiers_[tier].grid_version;
+}
+
+bool TieredFlowField::is_outside(Cell cell) const {
+  return field.mark(cell) == FlowField::kUnreached && grid->has_edges(cell);
+}
+
+int64_t TieredFlowField::find_nearest_reachable(size_t tier) {
+  const auto reached = [&](Cell cell) { return field.mark(cell) != FlowField::kUnreached; };
+  const std::vector<NearestReachable> old = std::exchange(nearest_reachable_, {});
+  if (!field.exhausted ||
+      (std::ranges::all_of(wanted_, reached) && std::ranges::all_of(wanted_before_, reached)))
+    return 0;
+  int64_t work = 0;
+  for (const Source& source : tiers_[tier].sources) {
+    if (nearest_reachable_.size() == kMostBrinks) break;
+    const auto kept = std::ranges::find_if(old, [&](const NearestReachable& reachable) {
+      return reachable.source.target == source.target &&
+             length(reachable.source.position - source.position) < kBrinkKeptM && reachable.place &&
+             is_outside(cell_at(*reachable.place));
+    });
+    NearestReachable& reachable =
+        nearest_reachable_.emplace_back(kept != old.end() ? *kept : NearestReachable{source});
+    if (reachable.place) continue;
+    double least_sq = kBrinkSearchM * kBrinkSearchM;
+    for (int32_t y = -kBrinkSearchM; y <= kBrinkSearchM; ++y) {
+      for (int32_t x = -kBrinkSearchM; x <= kBrinkSearchM; ++x, ++work) {
+        const Cell cell = cell_at(source.position) + Cell{x, y};
+        if (x * x + y * y >= least_sq || !is_outside(cell)) continue;
+        least_sq = x * x + y * y;
+        reachable.place = grid->node_at(cell);
+      }
+    }
+  }
+  return work / 4;
+}
+
+std::optional<Vec2> TieredFlowField::nearest_reachable(uint16_t target) const {
+  const auto found =
+      std::ranges::find(nearest_reachable_, target,
+                        [](const NearestReachable& reachable) { return reachable.source.target; });
+  return found == nearest_reachable_.end() ? std::nullopt : found->place;
+}
+
+void TieredFlowField::pass_completed(size_t tier) {
+  for (Tier& wider : std::span(tiers_).subspan(tier + 1)) wider = tiers_[tier];
+  uncovered_ = false;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "sim/nav/flow_field.h"
+
+namespace hordewire {
+
+/// A field, and how out of date each part of it is.
+///
+/// Far from a source, its last few metres change nobody's way. So a field is renewed in tiers:
+/// the ground near its sources often, and each wider ring four times more seldom.
+class TieredFlowField {
+ public:
+  static constexpr std::array<double, 5> kTierReachM{12, 48, 192, 768, Rect::kInfinity};
+  static constexpr size_t kWidest = kTierReachM.size() - 1;
+
+  /// How many of the first tiers are quick to flood from so many sources.
+  static size_t quick_tiers(size_t sources);
+
+  /// Notes an agent that needs the field at `cell`. A `passive` one does not keep it alive.
+  void want(Cell cell, bool uncovered, bool passive);
+  /// From now on floods record distances, which only pricing the crowd needs.
+  void measure();
+  bool measures() const { return measures_; }
+  bool has_distances() const { return has_distances_; }
+  /// Agents report once in a period, so this forgets those of the last but one.
+  void start_period();
+  bool is_wanted() const;
+  std::vector<Cell> wanted() const;
+  bool leaves_somebody_out() const { return uncovered_; }
+
+  /// Finds the tiers that are out of date, and returns the work that this took.
+  int64_t review(std::span<const Source> sources);
+  /// The widest tier from `first` to before `end` that needs a flood.
+  std::optional<size_t> due(size_t first, size_t end) const;
+  uint64_t renewed_at(size_t tier) const { return tiers_[tier].renewed_at; }
+
+  void pass_begun(size_t tier, std::span<const Source> sources, uint64_t now);
+  void pass_ended(size_t tier, bool measured);
+  /// How many floods have ended, and the grid's version that the last of them began with.
+  uint64_t passes() const { return passes_; }
+  uint64_t walls_version() const { return walls_version_; }
+  /// It covered all who want it, so no wider flood is needed.
+  void pass_completed(size_t tier);
+  /// After a complete flood, looks for the brinks of its first few sources. Returns the work.
+  int64_t find_nearest_reachable(size_t tier);
+  /// For a target that is shut in, the nearest ground outside. It stays put while the target
+  /// paces about, so that those who wait there can rest.
+  std::optional<Vec2> nearest_reachable(uint16_t target) const;
+  void owe(size_t tier) { tiers_[tier].due = true; }
+
+  /// All but `grid`.
+  static void serialize(auto& self, auto& archive) {
+    archive(self.field, self.tiers_, self.nearest_reachable_, self.wanted_, self.wanted_before_,
+            self.uncovered_, self.idle_periods_, self.measures_, self.has_distances_, self.passes_,
+            self.walls_version_);
+  }
+
+  NavGrid* grid = nullptr;
+  FlowField field;
+
+ private:
+  /// What the last flood to reach so far began with.
+  struct Tier {
+    std::vector<Source> sources;
+    uint64_t grid_version = 0;
+    uint64_t renewed_at = 0;
+    bool due = true;
+    static void serialize(auto& self, auto& archive) {
+      archive(self.sources, self.grid_version, self.renewed_at, self.due);
+    }
+  };
+
+  struct NearestReachable {
+    Source source;
+    std::optional<Vec2> place;
+  };
+
+  bool is_outside(Cell cell) const;
+  bool walls_changed(size_t tier, int64_t& work) const;
+
+  std::array<Tier, kTierReachM.size()> tiers_;
+  std::vector<NearestReachable> nearest_reachable_;
+  std::vector<Cell> wanted_;
+  std::vector<Cell> wanted_before_;
+  bool uncovered_ = false;
+  uint32_t idle_periods_ = 0;
+  bool measures_ = false;
+  bool has_distances_ = false;
+  uint64_t passes_ = 0;
+  uint64_t walls_version_ = 0;
+};
+
+/// Whether a flood is needed before the field can say anything about `cell`.
+inline bool is_uncovered(const TieredFlowField* flow, Cell cell) {
+  if (!flow) return true;
+  if (flow->field.exhausted || flow->field.mark(cell) != FlowField::kUnreached) return false;
+  return !flow->grid->built(cell) || flow->grid->node_at(cell);
+}
+
+}  // namespace hordewire

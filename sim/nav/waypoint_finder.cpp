@@ -1,0 +1,65 @@
+#include "sim/nav/waypoint_finder.h"
+
+#include <algorithm>
+#include <array>
+#include <tuple>
+
+namespace hordewire {
+namespace {
+
+constexpr size_t kLookAheadCells = 28;
+
+}  // namespace
+
+std::optional<Vec2> WaypointFinder::node_within(Cell cell, double share) const {
+  const std::optional<Vec2> node = grid_.node_at(cell);
+  if (!node || length_sq(*node - position_) < free_m_ * std::abs(free_m_)) return node;
+  return level_.passable(position_, *node, share * radius_) ? node : std::nullopt;
+}
+
+std::optional<Cell> WaypointFinder::nearest_node(double share) const {
+  const Cell own = cell_at(position_);
+  std::optional<Cell> best;
+  std::tuple best_rank(true, Rect::kInfinity);
+  for (int32_t y = -1; y <= 1; ++y) {
+    for (int32_t x = -1; x <= 1; ++x) {
+      const Cell cell = own + Cell{x, y};
+      const std::optional<Vec2> node = grid_.node_at(cell);
+      if (!node) continue;
+      const bool unreached = field_.mark(cell) == FlowField::kUnreached;
+      const std::tuple rank(unreached, length_sq(*node - position_));
+      if (rank >= best_rank || !node_within(cell, share)) continue;
+      best = cell;
+      best_rank = rank;
+    }
+  }
+  return best;
+}
+
+std::optional<Cell> WaypointFinder::entry() const {
+  const Cell own = cell_at(position_);
+  if (field_.mark(own) != FlowField::kUnreached && node_within(own, kWholeBodyShare)) return own;
+  const std::optional<Cell> sure = nearest_node(kWholeBodyShare);
+  return sure ? sure : nearest_node(kSqueezedBodyShare);
+}
+
+// The furthest node in plain view, found by halving. Aiming only a few cells ahead, a horde
+// marches along the grid's lanes.
+std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
+  std::array<Cell, kLookAheadCells + 1> ahead;
+  field_.trace(entry, ahead);
+  if (ahead[1] == entry) return {};
+  std::optional<Vec2> best;
+  size_t clear = 1;
+  for (size_t blocked = ahead.size(); blocked - clear > 1 + clear / 3;) {
+    const size_t tried = (clear + blocked) / 2;
+    const std::optional<Vec2> node = grid_.node_at(ahead[tried]);
+    const bool in_view = node && level_.walkable(position_, *node, radius_);
+    (in_view ? clear : blocked) = tried;
+    if (in_view) best = node;
+  }
+  if (!best) best = node_within(ahead[1], kSqueezedBodyShare);
+  return best ? best : grid_.node_at(entry);
+}
+
+}  // namespace hordewire

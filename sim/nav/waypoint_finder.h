@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/nav/flow_field.h"
+
+namespace hordewire {
+
+/// Within this distance of its waypoint, an agent picks the next.
+inline constexpr double kWaypointReachedM = 0.5;
+
+/// Reads a field for one agent. Straight casts take the grid out of its path.
+class WaypointFinder {
+ public:
+  /// No wall is within `clearance_m` of `position`, which spares the shortest casts.
+  WaypointFinder(const Level& level, const NavGrid& grid, const FlowField& field, Vec2 position,
+                 double radius, double clearance_m = 0)
+      : level_(level),
+        grid_(grid),
+        field_(field),
+        position_(position),
+        radius_(radius),
+        free_m_(clearance_m - radius) {}
+
+  /// The cell of a node that the agent can walk to, a reached one if there is any.
+  std::optional<Cell> entry() const;
+  /// Where to head from `entry`, which must be reached. Nothing at the route's end.
+  std::optional<Vec2> waypoint(Cell entry) const;
+
+ private:
+  std::optional<Vec2> node_within(Cell cell, double share) const;
+  std::optional<Cell> nearest_node(double share) const;
+
+  const Level& level_;
+  const NavGrid& grid_;
+  const FlowField& field_;
+  Vec2 position_;
+  double radius_;
+  /// How far the body can go in any direction.
+  double free_m_;
+};
+
+}  // namespace hordewire

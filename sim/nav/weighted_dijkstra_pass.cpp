@@ -1,0 +1,85 @@
+#include "sim/nav/weighted_dijkstra_pass.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace hordewire {
+namespace {
+
+/// Ground nearer to a source than this is never counted as free, since the band is there.
+constexpr uint32_t kNearestFree = 3 * FlowField::kPerMeter;
+/// As much as 25 m of jam. With no limit, a whole town would drain to its one lowest gap.
+constexpr uint32_t kDearestLane = 200 * WeightedFlowField::kPerMeter;
+
+/// A lane is free only for as long as those in it keep moving on, so it draws nobody to itself.
+bool is_free(const WeightedGrid::Ground& ground) {
+  return ground.occupancy != CellCosts::Occupancy::kStanding && !ground.in_lane &&
+         ground.distance >= kNearestFree;
+}
+
+}  // namespace
+
+void WeightedDijkstraPass::start(Layer layer) {
+  layer_ = layer;
+  seeds_.clear();
+  for (auto& bucket : buckets_) bucket.clear();
+  waiting_ = bucket_ = 0;
+}
+
+void WeightedDijkstraPass::add_seed(Place place, uint32_t total, uint16_t best_free) {
+  seeds_.push_back({total, place, best_free});
+  std::ranges::push_heap(seeds_, std::greater());
+}
+
+inline void WeightedDijkstraPass::offer(WeightedFlowField::Node& node, Place place, uint32_t total,
+                                        uint16_t best_free, uint8_t mark) {
+  if (total >= node.total) return;
+  node = {total, best_free, node.cost, mark};
+  buckets_[total / kBucketWidth % kBuckets].push_back(place);
+  ++waiting_;
+}
+
+inline void WeightedDijkstraPass::settle(WeightedGrid& grid, Place place) {
+  const WeightedGrid::Ground& ground = grid.ground(place);
+  WeightedFlowField::Node& node = grid.node(layer_, place);
+  if (layer_ == Layer::kDetours) {
+    if (is_free(ground)) node.best_free = std::min(node.best_free, ground.distance);
+    for (const WeightedGrid::Bypass& bypass : grid.bypasses_to(place)) {
+      add_seed(bypass.from, node.total + WeightedFlowField::total_of(bypass.length),
+               std::min(node.best_free, ground.distance));
+    }
+  }
+  const WeightedFlowField::Node from = node;
+  if (layer_ == Layer::kLanes && ground.distance < from.best_free &&
+      from.total > WeightedFlowField::total_of(from.best_free) * kLevelWeight + kDearestLane) {
+    return;
+  }
+  grid.for_each_neighbor(place, [&](Place next, size_t step) {
+    if (grid.ground(next).settled) return;
+    WeightedFlowField::Node& to = grid.node(layer_, next);
+    offer(to, next, from.total + (from.cost + to.cost) * FlowField::length_of(step), from.best_free,
+          FlowField::mark_back(step));
+  });
+}
+
+bool WeightedDijkstraPass::advance(WeightedGrid& grid, int64_t& work, int64_t budget) {
+  for (; waiting_ > 0 || !seeds_.empty(); ++bucket_) {
+    if (waiting_ == 0) bucket_ = seeds_.front().total / kBucketWidth;
+    for (; !seeds_.empty() && seeds_.front().total / kBucketWidth <= bucket_; seeds_.pop_back()) {
+      std::ranges::pop_heap(seeds_, std::greater());
+      const auto [total, place, best_free] = seeds_.back();
+      offer(grid.node(layer_, place), place, total, static_cast<uint16_t>(best_free),
+            FlowField::kRoot);
+    }
+    std::vector<Place>& bucket = buckets_[bucket_ % kBuckets];
+    for (; !bucket.empty(); bucket.pop_back(), --waiting_) {
+      if (work >= budget) return false;
+      if (std::exchange(grid.ground(bucket.back()).settled, true)) continue;
+      settle(grid, bucket.back());
+      ++work;
+    }
+  }
+  return true;
+}
+
+}  // namespace hordewire

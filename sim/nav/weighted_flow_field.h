@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "sim/nav/cell_costs.h"
+#include "sim/nav/flow_field.h"
+
+namespace hordewire {
+
+/// A flow field whose steps are the cheapest by `CellCosts`. It covers only the pages round a jam,
+/// and takes the ground beyond them to be open.
+class WeightedFlowField {
+ public:
+  /// What a metre of open ground adds to `Node::total`.
+  static constexpr uint32_t kPerMeter = FlowField::kPerMeter * 2 * CellCosts::kOpen;
+  static constexpr uint32_t kUnreached = UINT32_MAX;
+  /// The total for open ground of a length in a plain field's units.
+  static constexpr uint32_t total_of(uint32_t length) { return length * 2 * CellCosts::kOpen; }
+
+  struct Node {
+    /// The cost of the whole way from here.
+    uint32_t total = kUnreached;
+    /// The plain distance of the best free ground on that way; for a lane, of its end.
+    uint16_t best_free = FlowField::kFar;
+    /// The cell's cost when the flood ran.
+    uint8_t cost = CellCosts::kOpen;
+    /// As in `FlowField`.
+    uint8_t mark = FlowField::kUnreached;
+  };
+  struct Page {
+    std::array<Node, kCellsPerPage> nodes;
+  };
+
+  /// Reads cells that lie near one another, with one look-up for each page.
+  class Reader {
+   public:
+    explicit Reader(const WeightedFlowField& field) : field_(field) {}
+    Node operator()(Cell cell) {
+      if (page_of(cell) != at_) page_ = field_.pages.find(at_ = page_of(cell));
+      return page_ ? page_->nodes[index_of(cell)] : Node{};
+    }
+
+   private:
+    const WeightedFlowField& field_;
+    Cell at_{INT32_MAX, 0};
+    const Page* page_ = nullptr;
+  };
+
+  static void serialize(auto& self, auto& archive) { archive(self.pages); }
+
+  PageMap<Page> pages;
+};
+
+}  // namespace hordewire

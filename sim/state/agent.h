@@ -1,0 +1,114 @@
+#pragma once
+
+#include <numeric>
+#include <span>
+
+#include "sim/state/step.h"
+
+namespace hordewire {
+
+/// One agent during a step, for the scalar half of a behaviour.
+struct Agent {
+  Agent(const Step& of, size_t at)
+      : step(of),
+        crowd(of.crowd),
+        index(at),
+        traits(of.crowd.traits[at]),
+        profile(of.profile_of(at)),
+        position(get(of.crowd.position, at)) {}
+
+  uint16_t target_index() const { return crowd.target_of(index); }
+  const Target& target() const { return step.targets[target_index()]; }
+  void chase(uint16_t chosen) const {
+    if (chosen == target_index()) return;
+    traits::kTarget.set(traits, chosen);
+    slot::kHeld.set(crowd.slot[index], false);
+  }
+  /// From its target's centre to the first ring of its band.
+  double band_inner_edge() const {
+    return target().radius + profile.body.radius + profile.surround.standoff;
+  }
+  /// No wall is nearer to its centre than this.
+  double known_clearance() const {
+    return crowd.wall_clearance.allocated() ? crowd.wall_clearance[index] : 0;
+  }
+  /// Nobody while that target is inactive.
+  uint16_t assigned_target() const {
+    const Column<int32_t>& column = crowd.assigned_target;
+    const auto assigned = static_cast<uint16_t>(column.allocated() ? column[index] : 0);
+    return step.targets[assigned].active ? assigned : Targets::kNone;
+  }
+
+  const Step& step;
+  Crowd& crowd;
+  size_t index;
+  int32_t& traits;
+  const Profile& profile;
+  Vec2 position;
+};
+
+/// Whether any solid agent but `self` that passes `test` has its centre within `range` of `point`.
+bool any_near(const Agent& self, Vec2 point, double range, auto test) {
+  constexpr size_t kMostLookedAtInRow = 64;  // A pile is only sampled.
+  bool found = false;
+  self.step.rows.for_each_run(Rect::around(point, range), [&](size_t first, size_t last) {
+    const size_t stride = 1 + (last - first) / kMostLookedAtInRow;
+    for (size_t i = first; i < last && !found; i += stride) {
+      found = i != self.index && length_sq(get(self.crowd.position, i) - point) < range * range &&
+              self.step.profile_of(i).body.solid && test(i);
+    }
+  });
+  return found;
+}
+
+/// A stable sort of at most one range of agents.
+inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
+  std::array<uint32_t, Workers::kRangeSize> unsorted;
+  std::array<uint16_t, kMaxProfiles> next{};
+  std::ranges::copy(agents, unsorted.begin());
+  for (const uint32_t agent : agents) ++next[crowd.profile_of(agent)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), uint16_t{0});
+  for (const uint32_t agent : std::span(unsorted).first(agents.size())) {
+    agents[next[crowd.profile_of(agent)]++] = agent;
+  }
+}
+
+/// Calls `visit(agent)`, in parallel, for the agents whose profile passes `test` and whose index
+/// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
+/// then each range is visited a profile at a time. `due` is asked about a cache line's worth at
+/// once, and so also about the padding after the last agent. `reads` are the columns that `visit`
+/// would otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
+/// `prefetch(index)` may fetch anything else, a few turns before that agent's.
+template <class Prefetch = std::identity>
+void for_each_agent(const Step& step, auto test, auto due, auto visit,
+                    std::vector<const Words*> reads = {}, Prefetch prefetch = {}) {
+  constexpr size_t kTurnsAhead = 6;
+  std::array<bool, kMaxProfiles> wanted{};
+  size_t kinds = 0;
+  for (const size_t profile : step.profiles.in_use())
+    kinds += wanted[profile] = test(step.profiles[profile]);
+  std::erase_if(reads, [](const Words* column) { return !column->allocated(); });
+  step.workers.for_ranges(step.crowd.size(), [&](Range range) {
+    std::array<uint32_t, Workers::kRangeSize> listed;
+    size_t count = 0;
+    for (size_t line = range.begin; line < range.end; line += Words::kInLine) {
+      const size_t ahead = std::min(line + Workers::kRangeSize, step.crowd.size());
+      for (const Words* column : reads) __builtin_prefetch(column->words() + ahead, 0, 2);
+      std::array<int32_t, Words::kInLine> is_due;
+      int32_t any = 0;
+      for (size_t i = 0; i < Words::kInLine; ++i) any |= is_due[i] = due(line + i);
+      if (any == 0) continue;
+      for (size_t i = 0, end = std::min(Words::kInLine, range.end - line); i < end; ++i) {
+        listed[count] = static_cast<uint32_t>(line + i);
+        count += static_cast<int32_t>(wanted[step.crowd.profile_of(line + i)]) & is_due[i];
+      }
+    }
+    if (kinds > 1) group_by_profile(step.crowd, std::span(listed).first(count));
+    for (size_t i = 0; i < count; ++i) {
+      (void)prefetch(listed[std::min(i + kTurnsAhead, count - 1)]);
+      visit(Agent(step, listed[i]));
+    }
+  });
+}
+
+}  // namespace hordewire

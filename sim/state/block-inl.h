@@ -1,0 +1,93 @@
+// A vector's worth of agents, and their profiles' and targets' values.
+
+/// Reads small tables by a different index in each lane. A hardware gather is the last resort,
+/// since it takes ten times as long as the other two ways.
+class Lookup {
+ public:
+  HWY_INLINE Lookup(Int index, size_t table_size)
+      : index_(index),
+        first_(hn::GetLane(index)),
+        uniform_(all(equal(index, splat(first_)))),
+        fits_a_vector_(table_size <= kLanes) {}
+
+  bool uniform() const { return uniform_; }
+  int32_t first() const { return first_; }
+  HWY_INLINE Int index() const { return index_; }
+
+  template <class Table>
+  HWY_INLINE auto operator[](const Table& table) const {
+    const hn::ScalableTag<typename Table::value_type> tag;
+    if (HWY_LIKELY(uniform_)) return hn::Set(tag, table[first_]);
+    if (!fits_a_vector_) return hn::GatherIndex(tag, table.data(), index_);
+    return hn::TableLookupLanes(hn::LoadU(tag, table.data()), hn::IndicesFromVec(tag, index_));
+  }
+
+ private:
+  Int index_;
+  int32_t first_;
+  bool uniform_;
+  bool fits_a_vector_;
+};
+
+/// The agents from index `at`, one to a lane. Lanes past the end of the crowd hold a harmless
+/// agent, and what is computed for them is never read.
+struct Block {
+  HWY_INLINE Block(const Step& of, size_t first)
+      : step(of),
+        profiles(of.profiles.table()),
+        targets(of.target_table),
+        at(static_cast<int32_t>(first)),
+        live(hn::FirstN(kFloats, std::min<size_t>(of.crowd.size() - first, kLanes))),
+        traits(load(of.crowd.traits, at)),
+        profile(get<traits::kProfile>(traits), profiles.size),
+        target(get<traits::kTarget>(traits), targets.size),
+        position(load(of.crowd.position, at)),
+        agent_hash(hash(hn::Xor(load(of.crowd.id, at), splat(static_cast<int32_t>(of.seed))))),
+        speed_scale(find_speed_scale()),
+        max_speed(profile[profiles.max_speed] * speed_scale) {}
+
+  HWY_INLINE Float find_speed_scale() const {
+    const Crowd& crowd = step.crowd;
+    Float scale = profile[profiles.speed_variation] * signed_noise<Bits{0, 12}>(agent_hash) + 1.F;
+    if (crowd.speed_scale_offset.allocated())
+      scale = scale * (load(crowd.speed_scale_offset, at) + 1.F);
+    if (!crowd.action.allocated()) return scale;
+    const Int word = load(crowd.action, at);
+    const Float busy =
+        only(~has<action::kPhase>(word, Action::kStunned), profile[profiles.strike_speed]);
+    return pick(has<action::kPhase>(word, Action::kNone), scale, scale * busy);
+  }
+
+  HWY_INLINE Mask in_state(AgentState state) const { return has<traits::kState>(traits, state); }
+  HWY_INLINE Mask on_course(Course course) const { return has<traits::kCourse>(traits, course); }
+  HWY_INLINE Mask has_flag(const ProfileTable::Values& flags) const { return profile[flags] > 0.F; }
+  HWY_INLINE Vec to_target() const {
+    return offset(position, {target[targets.x], target[targets.y]});
+  }
+  HWY_INLINE Vec target_velocity() const {
+    return {target[targets.velocity_x], target[targets.velocity_y]};
+  }
+
+  /// A short vector of the agent's own, for parting things that are on the very same point.
+  HWY_INLINE Vec tie_break() const {
+    return {signed_noise<Bits{12, 10}>(agent_hash), signed_noise<Bits{22, 10}>(agent_hash)};
+  }
+
+  const Step& step;
+  const ProfileTable& profiles;
+  const TargetTable& targets;
+  int32_t at;
+  Mask live;
+  Int traits;
+  Lookup profile;
+  Lookup target;
+  Point position;
+  Int agent_hash;
+  /// Its own variation, a slow or a haste, a strike or a stun, all together.
+  Float speed_scale;
+  Float max_speed;
+};
+
+HWY_INLINE Float settled_share(Float stalled_seconds) {
+  return sat((stalled_seconds - kSettleDelaySeconds) * (1 / kSettleRampSeconds));
+}

@@ -1,0 +1,86 @@
+#include "sim/state/patrols.h"
+
+#include <numbers>
+
+namespace hordewire {
+namespace {
+
+/// Between the bodies of a group that has been drawn together.
+constexpr double kMarchingGapM = 0.3;
+constexpr double kFurthestInRadii = 2;
+
+std::vector<double> distances_along(const Path& path) {
+  std::vector<double> distances{0};
+  for (size_t i = 0; i < path.points.size(); ++i) {
+    const Vec2 next = path.points[(i + 1) % path.points.size()].position;
+    distances.push_back(distances.back() + length(next - path.points[i].position));
+  }
+  return distances;
+}
+
+}  // namespace
+
+Patrols::Patrols(std::vector<Path> all) : paths_(std::move(all)) {
+  for (const Path& path : paths_) distances_.push_back(distances_along(path));
+}
+
+uint32_t Patrols::add(Path path, const Crowd& crowd) {
+  if (path.points.empty()) return kNone;
+  // Often enough to bound the garbage, and seldom enough that reading the crowd is paid for.
+  if ((points_added_ += path.points.size()) > crowd.size() + paths_.size()) reclaim(crowd);
+  if (free_handles_.empty()) {
+    free_handles_.push_back(static_cast<uint32_t>(paths_.size()));
+    paths_.emplace_back();
+    distances_.emplace_back();
+  }
+  const uint32_t handle = free_handles_.back();
+  free_handles_.pop_back();
+  distances_[handle] = distances_along(path);
+  paths_[handle] = std::move(path);
+  return handle;
+}
+
+void Patrols::reclaim(const Crowd& crowd) {
+  points_added_ = 0;
+  std::vector<bool> used(paths_.size());
+  for (size_t i = 0; i < crowd.size() && crowd.patrol.allocated(); ++i)
+    used[crowd.patrol[i]] = true;
+  free_handles_.clear();
+  for (uint32_t handle = 1; handle < paths_.size(); ++handle) {
+    if (used[handle]) continue;
+    paths_[handle] = {};
+    distances_[handle] = std::vector<double>();
+    free_handles_.push_back(handle);
+  }
+}
+
+void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32_t> agents,
+                  uint32_t handle) {
+  crowd.enable_all(crowd.patrol, crowd.patrol_point, crowd.patrol_wait);
+  if (agents.size() > 1 && handle != Patrols::kNone) crowd.enable(crowd.patrol_offset);
+  const auto count = static_cast<double>(agents.size());
+  Vec2 centre;
+  double ground = 0;
+  for (const uint32_t agent : agents) {
+    crowd.patrol[agent] = handle;
+    crowd.patrol_point[agent] = 1;
+    crowd.patrol_wait[agent] = 0;
+    if (crowd.patrol_lead.allocated()) crowd.patrol_lead[agent] = 0;
+    centre = centre + get(crowd.position, agent) * (1 / count);
+    const double pitch = 2 * profiles[crowd.profile_of(agent)].body.radius + kMarchingGapM;
+    ground += pitch * pitch;
+  }
+  if (!crowd.patrol_offset.allocated()) return;
+  // In a full disc, the mean square of the distance from the centre is half that of the radius.
+  const double radius = std::sqrt(ground / std::numbers::pi);
+  double spread_sq = 0;
+  for (const uint32_t agent : agents)
+    spread_sq += 2 * length_sq(get(crowd.position, agent) - centre) / count;
+  const double scale = radius / std::max(std::sqrt(spread_sq), radius);
+  for (const uint32_t agent : agents) {
+    set(crowd.patrol_offset, agent,
+        clamp_length((get(crowd.position, agent) - centre) * scale, kFurthestInRadii * radius));
+  }
+}
+
+}  // namespace hordewire

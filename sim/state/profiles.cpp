@@ -1,0 +1,129 @@
+#include "sim/state/profiles.h"
+
+#include <numeric>
+#include <utility>
+
+#include "base/portable_math.h"
+#include "sim/crowd/scratch.h"
+
+namespace hordewire {
+namespace {
+
+/// A difference in heft is then about m2 / (m1 + m2) - 1/2, with no division.
+constexpr double kLogMassPerOctave = 0.17;
+constexpr float kOrdinaryOverMedian = 2.5F;
+constexpr double kRareShare = 0.02;
+
+float flag(bool value) { return value ? 1.0F : 0.0F; }
+
+void tabulate_extras(const Profile& profile, size_t index, ProfileTable& t) {
+  t.pursues[index] = flag(profile.pursues());
+  t.watches[index] =
+      flag(profile.pursues() || profile.strike.enabled || profile.line_of_sight.enabled);
+  t.route_weight[index] = profile.approach.enabled
+                              ? profile.approach.weight
+                              : std::max(profile.prediction.weight, profile.orbit.weight);
+  t.strike_speed[index] = profile.strike.enabled ? profile.strike.move_scale : 1;
+  t.wander_speed[index] = profile.idle.speed;
+  t.follow_weight[index] = profile.out_of_sight.follow_weight;
+  t.keep_moving[index] = profile.out_of_sight.keep_moving * profile.approach.weight;
+  const Profile::Prediction& prediction = profile.prediction;
+  t.predicts[index] = flag(prediction.enabled);
+  t.prediction_weight[index] = prediction.weight;
+  t.look_ahead[index] = prediction.look_ahead_time;
+  t.look_ahead_cap[index] =
+      prediction.max_look_ahead_distance > 0 ? prediction.max_look_ahead_distance : 1e9F;
+  t.distance_factor[index] = prediction.distance_factor;
+  t.orbit_weight[index] = profile.orbit.weight;
+  t.orbit_radius[index] = profile.orbit.radius;
+  t.orbit_direction[index] = profile.orbit.direction;
+  t.avoids[index] = flag(profile.avoid_bounds.enabled);
+  t.avoid_radians[index] = static_cast<float>(profile.avoid_bounds.angle_deg / 360 * kTau);
+  t.avoid_offset[index] = profile.avoid_bounds.offset;
+  t.cohesion_weight[index] = profile.cohesion.weight;
+}
+
+}  // namespace
+
+void Profiles::set(size_t index, const Profile& profile) {
+  profiles_.resize(std::max(size(), index + 1));
+  populations_.resize(size());
+  profiles_[index] = profile;
+  changed_ = true;
+}
+
+void Profiles::count_agents(size_t index, ptrdiff_t change) {
+  populations_[index] += change;
+  changed_ = true;
+}
+
+void Profiles::refresh() {
+  if (!std::exchange(changed_, false)) return;
+  in_use_.clear();
+  largest_radius_ = top_speed_ = 0;
+  widest_sense_ = kSenseM;
+  for (size_t index = 0; index < size(); ++index) {
+    if (populations_[index] == 0) continue;
+    const Profile& profile = profiles_[index];
+    in_use_.push_back(index);
+    largest_radius_ = std::max(largest_radius_, profile.body.radius);
+    widest_sense_ = std::max(widest_sense_, profile.personal_space.distance);
+    top_speed_ =
+        std::max(top_speed_, profile.movement.max_speed * (1 + profile.movement.speed_variation) *
+                                 std::max(profile.strike.move_scale, 1.F));
+  }
+  choose_ordinary_radius();
+  table_.size = size();
+  for (size_t index = 0; index < size(); ++index) {
+    tabulate(index);
+    tabulate_extras(profiles_[index], index, table_);
+  }
+}
+
+// A body is large if it is rare, so that tall rows would not pay, or so much wider than most that
+// a row's share of candidates would not reach across it.
+void Profiles::choose_ordinary_radius() {
+  std::vector<size_t> by_radius = in_use_;
+  std::ranges::stable_sort(by_radius, {}, [&](size_t i) { return profiles_[i].body.radius; });
+  const size_t total = std::reduce(populations_.begin(), populations_.end());
+  size_t smaller = 0;
+  float median = 0;
+  for (const size_t index : by_radius) {
+    const float radius = profiles_[index].body.radius;
+    if (2 * smaller < total) median = radius;
+    const bool rare =
+        static_cast<double>(total - smaller) <= kRareShare * static_cast<double>(total);
+    if (rare || radius > kOrdinaryOverMedian * median) return;
+    ordinary_radius_ = radius;
+    smaller += populations_[index];
+  }
+}
+
+void Profiles::tabulate(size_t index) {
+  const Profile& profile = profiles_[index];
+  ProfileTable& t = table_;
+  t.radius[index] = profile.body.radius;
+  t.row_radius[index] =
+      profile.body.solid && !is_large(index) ? profile.body.radius : Scratch::kAbsent;
+  t.log_mass[index] = static_cast<float>(kLogMassPerOctave * portable_log2(profile.body.mass));
+  t.sense[index] = std::max(kSenseM, profile.personal_space.distance);
+  t.max_speed[index] = profile.movement.max_speed;
+  t.speed_variation[index] = profile.movement.speed_variation;
+  t.acceleration[index] = profile.movement.acceleration;
+  t.turn_speed[index] = profile.movement.turn_speed_deg / 360;
+  t.approaches[index] = flag(profile.approach.enabled);
+  t.approach_weight[index] = profile.approach.weight;
+  t.arrival[index] = profile.approach.arrival_distance;
+  t.trail[index] = profile.approach.trail_distance;
+  t.surrounds[index] = flag(profile.surround.enabled && !profile.orbit.enabled);
+  t.standoff[index] = profile.surround.standoff;
+  t.width[index] = profile.surround.width;
+  t.adaptive[index] = flag(profile.surround.adaptive);
+  t.near_band[index] = profile.surround.near_band;
+  t.drift[index] = profile.surround.drift_weight * profile.approach.weight;
+  const bool spaced = profile.personal_space.distance > 1e-3F;
+  t.space_weight[index] = spaced ? profile.personal_space.weight : 0;
+  t.per_space_distance[index] = spaced ? 1 / profile.personal_space.distance : 0;
+}
+
+}  // namespace hordewire

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "base/limits.h"
+#include "sim/state/profile.h"
+
+namespace hordewire {
+
+/// Neighbours count for queueing up to this gap between surfaces.
+inline constexpr float kSenseM = 0.2F;
+
+/// What vector code looks up by an agent's profile. Flags are 0 or 1.
+struct ProfileTable {
+  using Values = std::array<float, kMaxProfiles>;
+  size_t size = 0;
+  Values radius, row_radius, log_mass, sense;
+  Values max_speed, speed_variation, acceleration, turn_speed;
+  Values approaches, approach_weight, arrival, trail;
+  Values surrounds, standoff, width, adaptive, near_band, drift;
+  Values space_weight, per_space_distance;
+  Values pursues, watches, route_weight, strike_speed, wander_speed;
+  Values follow_weight, keep_moving;
+  Values predicts, prediction_weight, look_ahead, look_ahead_cap, distance_factor;
+  Values orbit_weight, orbit_radius, orbit_direction;
+  Values avoids, avoid_radians, avoid_offset;
+  Values cohesion_weight;
+};
+
+/// A room's profiles, and how many agents have each.
+class Profiles {
+ public:
+  /// Replaces profile `index`, or adds it if that is the next one.
+  void set(size_t index, const Profile& profile);
+  void count_agents(size_t index, ptrdiff_t change);
+
+  size_t size() const { return profiles_.size(); }
+  const Profile& operator[](size_t index) const { return profiles_[index]; }
+  size_t population(size_t index) const { return populations_[index]; }
+  /// Whether `test(profile)` holds for any profile that has agents.
+  bool any_in_use(auto test) const {
+    return std::ranges::any_of(in_use_, [&](size_t index) { return test(profiles_[index]); });
+  }
+
+  /// Brings all that follows up to date with the changes so far.
+  void refresh();
+  const std::vector<size_t>& in_use() const { return in_use_; }
+  const ProfileTable& table() const { return table_; }
+  /// Bodies above this stay out of the rows, which would be too tall for everyone else.
+  float ordinary_radius() const { return ordinary_radius_; }
+  bool is_large(size_t index) const { return profiles_[index].body.radius > ordinary_radius_; }
+  float largest_radius() const { return largest_radius_; }
+  float widest_sense() const { return widest_sense_; }
+  float top_speed() const { return top_speed_; }
+  double row_height() const { return 2.0 * ordinary_radius_ + widest_sense_; }
+
+ private:
+  void choose_ordinary_radius();
+  void tabulate(size_t index);
+
+  std::vector<Profile> profiles_;
+  std::vector<size_t> populations_;
+  bool changed_ = false;
+  std::vector<size_t> in_use_;
+  ProfileTable table_{};
+  float ordinary_radius_ = 0;
+  float largest_radius_ = 0;
+  float widest_sense_ = 0;
+  float top_speed_ = 0;
+};
+
+}  // namespace hordewire

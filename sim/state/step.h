@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/workers.h"
+#include "sim/crowd/crowd.h"
+#include "sim/crowd/rows.h"
+#include "sim/crowd/scratch.h"
+#include "sim/level/level.h"
+#include "sim/state/patrols.h"
+#include "sim/state/profiles.h"
+#include "sim/state/target_table.h"
+#include "sim/state/targets.h"
+
+namespace hordewire {
+
+// After this long without progress an agent grows calm: it then only steps into open space, so a
+// pressed crowd stops dead. Any sooner, and a horde sets as a tail behind its target.
+inline constexpr float kSettleDelaySeconds = 1.5F;
+inline constexpr float kSettleRampSeconds = 0.6F;
+/// In `Crowd::milestone`, it stands for the distance that is left on a way with no end in sight.
+inline constexpr float kEndlessM = -8;
+/// How much further than the near band a holder may stray before it loses its slot.
+inline constexpr float kLeaveBandM = 1;
+inline constexpr float kMaxPushSpeed = 6;
+inline constexpr float kMaxKnockbackSpeed = 100;
+
+/// What every phase of one step works on.
+struct Step {
+  Crowd& crowd;
+  Scratch& scratch;
+  const Rows& rows;
+  const Profiles& profiles;
+  const Targets& targets;
+  const TargetTable& target_table;
+  const Level& level;
+  const Patrols& patrols;
+  Workers& workers;
+  float dt;
+  /// Steps so far, for staggering work over agents.
+  uint64_t number;
+  uint32_t seed;
+
+  /// No agent moves further in this step. Good once the sweep has run.
+  float longest_stride() const {
+    return std::max(profiles.top_speed() * dt, scratch.longest_move_m) + kMaxPushSpeed * dt;
+  }
+  /// True for each agent once in `period` steps.
+  bool is_turn_of(size_t agent, uint64_t period) const {
+    return (crowd.id[agent] + number) % period == 0;
+  }
+  /// Rises by one with each step, and is the same all along a strip of ground. Work that is
+  /// staggered by it finds the walls and the neighbours that it reads already in the cache. An
+  /// agent that crosses into another strip may miss a turn, so it suits only short periods.
+  uint32_t beat_of(size_t agent) const {
+    return static_cast<uint32_t>(crowd.position.y[agent]) / (8 * kUnitsPerMeter) +
+           static_cast<uint32_t>(number);
+  }
+
+  const Profile& profile_of(size_t agent) const { return profiles[crowd.profile_of(agent)]; }
+};
+
+}  // namespace hordewire
