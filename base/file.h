@@ -14,7 +14,7 @@ Result<std::string> read_text_file(const std::filesystem::path& path, size_t lim
 /// The file that `file` means by `name`, which is relative or absolute, with either kind of slash.
 std::filesystem::path beside(const std::filesystem::path& file, std::string name);
 
-/// `path`, safe in a log line.
+/// Returns `path` in a form that is safe in a log line.
 std::string printable_path(const std::filesystem::path& path);
 
 /// A fault at `path:line:column`. Zeros are left out.

@@ -23,7 +23,7 @@ struct Histogram {
     ++counts[std::min(static_cast<size_t>(place), kBuckets - 1)];
     sum += seconds;
   }
-  /// With a `sign` of -1, takes an earlier state of itself away.
+  /// Adds `other`. A `sign` of -1 takes away an earlier state of the same histogram.
   void add(const Histogram& other, int sign) {
     for (size_t i = 0; i < kBuckets; ++i) counts[i] += sign * other.counts[i];
     sum += sign * other.sum;

@@ -15,7 +15,7 @@ inline constexpr size_t kMaxAgents = 2'000'000;
 inline constexpr size_t kMaxTargets = 4096;
 inline constexpr size_t kMaxProfiles = 256;
 inline constexpr size_t kMaxObstacles = 250'000;
-/// Over all of a room's obstacles. Together the two bound the memory of the wall index.
+/// These two count all of a room's obstacles together, and so bound the memory of the wall index.
 inline constexpr size_t kMaxObstacleEdges = 2'000'000;
 inline constexpr double kMaxOutlineM = 4'000'000;
 
@@ -23,7 +23,7 @@ inline constexpr size_t kMaxNameBytes = 128;
 inline constexpr size_t kMaxTextBytes = 4096;
 inline constexpr size_t kMaxNesting = 32;
 
-/// From a backend, from a designer, and from anybody else.
+/// These three limit a request from a backend, from a designer, and from anybody else.
 inline constexpr size_t kMaxRequestBytes = 16 * kMiB;
 inline constexpr size_t kMaxDesignerRequestBytes = kMiB;
 inline constexpr size_t kMaxGuestRequestBytes = 8 * kKiB;
@@ -31,16 +31,16 @@ inline constexpr size_t kMaxGuestRequestBytes = 8 * kKiB;
 inline constexpr size_t kMaxSceneBytes = 256 * kMiB;
 inline constexpr size_t kMaxHelloBytes = 8 * kKiB;
 inline constexpr size_t kMaxHttpHeadBytes = 16 * kKiB;
-/// For each subject that is not a backend.
+/// These rates hold for each subject that is not a backend.
 inline constexpr int kGuestRequestsPerSecond = 250;
 inline constexpr int kGuestEventsPerSecond = 500'000;
 inline constexpr size_t kMaxPlayerConnections = 8;
 inline constexpr size_t kMaxGuestConnections = 256;
-/// For each connection that is not a backend's: its messages and datagrams, of any kind.
+/// This counts the messages and datagrams, of any kind, on each connection that is not a backend's.
 inline constexpr int kGuestMessagesPerSecond = 1000;
-/// From one address, that have shown no token yet.
+/// One address may have this many connections that have shown no token yet.
 inline constexpr size_t kMaxUnauthenticated = 1024;
-/// For one room.
+/// These two limit the requests that wait for one room.
 inline constexpr size_t kMaxWaitingRequests = 65'536;
 inline constexpr size_t kMaxWaitingBytes = 64 * kMiB;
 /// A request's commands that go through the whole crowd, times the size of the crowd.
@@ -51,7 +51,7 @@ inline constexpr size_t kMaxRemovedListed = 100'000;
 inline constexpr size_t kMaxSceneValues = 16'000'000;
 /// A level's file together with those that it refers to.
 inline constexpr size_t kMaxLevelFileBytes = 256 * kMiB;
-/// Over all layers.
+/// This counts the tiles of all layers together.
 inline constexpr size_t kMaxTiles = size_t{8192} * 8192;
 static_assert(kMaxTiles * sizeof(uint32_t) == kMaxLevelFileBytes);
 /// Unbroken rows of solid tiles.

@@ -14,11 +14,11 @@ void prefetch_span(std::span<const Item> items) {
   for (size_t offset = 0; offset < bytes.size(); offset += kCacheLineBytes)
     __builtin_prefetch(&bytes[offset]);
   if (!bytes.empty()) __builtin_prefetch(&bytes.back());
-  asm volatile("");  // Or GCC takes this function for one without effect, and drops its calls.
+  asm volatile("");  // Without this, GCC drops the calls as having no effect.
 }
 
-/// For a walk through an array that is too short for the processor to notice it in time. Asking for
-/// what lies past the end does no harm.
+/// Prefetches ahead in an array that is too short for the processor to notice the walk in time.
+/// Asking for what lies past the end does no harm.
 inline void prefetch_beyond(const auto& item) {
   constexpr uintptr_t kAheadBytes = 1024;
   const uintptr_t address = reinterpret_cast<uintptr_t>(&item) + kAheadBytes;
@@ -26,7 +26,7 @@ inline void prefetch_beyond(const auto& item) {
   __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
-/// `first` may point at fewer lines, or be null.
+/// Prefetches so many cache lines. `first` may point at fewer, or be null.
 template <size_t kLines>
 void prefetch_lines(const void* first) {
 #pragma GCC unroll 8

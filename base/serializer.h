@@ -53,7 +53,7 @@ class Deserializer {
 
   explicit Deserializer(std::string_view in) : in_(in) {}
   void operator()(auto&... values) { (get(values), ...); }
-  /// Returns `condition`.
+  /// Marks the input as damaged unless `condition` holds, and returns that.
   bool require(bool condition) {
     ok_ &= condition;
     return condition;

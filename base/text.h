@@ -24,7 +24,7 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// Nothing unless all of `word` is one finite number that fits.
+/// Returns nothing unless all of `word` is one finite number that fits.
 template <class Number>
 std::optional<Number> parse_number(std::string_view word) {
   if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
@@ -39,19 +39,19 @@ std::string lower_case(std::string_view text);
 /// The parts between separators that are not empty.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// `text` cut short and with control characters escaped, so that it is safe in a log line.
+/// Cuts `text` short and escapes its control characters, so that it is safe in a log line.
 std::string printable(std::string_view text);
 
-/// `printable(text)` in double quotes.
+/// Returns `printable(text)` in double quotes.
 std::string in_quotes(std::string_view text);
 
 /// "; did you mean X?" if one of `choices` is close to `word`, else a list of the first few.
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
 
-/// `text` as one CSV field, which a spreadsheet will not take for a formula.
+/// Returns `text` as one CSV field, which a spreadsheet will not take for a formula.
 std::string csv_field(std::string_view text);
 
-/// `text` as XML character data.
+/// Returns `text` as XML character data.
 std::string xml_text(std::string_view text);
 
 }  // namespace hordewire

@@ -1,7 +1,11 @@
 #include "base/workers.h"
 
 #include <algorithm>
-#include <utility>
+#include <atomic>
+#include <exception>
+
+#include "base/assert.h"
+#include "base/thread_pool.h"
 
 namespace hordewire {
 namespace {
@@ -11,56 +15,40 @@ constexpr size_t kMinSharedRanges = 4;
 
 }  // namespace
 
+Workers::Workers(size_t threads, ParallelFor* host)
+    : own_pool_(host ? nullptr : std::make_unique<ThreadPool>(threads)),
+      host_(host ? *host : *own_pool_),
+      threads_(host_.threads()) {
+  HORDEWIRE_REQUIRE(threads_ > 0);
+}
+
 void Workers::for_ranges(size_t items, const std::function<void(Range)>& work, size_t size) {
-  const bool shared = threads_ > 1 && range_count(items, size) >= kMinSharedRanges;
-  while (shared && helpers_.size() + 1 < threads_) {
-    helpers_.emplace_back(
-        [this, worker = helpers_.size() + 1](const std::stop_token& stop) { help(stop, worker); });
+  const size_t ranges = range_count(items, size);
+  const auto run = [&](size_t number, size_t worker) {
+    work({number * size, std::min(items, (number + 1) * size), number, worker});
+  };
+  if (threads_ == 1 || ranges < kMinSharedRanges) {
+    for (size_t number = 0; number < ranges; ++number) run(number, 0);
+    return;
   }
-  std::unique_lock lock(mutex_);
-  work_ = &work;
-  items_ = items;
-  size_ = size;
-  next_ = 0;
-  if (shared) ++pass_;
-  lock.unlock();
-  if (shared) started_.notify_all();
-  drain(work, 0);
-  lock.lock();
-  // A helper that wakes after this finds no work, so a late one never holds the pass up.
-  work_ = nullptr;
-  finished_.wait(lock, [&] { return busy_ == 0; });
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
-}
 
-void Workers::help(const std::stop_token& stop, size_t worker) {
-  uint64_t seen = 0;
-  std::unique_lock lock(mutex_);
-  while (started_.wait(lock, stop, [&] { return work_ && pass_ != seen; })) {
-    seen = pass_;
-    ++busy_;
-    const auto& work = *work_;
-    lock.unlock();
-    drain(work, worker);
-    lock.lock();
-    if (--busy_ == 0) finished_.notify_one();
-  }
-}
-
-// Ranges are claimed in long runs at first, since each fetches ahead for the one after it, and then
-// in ever shorter ones, so that the threads end together.
-void Workers::drain(const std::function<void(Range)>& work, size_t worker) try {
-  const size_t ranges = range_count(items_, size_);
-  for (size_t number = next_; number < ranges;) {
-    const size_t end = number + 1 + (ranges - number) / (4 * threads_);
-    if (!next_.compare_exchange_weak(number, end)) continue;
-    for (; number < end; ++number) {
-      work({number * size_, std::min(items_, (number + 1) * size_), number, worker});
+  std::atomic<size_t> next = 0;
+  std::atomic_flag has_failed;
+  std::exception_ptr failure;
+  // Ranges are claimed in long runs at first, since each prefetches for the one after it, and then
+  // in ever shorter ones, so that the threads end together.
+  host_.run(threads_, [&](size_t worker) {
+    try {
+      for (size_t number = next; number < ranges;) {
+        const size_t end = number + 1 + (ranges - number) / (4 * threads_);
+        if (!next.compare_exchange_weak(number, end)) continue;
+        for (; number < end; ++number) run(number, worker);
+      }
+    } catch (...) {
+      if (!has_failed.test_and_set()) failure = std::current_exception();
     }
-  }
-} catch (...) {
-  const std::lock_guard lock(mutex_);
-  failure_ = std::current_exception();
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace hordewire

@@ -6,8 +6,9 @@ hordewire_program(hordewire-cli
 
 hordewire_library(hordewire_load
   SOURCES
-    load/arena.cpp load/audit.cpp load/match.cpp load/own_server.cpp load/report_html.cpp
-    load/report_text.cpp load/result.cpp load/run.cpp load/swarm.cpp load/threshold.cpp load/verb.cpp
+    load/arena.cpp load/audit.cpp load/bot_peer.cpp load/match.cpp load/own_server.cpp
+    load/report_html.cpp load/report_text.cpp
+    load/result.cpp load/run.cpp load/swarm.cpp load/threshold.cpp load/verb.cpp
   PUBLIC hordewire_client_code hordewire_proto_wire)
 hordewire_program(hordewire-load SOURCES load/main.cpp PRIVATE hordewire_load CLI11::CLI11)
 

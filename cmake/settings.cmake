@@ -46,7 +46,7 @@ function(hordewire_layer folder)
   # One translation unit, so that adding a file cannot bring two others' private names together.
   set_target_properties(${name} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   # Such a file includes itself, once for each instruction set.
-  list(FILTER sources INCLUDE REGEX "_simd\\.cpp$|/kernels\\.cpp$")
+  list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 

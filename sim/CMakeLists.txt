@@ -12,9 +12,26 @@ foreach(layer simd level crowd state nav behaviors motion world rewind)
   hordewire_layer(${layer} PUBLIC ${below} PRIVATE hwy::hwy)
   set(below hordewire_sim_${layer})
   # At -O2 GCC would call the geometry of every wall test, which costs a town 5% of its tick.
+  # Beyond this, -O3, -flto and AVX2 for the scalar code each gain under 3%.
   target_compile_options(${below} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-auto=50;--param=early-inlining-insns=14>")
 endforeach()
+
+# The tick's copy of profile.proto, as plain structs.
+hordewire_program(hordewire-generate-parameters
+  SOURCES ${PROJECT_SOURCE_DIR}/tools/generate_parameters.cpp PRIVATE hordewire_base hordewire_messages)
+set_target_properties(hordewire-generate-parameters PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(parameters_dir ${PROJECT_BINARY_DIR}/parameters)
+set(parameters
+  ${parameters_dir}/sim/state/parameters.h ${parameters_dir}/sim/commands/parameters_reader.h)
+add_custom_command(
+  OUTPUT ${parameters}
+  COMMAND hordewire-generate-parameters ${parameters_dir}
+  DEPENDS hordewire-generate-parameters hordewire_messages
+  COMMENT "Generating the profile parameters")
+target_sources(hordewire_sim_state PRIVATE ${parameters})
+target_include_directories(hordewire_sim_state PUBLIC ${parameters_dir})
 
 hordewire_layer(commands PUBLIC hordewire_sim_rewind hordewire_proto_schema hordewire_stored)
 

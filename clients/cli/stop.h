@@ -6,7 +6,7 @@
 
 namespace hordewire {
 
-/// When a verb that follows a room should end: at Ctrl-C, or after some seconds if that is not 0.
+/// Tells a verb that follows a room when to end: at Ctrl-C, or after some seconds if that is not 0.
 class Stop {
  public:
   explicit Stop(double seconds) : seconds_(seconds) {

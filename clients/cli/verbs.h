@@ -11,7 +11,7 @@
 namespace hordewire {
 
 struct WatchFlags {
-  /// 0 is until interrupted.
+  /// With 0, the verb runs until it is interrupted.
   double seconds = 0;
   std::string trace;
   bool json = false;

@@ -37,7 +37,7 @@ Vec2 Arena::position(size_t target, double seconds) const {
 v1::Scene Arena::scene(const std::string& room) const {
   v1::Scene scene;
   scene.set_room(room);
-  scene.set_idle_timeout(30);  // In case the tester is killed.
+  scene.set_idle_timeout(30);  // The room then goes even if the tester is killed.
   for (size_t i = 0; i < targets_; ++i) {
     v1::Target& target = *scene.add_targets();
     target.set_id(target_id(i));

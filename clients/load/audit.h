@@ -17,7 +17,7 @@ class Audit {
     uint64_t wrong = 0;
   };
 
-  /// Nothing if the bot has not seen its target in the newest snapshot.
+  /// Returns nothing if the bot has not seen its target in the newest snapshot.
   static std::optional<Audit> of(const Peer& peer, const std::string& target, double view_radius);
 
   uint64_t tick() const { return tick_; }
@@ -29,7 +29,7 @@ class Audit {
   uint64_t tick_ = 0;
   Vec2 center_;
   double radius_ = 0;
-  /// By id.
+  /// The agents are in order of id.
   std::vector<Client::Agent> held_;
 };
 

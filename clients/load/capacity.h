@@ -14,7 +14,7 @@ class CapacitySearch {
   CapacitySearch(size_t first, size_t most)
       : next_(std::clamp<size_t>(first, 1, most)), most_(most) {}
 
-  /// Nothing once the answer is known to within a tenth.
+  /// Returns the next count to try, or nothing once the answer is known to within a tenth.
   std::optional<size_t> next() const { return runs_ < kMostRuns ? next_ : std::nullopt; }
   void record(bool passed) {
     ++runs_;
@@ -24,7 +24,7 @@ class CapacitySearch {
                 ? std::optional(count)
                 : std::nullopt;
   }
-  /// 0 if none has passed.
+  /// Returns the highest count that has passed, or 0.
   size_t best() const { return passing_; }
 
  private:

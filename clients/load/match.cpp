@@ -152,7 +152,7 @@ void Match::replace_the_dead(Instant planned) {
 }
 
 void Match::sample_age(const Player& player) {
-  const Peer& peer = player.bot->peer;
+  const BotPeer& peer = player.bot->peer;
   if (peer.stats().frames == 0 || quickest_reply_seconds_ == Rect::kInfinity) return;
   double age = quickest_reply_seconds_ / 2 + peer.age_of_newest_snapshot(Clock::now());
   if (const auto agents = peer.replica.entities(Layer::kAgents); !agents.empty()) {

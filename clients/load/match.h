@@ -25,7 +25,7 @@ class Match {
   Match& operator=(const Match&) = delete;
 
   const std::string& room() const { return room_; }
-  /// Those who have joined.
+  /// Returns the players who have joined.
   const std::vector<Player>& players() const { return players_; }
   /// Pauses the room, and has every bot that decodes catch up with it.
   void stop();
@@ -39,10 +39,10 @@ class Match {
   void replace_the_dead(Instant planned);
   void sample_age(const Player& player);
   void check(const Player& player, bool last);
-  /// Its latency counts from `planned`, so that a stall of either side shows.
+  /// Sends a request whose latency counts from `planned`, so that a stall of either side shows.
   void command(Instant planned, v1::Request request,
                std::function<void(const v1::Reply&)> then = {});
-  /// As the others, unless the match has stopped.
+  /// Repeats `task` until the match stops.
   void every(double seconds, std::function<void(Instant)> task);
   Vec2 position(const Player& player, Instant time) const {
     return arena_.position(player.target, to_seconds(time - began_));

@@ -16,7 +16,7 @@ struct LoadPlan {
   size_t players = 64;
   size_t doors = 0;
   double seconds = 10;
-  /// Negative is a second, and one more for each 500 clients.
+  /// A negative ramp means a second, and one more for each 500 clients.
   double ramp_seconds = -1;
   double decode_percent = 100;
   double loss_percent = 0;

@@ -10,7 +10,7 @@ namespace hordewire {
 
 std::string progress_line(const OrderedJson& second);
 std::string summary_text(const OrderedJson& result);
-/// One file, with no scripts and no outside requests.
+/// Returns one file, with no scripts and no outside requests.
 std::string report_html(const OrderedJson& result);
 
 /// "passed", "failed" or "inconclusive".

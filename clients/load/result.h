@@ -16,14 +16,14 @@ struct Reading {
   struct OfClient {
     std::string room;
     Client::Stats stats;
-    /// Nothing for one that does not decode.
+    /// This is absent for a bot that does not decode.
     std::optional<size_t> agents_in_view;
   };
 
-  /// Since the first bot joined.
+  /// The time since the first bot joined.
   double seconds = 0;
   Tally tally;
-  /// In the order of joining, within each room.
+  /// Within each room, the clients are in the order of joining.
   std::vector<OfClient> clients;
   size_t connected = 0;
   Histogram tick_seconds;

@@ -14,7 +14,7 @@ namespace {
 constexpr double kSettleSeconds = 1.5;
 constexpr double kConvergeSeconds = 20;
 constexpr double kReplySeconds = 60;
-/// For a reply after Ctrl-C.
+/// After Ctrl-C, a reply may take this long.
 constexpr double kGraceSeconds = 2;
 
 Instant in_seconds(double seconds) { return Clock::now() + from_seconds(seconds); }
@@ -126,7 +126,7 @@ class LoadRun {
       for (size_t i = 0; i < plan_.clients; ++i) {
         Reading::OfClient& client = out.clients.emplace_back(Reading::OfClient{match.room()});
         if (i >= match.players().size()) continue;
-        const Peer& peer = match.players()[i].bot->peer;
+        const BotPeer& peer = match.players()[i].bot->peer;
         client.stats = peer.stats();
         if (peer.decodes) client.agents_in_view = peer.replica.entities(Layer::kAgents).size();
         out.connected += peer.connected() ? 1 : 0;

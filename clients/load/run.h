@@ -11,7 +11,7 @@ namespace hordewire {
 struct RunHooks {
   /// Called about once a second with that second's figures, which also have `at` and `phase`.
   std::function<void(const OrderedJson&)> on_progress;
-  /// True ends the run early, with its figures so far.
+  /// Returning true ends the run early, with its figures so far.
   std::function<bool()> interrupted;
 };
 

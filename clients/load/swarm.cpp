@@ -23,17 +23,16 @@ Bot& Swarm::connect(Client::Options options, const std::map<std::string, std::st
     if (json["role"] == "player") json["view_radius"] = plan_.view_radius;
     options.token = sign_jwt(json, plan_.key);
   }
-  Bot& bot = bots_.emplace_back(options, Clock::now());
-  Sockets::Hooks hooks{[this, &bot] { touch(bot); }};
-  if (impaired) hooks.loses = [this] { return 100 * chance() < plan_.loss_percent; };
-  // Neither end can tell where on a round trip the time goes, and there is far less to hold on the
-  // way up.
-  if (impaired && plan_.rtt_ms > 0) {
-    hooks.delay = [this](std::function<void()> send) {
-      in_transit_.emplace_back(Clock::now() + from_seconds(plan_.rtt_ms / 1000), std::move(send));
-    };
+  const size_t number = bots_.size();
+  BotPeer::Conditions conditions{
+      .on_input = [this, number] { touch(bots_[number]); },
+      .on_delay = [this, number](Instant due) { in_transit_.emplace_back(due, &bots_[number]); }};
+  if (impaired) {
+    conditions.loses = [this] { return 100 * chance() < plan_.loss_percent; };
+    conditions.round_trip = from_seconds(plan_.rtt_ms / 1000);
   }
-  bot.sockets = Sockets::open(reactor_, options, bot.peer, std::move(hooks));
+  Bot& bot = bots_.emplace_back(options, std::move(conditions));
+  bot.sockets = Sockets::open(reactor_, options, bot.peer);
   every(kServiceSeconds, [this, &bot](Instant) { touch(bot); });
   return bot;
 }
@@ -66,7 +65,7 @@ bool Swarm::run_until(Instant limit, const std::function<bool()>& done) {
     reactor_.receive(in_rounds || !touched_.empty() ? Duration() : kRound);
     const Instant now = Clock::now();
     for (; !in_transit_.empty() && in_transit_.front().first <= now; in_transit_.pop_front())
-      in_transit_.front().second();
+      touch(*in_transit_.front().second);
     while (!tasks_.empty() && tasks_.begin()->first <= now) {
       const auto task = tasks_.extract(tasks_.begin());
       lag.add(to_seconds(Clock::now() - task.key()));

@@ -8,15 +8,17 @@
 
 #include "base/histogram.h"
 #include "clients/cpp/src/sockets.h"
+#include "clients/load/bot_peer.h"
 #include "clients/load/plan.h"
 
 namespace hordewire {
 
 /// One connection of the tester.
 struct Bot {
-  Bot(const Client::Options& options, Instant now) : peer(options, now) {}
+  Bot(const Client::Options& options, BotPeer::Conditions conditions)
+      : peer(options, Clock::now(), std::move(conditions)) {}
 
-  Peer peer;
+  BotPeer peer;
   std::unique_ptr<Sockets> sockets;
   bool needs_service = false;
 };
@@ -37,7 +39,7 @@ class Swarm {
   void at(Instant time, std::function<void(Instant)> task) {
     tasks_.emplace(time, std::move(task));
   }
-  /// From a random moment in the first period on.
+  /// Repeats `task`, starting at a random moment in the first period.
   void every(double seconds, std::function<void(Instant)> task);
   /// Returns whether `done` came before `limit`.
   bool run_until(Instant limit, const std::function<bool()>& done);
@@ -55,7 +57,8 @@ class Swarm {
   std::deque<Bot> bots_;
   std::vector<Bot*> touched_;
   std::multimap<Instant, std::function<void(Instant)>> tasks_;
-  std::deque<std::pair<Instant, std::function<void()>>> in_transit_;
+  /// When each bot has something to send that its link has held back.
+  std::deque<std::pair<Instant, Bot*>> in_transit_;
 };
 
 }  // namespace hordewire

@@ -6,12 +6,12 @@
 
 namespace hordewire {
 
-/// Such as `tick_ms.p99<16`.
+/// A condition on one figure, such as `tick_ms.p99<16`.
 class Threshold {
  public:
   /// A fault if it is malformed, or names no figure.
   static Result<Threshold> parse(const std::string& text);
-  /// Its `threshold`, the figure's `value`, and whether it `passed`. A time of which
+  /// Returns the `threshold`, the figure's `value`, and whether it `passed`. A time of which
   /// nothing was measured has no value, and does not pass.
   OrderedJson judge(const OrderedJson& figures) const;
   /// Whether it is missed by no more than the tester's own timers were late.

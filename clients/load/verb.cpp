@@ -45,7 +45,7 @@ Result<std::vector<Threshold>> read_thresholds(const LoadFlags& flags) {
   return thresholds;
 }
 
-/// In all rooms together. Each takes two sockets.
+/// Returns how many connections all rooms together may have. Each takes two sockets.
 size_t most_connections() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);

@@ -12,7 +12,7 @@ namespace hordewire {
 inline constexpr size_t kMostLoadClients = 20'000;
 
 struct LoadFlags {
-  /// With no server, it starts its own.
+  /// If the plan names no server, the tester starts its own.
   LoadPlan plan;
   std::string key_file;
   std::vector<std::string> thresholds;

@@ -9,7 +9,7 @@
 namespace hordewire {
 namespace {
 
-/// Null for a command that returns nothing.
+/// Returns null for a command that returns nothing.
 const Message* result_of(const v1::Outcome& outcome) {
   const Field* field = v1::Outcome::descriptor()->FindFieldByNumber(outcome.outcome_case());
   return field ? &child_of(outcome, *field, 0) : nullptr;

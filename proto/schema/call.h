@@ -11,7 +11,7 @@ namespace hordewire {
 /// The name that stands for a body of the form {"commands": [...]}.
 inline constexpr std::string_view kBatchName = "batch";
 
-/// Null for a batch.
+/// Returns null for a batch.
 Result<const Field*> find_command(std::string_view name);
 Result<v1::Request> parse_call(std::string_view name, std::string_view body);
 /// Makes `room`, unless it is empty, the one that a request creates or closes.

@@ -31,7 +31,7 @@ void close_json(char bracket, std::string& out);
 
 bool is_utf8(std::string_view text);
 
-/// On one line. Bytes that are not UTF-8 are replaced.
+/// Prints JSON on one line. Bytes that are not UTF-8 are replaced.
 std::string to_text(const OrderedJson& json);
 
 }  // namespace hordewire

@@ -7,7 +7,7 @@
 namespace hordewire {
 namespace {
 
-/// In the shortest digits of its own type, and with a point even if it is whole.
+/// Appends a number in the shortest digits of its own type, and with a point even if it is whole.
 void append_real(std::floating_point auto value, std::string& out) {
   const size_t start = out.size();
   out += std::isfinite(value) ? fmt::to_string(value) : "null";

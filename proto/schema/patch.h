@@ -16,7 +16,7 @@ M with_defaults(M message) {
   return message;
 }
 
-/// `message` if it `has` a field, and else one with every default. It is quicker than
+/// Returns `message` if it `has` a field, and else one with every default. It is quicker than
 /// `with_defaults` for reading that field.
 template <class M>
 const M& or_default(const M& message, bool (M::*has)() const) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/assert.h"
 #include "base/text.h"
 
 namespace hordewire {
@@ -86,6 +87,7 @@ std::string initial_text(const Field& field) {
 }
 
 std::string role_name(v1::Role role) {
+  HORDEWIRE_REQUIRE(v1::Role_IsValid(role));
   return short_name(*v1::Role_descriptor()->FindValueByNumber(role));
 }
 

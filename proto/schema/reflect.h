@@ -18,7 +18,7 @@ using Message = google::protobuf::Message;
 using MessageType = google::protobuf::Descriptor;
 using Field = google::protobuf::FieldDescriptor;
 
-/// Of a field or a type. Protobuf itself gives a string or a view, by its version.
+/// Returns the name of a field or a type. Protobuf itself gives a string or a view, by its version.
 std::string name_of(const auto& descriptor) { return std::string(descriptor.name()); }
 
 const v1::Param& param_of(const Field& field);

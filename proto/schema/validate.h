@@ -10,7 +10,8 @@ namespace hordewire {
 /// world, so it can run on any thread.
 MaybeFault validate(const Message& message);
 
-/// Also checks that every command is known, and that they may share a batch.
+/// Does what `validate` does, and also checks that every command is known and that they may share a
+/// batch.
 MaybeFault validate_request(const v1::Request& request);
 
 /// A name is at most `kMaxNameBytes` long and has no control characters.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "proto/wire/protocol.h"
+#include "proto/wire/record.h"
 
 namespace hordewire {
 
@@ -13,27 +14,7 @@ namespace hordewire {
 enum class Layer : uint8_t { kAgents, kTargets };
 inline constexpr size_t kLayerCount = 2;
 
-/// An agent or a target, as it travels.
-struct Record {
-  /// One more than each of these is its column's id in a compact block.
-  enum Column : uint8_t {
-    kX,
-    kY,
-    kFacing,
-    kState,
-    kProfile,
-    kUserData,
-    kActionTick,
-    kJumps,
-    kColumnCount
-  };
-
-  uint32_t id = 0;
-  std::array<int32_t, kColumnCount> values{};
-  bool operator==(const Record&) const = default;
-};
-
-/// At most `kMaxChunkRecords`, by ascending id.
+/// A chunk holds at most `kMaxChunkRecords`, in ascending order of id.
 using Records = std::vector<Record>;
 
 /// Names one page of a 32 m tile.
@@ -52,7 +33,7 @@ struct Baseline {
   const Records* records = nullptr;
 };
 
-/// Without the newer there is no older.
+/// The two earlier versions that a block is predicted from. Without the newer there is no older.
 struct Baselines {
   Baseline newer;
   Baseline older;

@@ -16,43 +16,49 @@ constexpr int kLayerBits = 2;
 constexpr int kAgeBits = 4;
 constexpr int kCountBits = 7;
 constexpr uint32_t kMembership = 0;
+static_assert(Record::kColumnCount < 1 << kColumnIdBits);
 static_assert(kMaxBaselineAge < 1 << kAgeBits && kMaxChunkRecords < 1 << kCountBits);
 
 /// How far some records are from what was expected: by row for the predictor, and by column for the
-/// wire. Most blocks have no miss in a rare column, and then that half of the rows is not touched.
+/// wire. Most blocks have no miss in a rare column, and then that part of the rows is not touched.
 class Misses {
  public:
   void set(size_t index, Row row, Row expected) {
     usual_[index] = usual_miss(row, expected);
-    if (!any_of(row.rare ^ expected.rare)) [[likely]]
-      return;
-    if (!std::exchange(has_rare_, true)) rare_.fill(Four{});
-    rare_[index] = zigzag(row.rare - expected.rare);
+    for (size_t i = 0; i < rare_.size(); ++i) {
+      if (!any_of(row.rare[i] ^ expected.rare[i])) [[likely]]
+        continue;
+      if (!std::exchange(has_rare_, true)) rare_ = {};
+      rare_[i][index] = zigzag(row.rare[i] - expected.rare[i]);
+    }
   }
   Row corrected(size_t index, Row expected) const {
-    return {corrected_usual(expected, usual_[index]),
-            has_rare_ ? expected.rare + unzigzag(rare_[index]) : expected.rare};
+    Row row{corrected_usual(expected, usual_[index]), expected.rare};
+    for (size_t i = 0; has_rare_ && i < rare_.size(); ++i) row.rare[i] += unzigzag(rare_[i][index]);
+    return row;
   }
 
   /// A column with nothing but zeros is left empty.
   void rows_to_columns() {
-    to_columns(usual_, &columns[Record::kX]);
-    if (has_rare_) to_columns(rare_, &columns[Record::kProfile]);
+    to_columns(usual_, columns.data());
+    for (size_t i = 0; has_rare_ && i < rare_.size(); ++i)
+      to_columns(rare_[i], &columns[Record::kFirstRare + 4 * i]);
   }
   /// An empty column counts as zeros.
   void columns_to_rows() {
-    to_rows(&columns[Record::kX], usual_);
-    has_rare_ = std::ranges::any_of(std::span(columns).subspan(Record::kProfile), &Group::size);
-    if (has_rare_) to_rows(&columns[Record::kProfile], rare_);
+    to_rows(columns.data(), usual_);
+    has_rare_ = std::ranges::any_of(std::span(columns).subspan(Record::kFirstRare), &Group::size);
+    for (size_t i = 0; has_rare_ && i < rare_.size(); ++i)
+      to_rows(&columns[Record::kFirstRare + 4 * i], rare_[i]);
   }
 
   size_t count = 0;
-  std::array<Group, Record::kColumnCount> columns;
+  std::array<Group, Record().values.size()> columns;
 
  private:
-  using Halves = std::array<Four, kMaxChunkRecords + 1>;
+  using Fours = std::array<Four, kMaxChunkRecords + 1>;
 
-  void to_columns(Halves& rows, Group* out) const {
+  void to_columns(Fours& rows, Group* out) const {
     for (size_t i = count; i % 4 != 0; ++i) rows[i] = Four{};
     Four differs{};
     for (size_t i = 0, end = count; i < end; i += 4) {
@@ -66,7 +72,7 @@ class Misses {
     for (size_t lane = 0; lane < 4; ++lane) out[lane].resize(differs[lane] == 0 ? 0 : count);
   }
 
-  void to_rows(const Group* in, Halves& rows) const {
+  void to_rows(const Group* in, Fours& rows) const {
     static constexpr std::array<uint32_t, kMaxChunkRecords + 1> kZeros{};
     const auto numbers = [&](size_t lane) {
       return in[lane].size() == 0 ? kZeros.data() : in[lane].values().data();
@@ -82,8 +88,8 @@ class Misses {
     }
   }
 
-  Halves usual_;
-  Halves rare_;
+  Fours usual_;
+  std::array<Fours, Record::kRareFours> rare_;
   bool has_rare_ = false;
 };
 
@@ -130,7 +136,7 @@ void compare(const Records& records, std::span<const Record> baseline, Predictor
   delta.survivors.count = survivors;
 }
 
-/// Nothing if the removals or the ids do not suit the baseline.
+/// Returns nothing if the removals or the ids do not suit the baseline.
 std::optional<Records> rebuild(const Delta& delta, std::span<const Record> baseline,
                                Predictor predictor, Records records) {
   constexpr uint64_t kNever = UINT64_MAX;

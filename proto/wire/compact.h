@@ -15,7 +15,7 @@ std::string encode_compact(const ChunkKey& key, const Records& records, const Ba
 
 struct CompactHeader {
   ChunkKey key;
-  /// With their ages, for the caller to find the records.
+  /// The baselines have only their ages, by which the caller finds their records.
   Baselines baselines;
   std::string_view columns;
 };

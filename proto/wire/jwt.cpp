@@ -15,7 +15,7 @@ auto* as_bytes(auto* text) {
   return reinterpret_cast<Byte*>(text);
 }
 
-/// Null for a part that is no JSON object.
+/// Returns null for a part that is no JSON object.
 Json read_part(std::string_view part) {
   std::string text(part);
   std::ranges::replace(text, '-', '+');

@@ -16,14 +16,10 @@ v1::PlainBlock encode_plain(const ChunkKey& key, const Records& records) {
     if (std::ranges::all_of(records, is_zero)) return;
     for (const Record& record : records) out->Add(record.values[column]);
   };
-  write(Record::kX, block.mutable_x());
-  write(Record::kY, block.mutable_y());
-  write(Record::kFacing, block.mutable_facing());
-  write(Record::kState, block.mutable_state());
-  write(Record::kProfile, block.mutable_profile());
-  write(Record::kUserData, block.mutable_user_data());
-  write(Record::kActionTick, block.mutable_action_tick());
-  write(Record::kJumps, block.mutable_jumps());
+
+#define HORDEWIRE_WRITE_COLUMN(name, field) write(Record::name, block.mutable_##field());
+  HORDEWIRE_RECORD_COLUMNS(HORDEWIRE_WRITE_COLUMN)
+#undef HORDEWIRE_WRITE_COLUMN
   return block;
 }
 
@@ -44,12 +40,12 @@ std::optional<Records> decode_plain(const v1::PlainBlock& block) {
     for (int i = 0; i < in.size(); ++i) records[i].values[column] = static_cast<int32_t>(in[i]);
     return true;
   };
-  const bool whole =
-      read(Record::kX, block.x()) && read(Record::kY, block.y()) &&
-      read(Record::kFacing, block.facing()) && read(Record::kState, block.state()) &&
-      read(Record::kProfile, block.profile()) && read(Record::kUserData, block.user_data()) &&
-      read(Record::kActionTick, block.action_tick()) && read(Record::kJumps, block.jumps());
-  return whole ? std::optional(std::move(records)) : std::nullopt;
+
+#define HORDEWIRE_READ_COLUMN(name, field) \
+  if (!read(Record::name, block.field())) return {};
+  HORDEWIRE_RECORD_COLUMNS(HORDEWIRE_READ_COLUMN)
+#undef HORDEWIRE_READ_COLUMN
+  return records;
 }
 
 }  // namespace hordewire

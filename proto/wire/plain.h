@@ -2,6 +2,8 @@
 
 // The PLAIN encoding of one chunk: protobuf columns that need no baseline.
 
+#include <functional>
+#include <numeric>
 #include <optional>
 #include <span>
 
@@ -18,13 +20,12 @@ class PlainSize {
   explicit PlainSize(const ChunkKey& key)
       : usual_bytes_(coordinate_bytes(key.tile_x) + coordinate_bytes(key.tile_y) + 2 + 1) {}
 
-  /// False, and nothing changes, if the record would not fit.
+  /// Returns false, and changes nothing, if the record would not fit.
   bool add(const Record& record) {
     size_t bytes = bytes_ + usual_bytes_ + varint_size(record.id);
     unsigned columns = rare_columns_;
-    const auto rare = std::span(record.values).subspan<Record::kProfile>();
-    const bool has_rare = (rare[0] | rare[1] | rare[2] | rare[3]) != 0;
-    static_assert(Record::kColumnCount - Record::kProfile == 4);
+    const auto rare = std::span(record.values).subspan<Record::kFirstRare>();
+    const bool has_rare = std::reduce(rare.begin(), rare.end(), 0, std::bit_or()) != 0;
     for (size_t column = 0; has_rare && column < rare.size(); ++column) {
       bytes += varint_size(static_cast<uint32_t>(rare[column])) - 1;
       columns |= (rare[column] != 0 ? 1U : 0U) << column;
@@ -40,9 +41,9 @@ class PlainSize {
 
  private:
   /// The chunk's name, and a tag and a length for each column.
-  static constexpr size_t kHeadBytes = 48;
+  static constexpr size_t kHeadBytes = 24 + 3 * Record::kColumnCount;
 
-  /// For the tile and a metre round it.
+  /// Returns the most bytes that a coordinate takes in the tile, or within a metre of it.
   static size_t coordinate_bytes(int32_t tile) {
     return varint_size(2 * ((uint64_t{zigzag(tile) / 2 + 1} << kTileBits) + kWireUnitsPerMeter));
   }

@@ -4,25 +4,32 @@
 
 #include <span>
 
+#include "base/assert.h"
 #include "proto/wire/chunk.h"
 #include "proto/wire/lanes.h"
 
 namespace hordewire {
 
-/// A record's values. The first four differ in nearly every snapshot, and the rest nearly never.
+/// A record's values, as vectors.
 struct Row {
+  using Rare = std::array<Four, Record::kRareFours>;
+
   static Row of(const Record& record) {
-    return {load_four(&record.values[Record::kX]), load_four(&record.values[Record::kProfile])};
+    Row row{load_four(record.values.data())};
+    for (size_t i = 0; i < row.rare.size(); ++i)
+      row.rare[i] = load_four(&record.values[Record::kFirstRare + 4 * i]);
+    return row;
   }
   void write(Record& record) const {
-    store_four(&record.values[Record::kX], usual);
-    store_four(&record.values[Record::kProfile], rare);
+    store_four(record.values.data(), usual);
+    for (size_t i = 0; i < rare.size(); ++i)
+      store_four(&record.values[Record::kFirstRare + 4 * i], rare[i]);
   }
 
   Four usual;
-  Four rare;
+  Rare rare;
 };
-static_assert(Record::kFacing == 2 && Record::kProfile == 4 && Record::kColumnCount == 8);
+static_assert(Record::kX == 0 && Record::kY == 1 && Record::kFacing == 2);
 
 /// Differences wrap round: facing at 256, and the rest at 2³².
 inline constexpr Four kWrap{UINT32_MAX, UINT32_MAX, UINT8_MAX, UINT32_MAX};
@@ -40,7 +47,9 @@ inline std::span<const Record> records_of(const Baseline& baseline) {
   return baseline.age == 0 ? std::span<const Record>() : *baseline.records;
 }
 
-/// Must be asked about a chunk's records in order of id.
+/// Predicts positions by linear extrapolation, and all else as it last was. What is left is
+/// jostling, which neither damping nor extrapolating the facing removes. It must be asked about a
+/// chunk's records in order of id.
 class Predictor {
  public:
   Predictor(const ChunkKey& key, const Baselines& baselines)
@@ -52,7 +61,7 @@ class Predictor {
     scale_ = Four{scale, scale, 0, 0};
   }
 
-  /// For one that the newer baseline has as `last`: on along the line from the older.
+  /// Predicts a record that the newer baseline has as `last`, by extrapolating from the older.
   Row survivor(const Record& last) {
     while (older_left() > 0 && next_older_->id < last.id) ++next_older_;
     return older_left() > 0 && is_in_step(last) ? survivor_in_step(last) : Row::of(last);
@@ -61,14 +70,18 @@ class Predictor {
   // Most records follow each other in both baselines too, and so can be taken with fewer tests.
   size_t older_left() const { return older_end_ - next_older_; }
   /// Requires an older record to be left.
-  bool is_in_step(const Record& last) const { return next_older_->id == last.id; }
+  bool is_in_step(const Record& last) const {
+    HORDEWIRE_ASSERT(older_left() > 0);
+    return next_older_->id == last.id;
+  }
   Row survivor_in_step(const Record& last) {
     const Row row = Row::of(last);
     const Four steps = (row.usual - Row::of(*next_older_++).usual) * scale_;
     return {row.usual + shift_signed(steps + 128, 8), row.rare};
   }
 
-  /// For any other: in the middle of the tile, and else like the newcomer before it.
+  /// Predicts any other record: in the middle of the tile, and otherwise like the newcomer before
+  /// it.
   Row newcomer(Row previous) const {
     return {__builtin_shufflevector(tile_middle_, previous.usual, 0, 1, 6, 7), previous.rare};
   }

@@ -15,7 +15,7 @@ namespace hordewire {
 inline constexpr std::string_view kPreamble = "\x89HWR";
 inline constexpr uint32_t kProtocolVersion = 1;
 
-/// In a token, any room; in a `Hello`, none.
+/// In a token this means any room, and in a `Hello` it means none.
 inline constexpr std::string_view kEveryRoom = "*";
 inline constexpr double kDefaultViewRadiusM = 50;
 

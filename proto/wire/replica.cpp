@@ -98,7 +98,7 @@ bool Replica::apply_compact(std::string_view block, const SnapshotHeader& of) {
 
 bool Replica::store(const ChunkKey& key, std::optional<Records> records, const SnapshotHeader& of) {
   if (!records) return false;
-  if (size_t(key.layer) >= kLayerCount) return true;  // From a newer server.
+  if (size_t(key.layer) >= kLayerCount) return true;  // A newer server has sent it.
   Chunk& chunk = chunks_[key];
   auto& [number, versions, hints, spare] = chunk;
   if (number == 0) number = next_chunk_++;

@@ -50,12 +50,13 @@ class Replica {
   /// those show that they have gone.
   void restart(bool same_epoch);
 
-  /// In no order.
+  /// The entities are in no order.
   std::span<const Entity> entities(Layer layer) const { return layers_[size_t(layer)].entities; }
-  /// Null for one that it does not hold.
+  /// Returns null for an entity that the replica does not hold.
   const Entity* find(Layer layer, uint32_t id) const;
   const SnapshotHeader& newest() const { return newest_; }
-  /// Between the snapshots either side, or that of the nearest one.
+  /// Interpolates the tick between the snapshots on either side, or returns that of the nearest
+  /// one.
   double tick_at(uint64_t time_us) const;
   /// Whether it was spawned in the last few snapshots or those that are not settled, and since this
   /// client joined.
@@ -71,11 +72,11 @@ class Replica {
   };
   struct Chunk {
     uint32_t number = 0;
-    /// By ascending sequence, and never empty.
+    /// The versions are in ascending order of sequence, and there is always one.
     std::vector<Version> versions;
     /// For each record that was last read, where its entity was then. It spares most look-ups.
     std::vector<uint32_t> hints;
-    /// Those of a version that has been forgotten, for their memory.
+    /// The records of a forgotten version are kept for their memory.
     Records spare;
   };
   struct Population {
@@ -116,15 +117,15 @@ class Replica {
   std::vector<Absence> absences_;
 
   SnapshotHeader newest_;
-  /// The last few, oldest first.
+  /// The last few snapshots, oldest first.
   std::deque<SnapshotHeader> recent_;
-  /// Up to this snapshot the server knows that nothing is missing here, and up to this one all
-  /// that follows from that has been done.
+  /// Up to `synced_` the server knows that nothing is missing here. Up to `settled_`, all that
+  /// follows from that has been done.
   uint64_t synced_ = 0;
   uint64_t settled_ = 0;
   bool finished_ = true;
   uint32_t frames_decoded_ = 0;
-  /// Known once the snapshot's last frame has come.
+  /// This is known once the snapshot's last frame has come.
   uint32_t frames_expected_ = 0;
   bool covers_all_ = false;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/assert.h"
 #include "proto/wire/bytes.h"
 
 // A Rice code's two parts travel apart: all the remainders, then all the quotients. So no number's
@@ -14,7 +15,7 @@ namespace {
 /// A group of up to so many has one width for all its numbers, and no mode.
 constexpr size_t kMostInAShortGroup = 4;
 constexpr size_t kWidthBits = 5;
-/// Stands for 32.
+/// This code stands for a width of 32 bits.
 constexpr uint32_t kFullWidth = 31;
 
 // Any other starts with its mode: a Rice parameter, or one of these three.
@@ -53,7 +54,7 @@ std::array<Four, 4> widened(SixteenBytes bytes) {
   return {first(low), second(low), first(high), second(high)};
 }
 
-/// Of a padded group's values, each cut off at `most`, which must be under 2²⁷.
+/// Sums a padded group's values, each cut off at `most`, which must be under 2²⁷.
 uint64_t capped_sum(const Group& group, uint32_t most) {
   Four sum{};
   for (size_t i = 0; i < group.size(); i += 4) sum += at_most(group.four(i), most);
@@ -78,14 +79,14 @@ struct Survey {
   }
 
   size_t not_zero;
-  /// No value is greater.
+  /// No value of the group is greater than this.
   uint32_t bound;
   /// Right if the bound is under 2²⁷.
   uint64_t sum;
 };
 
-/// From the mean of values that are cut off at a few times it, so that an outlier, which is
-/// escaped, does not lengthen all the others.
+/// Chooses the Rice parameter from the mean of the values. They are cut off at a few times that
+/// mean, so that an outlier, which is escaped, does not lengthen all the others.
 uint32_t best_parameter(const Group& group, const Survey& survey) {
   const auto cut_off_at = [&](uint32_t most) {
     const uint64_t sum = survey.bound <= most ? survey.sum : capped_sum(group, most);
@@ -106,7 +107,7 @@ struct Codes {
   uint64_t count;
 };
 
-/// Those of two quotients, by `first | second << 4`.
+/// The codes of two quotients, indexed by `first | second << 4`.
 constexpr std::array<Codes, 256> kQuotientPairs = [] {
   std::array<Codes, 256> pairs{};
   for (uint64_t first = 0; first <= kEscape; ++first) {
@@ -326,6 +327,7 @@ uint32_t BitReader::get(size_t bits) {
 }
 
 void BitReader::get_group(size_t count, Group& group) {
+  HORDEWIRE_ASSERT(count <= kMaxChunkRecords);
   group.resize(count);
   if (count <= kMostInAShortGroup) return get_short({&group[0], count});
   const uint32_t mode = get(kModeBits);
@@ -365,7 +367,7 @@ void BitReader::get_rice(uint32_t parameter, Group& group) {
       group[i] = static_cast<uint32_t>(group[i] << parameter | (peek(remainder_at) & mask));
     return;
   }
-  if (parameter == 0 || !ok()) return;  // So the remainders lie within the bytes.
+  if (parameter == 0 || !ok()) return;  // The remainders must lie within the bytes.
   for (size_t i = 0; i < size; i += 4, remainder_at += size_t{4} * parameter) {
     const uint64_t word = read_fixed<uint64_t>(&bytes_[remainder_at / 8]) >> remainder_at % 8;
     const TwoWords pairs{word, word >> 2 * parameter};
@@ -385,7 +387,7 @@ bool BitReader::get_quotients(Group& group) {
   ones.add(static_cast<uint8_t>((static_cast<uint8_t>(bytes_[byte]) >> before | 1) << before));
   while (ones.count() <= size && byte < size_) ones.add(static_cast<uint8_t>(bytes_[++byte]));
   malformed_ |= ones.count() <= size;
-  while (ones.count() <= size) ones.add(UINT8_MAX);  // For a group that was cut short.
+  while (ones.count() <= size) ones.add(UINT8_MAX);  // The group may have been cut short.
   position_ = 8 * byte + places[size] % 8 + 1;
   ones.end_at(size);
   SixteenBytes escaped{};

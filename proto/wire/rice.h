@@ -8,6 +8,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/assert.h"
 #include "proto/wire/lanes.h"
 #include "proto/wire/protocol.h"
 
@@ -43,10 +44,11 @@ class BitWriter {
   static constexpr size_t kMostGroupBytes = 3 + kMaxChunkRecords * 52 / 8;
   static constexpr size_t kMostBits = 56;
 
-  /// `out` needs 8 bytes of room beyond what is written.
+  /// `out` needs 8 spare bytes beyond what is written.
   explicit BitWriter(char* out) : at_(out) {}
   /// Requires a value that fits, and at most `kMostBits`.
   void put(uint64_t value, size_t bits) {
+    HORDEWIRE_ASSERT(bits <= kMostBits && value >> bits == 0);
     pending_ |= value << pending_bits_;
     std::memcpy(at_, &pending_, sizeof pending_);
     pending_bits_ += bits;
@@ -57,13 +59,13 @@ class BitWriter {
   void put_group(Group& group);
   /// The same as a group of so many zeros.
   void put_zeros(size_t count);
-  /// Of the bytes, the last of which is padded with zeros.
+  /// Returns the end of the bytes, the last of which is padded with zeros.
   char* end() const { return at_ + (pending_bits_ > 0 ? 1 : 0); }
 
  private:
   void put_short(std::span<const uint32_t> values);
   void put_inner(Group& group);
-  /// No value is above `bound`.
+  /// Writes Rice codes for values that are at most `bound`.
   void put_rice(const Group& group, uint32_t parameter, uint32_t bound);
   // For values that fit 15 bits, and so go eight to a vector.
   void put_narrow_remainders(const Group& group, uint32_t parameter);
@@ -86,10 +88,10 @@ class BitReader {
   bool ok() const { return !malformed_ && position_ <= 8 * size_; }
 
  private:
-  /// No column has more to say.
+  /// No column is longer than this.
   static constexpr size_t kMostBytes = 2 * BitWriter::kMostGroupBytes + 8;
 
-  /// At least 56 bits.
+  /// Returns at least 56 bits from `position` on.
   uint64_t peek(size_t position) const;
   void get_short(std::span<uint32_t> values);
   void get_inner(size_t count, Group& group);

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/assert.h"
 #include "proto/wire/bytes.h"
 #include "proto/wire/protocol.h"
 
@@ -70,6 +71,7 @@ class Seal::Cipher {
 };
 
 Seal::Key::Key(std::string_view from) {
+  HORDEWIRE_REQUIRE(from.size() == kKeyBytes);
   static std::atomic<uint64_t> made;
   require(from.size() == kKeyBytes ? 1 : 0);
   std::ranges::copy(from, bytes.begin());

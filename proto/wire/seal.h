@@ -16,13 +16,13 @@ namespace hordewire {
 
 inline constexpr size_t kKeyBytes = 16;
 
-/// From the system's secure generator.
+/// Returns bytes from the system's secure generator.
 std::string random_bytes(size_t count);
 
-/// Nothing if the datagram is too short or too long to be one of ours.
+/// Returns nothing if the datagram is too short or too long to be one of ours.
 std::optional<uint32_t> connection_id_of(std::string_view datagram);
 
-/// One end of a connection's datagrams.
+/// Encrypts and authenticates the datagrams at one end of a connection.
 class Seal {
  public:
   struct Opened {
@@ -37,15 +37,15 @@ class Seal {
   std::string seal(std::string_view payload);
   /// The same in the storage of `datagram`, since allocating one costs more than sealing it.
   void seal(std::string_view payload, std::string& datagram);
-  /// Nothing for a datagram that is forged, damaged, repeated or very late. The payload is in
-  /// `buffer`.
+  /// Returns nothing for a datagram that is forged, damaged, repeated or very late. The payload is
+  /// in `buffer`.
   std::optional<Opened> open(std::string_view datagram, Buffer& buffer);
 
  private:
   struct Key {
     explicit Key(std::string_view from);
     std::array<unsigned char, kKeyBytes> bytes{};
-    /// No other key of this process has it.
+    /// No other key of this process has the same serial.
     uint64_t serial;
   };
   class Cipher;

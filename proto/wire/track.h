@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 
+#include "base/assert.h"
 #include "proto/wire/chunk.h"
 
 namespace hordewire {
@@ -14,10 +15,10 @@ struct ShownTime {
   double tick = 0;
 };
 
-/// Where one agent or target was in its last few snapshots.
+/// The interpolation buffer of one agent or target: where it was in its last few snapshots.
 class Track {
  public:
-  /// In the wire's units.
+  /// A pose is in the wire's units.
   struct Pose {
     float x = 0;
     float y = 0;
@@ -39,6 +40,7 @@ class Track {
   /// Past its newest sample it goes on as it was going, for at most `coast_ticks`: its chunk has
   /// been lost, or is far and sent less often. Requires a sample.
   Pose at(ShownTime time, double coast_ticks) const {
+    HORDEWIRE_ASSERT(count_ > 0);
     const auto since = [&](const Sample& sample) {
       return static_cast<int32_t>(static_cast<uint32_t>(time.time_us) - sample.time_us);
     };

@@ -29,7 +29,7 @@ struct Grant {
   std::string subject;
   v1::Role role = v1::ROLE_UNSPECIFIED;
   std::string room;
-  /// In seconds since 1970.
+  /// The time is in seconds since 1970.
   double expires_at = Rect::kInfinity;
 
   // For a player.

@@ -17,12 +17,12 @@ class RateLimit {
     paid_at_ = paid_at;
     return true;
   }
-  /// For one that was let through and turned out to be as much work as `count`.
+  /// Charges for something that was let through and turned out to be as much work as `count`.
   void take_more(Instant now, size_t count) {
     paid_at_ = std::max(paid_at_, now) + interval_ * count;
   }
   bool is_spent(Instant now) const { return paid_at_ >= now + kBurst; }
-  /// It is as good as new.
+  /// Whether the limit is as it was when new, and so need not be kept.
   bool is_rested(Instant now) const { return paid_at_ <= now; }
 
  private:

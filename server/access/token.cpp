@@ -16,7 +16,7 @@ namespace {
 
 /// A signer's clock may be this far ahead.
 constexpr double kNotBeforeLeewaySeconds = 60;
-/// In m/s. With no limit, a player could jump to any part of the room and see it.
+/// The limit is in m/s. With none, a player could jump to any part of the room and see it.
 constexpr double kDefaultMaxSpeed = 20;
 
 std::string letters_of(std::string_view name) {

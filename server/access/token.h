@@ -19,7 +19,7 @@ Result<std::string> read_key(const std::filesystem::path& path);
 std::string random_key();
 
 std::string sign_token(const Grant& grant, std::string_view key);
-/// Any one of `keys` may have signed it. A fault never quotes the token.
+/// Any one of `keys` may have signed the token. A fault never quotes it.
 Result<Grant> verify_token(std::string_view token, std::span<const std::string> keys,
                            double unix_time);
 

@@ -13,7 +13,7 @@ Rect extent_of(const LoadedScene& scene) {
   if (!scene.level.extent.empty()) return scene.level.extent;
   Rect extent;
   for (const auto& [id, entry] : scene.simulation->registry().obstacles) {
-    extent.add(scene.simulation->world().level.obstacle(entry.handle).shape.bounds());
+    extent.add(scene.simulation->world().level().obstacle(entry.handle).shape.bounds());
   }
   return extent.empty() ? Rect{{}, {}} : extent;
 }
@@ -46,8 +46,8 @@ MaybeFault check(const CheckFlags& flags) {
   if (flags.json) {
     const auto point = [](Vec2 p) { return OrderedJson{{"x", p.x}, {"y", p.y}}; };
     const OrderedJson result{{"room", scene->room},
-                             {"agents", world.crowd.size()},
-                             {"targets", world.targets.by_id().size()},
+                             {"agents", world.crowd().size()},
+                             {"targets", world.targets().by_id().size()},
                              {"obstacles", obstacles},
                              {"solid_tiles", scene->level.solid_tiles},
                              {"bounds", {{"min", point(min)}, {"max", point(max)}}},
@@ -59,7 +59,7 @@ MaybeFault check(const CheckFlags& flags) {
   }
   fmt::print(
       "room         {}\nagents       {}\ntargets      {}\nobstacles    {}\nsolid tiles  {}\n",
-      scene->room, world.crowd.size(), world.targets.by_id().size(), obstacles,
+      scene->room, world.crowd().size(), world.targets().by_id().size(), obstacles,
       scene->level.solid_tiles);
   fmt::print("bounds       ({:g}, {:g}) to ({:g}, {:g}) m\n", min.x, min.y, max.x, max.y);
   if (!walls.summary.empty()) fmt::print("walls        {}\n", walls.summary);

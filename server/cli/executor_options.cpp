@@ -11,11 +11,11 @@ namespace hordewire {
 Result<ExecutorOptions> choose_executor_options(const MachineFlags& flags) {
   const std::string wanted = lower_case(flags.simd);
   std::vector<std::string_view> names{"auto"};
-  for (const Kernels* kernels : supported_kernels()) {
-    if (wanted == "auto" || wanted == kernels->name) {
-      return ExecutorOptions{flags.threads > 0 ? flags.threads : usable_cpus(), kernels};
+  for (const InstructionSet* simd : supported_instruction_sets()) {
+    if (wanted == "auto" || wanted == simd->name) {
+      return ExecutorOptions{flags.threads > 0 ? flags.threads : usable_cpus(), simd};
     }
-    names.push_back(kernels->name);
+    names.push_back(simd->name);
   }
   return invalid("--simd", fmt::format("this CPU cannot run {}; it has {}", in_quotes(flags.simd),
                                        fmt::join(names, ", ")));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "server/cli/verbs.h"
-#include "sim/world/world.h"
+#include "sim/world/pipeline.h"
 
 namespace hordewire {
 

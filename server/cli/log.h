@@ -13,9 +13,9 @@ struct LogFlags {
   std::string format = "text";
 };
 
-/// To standard error, a line for each entry.
+/// Logs to standard error, a line for each entry.
 void start_logging(const LogFlags& flags);
-/// As `exit_code`, but a log that programs read gets the fault in its own format.
+/// Does what `exit_code` does, but a log that programs read gets the fault in its own format.
 int report_end(const LogFlags& flags, const MaybeFault& fault);
 
 /// From now on, a line that standard error cannot take at once is dropped. The result counts those.

@@ -53,7 +53,7 @@ MaybeFault RunFiles::finish(const Simulation& simulation, std::string_view title
 
 void print_run(const Simulation& simulation, const TickTimes& times,
                ExecutorOptions executor_options, bool json, const OrderedJson& more) {
-  const size_t agents = simulation.world().crowd.size();
+  const size_t agents = simulation.world().crowd().size();
   const double ns =
       agents == 0 ? 0 : 1e9 * times.settled_quantile(0.5) / static_cast<double>(agents);
   const auto ms = [&](double share) { return std::round(1e9 * times.quantile(share)) / 1e6; };
@@ -61,7 +61,7 @@ void print_run(const Simulation& simulation, const TickTimes& times,
     OrderedJson result{{"ticks", simulation.world().tick()},
                        {"agents", agents},
                        {"state_hash", simulation.state_hash()},
-                       {"simd", executor_options.kernels->name},
+                       {"simd", executor_options.simd->name},
                        {"threads", executor_options.threads},
                        {"tick_ms", {{"p50", ms(0.5)}, {"p99", ms(0.99)}, {"max", ms(1)}}},
                        {"ns_per_agent_tick", std::round(100 * ns) / 100}};
@@ -70,7 +70,7 @@ void print_run(const Simulation& simulation, const TickTimes& times,
   }
   fmt::print("ticks       {}\nagents      {}\nstate hash  {}\nmachine     {}, threads: {}\n",
              simulation.world().tick(), agents, simulation.state_hash(),
-             executor_options.kernels->name, executor_options.threads);
+             executor_options.simd->name, executor_options.threads);
   fmt::print("tick        {:.3f} ms (p99 {:.3f}, max {:.3f}); {:.1f} ns an agent\n", ms(0.5),
              ms(0.99), ms(1), ns);
   for (const auto& [key, value] : more.items()) {

@@ -28,7 +28,7 @@ class RunFiles {
   RunFiles(const OutputFlags& flags, uint64_t last_tick) : flags_(flags), last_tick_(last_tick) {}
 
   MaybeFault open();
-  /// Once for each tick, when all its commands have been applied.
+  /// Call this once for each tick, when all its commands have been applied.
   MaybeFault record(Simulation& simulation);
   MaybeFault finish(const Simulation& simulation, std::string_view title, bool y_down);
 

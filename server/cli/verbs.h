@@ -12,7 +12,7 @@
 namespace hordewire {
 
 struct MachineFlags {
-  /// 0 is as many as the process may use.
+  /// With 0, it takes as many threads as the process may use.
   size_t threads = 0;
   std::string simd = "auto";
 };
@@ -35,9 +35,9 @@ struct ServeFlags {
   std::string listen;
   MachineFlags machine;
   SecretFiles secrets;
-  /// All but its keys, its hardware and the three below.
+  /// Flags fill all of this but the keys, the executor options and the three settings below.
   Settings settings;
-  /// 0 is most of what the process may use.
+  /// With 0, the limit is most of what the process may use.
   size_t max_memory_mib = 0;
   double client_timeout_seconds = to_seconds(Settings().client_timeout);
   double checkpoint_seconds = to_seconds(Settings().checkpoint_every);

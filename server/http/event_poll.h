@@ -12,7 +12,7 @@ namespace hordewire {
 class EventPoll final : public Subscriber, public std::enable_shared_from_this<EventPoll> {
  public:
   static constexpr double kMaxWaitSeconds = 300;
-  /// Is given `Events` as JSON.
+  /// The handler is given `Events` as JSON.
   using Respond = std::function<void(Result<std::string>)>;
 
   /// `respond` is called once, perhaps before this returns, and must not destroy the poll.
@@ -41,7 +41,7 @@ class EventPoll final : public Subscriber, public std::enable_shared_from_this<E
   EventCursor cursor_;
   Instant until_;
   bool is_encoding_ = false;
-  /// Null once it has been called.
+  /// This is null once it has been called.
   Respond respond_;
 };
 

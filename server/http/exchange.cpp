@@ -14,7 +14,8 @@ namespace {
 
 using Kind = HttpRoute::Kind;
 
-/// At most what a JSON text takes as a tree, together with the messages that are made from it.
+/// Returns the most that a JSON text takes as a tree, together with the messages that are made from
+/// it.
 size_t parsed_bytes_of(std::string_view text) {
   constexpr size_t kBytesForAValue = 160;
   if (text.size() <= kUnchargedBytes) return 0;

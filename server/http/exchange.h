@@ -9,11 +9,11 @@
 
 namespace hordewire {
 
-/// One HTTP request, from its head to its response. It owns no socket. Must be held by a
-/// `shared_ptr`; if that lets go early, whatever was asked still happens and nothing is answered.
+/// One HTTP request, from its head to its response. It owns no socket, and must be held by a
+/// `shared_ptr`. If that lets go early, whatever was asked still happens and nothing is answered.
 class Exchange : public std::enable_shared_from_this<Exchange> {
  public:
-  /// Is called once, and must not destroy the exchange.
+  /// The handler is called once, and must not destroy the exchange.
   using Respond = std::function<void(HttpResponse)>;
 
   /// `insecurity` is why this connection may not carry a token, if there is a reason.
@@ -32,9 +32,10 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void serve(std::string body, Respond respond);
 
   bool is_authenticated() const { return grant_.has_value(); }
-  /// Others' connections count against no subject, so they stay strangers.
+  /// Other roles' HTTP connections count against no subject, so they stay under the limits for
+  /// unauthenticated ones.
   bool is_from_a_backend() const { return grant_ && grant_->is_backend(); }
-  /// To be called several times a second.
+  /// Call this several times a second.
   void handle_time();
   /// Ends a long poll if its token's key has been withdrawn.
   void check_token();
@@ -48,7 +49,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void poll_events();
   void answer_poll(Result<std::string> page);
   void finish(HttpResponse response);
-  /// Builds the response as a chore unless it is `light`.
+  /// Builds the response as a background job unless it is `light`.
   void finish_with(bool light, std::function<Result<HttpResponse>()> build);
 
   Hub& hub_;
@@ -59,7 +60,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   std::optional<Grant> grant_;
   Respond respond_;
   std::shared_ptr<EventPoll> poll_;
-  /// For the body, while it arrives.
+  /// This holds memory for the body while it arrives.
   MemoryBudget::Hold body_hold_;
   size_t body_bytes_held_ = kUnchargedBytes;
 };

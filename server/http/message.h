@@ -11,7 +11,7 @@ namespace hordewire {
 
 /// A request, up to its body.
 struct HttpHead {
-  /// Empty for one that was not sent.
+  /// Returns an empty string for a header that was not sent.
   std::string header(const std::string& lower_case_name) const {
     const auto found = headers.find(lower_case_name);
     return found == headers.end() ? "" : found->second;
@@ -21,13 +21,13 @@ struct HttpHead {
   std::string target;
   std::map<std::string, std::string> headers;
   uint64_t content_length = 0;
-  /// 10 for HTTP/1.0.
+  /// HTTP/1.0 is 10, and HTTP/1.1 is 11.
   unsigned version = 11;
 };
 
 struct HttpResponse {
   static HttpResponse json(std::string text, int status = 200);
-  /// With the status that fits the fault, unless another is given.
+  /// The response has the status that fits the fault, unless another is given.
   static HttpResponse error(const Fault& fault, int status = 0);
 
   int status = 200;

@@ -17,7 +17,7 @@ struct Metrics {
   };
 
   static Metrics take(Hub& hub);
-  /// In Prometheus's text format.
+  /// Returns the figures in Prometheus's text format.
   std::string text() const;
 
   std::vector<OfRoom> rooms;

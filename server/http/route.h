@@ -27,7 +27,7 @@ struct HttpRoute {
   /// The methods that the path takes, as the `Allow` header lists them.
   std::string methods;
   std::string room;
-  /// For a call: a command's name, or that of a batch.
+  /// A call names a command, or else a batch.
   std::string command;
   const ViewerFile* file = nullptr;
 };

@@ -17,7 +17,7 @@ struct ViewerFile {
   std::string_view content;
 };
 
-/// Null if `path` names none. The empty path is the page.
+/// Returns null if `path` names no file. The empty path is the page.
 const ViewerFile* find_viewer_file(const std::vector<std::string>& path);
 
 }  // namespace hordewire

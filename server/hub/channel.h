@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/assert.h"
 #include "server/hub/event_log.h"
 #include "server/hub/snapshot_feed.h"
 
@@ -21,13 +22,13 @@ class Subscriber {
   virtual void close(const Fault& reason) = 0;
   // Only for those who watch.
   virtual void handle_scene(const SharedBlock& /*framed*/) {}
-  /// `handle_snapshot` follows after so many others' turns, 2 and then 1.
+  /// Says that `handle_snapshot` follows after so many other subscribers' turns: 2, and then 1.
   virtual void prefetch_for_snapshot(size_t /*turns*/) const {}
   /// Returns the middle of what it was shown.
   virtual Vec2 handle_snapshot(ChunkTable& /*table*/) { return {}; }
 };
 
-/// Without its clients and its timings.
+/// The summary lacks the room's clients and timings.
 v1::RoomSummary summarize(const RoomInfo& info, const RoomStats& stats);
 
 /// A room as the sessions' thread sees it. What the room publishes is encoded here once, for all.
@@ -44,14 +45,18 @@ class Channel : public std::enable_shared_from_this<Channel> {
   /// Takes no more requests. What the room still publishes gets through, and then it calls `then`.
   void end(std::function<void()> then);
   /// Requires a room that has ended.
-  void release_room() { host_.discard(std::shared_ptr<RoomPort>(std::move(room_))); }
-  /// Refuses the requests that are still unanswered, and closes every member.
+  void release_room() {
+    HORDEWIRE_ASSERT(is_ending_);
+    host_.discard(std::shared_ptr<RoomPort>(std::move(room_)));
+  }
+  /// Refuses the requests that are still unanswered, and closes every subscriber.
   void dismiss(const Fault& reason);
 
   void join(Subscriber& subscriber, Presence presence);
   void leave(Subscriber& subscriber);
   void kick(const std::string& subject);
-  /// `done` is called later, on the sessions' thread. A fault if too much is waiting already.
+  /// `done` is called later, on the sessions' thread. Returns a fault if too much is waiting
+  /// already.
   MaybeFault submit(Submission submission, size_t bytes, ReplyHandler done);
 
   const RoomInfo& info() const { return info_; }
@@ -60,14 +65,17 @@ class Channel : public std::enable_shared_from_this<Channel> {
                         const AreaOfInterest& interest) const;
   FindTarget finder(const TargetPlaces& places) const;
   /// These two require a room that has not ended.
-  RoomStats stats() const { return room_->stats(); }
+  RoomStats stats() const {
+    HORDEWIRE_REQUIRE(room_ != nullptr);
+    return room_->stats();
+  }
   v1::RoomSummary summary(bool timings = false) const;
   uint32_t clients() const { return clients_; }
-  /// From 0 up to 1: how far in from a view's edge chunks must be sent less often, whatever the
-  /// client's budget, for the sending not to hold up commands.
+  /// Returns how far in from a view's edge, from 0 up to 1, chunks must be sent less often so that
+  /// sending does not hold up commands. It applies whatever a client's bandwidth is.
   double load_shedding() const { return load_shedding_; }
   uint64_t blocks_encoded() const { return blocks_encoded_; }
-  /// With long polls.
+  /// Long polls count as connections.
   size_t connections_of(const std::string& subject) const;
   bool has_idled_out() const;
   bool is_stuck() const { return room_ && room_->busy_since() < host_.now() - kStuckAfter; }

@@ -27,7 +27,7 @@ struct Counters {
   size_t connections = 0;
   /// Datagrams and connections that were let go, by reason.
   std::map<std::string_view, uint64_t> drops;
-  /// By `v1::ErrorCode`, where 0 is success.
+  /// Replies are counted by `v1::ErrorCode`, where 0 is success.
   std::array<uint64_t, v1::ErrorCode_ARRAYSIZE> replies{};
 };
 

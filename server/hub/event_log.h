@@ -15,7 +15,7 @@ struct EventCursor {
   bool gap = false;
 };
 
-/// A player, who is told only what happens in its view.
+/// Limits a player to the events that concern its own target or happen in its view.
 struct RelevancyFilter {
   std::string target;
   std::function<Disc(const TargetPlaces&)> view;
@@ -30,7 +30,7 @@ class EventLog {
   /// A page ends with the batch that brings it to this weight.
   static constexpr size_t kPageWeight = 4096;
 
-  /// Its first event will be the one after `newest`.
+  /// The log's first event will be the one after `newest`.
   EventLog(uint32_t epoch, uint64_t newest) : epoch_(epoch), dropped_(newest), newest_(newest) {}
 
   /// Returns the batches that it has no more room for.
@@ -49,7 +49,7 @@ class EventLog {
   uint32_t epoch_;
   std::deque<Batch> batches_;
   size_t bytes_ = 0;
-  /// Those after the first number and up to the second are kept.
+  /// The log has the events after `dropped_` and up to `newest_`.
   uint64_t dropped_;
   uint64_t newest_;
 };

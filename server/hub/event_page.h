@@ -24,7 +24,7 @@ struct EventPage {
 
   /// Whether encoding it takes less time than handing it to another thread.
   bool is_light(EventFormat format) const;
-  /// As a `ServerMessage`, or null if it has neither an event nor a gap.
+  /// Returns the page as a `ServerMessage`, or null if it has neither an event nor a gap.
   SharedBlock framed() const;
   Text text() const;
 
@@ -37,7 +37,7 @@ struct EventPage {
   /// A player's own. It is told only what concerns that, or happens in its view.
   std::optional<std::string> target;
   std::vector<Part> parts;
-  /// The sum of its batches'.
+  /// The sum of the weights of the page's batches.
   size_t weight = 0;
 
  private:

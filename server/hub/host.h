@@ -9,15 +9,15 @@
 
 namespace hordewire {
 
-/// Which thread a task runs on.
+/// Names the thread or pool that a task runs on.
 enum class Executor : uint8_t {
-  kSessions,    // The one that owns the hub, the sessions and the sockets.
-  kStreams,     // For the work on a large snapshot.
-  kBackground,  // For large requests and replies.
+  kSessions,    // It owns the hub, the sessions and the sockets.
+  kStreams,     // It sorts large snapshots into chunks.
+  kBackground,  // It converts large requests and replies.
   // These two may take seconds, so live rooms need neither, and neither waits for the other.
   kMaking,
   kClosing,
-  // Only with a state directory: see `DiskExecutors`.
+  // The rest exist only with a state directory: see `DiskExecutors`.
   kJournal,
   kSyncs,
   kCheckpoints,
@@ -30,11 +30,11 @@ class Host {
 
   /// Queues a task, from any thread.
   virtual void run(Executor executor, std::function<void()> task) = 0;
-  /// For a chore or the making of a room. It waits only for the tasks of that room.
+  /// Queues a background job, or the making of a room. It waits only for the tasks of that room.
   virtual void run_for(const std::string& /*room*/, Executor executor, std::function<void()> task) {
     run(executor, std::move(task));
   }
-  /// From any thread.
+  /// Any thread may call this.
   virtual std::unique_ptr<RoomPort> start_room(RoomSetup setup, Room::Output output) = 0;
   /// Hands sessions the datagrams that are waiting, in the middle of a long task on their thread.
   virtual void read_datagrams() {}
@@ -42,15 +42,17 @@ class Host {
   virtual Disk& disk() = 0;
 
   virtual Instant now() const = 0;
-  /// In seconds since 1970.
+  /// Returns seconds since 1970.
   virtual double unix_time() const = 0;
   /// What the process holds. From any thread.
   virtual size_t memory_bytes() const = 0;
-  /// What the lanes of sessions and streams have used. Only on the sessions' thread.
+  /// Returns what the executors of sessions and streams have used. Only the sessions' thread may
+  /// ask.
   virtual double network_cpu_seconds() const = 0;
 
-  /// Runs `work` as a chore, or at once if it is `light`, and then `then` with its result on the
-  /// sessions' thread. The result must be able to hold a fault, which is what an exception becomes.
+  /// Runs `work` as a background job, or at once if it is `light`, and then `then` with its result
+  /// on the sessions' thread. The result must be able to hold a fault, which is what an exception
+  /// becomes.
   void offload(const std::string& room, bool light, auto work, auto then) {
     if (light) return then(work());
     offload_to(room, Executor::kBackground, std::move(work), std::move(then));

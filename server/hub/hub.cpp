@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/assert.h"
 #include "base/text.h"
 #include "proto/schema/selector_rules.h"
 #include "proto/schema/toml_writer.h"
@@ -94,6 +95,7 @@ MaybeFault Hub::unreadiness() const {
 
 void Hub::submit(const Grant& grant, std::string_view room, v1::Request request, size_t bytes,
                  ReplyHandler done, bool awaited) {
+  HORDEWIRE_REQUIRE(!request.commands().empty());
   const ReplyHandler finish = [this, name = std::string(room),
                                handler = std::move(done)](const SharedReply& reply) {
     ++counters.replies[reply->error().code()];

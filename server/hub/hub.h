@@ -10,8 +10,8 @@
 
 namespace hordewire {
 
-/// Where every request goes, by whichever protocol it came: it decides who may do what, and how
-/// much of it. It belongs to the sessions' thread, and owns no socket.
+/// Admission control for every request, by whichever protocol it came. The hub decides who may do
+/// what, and how much of it. It belongs to the sessions' thread, and owns no socket.
 class Hub {
  public:
   Hub(Host& host, Settings settings)
@@ -31,12 +31,12 @@ class Hub {
   /// Whether `grant` may have one more connection or long poll.
   static MaybeFault check_connection_limit(const Grant& grant, const Channel& channel);
   const MemoryBudget& memory() const { return memory_; }
-  /// For a request that may be a `create_room`.
+  /// Returns the limit for a request that may be a `create_room`.
   size_t scene_limit_bytes() const;
   /// Requires a validated request, of `bytes` as it was sent. `done` is called once, later.
   void submit(const Grant& grant, std::string_view room, v1::Request request, size_t bytes,
               ReplyHandler done, bool awaited = true);
-  /// To be called several times a second.
+  /// Call this several times a second.
   void handle_time();
   /// Opens the stored rooms, before any other.
   MaybeFault recover();
@@ -70,7 +70,7 @@ class Hub {
   MemoryBudget memory_;
   Rooms rooms_;
   ServerCommands commands_{host_, rooms_};
-  /// By the token's room and subject.
+  /// Rates are kept by the token's room and subject.
   std::map<std::pair<std::string, std::string>, Rates> rates_;
 };
 

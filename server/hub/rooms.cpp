@@ -83,7 +83,7 @@ Result<Rooms::Started> Rooms::start(RoomSetup setup) const {
   const std::string name = setup.state->info.name;
   const Simulation& simulation = setup.state->simulation();
   spdlog::info("room {}: {} agents and {} obstacles at {} Hz", name,
-               simulation.world().crowd.size(), simulation.registry().obstacles.size(),
+               simulation.world().crowd().size(), simulation.registry().obstacles.size(),
                setup.state->info.tick_hz);
   const std::weak_ptr<Journal> journal = setup.journal;
   setup.state->memory = memory_;

@@ -22,7 +22,7 @@ class Rooms {
   /// Opens the state directory and every room in it, before any other. Returns the answers to the
   /// requests that created and closed rooms. Like `open`, it blocks.
   Result<stored::Answers> recover();
-  /// Unless a stored room has its name.
+  /// Opens a room from a scene, unless a stored room has its name.
   MaybeFault open(LoadedScene scene);
   /// These two require a submission of that command, and to close, `can_close`.
   void create(Submission& submission, const ReplyHandler& done);
@@ -35,13 +35,14 @@ class Rooms {
   /// From now on no room is made.
   void drain() { is_draining_ = true; }
   bool is_draining() const { return is_draining_; }
-  /// Ends every room, and keeps those that are stored. Their members are dismissed once they are.
+  /// Ends every room, and keeps those that are stored. A room's subscribers are dismissed once it
+  /// has ended.
   void end_all(const Fault& reason);
   /// The reason given to `end_all`, once it has been called.
   const MaybeFault& ending() const { return ending_; }
-  /// All but those that are stuck.
+  /// Whether every room has ended, but for those that are stuck.
   bool have_ended() const;
-  /// Of those that are open, beginning or ending.
+  /// Counts the stuck rooms among those that are open, beginning or ending.
   size_t count_stuck() const;
   /// Rooms that have failed stay known until they are closed or made again.
   MaybeFault failure_of(std::string_view name) const;
@@ -63,9 +64,9 @@ class Rooms {
   };
   /// A room that is beginning or ending.
   struct Transit {
-    /// For one that is being made.
+    /// This is set for a room that is being made.
     Instant making_since = Instant::max();
-    /// For one whose thread has been asked to end.
+    /// This is set for a room whose thread has been asked to end.
     std::shared_ptr<Channel> ending;
     std::function<void()> if_stuck;
   };
@@ -80,7 +81,7 @@ class Rooms {
   bool is_stuck(const Transit& transit) const;
   void set_aside(const std::string& name, const Fault& failure);
   /// Calls `then` when the room has answered its last request, and its files are still. If it is
-  /// stuck before that, its members are dismissed and `if_stuck` is called.
+  /// stuck before that, its subscribers are dismissed and `if_stuck` is called.
   void stop(const std::string& name, bool to_be_kept, std::function<void(Channel&)> then,
             std::function<void()> if_stuck = {});
   void remove(const std::string& name, const stored::Answer& answer,
@@ -91,16 +92,16 @@ class Rooms {
   Host& host_;
   const Settings& settings_;
   MemoryBudget memory_;
-  /// Null with no state directory.
+  /// This is null if there is no state directory.
   std::unique_ptr<Storage> storage_;
   ByName channels_;
   std::map<std::string, std::weak_ptr<Journal>> journals_;
   std::map<std::string, Transit> in_transit_;
-  /// Those that the log has said are stuck.
+  /// The rooms that the log has said are stuck.
   std::set<std::string> known_stuck_;
   std::map<std::string, Fault, std::less<>> failed_;
-  /// Of rooms that have stopped and are still on the disk: they have failed, or it would not let
-  /// them go. Closing them tries again.
+  /// The rooms that have stopped and are still on the disk, because they have failed or could not
+  /// be deleted. Closing one tries again.
   std::set<std::string> unremoved_;
   MaybeFault ending_;
   bool is_draining_ = false;

@@ -10,7 +10,8 @@ class ServerCommands {
  public:
   ServerCommands(Host& host, Rooms& rooms) : host_(host), rooms_(rooms) {}
 
-  /// One that is `of_server`. It takes the scene of one that makes a room.
+  /// Serves a command that is `of_server`. The scene of a `create_room` is moved out of the
+  /// submission.
   void serve(Submission& submission, const ReplyHandler& done);
   void kick(Channel& channel, Submission submission, const ReplyHandler& done);
   /// What an earlier process answered.
@@ -22,7 +23,7 @@ class ServerCommands {
 
   Host& host_;
   Rooms& rooms_;
-  /// Each room has its own.
+  /// This cache is for the server's own commands, since each room has another.
   IdempotencyCache replies_;
 };
 

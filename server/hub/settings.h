@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/time.h"
-#include "sim/world/world.h"
+#include "sim/world/pipeline.h"
 
 namespace hordewire {
 
@@ -16,15 +16,15 @@ struct Settings {
     return std::min<Duration>(std::chrono::seconds(10), client_timeout);
   }
 
-  /// With none, every client is a backend.
+  /// With no keys, every client is a backend.
   std::vector<std::string> keys;
   /// Anybody may watch the room of this name, with no token.
   std::string public_room;
   /// Web pages that may use a server with no key, beside its own.
   std::vector<std::string> allowed_origins;
-  /// Empty if clients may name no file.
+  /// This is empty if clients may name no file.
   std::filesystem::path scene_dir;
-  /// Empty if nothing is stored.
+  /// This is empty if nothing is stored.
   std::filesystem::path state_dir;
   bool keep_history = false;
   Duration checkpoint_every = std::chrono::seconds(30);
@@ -32,9 +32,9 @@ struct Settings {
   size_t max_rooms = 1024;
   size_t max_connections = 8192;
   size_t max_memory_bytes = SIZE_MAX;
-  /// The stream to one client.
+  /// This caps the stream to one client.
   size_t max_kbps = 250'000;
-  /// For a client that sends nothing, or reads nothing.
+  /// A client that sends nothing, or reads nothing, for this long is dropped.
   Duration client_timeout = std::chrono::seconds(30);
 };
 

@@ -3,7 +3,7 @@
 namespace hordewire {
 namespace {
 
-/// Fewer take well under a millisecond.
+/// A snapshot with fewer records is sorted in well under a millisecond.
 constexpr size_t kLargeSnapshotRecords = 16'384;
 
 }  // namespace
@@ -54,7 +54,7 @@ void SnapshotFeed::set_watched(bool watched) {
   const std::lock_guard lock(mutex_);
   watched_ = watched;
   if (watched) return;
-  // What a large room's viewers leave behind takes a while to free.
+  // What a large room's watchers leave behind takes a while to free.
   host_.run(Executor::kStreams, [self = shared_from_this()] {
     const std::lock_guard relock(self->mutex_);
     self->release_if_idle();

@@ -9,27 +9,28 @@
 
 namespace hordewire {
 
-/// Takes a room's snapshots from its thread to its viewers, by way of the chunk table. A large one
+/// Takes a room's snapshots from its thread to its watchers, by way of the chunk table. A large one
 /// is sorted into chunks on another thread, so that it does not hold up the sockets of other rooms.
-/// Must be held by a `shared_ptr`.
+/// The feed must be held by a `shared_ptr`.
 class SnapshotFeed : public std::enable_shared_from_this<SnapshotFeed> {
  public:
-  /// Is called on the sessions' thread, and may use the table only until it returns.
+  /// The handler is called on the sessions' thread, and may use the table only until it returns.
   using Deliver = std::function<void(ChunkTable&)>;
 
   SnapshotFeed(Host& host, Deliver deliver) : host_(host), deliver_(std::move(deliver)) {}
 
-  /// From any thread. It takes the snapshot, and leaves the storage of an old one in its place. If
-  /// the last is still waiting, this one replaces it.
+  /// Any thread may offer a snapshot. The feed takes it, and leaves the storage of an old one in
+  /// its place. If the last is still waiting, this one replaces it.
   void offer(Snapshot& snapshot);
-  /// While nobody watches, it keeps nothing between snapshots. On the sessions' thread.
+  /// While nobody watches, the feed keeps nothing between snapshots. Only the sessions' thread may
+  /// call this.
   void set_watched(bool watched);
 
  private:
   void schedule();
   void sort_into_chunks();
   void deliver();
-  /// Requires the lock.
+  /// The caller must hold the mutex.
   void release_if_idle();
 
   Host& host_;

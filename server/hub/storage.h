@@ -15,7 +15,7 @@ namespace hordewire {
 class Storage {
  public:
   struct Recovered {
-    /// They have no epochs yet.
+    /// These rooms have no epochs yet.
     std::vector<RoomSetup> rooms;
     stored::Answers answers;
   };
@@ -26,7 +26,7 @@ class Storage {
 
   /// If any room is damaged, no file is changed.
   Result<Recovered> recover();
-  /// `answer` is to the request that creates it. After a fault nothing is left of the room.
+  /// `answer` is to the request that creates the room. After a fault nothing is left of the room.
   Result<RoomSetup> add(std::unique_ptr<RoomState> state, const stored::Answer& answer);
   /// Requires that the room's journal has ended.
   MaybeFault remove(const std::string& room, const stored::Answer& answer);

@@ -15,7 +15,7 @@ class Agones {
   Agones(asio::io_context& context, uint16_t port)
       : sidecar_(asio::ip::address_v4::loopback(), port), socket_(context) {}
 
-  /// To be called several times a second. A call that fails is made again.
+  /// Call this several times a second. A call to the sidecar that fails is made again.
   void handle_time();
   void shut_down();
   bool has_shut_down() const { return has_shut_down_; }
@@ -29,7 +29,7 @@ class Agones {
   tcp::endpoint sidecar_;
   tcp::socket socket_;
   std::string_view next_path_ = "/ready";
-  /// Of the call under way, and else empty.
+  /// The path of the call that is under way, or else empty.
   std::string_view path_;
   std::string bytes_;
   /// When to give up the call under way, or else to make the next.

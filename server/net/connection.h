@@ -13,13 +13,13 @@ namespace hordewire {
 class ProtocolHandler {
  public:
   virtual ~ProtocolHandler() = default;
-  /// To be called several times a second.
+  /// Call this several times a second.
   virtual void handle_time() = 0;
-  /// The keys have changed.
+  /// The server calls this when its keys have changed.
   virtual void check_token() = 0;
   /// Tells the client why, if the protocol allows, and then hangs up.
   virtual void close(const Fault& reason) = 0;
-  /// The connection has ended.
+  /// The connection calls this when it has ended.
   virtual void stop() = 0;
   virtual Session* session() { return nullptr; }
 };
@@ -30,10 +30,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// What the server does for it.
   struct Owner {
     Hub& hub;
-    /// Null without TLS.
+    /// This is null if the server has no certificate.
     std::shared_ptr<TlsIdentity> tls;
     std::function<void(const Address&, std::string_view)> send_datagram;
-    /// Each is called at most once.
+    /// Each of these is called at most once for a connection.
     std::function<void(Connection&)> on_known;
     std::function<void(Connection&)> on_end;
   };
@@ -44,7 +44,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   void start();
   void hand_to(std::shared_ptr<ProtocolHandler> handler) { handler_ = std::move(handler); }
-  /// Null until the protocol is known, and after the end.
+  /// Returns null until the protocol is known, and after the end.
   ProtocolHandler* handler() const { return handler_.get(); }
   void handle_time();
   void close(const Fault& reason);
@@ -54,7 +54,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void end();
   bool has_ended() const { return ended_; }
 
-  /// The client is a backend, or has a seat in a room.
+  /// Notes that the client is a backend, or has been admitted to a room.
   void note_known();
   bool is_known() const { return known_; }
   Instant opened_at() const { return opened_at_; }

@@ -18,7 +18,8 @@ bool Connections::is_full() const {
   return by_id_.size() - refused_ >= hub_.settings().max_connections;
 }
 
-// The oldest, so that strangers cannot keep a backend or a player out by filling the server.
+// The oldest goes, so that unauthenticated clients cannot keep a backend or a player out by filling
+// the server.
 void Connections::evict_unauthenticated() {
   if (unauthenticated_.empty()) return;
   const auto oldest = std::ranges::min_element(by_id_, {}, [](const auto& item) {

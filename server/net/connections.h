@@ -21,7 +21,7 @@ class Connections {
   Connections(const Connections&) = delete;
   Connections& operator=(const Connections&) = delete;
 
-  /// For those that open from now on.
+  /// The identity is used for the connections that open from now on.
   void set_tls(std::shared_ptr<TlsIdentity> identity) { owner_.tls = std::move(identity); }
   void admit(tcp::socket socket);
   void deliver(std::span<const UdpSocket::Datagram> batch);
@@ -41,7 +41,7 @@ class Connections {
   Connection::Owner owner_;
   std::unordered_map<uint32_t, std::shared_ptr<Connection>> by_id_;
   uint64_t turns_ = 0;
-  /// For each address, its connections that have shown no token.
+  /// Counts, for each address, the connections that have shown no token.
   std::map<asio::ip::address, size_t> unauthenticated_;
   size_t refused_ = 0;
 };

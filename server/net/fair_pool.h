@@ -33,9 +33,9 @@ class FairPool {
   const size_t most_threads_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  /// Of the owners that have a task running or waiting.
+  /// There is a queue for each owner that has a task running or waiting.
   Queues queues_;
-  /// Those that have none running, in turn.
+  /// The owners that have no task running, in the order of their turns.
   std::deque<Queues::iterator> ready_;
   std::list<std::thread> threads_;
   /// The last to have ended for want of work. The next to do so joins it.

@@ -14,7 +14,8 @@ namespace {
 
 /// A body must come at least this fast, beyond the time that a head may take.
 constexpr double kSlowestBodyBytesPerSecond = 32 * kKiB;
-/// Between two requests, in client timeouts. Clients' pools hold a connection for a minute or so.
+/// A connection may be idle between requests for this many client timeouts. Clients' pools hold one
+/// for a minute or so.
 constexpr int kIdleTimeouts = 4;
 
 std::string to_string(boost::beast::string_view text) { return {text.data(), text.size()}; }

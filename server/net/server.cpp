@@ -22,7 +22,7 @@ constexpr auto kImpatience = std::chrono::seconds(1);
 constexpr auto kTrimPeriod = std::chrono::seconds(1);
 constexpr auto kGoodbyeTime = std::chrono::milliseconds(500);
 constexpr auto kAgonesGoodbyeTime = std::chrono::seconds(3);
-/// Beside those of the connections that it serves.
+/// The process needs this many descriptors beside those of the connections that it serves.
 constexpr size_t kSpareDescriptors = Connections::kMostRefused + 64;
 
 class AsioServer final : public Server {
@@ -210,7 +210,7 @@ class AsioServer final : public Server {
     }
   }
 
-  /// Or memory that has been freed would count against the limit for ever.
+  /// Without trimming, memory that has been freed would count against the limit for ever.
   void trim_if_due() {
     if (Clock::now() < trim_at_) return;
     trim_at_ = Clock::now() + kTrimPeriod;

@@ -26,7 +26,7 @@ struct Supervision {
   /// On SIGTERM, make no new room, and give the open ones so long to close.
   Duration drain{};
   std::optional<uint16_t> agones_port;
-  /// For the metrics.
+  /// The metrics read this count.
   std::function<uint64_t()> dropped_log_lines;
 };
 
@@ -38,7 +38,7 @@ class Server {
                                                 SecretFiles secrets);
   virtual ~Server() = default;
 
-  /// As HOST:PORT.
+  /// Returns the bound address as HOST:PORT.
   virtual std::string address() const = 0;
   virtual bool is_loopback() const = 0;
   virtual Hub& hub() = 0;

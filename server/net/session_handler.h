@@ -19,7 +19,7 @@ class SessionHandler : public ProtocolHandler, public std::enable_shared_from_th
   void check_token() override { session_->check_token(); }
   void close(const Fault& reason) override { session_->close(reason); }
   void stop() override;
-  /// Null once the connection has ended.
+  /// Returns null once the connection has ended.
   Session* session() override { return session_.get(); }
 
  protected:
@@ -27,7 +27,7 @@ class SessionHandler : public ProtocolHandler, public std::enable_shared_from_th
   virtual void read() = 0;
   /// Sends all of `framed`, which stays valid, and calls `have_written`.
   virtual void write(std::string_view framed) = 0;
-  /// All has been sent.
+  /// This is called when all output has been sent.
   virtual void hang_up() = 0;
   void have_read(error_code error);
   void have_written(error_code error);

@@ -37,7 +37,7 @@ class Stream {
   void read(asio::mutable_buffer buffer, Done done);
   void write_some(const std::vector<asio::const_buffer>& buffers, Done done);
   void write_all(std::string_view bytes, Done done);
-  /// For how long a write has made no progress.
+  /// Returns how long a write has made no progress.
   Duration stalled_for(Instant now) const {
     return writing_since_ ? now - *writing_since_ : Duration();
   }

@@ -64,7 +64,7 @@ class ThreadHost final : public Host {
     return thread_cpu_seconds() + streams_cpu_seconds_;
   }
 
-  /// Waits for the chores that have been queued.
+  /// Waits for the jobs that have been queued.
   void finish() {
     making_.join();
     closing_.join();

@@ -14,7 +14,7 @@ namespace {
 
 /// The system's default holds about 256 datagrams.
 constexpr int kUdpBufferBytes = 4 << 20;
-/// So that a flood of datagrams leaves time for everything else.
+/// Batches are limited, so that a flood of datagrams leaves time for everything else.
 constexpr int kBatchesInATurn = 16;
 /// Linux takes at most 64, and 64 KiB.
 constexpr size_t kMostInABurst = 48;
@@ -31,7 +31,7 @@ struct alignas(cmsghdr) Control {
   std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(uint16_t))> bytes{};
 };
 
-/// In the form that makes a reply leave from there.
+/// Returns the datagram's local address, in the form that makes a reply leave from there.
 in6_pktinfo local_end_of(const msghdr& received) {
   in6_pktinfo local{};
   if (const cmsghdr* info = CMSG_FIRSTHDR(&received); info && info->cmsg_level == IPPROTO_IP) {

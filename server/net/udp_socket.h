@@ -32,8 +32,8 @@ class UdpSocket {
   void receive(Receiver receiver);
   /// Gives the receiver what has come, without waiting for the event loop's turn.
   void read_waiting();
-  /// It leaves when the present task ends, at the latest. One that cannot be sent at once is as
-  /// good as lost.
+  /// The datagram leaves when the present task ends, at the latest. One that cannot be sent at once
+  /// is as good as lost.
   void send(const Address& to, std::string_view datagram);
 
  private:
@@ -46,7 +46,7 @@ class UdpSocket {
   asio::ip::udp::socket socket_;
   Counters& counters_;
   Receiver receiver_;
-  /// Kept only for its memory.
+  /// The batch is kept only for its memory.
   std::array<Datagram, kBatchSize> batch_;
 
   /// Datagrams for one address, all as long as the first but for a shorter last one. The kernel

@@ -22,7 +22,7 @@ void async_teardown(boost::beast::role_type /*role*/, Stream& stream, Handler&& 
 
 namespace {
 
-/// One of the session's messages to a binary frame.
+/// Carries each of the session's messages in a binary frame of its own.
 class WebSocketHandler final : public SessionHandler {
  public:
   explicit WebSocketHandler(const std::shared_ptr<Connection>& over)

@@ -20,7 +20,7 @@ struct Disc {
   double radius = 0;
 };
 
-/// Null for a target that does not exist.
+/// Gives null for a target that does not exist.
 using FindTarget = std::function<const TargetPlace*(const std::string& id)>;
 
 /// What a client has asked to see, within what its token allows.

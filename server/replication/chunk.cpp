@@ -11,7 +11,8 @@ namespace {
 
 constexpr int32_t kStickyUnits = kStickyM * kWireUnitsPerMeter;
 constexpr uint32_t kManyAskers = 6;
-/// In snapshots. Each costs about a tenth more bits.
+/// A shared baseline may be this many snapshots older than a client's newest. Each costs about a
+/// tenth more bits.
 constexpr uint64_t kMostBaselineSlack = 2;
 
 bool is_near_tile(const ChunkKey& key, const Record& record) {
@@ -80,7 +81,7 @@ void Chunk::commit(uint64_t sequence) {
   if (askers_ > 0) askers_before_ = std::exchange(askers_, 0);
   if (changed_) versions_.push_back({sequence, std::exchange(admitted_, {})});
   while (versions_.size() > 1 && versions_[1].since + kMaxBaselineAge <= sequence) {
-    admitted_ = std::move(versions_.front().records);  // For its storage.
+    admitted_ = std::move(versions_.front().records);  // This reuses its storage.
     versions_.erase(versions_.begin());
   }
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/assert.h"
 #include "proto/wire/plain.h"
 #include "server/replication/acks.h"
 #include "server/replication/record_index.h"
@@ -32,14 +33,20 @@ class Chunk {
   const ChunkKey& key() const { return key_; }
   bool empty() const { return versions_.empty() || versions_.back().records.empty(); }
   /// Requires a commit, as does `changed_at`.
-  const Records& records() const { return versions_.back().records; }
+  const Records& records() const {
+    HORDEWIRE_ASSERT(!versions_.empty());
+    return versions_.back().records;
+  }
   /// The content has been the same since this snapshot.
-  uint64_t changed_at() const { return versions_.back().since; }
+  uint64_t changed_at() const {
+    HORDEWIRE_ASSERT(!versions_.empty());
+    return versions_.back().since;
+  }
   /// How many different blocks the present snapshot has needed.
   size_t blocks_encoded() const { return block_count_; }
   void prefetch_blocks() const;
-  /// One that a client with these receipts can decode. For a `reliable` one it builds on no
-  /// others than the newest two. Good until the next call.
+  /// Returns a block that a client with these acks can decode. For a `reliable` client it builds
+  /// only on the newest two. The block is good until the next call.
   const std::string& block(v1::Encoding encoding, const Acks& acks, bool reliable);
 
  private:
@@ -69,7 +76,7 @@ class Chunk {
   bool changed_ = false;
   std::vector<uint32_t> member_ids_;
   PlainSize admitted_size_{key_};
-  /// Those past the count are kept only for their memory.
+  /// The blocks past `block_count_` are kept only for their memory.
   std::vector<Block> blocks_;
   size_t block_count_ = 0;
   /// How many clients have been sent it in this snapshot, and in the last in which any were.

@@ -12,10 +12,10 @@
 
 namespace hordewire {
 
-/// Sorts each snapshot into chunks, which all of a room's viewers share.
+/// Sorts each snapshot into chunks, which all of a room's replicators share.
 class ChunkTable {
  public:
-  /// What every viewer asks of a chunk, kept together so that asking misses no cache.
+  /// What every replicator asks of a chunk, kept together so that asking misses no cache.
   struct Listing {
     ChunkKey key;
     uint64_t changed_at = 0;
@@ -28,14 +28,14 @@ class ChunkTable {
 
   /// A frame with only the snapshot's sequence, tick and time.
   const v1::Frame& header() const { return header_; }
-  /// In order of key, and none is empty.
+  /// The chunks are in order of key, and none is empty.
   std::span<const Listing> chunks() const { return listings_; }
   /// The deaths that this snapshot brought, by the first page of the tile where they were last.
   const std::multimap<ChunkKey, SharedBlock>& deaths() const { return deaths_; }
   const TargetPlaces& targets() const { return targets_; }
 
  private:
-  /// One that was in the last snapshot and is not in this one.
+  /// An entity that was in the last snapshot and is not in this one.
   struct Departure {
     uint32_t id = 0;
     ChunkKey tile;

@@ -14,13 +14,13 @@ struct ChunkBaseline {
   bool is_up_to_date() const { return acks.newest() >= changed_at; }
 
   ChunkKey key;
-  /// Null once it is empty or out of view. Good until the table's next update.
+  /// This is null once the chunk is empty or out of view. It is good until the table's next update.
   Chunk* chunk = nullptr;
   Acks acks;
   uint64_t last_sent = 0;
   /// What was sent before this snapshot says nothing of the chunk as the client has it now.
   uint64_t held_since = 0;
-  /// The client is right about it up to this snapshot, even if its last receipt is older or
+  /// The client is right about the chunk up to this snapshot, even if its last ack is older or
   /// missing.
   uint64_t right_until = 0;
   /// The snapshot since which it has been as it is, or else empty or out of view.
@@ -30,7 +30,7 @@ struct ChunkBaseline {
 /// The chunks in a client's view, and those that it has yet to be told are gone.
 class ClientBaselines {
  public:
-  /// Names a holding for later. It is usually still in the same place by then.
+  /// Names a chunk's baseline for later. That is usually still in the same place by then.
   struct Ticket {
     ChunkKey key;
     uint32_t place = 0;
@@ -39,9 +39,9 @@ class ClientBaselines {
   /// Brings them up to the table's snapshot. What has been credited from `first_unread` on may yet
   /// be overtaken, so a chunk that the client was told then is gone is kept.
   void update(ChunkTable& table, const Disc& view, uint64_t first_unread);
-  /// Starts to fetch them.
+  /// Starts to fetch the baselines.
   void prefetch() const { prefetch_span<ChunkBaseline>(baselines_); }
-  /// In order of key.
+  /// The baselines are in order of key.
   std::span<ChunkBaseline> all() { return baselines_; }
   Ticket ticket_for(const ChunkBaseline& baseline) const {
     return {baseline.key, static_cast<uint32_t>(&baseline - baselines_.data())};
@@ -52,7 +52,7 @@ class ClientBaselines {
 
   /// The client has these chunks as they were in a snapshot.
   void credit(std::span<const Ticket> tickets, uint64_t sequence);
-  /// Nothing is known of the client any more.
+  /// Forgets all that is known of what the client has.
   void forget_acks();
   /// The client has every chunk as of this snapshot or a later one. At most `sequence`.
   uint64_t synced(uint64_t sequence) const;

@@ -14,13 +14,15 @@ constexpr size_t kFewestFramesToJudge = 24;
 constexpr double kLossThatCounts = 0.12;
 constexpr Duration kQueueThatCounts = 100ms;
 constexpr Duration kSilenceThatCounts = 250ms;
-/// Of what got through. Below 1, so that the queue that has built up drains.
+/// A cut comes down to this share of what got through. It is below 1, so that the queue which has
+/// built up drains.
 constexpr double kCutShare = 0.8;
 /// A client that is sent little has not shown that its path carries no more, so cuts come down to
 /// this rate at once and below it only by halves.
 constexpr double kModestRate = 16'000;
 constexpr double kJoinGrowth = 1.25;
-/// For each review: just after a cut, and once the path has long been clear.
+/// The rate grows by the first of these in each review just after a cut, and by the second once the
+/// path has long been clear.
 constexpr double kWaryGrowth = 1.025;
 constexpr double kGrowth = 1.1;
 constexpr Duration kWaryFor = 8s;
@@ -74,7 +76,7 @@ Duration CongestionController::loss_timeout() const {
 void CongestionController::review(Instant now) {
   const Measurement seen = std::exchange(measurement_, {now});
   const bool judged = seen.judged_frames >= kFewestFramesToJudge;
-  if (!judged) {  // Too few to tell loss from luck, so they count towards the next review.
+  if (!judged) {  // They are too few to tell loss from chance, so the next review counts them.
     measurement_.judged_frames = seen.judged_frames;
     measurement_.judged_bytes = seen.judged_bytes;
     measurement_.lost_bytes = seen.lost_bytes;
@@ -132,7 +134,7 @@ void CongestionController::cut(Instant now, double delivered_rate) {
   joining_ = false;
 }
 
-// Quickly up to near where it was, so that a moment's outage costs little.
+// The rate rises quickly to near where it was, so that a moment's outage costs little.
 void CongestionController::raise(Instant now, bool limited) {
   if (!limited && rate_ >= kFirstRate) return;
   const double growth = rate_ * kJoinGrowth < rate_before_cut_ ? kJoinGrowth

@@ -7,11 +7,11 @@
 
 namespace hordewire {
 
-/// How fast one client may be sent state. It starts low, so that a join is spread out; grows while
-/// it is used up; and is cut when loss or the round trip rises.
+/// Decides how fast one client may be sent state, from loss and delay. The rate starts low, so that
+/// a join is spread out; grows while it is used up; and is cut when loss or the round trip rises.
 class CongestionController {
  public:
-  /// In bytes a second.
+  /// Rates are in bytes a second.
   static constexpr double kFirstRate = 256'000;
   static constexpr double kLeastRate = 4000;
 
@@ -22,7 +22,7 @@ class CongestionController {
   double grant(Instant now, Duration interval);
   /// `limited` is whether there was more to send.
   void spend(size_t bytes, bool limited);
-  /// `round_trip` is that of the newest among so many bytes.
+  /// `round_trip` is that of the newest frame among the acknowledged `bytes`.
   void note_ack(Instant now, Duration round_trip, size_t bytes);
   /// What became of a frame, once it has had `loss_timeout()` to be acknowledged.
   void note_delivery(Instant sent_at, size_t bytes, bool arrived);
@@ -64,7 +64,7 @@ class CongestionController {
   /// Until the first cut, the rate grows with every snapshot.
   bool joining_ = true;
   Instant cut_at_;
-  /// As of the last acknowledgement.
+  /// These two are as of the last acknowledgement.
   std::optional<Instant> heard_at_;
   double rate_when_heard_ = 0;
   Instant silence_ended_at_;
@@ -73,7 +73,7 @@ class CongestionController {
   /// The most that has lately got through: since the last cut, and before it.
   double clean_rate_ = 0;
   double rate_before_cut_ = 0;
-  /// By how much the last window's quickest trip was longer than usual.
+  /// The queuing delay: how much longer than usual the last measurement's quickest trip was.
   Duration queue_{};
   /// What the path loses however little is sent, as a radio link does.
   double usual_loss_ = 0;

@@ -25,7 +25,7 @@ class FramePacker {
 
   /// Returns where the block went: into the first of the last few frames that has room.
   Frame& add(const std::string& block);
-  /// False, and remembered as a cut, once `share` of the allowance is spent.
+  /// Returns false, and remembers that as a cut, once `share` of the allowance is spent.
   bool has_space(double share);
   bool cut() const { return cut_; }
 
@@ -35,7 +35,7 @@ class FramePacker {
   void even_out();
 
   std::span<Frame> frames() const { return std::span(storage_).first(count_); }
-  /// In bytes, with what it is sent in.
+  /// Returns the frame's bytes, with those of the datagram or message that carries it.
   size_t cost_of(const Frame& frame) const { return frame.bytes.size() + envelope_bytes_; }
   size_t cost() const;
 

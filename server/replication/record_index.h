@@ -29,7 +29,7 @@ class RecordIndex {
   void prefetch(uint32_t id) const {
     if (const uint32_t i = first_[bucket_of(id)]; i != kNone) prefetch_span(records_.subspan(i, 1));
   }
-  /// Null if there is none.
+  /// Returns null if no record has that id.
   const Record* find(uint32_t id) const {
     for (uint32_t i = first_[bucket_of(id)]; i != kNone; i = links_[i]) {
       if (records_[i].id == id) return &records_[i];
@@ -50,7 +50,8 @@ class RecordIndex {
   size_t bucket_of(uint32_t id) const { return id & (first_.size() - 1); }
 
   std::span<const Record> records_;
-  /// For each bucket the start of a chain of records, and for each record the next in its chain.
+  /// `first_` has the start of each bucket's chain of records, and `links_` has the next of each
+  /// record.
   std::vector<uint32_t> first_;
   std::vector<uint32_t> links_;
   std::vector<uint8_t> taken_;

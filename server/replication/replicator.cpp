@@ -12,8 +12,8 @@ constexpr size_t kMaxUnreadSnapshots = 8;
 constexpr uint64_t kAckTimeoutSnapshots = 64;
 /// With every snapshot of a fast room, empty frames alone would spend the least budget.
 constexpr auto kEmptyFramePause = std::chrono::milliseconds(50);
-/// Enough for the largest room to die at once. A client that misses older deaths still sees the
-/// agents go, without the reason.
+/// This is enough for the largest room to die at once. A client that misses older deaths still sees
+/// the agents go, without the reason.
 constexpr size_t kMaxDeathBlocks = 16'384;
 /// A chunk this near the view's middle is sent with every snapshot, whatever the pressure.
 constexpr double kNearM = 12;
@@ -201,7 +201,7 @@ void Replicator::credit(std::span<const ClientBaselines::Ticket> chunks,
   baselines_.credit(chunks, sequence);
 }
 
-// Done here and not as acknowledgements come, so that the holdings are fetched only once.
+// This is done here and not as acknowledgements come, so that the baselines are fetched only once.
 void Replicator::settle_frames(uint64_t sequence) {
   const auto is_done_with = [&](const SentFrame& frame) {
     return frame.number < first_unjudged_ &&

@@ -11,8 +11,8 @@
 
 namespace hordewire {
 
-/// One client's place in the stream: what it is known to hold, and so what to send next. Nothing
-/// is ever retransmitted; whatever is not acknowledged is sent again as it is now.
+/// Replicates a room to one client, by deltas against what that client has acknowledged. Nothing is
+/// ever retransmitted: whatever is not acknowledged is sent again as it is now.
 class Replicator {
  public:
   using Send = std::function<void(std::string_view)>;
@@ -30,7 +30,7 @@ class Replicator {
   /// These start to fetch what `send_frames` and `acknowledge` will need.
   void prefetch_for_send() const;
   void prefetch_for_ack() const;
-  /// `load_shedding` is the channel's.
+  /// Applies the channel's load shedding.
   void press(double load_shedding) {
     pressure_ = std::max(pressure_, load_shedding_ = load_shedding);
   }
@@ -63,13 +63,13 @@ class Replicator {
   };
 
   struct Due {
-    /// In order of priority.
+    /// The chunks are in order of priority.
     std::vector<std::pair<float, ChunkBaseline*>> chunks;
     /// Some other is being held back.
     bool held_back = false;
   };
 
-  /// Good until any viewer's next call.
+  /// The result is good until any replicator's next call.
   const Due& find_due(uint64_t sequence, const Disc& view);
   void judge_old_frames(Instant now);
   void pack_deaths(FramePacker& packer) const;
@@ -86,14 +86,14 @@ class Replicator {
   Duration interval_;
   CongestionController congestion_;
   ClientBaselines baselines_;
-  /// From 0 up to 1: how far in from the view's edge chunks are sent less often.
+  /// How far in from the view's edge, from 0 up to 1, chunks are sent less often.
   double pressure_ = 0;
   double load_shedding_ = 0;
   bool following_ = false;
   std::map<uint64_t, PendingDeaths> deaths_;
   uint64_t next_death_ = 0;
-  /// By ascending number: those that have not been judged, and older ones that may yet be
-  /// acknowledged.
+  /// The frames that have not been judged, and older ones that may yet be acknowledged, in
+  /// ascending order of number.
   std::vector<SentFrame> sent_;
   /// The chunks of those frames, one frame after another.
   std::vector<ClientBaselines::Ticket> tickets_;

@@ -32,14 +32,14 @@ Rect everything(const Simulation& simulation, const Trails& trails) {
   const World& world = simulation.world();
   Rect all;
   for (const auto& [id, entry] : simulation.registry().obstacles) {
-    all.add(world.level.obstacle(entry.handle).shape.bounds());
+    all.add(world.level().obstacle(entry.handle).shape.bounds());
   }
-  for (size_t i = 0; i < world.crowd.size(); ++i) {
-    all.add(Rect::around(get(world.crowd.position, i),
-                         world.profiles[world.crowd.profile_of(i)].body.radius));
+  for (size_t i = 0; i < world.crowd().size(); ++i) {
+    all.add(Rect::around(get(world.crowd().position, i),
+                         world.profiles()[world.crowd().profile_of(i)].body.radius));
   }
-  for (const auto& [id, index] : world.targets.by_id()) {
-    all.add(Rect::around(world.targets[index].position, 4));
+  for (const auto& [id, index] : world.targets().by_id()) {
+    all.add(Rect::around(world.targets()[index].position, 4));
   }
   for (const auto& [key, line] : trails.lines()) {
     for (const Vec2 point : line) all.add(point);
@@ -75,7 +75,7 @@ class Painter {
     for (size_t state = 0; state < kStateColors.size(); ++state)
       counts.push_back(paint_agents(state));
     paint_facing();
-    for (const auto& [id, index] : world_.targets.by_id()) paint_target(world_.targets[index]);
+    for (const auto& [id, index] : world_.targets().by_id()) paint_target(world_.targets()[index]);
     paint_caption(counts);
     out_ << "</svg>\n";
   }
@@ -94,11 +94,11 @@ class Painter {
     return path;
   }
   double radius_px(size_t agent) const {
-    return std::max(world_.profiles[world_.crowd.profile_of(agent)].body.radius * scale_,
+    return std::max(world_.profiles()[world_.crowd().profile_of(agent)].body.radius * scale_,
                     kMinRadiusPx);
   }
   bool in_view(size_t agent) const {
-    return view_.grown(2).contains(get(world_.crowd.position, agent));
+    return view_.grown(2).contains(get(world_.crowd().position, agent));
   }
 
   /// What blocks more is drawn later, so that water never hides a wall.
@@ -112,7 +112,7 @@ class Painter {
 
   void paint_obstacle(const NameRegistry::ObstacleEntry& entry) {
     const v1::Obstacle& obstacle = entry.message;
-    const Shape& shape = world_.level.obstacle(entry.handle).shape;
+    const Shape& shape = world_.level().obstacle(entry.handle).shape;
     const std::string_view color = kObstacleColors[strength_of(obstacle)];
     std::string path;
     if (obstacle.has_polygon()) {
@@ -148,11 +148,11 @@ class Painter {
 
   size_t paint_agents(size_t state) {
     size_t count = 0;
-    for (size_t i = 0; i < world_.crowd.size(); ++i) {
-      if (static_cast<size_t>(world_.crowd.state_of(i)) != state) continue;
+    for (size_t i = 0; i < world_.crowd().size(); ++i) {
+      if (static_cast<size_t>(world_.crowd().state_of(i)) != state) continue;
       if (count++ == 0) fmt::print(out_, "<g fill=\"{}\">\n", kStateColors[state]);
       if (!in_view(i)) continue;
-      const Vec2 at = pixel(get(world_.crowd.position, i));
+      const Vec2 at = pixel(get(world_.crowd().position, i));
       fmt::print(out_,
                  R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"/>)"
                  "\n",
@@ -165,10 +165,10 @@ class Painter {
   void paint_facing() {
     fmt::print(out_, R"(<path stroke="{}" stroke-width="{:.1f}" d=")", kGround,
                std::max(0.8, scale_ / 12));
-    for (size_t i = 0; i < world_.crowd.size(); ++i) {
+    for (size_t i = 0; i < world_.crowd().size(); ++i) {
       if (radius_px(i) < kMinRadiusForFacingPx || !in_view(i)) continue;
-      const Vec2 at = get(world_.crowd.position, i);
-      const Vec2 nose = direction_at(world_.crowd.facing[i]) * (radius_px(i) / scale_);
+      const Vec2 at = get(world_.crowd().position, i);
+      const Vec2 nose = direction_at(world_.crowd().facing[i]) * (radius_px(i) / scale_);
       out_ << 'M' << pair(at + nose * 0.25) << 'L' << pair(at + nose * 0.9);
     }
     out_ << "\"/>\n";
@@ -193,7 +193,7 @@ class Painter {
         R"(<text x="12" y="{:.0f}" fill="#e6e9ef">{} · tick {} · {} agents · {:.0f} × {:.0f} m</text>)"
         "\n<text x=\"12\" y=\"{:.0f}\">",
         size_.y, size_.x, kCaptionPx, size_.y + 22, xml_text(options_.title), world_.tick(),
-        world_.crowd.size(), size_.x / scale_, size_.y / scale_, size_.y + 44);
+        world_.crowd().size(), size_.x / scale_, size_.y / scale_, size_.y + 44);
     for (size_t state = 0; state < counts.size(); ++state) {
       if (counts[state] == 0) continue;
       fmt::print(out_, "<tspan fill=\"{}\">● {} {}</tspan>&#160; &#160;", kStateColors[state],
@@ -215,12 +215,12 @@ class Painter {
 
 void Trails::record(const World& world) {
   constexpr size_t kMostLines = 1000;
-  for (const auto& [id, index] : world.targets.by_id()) {
-    lines_[-int64_t{world.targets[index].number}].push_back(world.targets[index].position);
+  for (const auto& [id, index] : world.targets().by_id()) {
+    lines_[-int64_t{world.targets()[index].number}].push_back(world.targets()[index].position);
   }
-  for (size_t i = 0; i < world.crowd.size(); ++i) {
-    if (lines_.size() >= kMostLines && !lines_.contains(world.crowd.id[i])) continue;
-    lines_[world.crowd.id[i]].push_back(get(world.crowd.position, i));
+  for (size_t i = 0; i < world.crowd().size(); ++i) {
+    if (lines_.size() >= kMostLines && !lines_.contains(world.crowd().id[i])) continue;
+    lines_[world.crowd().id[i]].push_back(get(world.crowd().position, i));
   }
 }
 

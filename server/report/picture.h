@@ -24,7 +24,7 @@ class Trails {
 struct PictureOptions {
   std::string_view title;
   bool y_down = false;
-  /// Left empty, it holds everything.
+  /// A view that is left empty holds everything.
   Rect view;
   const Trails& trails;
 };

@@ -17,9 +17,9 @@ class TickTimes {
     seconds_.push_back(to_seconds(Clock::now() - start));
   }
 
-  /// Zero for a run with no ticks.
+  /// Returns zero for a run with no ticks.
   double quantile(double share) const { return quantile_of(seconds_, share); }
-  /// Over the second half, when the crowd has gathered.
+  /// Counts only the second half of the run, when the crowd has gathered.
   double settled_quantile(double share) const {
     return quantile_of(std::span(seconds_).subspan(seconds_.size() / 2), share);
   }

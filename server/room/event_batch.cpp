@@ -1,5 +1,6 @@
 #include "server/room/event_batch.h"
 
+#include "base/assert.h"
 #include "hordewire/v1/stream.pb.h"
 #include "proto/schema/json.h"
 #include "proto/wire/bytes.h"
@@ -37,6 +38,7 @@ std::string_view EventBatch::Encoding::item(size_t entry) const {
 EventBatch::EventBatch(uint32_t epoch, std::vector<v1::Event> events,
                        std::map<uint64_t, std::vector<Vec2>> places, TargetPlaces targets)
     : epoch_(epoch), targets_(std::move(targets)) {
+  HORDEWIRE_REQUIRE(!events.empty());
   entries_.reserve(events.size());
   for (v1::Event& event : events) {
     protobuf_.add(event, EventFormat::kProtobuf);

@@ -40,7 +40,7 @@ class EventBatch {
   struct Entry {
     uint64_t seq = 0;
     v1::Event::KindCase kind = v1::Event::KIND_NOT_SET;
-    /// For an `AgentEvent`.
+    /// These two are set for an `AgentEvent`.
     std::optional<Vec2> position;
     std::string target;
     std::unique_ptr<const Listing> listing;
@@ -57,7 +57,7 @@ class EventBatch {
   const TargetPlaces& targets() const { return targets_; }
   /// The work of going through it, in events.
   size_t weight() const { return entries_.size() + ids_ / kIdsForAnEvent; }
-  /// At most what it holds, once it has been read in every way.
+  /// Returns the most that the batch holds, once it has been read in every format.
   size_t memory_bytes() const;
 
   /// What `append_event` makes of an entry.

@@ -49,9 +49,9 @@ size_t growth_of(const Commands& edits) {
 }
 
 Footprint::Footprint(const Simulation& simulation) : simulation_(simulation) {
-  for (size_t i = 0; i < simulation.script_size(); ++i) {
-    scripted_.push_back(scripted_.back() + bytes_for(simulation.scripted(i)));
-    script_assigns_ |= assigns_a_target(simulation.scripted(i));
+  for (size_t i = 0; i < simulation.script().size(); ++i) {
+    scripted_.push_back(scripted_.back() + bytes_for(simulation.script()[i]));
+    script_assigns_ |= assigns_a_target(simulation.script()[i]);
   }
 }
 
@@ -60,9 +60,9 @@ size_t Footprint::route_bytes(size_t targets, bool assigns) const {
   constexpr double kBytesForACell = 1.5;
   constexpr double kMostForFields = 256 * kMiB;
   const World& world = simulation_.world();
-  if (!world.level.blocks_anything()) return 0;
-  assigns |= script_assigns_ || world.crowd.assigned_target.allocated();
-  const Vec2 size = world.level.bounds().size();
+  if (!world.level().blocks_anything()) return 0;
+  assigns |= script_assigns_ || world.crowd().assigned_target.allocated();
+  const Vec2 size = world.level().bounds().size();
   const auto fields = static_cast<double>(1 + (assigns ? targets : 0));
   return static_cast<size_t>(std::min(kBytesForACell * size.x * size.y * fields, kMostForFields));
 }
@@ -70,13 +70,14 @@ size_t Footprint::route_bytes(size_t targets, bool assigns) const {
 size_t Footprint::bytes() const {
   const World& world = simulation_.world();
   const ObstacleLoad& load = simulation_.registry().obstacle_load;
-  return kBytesForARoom + kBytesForAnAgent * world.crowd.size() +
+  return kBytesForARoom + kBytesForAnAgent * world.crowd().size() +
          std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges) +
-         scripted_[simulation_.script_size()] + route_bytes(world.targets.by_id().size(), false);
+         scripted_[simulation_.script().size()] +
+         route_bytes(world.targets().by_id().size(), false);
 }
 
 size_t Footprint::route_growth_of(const Commands& edits) const {
-  const Targets& targets = simulation_.world().targets;
+  const Targets& targets = simulation_.world().targets();
   const auto is_new_target = [&](const v1::Command& command) {
     return command.has_set_target() && targets.find(command.set_target().id()) == Targets::kNone;
   };

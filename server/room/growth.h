@@ -7,7 +7,7 @@
 namespace hordewire {
 
 size_t growth_of(const Commands& edits);
-/// With all that its script will add.
+/// This includes all that the scene's script will add.
 size_t growth_of(const v1::Scene& scene);
 
 /// What a room may come to hold as it runs, with no further command.
@@ -23,7 +23,7 @@ class Footprint {
   size_t route_bytes(size_t targets, bool assigns) const;
 
   const Simulation& simulation_;
-  /// By how many commands of the script are left, what those will add.
+  /// What the rest of the script will add, indexed by how many of its commands are left.
   std::vector<size_t> scripted_{0};
   bool script_assigns_ = false;
 };

@@ -30,13 +30,13 @@ class IdempotencyCache {
   bool knows(const Submission& submission) const {
     return entries_.contains({submission.subject, submission.request.request_id()});
   }
-  /// Unless it is still to be answered.
+  /// Forgets a request's id, unless that request is still to be answered.
   void forget(const Submission& submission);
 
   /// Those to queries are left out, since asking again does no harm.
   void save(google::protobuf::RepeatedPtrField<stored::Answer>& out) const;
   void restore(const stored::Answer& saved);
-  /// All but its reply.
+  /// The answer has all but its reply.
   static stored::Answer answer_for(const Submission& submission);
   /// Tells one request from another with the same id.
   static uint64_t digest_of(const Submission& submission);
@@ -45,11 +45,11 @@ class IdempotencyCache {
   struct Entry {
     uint64_t digest = 0;
     bool is_query = false;
-    /// Serialised.
+    /// The reply is kept serialised.
     std::optional<std::string> reply;
     std::vector<ReplyHandler> waiting;
   };
-  /// By subject and request id.
+  /// Entries are keyed by subject and request id.
   using Entries = std::map<std::pair<std::string, std::string>, Entry>;
   struct Pool {
     Capacity capacity;

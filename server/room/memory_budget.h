@@ -15,13 +15,13 @@ class MemoryBudget {
   /// The memory stays set aside until the last copy of this is gone.
   using Hold = std::shared_ptr<const void>;
 
-  /// It refuses nothing.
+  /// A budget that is made this way refuses nothing.
   MemoryBudget() = default;
   MemoryBudget(size_t limit, std::function<size_t()> resident);
 
   Result<Hold> reserve(size_t bytes) const;
-  /// For what a room may come to hold, whether or not it does yet. The sum of these counts in place
-  /// of what the process holds, if it is more.
+  /// Sets aside what a room may come to hold, whether or not it does yet. The sum of such promises
+  /// counts in place of what the process holds, if it is more.
   Hold promise(size_t bytes) const;
 
  private:

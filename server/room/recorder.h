@@ -19,7 +19,7 @@ class Recorder {
 
   /// Whether the submission may be served now. False is "not yet", and a fault refuses it.
   Result<bool> make_space(const Submission& submission);
-  /// For one that has been served, and was no repeat.
+  /// Records a submission that has been served, and was no repeat.
   void note_served(const Submission& submission, const v1::Error& error);
   void note_client(const std::string& subject, bool joined);
   void note_tick();
@@ -43,7 +43,7 @@ class Recorder {
   Duration checkpoint_every_;
   Instant checkpoint_at_;
   size_t bytes_to_redo_ = 0;
-  /// Those of the last entry.
+  /// These two are those of the last entry.
   uint64_t tick_;
   uint64_t event_seq_;
 };

@@ -17,7 +17,7 @@ class Replay {
     uint64_t tick = 0;
     std::string stored_hash;
     std::string replayed_hash;
-    /// If any was compared before.
+    /// This is absent if no hash was compared before.
     std::optional<uint64_t> last_agreed_tick;
   };
 
@@ -41,7 +41,7 @@ class Replay {
   /// nothing.
   const std::optional<uint32_t>& other_version() const { return other_version_; }
   size_t hashes_compared() const { return hashes_compared_; }
-  /// The first.
+  /// Returns the first mismatch, if there was any.
   const std::optional<Mismatch>& mismatch() const { return mismatch_; }
   /// What followed the last sound entry.
   const std::string& torn_tail() const { return torn_tail_; }
@@ -56,7 +56,7 @@ class Replay {
 
   std::unique_ptr<RoomState> state_;
   JournalReader reader_;
-  /// Read, and of a later tick.
+  /// An entry that has been read, and belongs to a later tick.
   std::optional<stored::Entry> next_;
   uint64_t last_tick_ = 0;
   /// A live room's journal may grow while it is read.

@@ -95,7 +95,7 @@ void Room::describe(RoomStats& stats) const {
 void Room::finish() {
   for (const auto& [submission, done] : std::exchange(waiting_, {}))
     done(unavailable("the room is ending"));
-  if (state_->is_stepping()) {  // As a request, so that the journal has where the steps were cut.
+  if (state_->is_stepping()) {  // A request tells the journal where the steps were cut.
     Submission pause;
     pause.request.add_commands()->mutable_pause();
     serve(std::move(pause), [](const v1::Reply&) {});
@@ -119,7 +119,7 @@ void Room::publish_changes() {
   if (!changes.events.empty()) {
     const auto batch = std::make_shared<const EventBatch>(
         state_->info.epoch, std::move(changes.events), std::move(changes.places),
-        places_of(live.world().targets));
+        places_of(live.world().targets()));
     news.insert(news.begin(), {false, [publish = output_.events, batch](bool) { publish(batch); }});
   }
   if (recorder_) return recorder_->commit(std::move(news));
@@ -135,7 +135,7 @@ void Room::publish_snapshot(Instant now) {
   }
   capture(simulation().world(), snapshot_);
   snapshot_.sequence = sequence_;
-  snapshot_.newest_id = static_cast<uint32_t>(simulation().registry().ids_used);
+  snapshot_.newest_id = static_cast<uint32_t>(simulation().world().ids_used());
   snapshot_.time_us = std::chrono::duration_cast<std::chrono::microseconds>(now - created_).count();
   output_.snapshot(snapshot_);
   for (Snapshot::Population& layer : snapshot_.layers) layer.deaths.clear();

@@ -16,7 +16,7 @@ namespace hordewire {
 
 struct RoomSetup {
   std::unique_ptr<RoomState> state;
-  /// Null for a room that is not stored.
+  /// The journal is null for a room that is not stored.
   std::shared_ptr<Journal> journal;
   Duration checkpoint_every{};
 };
@@ -31,7 +31,7 @@ class Room {
     /// Takes the snapshot, and may leave the storage of an old one in its place.
     std::function<void(Snapshot&)> snapshot;
     std::function<void(std::shared_ptr<const EventBatch>)> events;
-    /// On the room's thread, before any reply leaves.
+    /// This is called on the room's thread, before any reply leaves.
     std::function<void()> before_replies = [] {};
     /// Whoever runs the room calls it, if the room has thrown and so is gone.
     std::function<void(Fault)> failure;
@@ -42,13 +42,13 @@ class Room {
   void serve(Submission submission, ReplyHandler done);
   /// Runs at most one tick, so that requests are served between any two.
   void advance(Instant now);
-  /// When `advance` next has work.
+  /// Returns when `advance` next has work.
   Instant deadline() const { return state_->is_stepping() ? Instant::min() : schedule_.deadline(); }
   void note_client(const std::string& subject, bool joined, bool watches);
   /// Answers all that is open, a `step` as far as it has got, and stores the room's end.
   void finish();
 
-  /// Sets all but the times.
+  /// Sets all of `stats` but the times.
   void describe(RoomStats& stats) const;
   RoomState& state() { return *state_; }
   const Simulation& simulation() const { return state_->simulation(); }

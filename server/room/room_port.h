@@ -17,7 +17,7 @@ struct RoomInfo {
   uint32_t epoch = 0;
   uint32_t tick_hz = 0;
   uint32_t snapshot_every = 0;
-  /// In seconds; 0 is never.
+  /// The timeout is in seconds, and 0 means never.
   double idle_timeout = 0;
   bool y_down = false;
   /// The level's ground, which never changes.
@@ -33,9 +33,10 @@ struct Submission {
   v1::Request request;
   std::string subject;
   bool from_backend = true;
-  /// False if nobody waits for the reply, so that it need only be served before the next tick.
+  /// This is false if nobody waits for the reply, so that the request need only be served before
+  /// the next tick.
   bool awaited = true;
-  /// That of a large request is worked out ahead, where it holds nobody up.
+  /// A large request's digest is worked out ahead, where that holds nobody up.
   std::optional<uint64_t> digest;
 };
 
@@ -49,7 +50,7 @@ class RoomPort {
   /// `done` is called on the room's thread, or on its journal's.
   virtual void submit(Submission submission, ReplyHandler done) = 0;
   virtual void note_client(const std::string& subject, bool joined, bool watches) = 0;
-  /// As of its last reply or tick.
+  /// Returns the figures as of the room's last reply or tick.
   virtual RoomStats stats() const = 0;
   /// When it began the tick or the request that it is at, or `Instant::max()`.
   virtual Instant busy_since() const = 0;

@@ -1,5 +1,6 @@
 #include "server/room/room_state.h"
 
+#include "base/assert.h"
 #include "proto/schema/patch.h"
 #include "proto/schema/validate.h"
 
@@ -24,7 +25,7 @@ void save_submission(const Submission& submission, stored::Submission& out) {
 RoomState::RoomState(RoomInfo room_info, std::unique_ptr<Simulation> simulation, bool paused)
     : info(std::move(room_info)), simulation_(std::move(simulation)), paused_(paused) {
   info.tick_hz = simulation_->world().settings().tick_hz;
-  info.ground = simulation_->world().level.ground();
+  info.ground = simulation_->world().level().ground();
 }
 
 void RoomState::save(stored::Checkpoint& checkpoint) const {
@@ -130,6 +131,7 @@ void RoomState::finish_step() {
 }
 
 MaybeFault RoomState::redo(const stored::Entry& entry) {
+  HORDEWIRE_REQUIRE(entry.tick() == tick());
   MaybeFault fault;
   if (entry.has_presence()) note_client(entry.presence().subject(), entry.presence().joined());
   if (entry.has_submission()) {
@@ -154,7 +156,7 @@ MaybeFault RoomState::redo(const stored::Entry& entry) {
 void RoomState::describe(RoomStats& stats) const {
   stats.tick = tick();
   stats.tick_hz = info.tick_hz;
-  stats.agents = simulation_->world().crowd.size();
+  stats.agents = simulation_->world().crowd().size();
   stats.dropped_ticks = dropped_ticks;
   stats.paused = paused_;
 }

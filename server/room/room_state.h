@@ -18,7 +18,7 @@ class RoomState {
   RoomState(const RoomState&) = delete;
   RoomState& operator=(const RoomState&) = delete;
 
-  /// With no epoch.
+  /// The restored room has no epoch yet.
   static Result<std::unique_ptr<RoomState>> restore(const stored::Checkpoint& checkpoint,
                                                     ExecutorOptions executor_options);
   /// Reuses the storage of what `checkpoint` holds.

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/histogram.h"
-#include "sim/world/world.h"
+#include "sim/world/pipeline.h"
 
 namespace hordewire {
 

@@ -12,7 +12,7 @@ RoomThread::RoomThread(RoomSetup setup, Instant start, Room::Output output)
 }
 
 RoomSetup RoomThread::timed(RoomSetup setup) {
-  setup.state->simulation().on_phase_end([this](Phase phase) {
+  setup.state->simulation().observe_phases([this](Phase phase) {
     const Instant began = std::exchange(phase_began_, Clock::now());
     stats_.phase_seconds[size_t(phase)] += to_seconds(phase_began_ - began);
   });

@@ -16,16 +16,16 @@ namespace hordewire {
 /// Some fields of a `SceneUpdate`, as `Part`s.
 struct ScenePage {
   SharedBlock parts;
-  /// Of the fields alone. A page with none is gone.
+  /// This counts the fields alone. A page with no bytes is gone.
   size_t bytes = 0;
 };
 
 /// One change to the scene.
 struct SceneNews {
   SharedBlock framed;
-  /// Those that it has changed, by the key of their first item.
+  /// The pages that have changed, by the key of their first item.
   std::map<std::string, ScenePage> pages;
-  /// By number, the names of targets that have come; an empty one for those that have gone.
+  /// The names of the targets that have come, by number. One that has gone has an empty name.
   std::map<uint32_t, std::string> target_names;
 };
 
@@ -36,7 +36,7 @@ class SceneEncoder {
  private:
   void encode_page(const std::string& start, SceneNews& news);
 
-  /// Each as a field of a `SceneUpdate`.
+  /// Each item is encoded as a field of a `SceneUpdate`.
   std::map<std::string, std::string> items_;
   std::set<std::string> page_starts_{""};
 };

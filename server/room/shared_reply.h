@@ -29,7 +29,7 @@ class SharedReply {
 
   operator const v1::Reply&() const { return *reply_; }
   const v1::Reply* operator->() const { return reply_.get(); }
-  /// When serialised.
+  /// Returns the size of the reply when serialised.
   size_t bytes() const { return bytes_; }
   /// The memory that is set aside for it and for its text.
   const Holds& holds() const { return holds_; }

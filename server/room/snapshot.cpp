@@ -15,6 +15,33 @@ int32_t to_wire_facing(double turns) { return static_cast<int32_t>(turns * 256 +
 
 int32_t to_wire_jumps(uint32_t jumps) { return static_cast<int32_t>(jumps % kJumpsModulus); }
 
+Record record_of(const Crowd& crowd, size_t i) {
+  Record record{crowd.id[i]};
+  auto& values = record.values;
+  values[Record::kX] = to_wire(crowd.position.x[i]);
+  values[Record::kY] = to_wire(crowd.position.y[i]);
+  values[Record::kFacing] = to_wire_facing(crowd.facing[i]);
+  values[Record::kState] = static_cast<int32_t>(crowd.state_of(i));
+  values[Record::kProfile] = static_cast<int32_t>(crowd.profile_of(i));
+  values[Record::kUserData] = static_cast<int32_t>(crowd.user_data_of(i));
+  values[Record::kActionTick] =
+      static_cast<int32_t>(crowd.action_of(i) == Action::kNone ? 0 : crowd.action_began[i]);
+  values[Record::kJumps] = crowd.jumps.allocated() ? to_wire_jumps(crowd.jumps[i]) : 0;
+  return record;
+}
+
+Record record_of(const Target& target) {
+  Record record{target.number};
+  auto& values = record.values;
+  values[Record::kX] = to_wire(to_units(target.position.x));
+  values[Record::kY] = to_wire(to_units(target.position.y));
+  values[Record::kFacing] = to_wire_facing(target.facing_turns);
+  values[Record::kState] = target.active ? 0 : 1;
+  values[Record::kUserData] = static_cast<int32_t>(target.user_data);
+  values[Record::kJumps] = to_wire_jumps(target.jumps);
+  return record;
+}
+
 }  // namespace
 
 TargetPlaces places_of(const Targets& targets) {
@@ -30,28 +57,16 @@ TargetPlaces places_of(const Targets& targets) {
 
 void capture(const World& world, Snapshot& snapshot) {
   snapshot.tick = world.tick();
-  snapshot.targets = places_of(world.targets);
-  const Crowd& crowd = world.crowd;
+  snapshot.targets = places_of(world.targets());
+  const Crowd& crowd = world.crowd();
   std::vector<Record>& agents = snapshot[Layer::kAgents].records;
   agents.resize(crowd.size());
-  for (size_t i = 0; i < crowd.size(); ++i) {
-    agents[i] = {
-        crowd.id[i],
-        {to_wire(crowd.position.x[i]), to_wire(crowd.position.y[i]),
-         to_wire_facing(crowd.facing[i]), static_cast<int32_t>(crowd.state_of(i)),
-         static_cast<int32_t>(crowd.profile_of(i)), static_cast<int32_t>(crowd.user_data_of(i)),
-         static_cast<int32_t>(crowd.action_of(i) == Action::kNone ? 0 : crowd.action_began[i]),
-         crowd.jumps.allocated() ? to_wire_jumps(crowd.jumps[i]) : 0}};
-  }
+  for (size_t i = 0; i < crowd.size(); ++i) agents[i] = record_of(crowd, i);
+
   std::vector<Record>& targets = snapshot[Layer::kTargets].records;
   targets.clear();
-  for (const auto& [id, index] : world.targets.by_id()) {
-    const Target& target = world.targets[index];
-    targets.push_back({target.number,
-                       {to_wire(to_units(target.position.x)), to_wire(to_units(target.position.y)),
-                        to_wire_facing(target.facing_turns), target.active ? 0 : 1, 0,
-                        static_cast<int32_t>(target.user_data), 0, to_wire_jumps(target.jumps)}});
-  }
+  for (const auto& [id, index] : world.targets().by_id())
+    targets.push_back(record_of(world.targets()[index]));
 }
 
 void add_deaths(const Changes& changes, Snapshot& snapshot) {
@@ -80,7 +95,7 @@ std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
   for (const size_t index : changes.profiles)
     describe_profile(simulation.world(), registry, index, *update.add_profiles());
   for (const uint16_t index : changes.targets) {
-    const Target& target = simulation.world().targets[index];
+    const Target& target = simulation.world().targets()[index];
     v1::TargetInfo& info = *update.add_targets();
     info.set_number(target.number);
     info.set_id(target.id);

@@ -19,9 +19,9 @@ struct Death {
 /// A room at one moment, quantised once so that all clients hold the same numbers.
 struct Snapshot {
   struct Population {
-    /// In no order.
+    /// The records are in no order.
     std::vector<Record> records;
-    /// Since the snapshot before.
+    /// These are the deaths since the snapshot before.
     std::vector<Death> deaths;
   };
 
@@ -39,7 +39,7 @@ struct Snapshot {
 void capture(const World& world, Snapshot& snapshot);
 TargetPlaces places_of(const Targets& targets);
 void add_deaths(const Changes& changes, Snapshot& snapshot);
-/// Nothing if no obstacle, profile or target has come, gone or changed its description.
+/// Returns nothing if no obstacle, profile or target has come, gone or changed its description.
 std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
                                                 const Changes& changes);
 

@@ -24,7 +24,7 @@ class Outbox {
     bytes_ += block ? block->size() : 0;
     places_[place - taken_] = std::move(block);
   }
-  /// Null if nothing is ready.
+  /// Returns null if nothing is ready.
   SharedBlock take() {
     SharedBlock block;
     for (; !block && !places_.empty() && places_.front(); places_.pop_front(), ++taken_)

@@ -1,9 +1,6 @@
-// The reliable connection's part of a session: messages in, replies and events out.
-
 #include "server/session/session.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/io/coded_stream.h>
 
 #include "proto/schema/validate.h"
 #include "proto/wire/bytes.h"
@@ -17,18 +14,6 @@ constexpr size_t kPauseEventsAtBytes = 256 * kKiB;
 constexpr size_t kMaxOutboxBytes = 256 * kMiB;
 
 bool teleports(const v1::Command& command) { return command.set_target().teleport(); }
-
-/// That of the request at the start of a `ClientMessage`, or 0, without reading the rest.
-uint64_t request_number_in(std::string_view bytes) {
-  google::protobuf::io::CodedInputStream in(reinterpret_cast<const uint8_t*>(bytes.data()),
-                                            static_cast<int>(bytes.size()));
-  uint32_t length = 0;
-  uint64_t number = 0;
-  const bool found =
-      in.ReadTag() >> 3 == v1::ClientMessage::kRequestFieldNumber && in.ReadVarint32(&length) &&
-      in.ReadTag() == v1::Request::kNumberFieldNumber << 3 && in.ReadVarint64(&number);
-  return found ? number : 0;
-}
 
 // Two serialised messages in a row read as one, so the reply need not be copied to be numbered.
 SharedBlock frame_reply(uint64_t number, const SharedReply& reply) {
@@ -46,11 +31,11 @@ Session::Session(Hub& hub, uint32_t connection_id, Link link)
     : hub_(hub),
       connection_id_(connection_id),
       link_(std::move(link)),
-      since_(now()),
-      heard_at_(since_) {}
+      opened_at_(now()),
+      heard_at_(opened_at_) {}
 
 Session::~Session() {
-  if (channel_) channel_->leave(*this);
+  if (admission_.channel) admission_.channel->leave(*this);
 }
 
 bool Session::wants_input() const {
@@ -59,8 +44,8 @@ bool Session::wants_input() const {
 }
 
 size_t Session::message_limit_bytes() const {
-  if (!greeted_) return kMaxHelloBytes;
-  return channel_ ? grant_.request_limit_bytes() : hub_.scene_limit_bytes();
+  if (!greeted()) return kMaxHelloBytes;
+  return admission_.channel ? grant().request_limit_bytes() : hub_.scene_limit_bytes();
 }
 
 void Session::handle_bytes(std::string_view bytes) {
@@ -75,51 +60,29 @@ void Session::handle_bytes(std::string_view bytes) {
   read_messages();
 }
 
-Session::Parsed Session::parse(std::string_view bytes) {
-  Parsed parsed{.bytes = bytes.size()};
-  if (!parse_message(bytes, parsed.message)) {
-    parsed.fault =
-        invalid("", "not a ClientMessage: malformed protobuf, or text that is not UTF-8");
-  } else if (parsed.message.has_request()) {
-    parsed.fault = validate_request(parsed.message.request());
-  }
-  return parsed;
-}
-
-Result<Session::Parsed> Session::parse_large(std::string_view bytes, const MemoryBudget& memory) {
-  // An empty point takes two bytes on the wire, and 48 as a message.
-  constexpr size_t kParsedTimesWire = 24;
-  const Result<MemoryBudget::Hold> hold =
-      memory.reserve(bytes.size() > kUnchargedBytes ? kParsedTimesWire * bytes.size() : 0);
-  Parsed parsed = hold ? parse(bytes) : Parsed{.fault = hold.fault()};
-  if (hold) parsed.hold = *hold;
-  if (!hold) parsed.message.mutable_request()->set_number(request_number_in(bytes));
-  return parsed;
-}
-
 void Session::read_messages() {
   while (preamble_read_ && wants_input()) {
     const auto next = reader_.next(message_limit_bytes());
     if (!next) return drop("too_large", next.fault());
     const std::optional<std::string_view> bytes = *next;
     if (!bytes) return;
-    if (!grant_.is_backend() && !message_rate_.take(now())) {
+    if (!grant().is_backend() && !message_rate_.take(now())) {
       return drop("flood", {FaultCode::kRateLimited, "",
                             fmt::format("too many messages: the limit is {} a second",
                                         kGuestMessagesPerSecond)});
     }
     if (bytes->size() <= kLightBytes) {
-      Parsed parsed = parse(*bytes);
+      ParsedMessage parsed = ParsedMessage::parse(*bytes);
       handle_message(parsed);
       continue;
     }
     parsing_ = true;
     hub_.host().offload(
-        room_, false,
+        admission_.room, false,
         [storage = reader_.release(), bytes, memory = hub_.memory()] {
-          return parse_large(*bytes, memory);
+          return ParsedMessage::parse_large(*bytes, memory);
         },
-        [weak = weak_from_this()](Result<Parsed> parsed) {
+        [weak = weak_from_this()](Result<ParsedMessage> parsed) {
           const std::shared_ptr<Session> self = weak.lock();
           if (!self) return;
           self->parsing_ = false;
@@ -132,9 +95,9 @@ void Session::read_messages() {
   }
 }
 
-void Session::handle_message(Parsed& parsed) {
+void Session::handle_message(ParsedMessage& parsed) {
   const v1::ClientMessage& message = parsed.message;
-  if (!greeted_) {
+  if (!greeted()) {
     const MaybeFault fault = !parsed.fault && message.has_hello()
                                  ? greet(message.hello())
                                  : invalid("", "the first message must be a hello");
@@ -143,15 +106,14 @@ void Session::handle_message(Parsed& parsed) {
   }
   if (message.has_request() || parsed.fault) return handle_request(parsed);
   switch (message.message_case()) {
-    case v1::ClientMessage::kAck:
-      if (replicator_) replicator_->acknowledge(now(), message.ack());
-      return;
+    case v1::ClientMessage::kAck: return stream_->acknowledge(message.ack());
     case v1::ClientMessage::kView:
       if (const MaybeFault fault = validate(message.view()))
         return answer(0, error_reply(fault->within("view")));
-      return interest_.ask(message.view());
+      return stream_->interest().ask(message.view());
     case v1::ClientMessage::kToken:
-      if (const MaybeFault fault = renew(message.token())) drop("bad_token", *fault);
+      if (const MaybeFault fault = credentials_.renew(hub_, message.token()))
+        drop("bad_token", *fault);
       return;
     case v1::ClientMessage::kPong: return;
     case v1::ClientMessage::kRequest:
@@ -162,15 +124,38 @@ void Session::handle_message(Parsed& parsed) {
   }
 }
 
-void Session::handle_request(Parsed& parsed) {
+MaybeFault Session::greet(const v1::Hello& hello) {
+  Result<Admission> admission = admit(hub_, hello, credentials_);
+  if (!admission) return admission.fault();
+  admission_ = std::move(*admission);
+
+  v1::ServerMessage message;
+  *message.mutable_welcome() = make_welcome(hub_.settings(), connection_id_, grant(), admission_);
+  stream_.emplace(hub_, hello, message.welcome(), link_.send_datagram);
+  send(message);
+  if (admission_.channel) {
+    admission_.channel->join(
+        *this, stream_->watches() ? Channel::Presence::kWatches : Channel::Presence::kConnected);
+  }
+  handle_events();
+  return {};
+}
+
+void Session::check_token() {
+  if (!greeted()) return;
+  if (const MaybeFault fault = credentials_.check_again(hub_)) drop("bad_token", *fault);
+}
+
+void Session::handle_request(ParsedMessage& parsed) {
   v1::Request& request = *parsed.message.mutable_request();
-  last_request_ = std::max(last_request_, request.number());
-  MaybeFault fault = hub_.charge(grant_);
+  move_order_.note_request(request.number());
+  MaybeFault fault = hub_.charge(grant());
   if (fault || (fault = parsed.fault)) {
     hub_.counters.note_refusal(*fault);
     return answer(request.number(), error_reply(*fault));
   }
-  if (std::ranges::any_of(request.commands(), teleports)) last_teleport_ = request.number();
+  if (std::ranges::any_of(request.commands(), teleports))
+    move_order_.note_teleport(request.number());
   submit(std::move(request), parsed.bytes, true);
 }
 
@@ -190,7 +175,7 @@ void Session::submit(v1::Request request, size_t bytes, bool answered) {
     self->read_messages();
     self->link_.wake();
   };
-  hub_.submit(grant_, room_, std::move(request), bytes, std::move(done), answered);
+  hub_.submit(grant(), admission_.room, std::move(request), bytes, std::move(done), answered);
 }
 
 void Session::answer(uint64_t number, const SharedReply& reply) {
@@ -199,12 +184,48 @@ void Session::answer(uint64_t number, const SharedReply& reply) {
   send_later([number, reply]() -> Result<SharedBlock> { return frame_reply(number, reply); });
 }
 
+void Session::handle_datagram(const Address& from, std::string_view datagram) {
+  if (!stream_ || close_reason_) return hub_.counters.drop("datagram_for_nobody");
+  std::optional<StateStream::Datagram> opened = stream_->handle_datagram(from, datagram, grant());
+  if (!opened) return;
+  note_life();
+  if (opened->message.has_move_target()) handle_move(*opened);
+}
+
+void Session::handle_move(StateStream::Datagram& datagram) {
+  v1::MoveTarget& move = *datagram.message.mutable_move_target();
+  if (move_order_.crosses_a_request(datagram.message))
+    return hub_.counters.drop("move_out_of_order");
+  if (!wants_input() || hub_.charge(grant())) return hub_.counters.drop("datagram_over_rate");
+  if (validate(move)) return hub_.counters.drop("datagram_malformed");
+  if (!move_order_.take(move.id(), datagram.counter, grant().is_backend() ? kMaxTargets : 1))
+    return hub_.counters.drop("move_out_of_order");
+
+  v1::Request request;
+  *request.add_commands()->mutable_move_target() = std::move(move);
+  submit(std::move(request), 0, false);
+}
+
+void Session::prefetch_for_snapshot(size_t turns) const {
+  turns > 1 ? prefetch_object(*this) : stream_->prefetch_for_snapshot();
+}
+
+Vec2 Session::handle_snapshot(ChunkTable& table) {
+  if (close_reason_ || !stream_->watches()) return {};
+  StateStream::Sent sent = stream_->send_snapshot(table, *admission_.channel, grant());
+  if (sent.reliable) send(std::move(sent.reliable));
+  return sent.view_center;
+}
+
 // A slow reader is left behind in the log, and so gets a gap and not a backlog.
 void Session::handle_events() {
-  while (events_ && !close_reason_ && !is_encoding() && outbox_.bytes() < kPauseEventsAtBytes &&
-         channel_->events().has_news(*events_) && !hub_.check_reading(grant_)) {
-    EventPage page = channel_->read_events(*events_, grant_, interest_);
-    hub_.charge_reading(grant_, page);
+  while (admission_.events && !close_reason_ && !is_encoding() &&
+         outbox_.bytes() < kPauseEventsAtBytes &&
+         admission_.channel->events().has_news(*admission_.events) &&
+         !hub_.check_reading(grant())) {
+    EventPage page =
+        admission_.channel->read_events(*admission_.events, grant(), stream_->interest());
+    hub_.charge_reading(grant(), page);
     if (!page.is_light(EventFormat::kProtobuf)) {
       send_later([large = std::move(page)]() -> Result<SharedBlock> { return large.framed(); });
     } else if (SharedBlock bytes = page.framed()) {
@@ -216,12 +237,12 @@ void Session::handle_events() {
 void Session::handle_time() {
   const Duration timeout = hub_.settings().client_timeout;
   if (close_reason_) return;
-  if (!greeted_) {
-    if (now() - since_ > hub_.settings().opening_timeout())
+  if (!greeted()) {
+    if (now() - opened_at_ > hub_.settings().opening_timeout())
       drop("timeout", {FaultCode::kUnavailable, "", "no hello came in time"});
     return;
   }
-  if (const MaybeFault fault = grant_.check_time(hub_.host().unix_time()))
+  if (const MaybeFault fault = grant().check_time(hub_.host().unix_time()))
     return drop("bad_token", *fault);
   handle_events();                            // It may have been reading too fast.
   if (busy() && !wants_input()) note_life();  // It is not being listened to.
@@ -254,7 +275,7 @@ void Session::send(SharedBlock bytes) {
 void Session::send_later(std::function<Result<SharedBlock>()> encode) {
   if (close_reason_) return;
   hub_.host().offload(
-      room_, false, std::move(encode),
+      admission_.room, false, std::move(encode),
       [weak = weak_from_this(), place = outbox_.keep_place()](const Result<SharedBlock>& bytes) {
         const std::shared_ptr<Session> self = weak.lock();
         if (!self) return;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,21 +8,23 @@
 
 #include "proto/wire/framing.h"
 #include "server/hub/hub.h"
-#include "server/replication/replicator.h"
+#include "server/session/handshake.h"
+#include "server/session/move_order.h"
 #include "server/session/outbox.h"
-#include "server/session/udp_path.h"
+#include "server/session/parsed_message.h"
+#include "server/session/state_stream.h"
 
 namespace hordewire {
 
-/// One client's protocol state. It takes bytes, gives bytes, and owns no socket. Must be held by a
-/// `shared_ptr`.
+/// One client's protocol state. It takes bytes, gives bytes, and owns no socket. It must be held by
+/// a `shared_ptr`.
 class Session final : public Subscriber, public std::enable_shared_from_this<Session> {
  public:
   struct Link {
     /// There is new output, or room for more input, or the session has closed. It must not call
     /// back into the session's `handle_` functions or destroy it.
     std::function<void()> wake;
-    std::function<void(const Address&, std::string_view)> send_datagram;
+    StateStream::SendDatagram send_datagram;
   };
 
   Session(Hub& hub, uint32_t connection_id, Link link);
@@ -33,9 +34,11 @@ class Session final : public Subscriber, public std::enable_shared_from_this<Ses
 
   void handle_bytes(std::string_view bytes);
   /// Starts to fetch what `handle_datagram` will need.
-  void prefetch_for_datagram() const;
+  void prefetch_for_datagram() const {
+    if (stream_) stream_->prefetch_for_datagram();
+  }
   void handle_datagram(const Address& from, std::string_view datagram);
-  /// To be called several times a second.
+  /// Call this several times a second.
   void handle_time();
   /// The client has shown, in some way of its transport's, that it is there.
   void note_life() { heard_at_ = now(); }
@@ -46,55 +49,41 @@ class Session final : public Subscriber, public std::enable_shared_from_this<Ses
 
   /// The next framed messages for the reliable connection, or null.
   SharedBlock poll_bytes();
-  /// False while the client must wait for its replies, or read them.
+  /// Returns false while the client must wait for its replies, or read them.
   bool wants_input() const;
   size_t message_limit_bytes() const;
-  bool greeted() const { return greeted_; }
+  bool greeted() const { return stream_.has_value(); }
   /// A request has not been answered yet.
   bool busy() const { return requests_in_flight_ > 0 || parsing_ || is_encoding(); }
-  /// There will be more output.
+  /// Whether more output is on its way from a background job.
   bool is_encoding() const { return outbox_.has_unfilled(); }
   const std::optional<Fault>& close_reason() const { return close_reason_; }
 
-  const Grant& grant() const override { return grant_; }
+  const Grant& grant() const override { return credentials_.grant(); }
   void handle_events() override;
   void handle_scene(const SharedBlock& framed) override { send(framed); }
   void prefetch_for_snapshot(size_t turns) const override;
   Vec2 handle_snapshot(ChunkTable& table) override;
 
  private:
-  struct Parsed {
-    v1::ClientMessage message;
-    size_t bytes = 0;
-    MaybeFault fault;
-    MemoryBudget::Hold hold;
-  };
-
   Instant now() const { return hub_.host().now(); }
-  static Parsed parse(std::string_view bytes);
-  static Result<Parsed> parse_large(std::string_view bytes, const MemoryBudget& memory);
   void read_messages();
-  void handle_message(Parsed& parsed);
+  void handle_message(ParsedMessage& parsed);
   MaybeFault greet(const v1::Hello& hello);
-  MaybeFault enter_room(const v1::Hello& hello);
-  void welcome();
-  MaybeFault renew(const std::string& token);
-  void handle_request(Parsed& parsed);
+  void handle_request(ParsedMessage& parsed);
   void submit(v1::Request request, size_t bytes, bool answered);
   void answer(uint64_t number, const SharedReply& reply);
-  void handle_move(v1::ClientDatagram& datagram, uint64_t counter);
-  void send_frames(ChunkTable& table, const Disc& view);
+  void handle_move(StateStream::Datagram& datagram);
   void drop(std::string_view metric, const Fault& reason);
   void send(const v1::ServerMessage& message);
   void send(SharedBlock bytes);
-  /// Has `encode` run as a chore, and sends what it gives in its turn.
+  /// Has `encode` run as a background job, and sends what that gives in its turn.
   void send_later(std::function<Result<SharedBlock>()> encode);
 
   Hub& hub_;
   uint32_t connection_id_;
   Link link_;
-  /// When the connection opened, and then when it said hello.
-  Instant since_;
+  Instant opened_at_;
   Instant heard_at_;
   Instant pinged_at_;
   MessageReader reader_;
@@ -104,28 +93,15 @@ class Session final : public Subscriber, public std::enable_shared_from_this<Ses
   RateLimit message_rate_{kGuestMessagesPerSecond};
   std::optional<Fault> close_reason_;
 
-  bool greeted_ = false;
-  std::string token_;
-  Grant grant_;
-  /// Null for a client that is in no room, and then `room_` is what it asked for.
-  std::shared_ptr<Channel> channel_;
-  std::string room_;
+  Credentials credentials_;
+  Admission admission_;
+  /// The stream exists from the welcome on.
+  std::optional<StateStream> stream_;
 
   Outbox outbox_;
   size_t requests_in_flight_ = 0;
   size_t request_bytes_in_flight_ = 0;
-  uint64_t last_request_ = 0;
-  uint64_t last_teleport_ = 0;
-
-  std::optional<EventCursor> events_;
-  AreaOfInterest interest_;
-  std::optional<Replicator> replicator_;
-  v1::Transport transport_ = v1::TRANSPORT_AUTO;
-  std::optional<Seal> seal_;
-  UdpPath path_;
-  RateLimit datagram_rate_{kGuestMessagesPerSecond};
-  /// For each target, the counter of the newest datagram that moved it.
-  std::map<std::string, uint64_t> newest_moves_;
+  MoveOrder move_order_;
 };
 
 }  // namespace hordewire

@@ -28,7 +28,8 @@ class UdpPath {
     if (address_) prefetch_span<char>(*address_);
   }
   void note_ack(const Address& from);
-  /// Where to send a snapshot now. Nothing once frames have gone unanswered for `kSilence`.
+  /// Returns where to send a snapshot now. There is no such address once frames have gone
+  /// unanswered for `kSilence`.
   const std::optional<Address>& use(Instant now);
 
  private:

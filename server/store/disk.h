@@ -30,12 +30,12 @@ class File {
 class Disk {
  public:
   virtual ~Disk() = default;
-  /// In place of any file of that name.
+  /// The new file replaces any of that name.
   virtual Result<std::shared_ptr<File>> create(const FilePath& path) = 0;
   virtual Result<std::string> read(const FilePath& path) = 0;
-  /// Sorted. Empty for what is missing or is no folder.
+  /// Returns the names in order. There are none for what is missing or is no folder.
   virtual Result<std::vector<std::string>> list(const FilePath& folder) = 0;
-  /// Whatever space there is.
+  /// Checks permissions only, so a full disk passes.
   virtual MaybeFault check_writable(const FilePath& folder) = 0;
   virtual MaybeFault sync(const FilePath& path) = 0;
   /// These two last through a power cut once they have returned.

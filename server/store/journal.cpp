@@ -7,7 +7,7 @@
 namespace hordewire {
 namespace {
 
-/// Half the promised second, which leaves the sync itself the other half.
+/// This is half the promised second, which leaves the sync itself the other half.
 constexpr auto kSyncPeriod = std::chrono::milliseconds(500);
 constexpr auto kShortageRetryPeriod = std::chrono::milliseconds(500);
 
@@ -68,6 +68,7 @@ bool Journal::try_append(const stored::Entry& entry) {
 }
 
 void Journal::enqueue(const stored::Entry& entry) {
+  HORDEWIRE_ASSERT(kRecordHeadBytes + entry.ByteSizeLong() <= credit_bytes_);
   if (queue_.empty() || queue_.back().checkpoint) queue_.emplace_back();
   Batch& batch = queue_.back();
   const size_t before = batch.bytes.size();

@@ -15,7 +15,7 @@ struct DiskExecutors {
   using Run = std::function<void(std::function<void()>)>;
   Run writes;
   Run syncs;
-  /// In order.
+  /// This executor must keep its tasks in order.
   Run checkpoints;
 };
 
@@ -27,7 +27,7 @@ struct DiskExecutors {
 class Journal : public std::enable_shared_from_this<Journal> {
  public:
   static constexpr size_t kReservedBytes = kMiB;
-  /// Of the reserve, what requests leave for the entries that cannot be refused.
+  /// Requests leave this much of the reserve for the entries that cannot be refused.
   static constexpr size_t kMarginBytes = 64 * kKiB;
   /// A disk that takes longer over one write or sync is behind.
   static constexpr auto kSlowDiskAfter = std::chrono::seconds(3);
@@ -37,7 +37,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
     /// An acknowledgement waits for the disk however long that takes. Other news waits only for a
     /// disk that is well.
     bool acknowledges = false;
-    /// False if the journal has ended without storing what came before.
+    /// `stored` is false if the journal has ended without storing what came before.
     std::function<void(bool stored)> tell;
   };
 
@@ -61,7 +61,7 @@ class Journal : public std::enable_shared_from_this<Journal> {
   bool try_append(const stored::Entry& entry);
   /// Starts writing what has been appended, and tells the news in order once that is done.
   void commit(std::vector<News> news);
-  /// To be called several times a second.
+  /// Call this several times a second.
   void handle_time(Instant now);
 
   /// The storage of the last checkpoint, or null while that is being written.
@@ -111,10 +111,10 @@ class Journal : public std::enable_shared_from_this<Journal> {
   std::deque<Batch> queue_;
   std::deque<std::pair<uint64_t, News>> held_;
   std::shared_ptr<stored::Checkpoint> spare_;
-  /// Positions.
+  /// These two are positions in the journal.
   uint64_t appended_;
   uint64_t written_;
-  /// Reserved, and not yet taken by any entry.
+  /// This many bytes are reserved, and not yet taken by any entry.
   size_t credit_bytes_ = 0;
   size_t wanted_bytes_ = 0;
 

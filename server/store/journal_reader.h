@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/assert.h"
 #include "server/store/room_folder.h"
 
 namespace hordewire {
@@ -13,19 +14,23 @@ class JournalReader {
   JournalReader(RoomFolder folder, std::vector<uint64_t> segments, uint64_t from)
       : folder_(std::move(folder)), segments_(std::move(segments)), position_(from) {}
 
-  /// False at the end. Entries that are missing before others are a fault.
+  /// Returns false at the end. Entries that are missing before others are a fault.
   Result<bool> next(stored::Entry& entry);
-  /// Of the entry that is next.
+  /// Returns the position of the next entry.
   uint64_t position() const { return position_; }
   /// Requires an entry to have been read.
-  const RecordReader& segment() const { return *segment_; }
-  /// At the end: the bytes after the last sound entry.
+  const RecordReader& segment() const {
+    HORDEWIRE_REQUIRE(segment_.has_value());
+    return *segment_;
+  }
+  /// Once the end is reached, returns the bytes after the last sound entry.
   std::string_view torn_tail() const { return segment_ ? segment_->torn_tail() : ""; }
-  /// At the end: whether the last segment lacks even its header, which no crash leaves.
+  /// Once the end is reached, says whether the last segment lacks even its header, which no crash
+  /// leaves.
   bool ends_in_an_emptied_segment() const {
     return segment_ && segment_->header().format_version() == 0;
   }
-  /// At the end: what was torn or missing there, if anything was.
+  /// Once the end is reached, says what was torn or missing there, if anything was.
   const std::optional<std::string>& warning() const { return warning_; }
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
+#include "base/assert.h"
 #include "base/file.h"
 #include "proto/wire/bytes.h"
 
@@ -34,6 +35,7 @@ void append_record(std::string& file, const google::protobuf::MessageLite& messa
   file.resize(start + kRecordHeadBytes);
   message.AppendToString(&file);
   const std::string_view content = std::string_view(file).substr(start + kRecordHeadBytes);
+  HORDEWIRE_REQUIRE(content.size() <= INT32_MAX);
   std::string head;
   append_fixed(head, static_cast<uint32_t>(content.size()));
   append_fixed(head, checksum_of(head));

@@ -8,7 +8,7 @@
 
 #include "hordewire/store/v1/store.pb.h"
 #include "server/store/disk.h"
-#include "sim/commands/simulation.h"
+#include "sim/commands/checkpoint.h"
 
 namespace hordewire {
 
@@ -16,7 +16,7 @@ inline constexpr uint32_t kFormatVersion = 1;
 /// A record's length, the checksum of that, and the checksum of its content.
 inline constexpr size_t kRecordHeadBytes = 12;
 
-/// The mark and the header.
+/// Returns the mark and the header with which every file begins.
 std::string start_of_file(uint64_t position);
 /// Requires a message of under 2 GiB.
 void append_record(std::string& file, const google::protobuf::MessageLite& message);
@@ -26,10 +26,10 @@ class RecordReader {
   /// A file that ends inside its header has no records, and is torn.
   static Result<RecordReader> open(FilePath path, std::string bytes, uint64_t position);
 
-  /// False at the end, and at a bad record that nothing good follows, which is what a crash leaves.
-  /// Any other damage is a fault.
+  /// Returns false at the end, and at a bad record that nothing good follows, which is what a crash
+  /// leaves. Any other damage is a fault.
   Result<bool> next(google::protobuf::MessageLite& message);
-  /// Once `next` has returned false: how many bytes it could not use.
+  /// Once `next` has returned false, returns how many bytes it could not use.
   size_t torn_bytes() const { return bytes_.size() - offset_; }
   std::string_view torn_tail() const { return std::string_view(bytes_).substr(offset_); }
   const stored::Header& header() const { return header_; }

@@ -16,7 +16,7 @@ class RoomFolder {
   static constexpr std::string_view kLossMark = "accept-loss";
 
   struct Contents {
-    /// Positions, ascending.
+    /// These two hold positions, in ascending order.
     std::vector<uint64_t> checkpoints;
     std::vector<uint64_t> segments;
     /// What a crash left half written.

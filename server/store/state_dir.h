@@ -25,7 +25,7 @@ class StateDir {
   RoomFolder folder_of(const std::string& room) const;
   /// The folders that hold a room. One that is read-only is a fault.
   Result<std::vector<RoomFolder>> rooms() const;
-  /// To the requests that created and closed rooms.
+  /// Returns the answers to the requests that created and closed rooms.
   Result<stored::Answers> answers() const;
 
   /// Makes the folder of a new room, which exists once it has a checkpoint.

@@ -1,6 +1,6 @@
 // `approach` and `surround`: the way to an agent's place in the band round its target.
 
-/// Over this distance, the straight line to a cheap point gives way to the way into the band.
+/// Over this distance, the straight line to a fallback slot gives way to the way into the band.
 constexpr float kFallbackFadeM = 4;
 
 constexpr float kNearSideChord = 0.6F;
@@ -12,7 +12,7 @@ constexpr float kCloseEnoughM = 0.002F;
 
 /// The band, as an agent sees it.
 struct Band {
-  /// From the band's centre towards the agent, and how far that is.
+  /// The direction from the band's centre towards the agent, and the distance.
   Vec out;
   Float range;
   Float inner_edge;
@@ -23,17 +23,18 @@ struct Band {
 
 HWY_INLINE Band find_band(const Block& self, Vec to_target) {
   const Vec trail{self.target[self.targets.trail_x], self.target[self.targets.trail_y]};
-  const Vec from_centre =
-      self.tie_break() * 1e-5F - to_target - trail * self.profile[self.profiles.trail];
+  const Vec from_centre = self.tie_break() * 1e-5F - to_target -
+                          trail * self.profile[self.profiles.approach.trail_distance];
   const Float range = length(from_centre);
-  const Float inner_edge = self.target[self.targets.radius] + self.profile[self.profiles.radius] +
-                           self.profile[self.profiles.standoff];
-  return {unit(from_centre, range), range, inner_edge, self.profile[self.profiles.width],
+  const Float inner_edge = self.target[self.targets.radius] +
+                           self.profile[self.profiles.body.radius] +
+                           self.profile[self.profiles.surround.standoff];
+  return {unit(from_centre, range), range, inner_edge, self.profile[self.profiles.surround.width],
           range - inner_edge};
 }
 
 struct Way {
-  /// What is left to go.
+  /// The offset that is left to go.
   Vec left;
   /// Whether that ends at a place of the agent's own, and so moves with the target.
   Mask placed;
@@ -43,7 +44,7 @@ struct Way {
 /// `slot_word` loses its hold on a slot that the agent has strayed from.
 HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, Int& slot_word) {
   const Float beyond = band.depth - band.width;
-  const Float near_band = self.profile[self.profiles.near_band];
+  const Float near_band = self.profile[self.profiles.surround.near_band];
   const Mask strayed = ~direct | (beyond > near_band + kLeaveBandM);
   slot_word = with<slot::kHeld>(slot_word, strayed, false);
   const Mask held = has<slot::kHeld>(slot_word, true);
@@ -55,7 +56,7 @@ HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, I
 
   const Mask has_point =
       (self.profile[self.profiles.surrounds] > 0.F) & has<traits::kSlotBlocked>(self.traits, false);
-  const Mask keeps_point = has_point & (self.profile[self.profiles.adaptive] < 1.F);
+  const Mask keeps_point = has_point & (self.profile[self.profiles.surround.adaptive] < 1.F);
   const Mask placed = held | keeps_point;
   Vec close_way = band.out * (min(max(band.depth, 0.F), band.width) - band.depth);
   if (any(placed)) {  // Round the band, never across it. The chord stands in for the angle.
@@ -77,7 +78,7 @@ HWY_INLINE Float arrival_speed(const Block& self, Float cruise, Float way_length
   const Float distance = max(way_length - kCloseEnoughM, 0.F);
   const Float eased = cruise * min(distance / max(ease_over, 1e-6F), 1.F);
   // Braking with half of the acceleration leaves the rest for the steps being discrete.
-  const Float stoppable = hn::Sqrt(self.profile[self.profiles.acceleration] * distance);
+  const Float stoppable = hn::Sqrt(self.profile[self.profiles.movement.acceleration] * distance);
   return min(min(eased, stoppable), distance * (1 / self.step.dt));
 }
 
@@ -106,7 +107,7 @@ HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, M
     left = pick(detour, offset(self.position, load(self.step.crowd.waypoint, self.at)), left);
   const Float distance = length(left);
   const Float weight = self.profile[self.profiles.route_weight];
-  const Float ease_over = self.profile[self.profiles.arrival];
+  const Float ease_over = self.profile[self.profiles.approach.arrival_distance];
   const Float to_stop = stopping_distance(self, detour & self.on_course(Course::kRouted), distance);
   const Float speed = arrival_speed(self, weight * self.max_speed, to_stop, ease_over);
   // Without the target's velocity, easing would leave an agent behind a moving place for ever.
@@ -117,7 +118,8 @@ HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, M
           distance, direct & (distance < arrival), way.to_place};
 }
 
-/// From 1 down to 0 as an approaching agent nears the band, for whatever would spoil the ring.
+/// Falls from 1 to 0 as an approaching agent nears the band. It scales whatever would spoil the
+/// ring.
 HWY_INLINE Float away_from_band(const Band& band, Mask approaches) {
   return pick(approaches, sat((band.depth - band.width) * (1 / kFallbackFadeM)), splat(1.F));
 }

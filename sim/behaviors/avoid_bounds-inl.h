@@ -15,20 +15,20 @@ HWY_INLINE Vec direction_at_radians(Float angle) {
   return unit({cosine, sine});
 }
 
-HWY_INLINE Vec avoid_bounds(const Block& self, Vec blend, Float goal_distance) {
-  const Mask avoids = self.has_flag(self.profiles.avoids);
-  if (!any(avoids)) return blend;
-  const Vec to_bounds = only(avoids, load(self.step.crowd.to_bounds, self.at));
+HWY_INLINE void avoid_bounds(const Block& self, const Intent& intent, Blend& blend) {
+  const Mask avoids = self.has_flag(self.profiles.avoid_bounds.enabled);
+  if (!any(avoids)) return;
+  const Vec to_bounds = only(avoids, load(self.step.crowd[kToBounds], self.at));
   const Float distance = length(to_bounds);
-  const Mask near = (distance > 0.F) & (distance < goal_distance);
-  if (!any(near)) return blend;
+  const Mask near = (distance > 0.F) & (distance < intent.goal_distance);
+  if (!any(near)) return;
 
   const Vec n = unit(to_bounds, distance);
-  const Float speed = length(blend);
-  const Vec wanted = unit(blend, speed);
+  const Float speed = length(blend.velocity());
+  const Vec wanted = unit(blend.velocity(), speed);
   const Vec velocity = load(self.step.crowd.velocity, self.at);
   const Vec heading = pick(length(velocity) > kRestSpeed, unit(velocity), wanted);
-  const Float offset = self.profile[self.profiles.avoid_offset];
+  const Float offset = self.profile[self.profiles.avoid_bounds.offset];
   const Float inward = dot(heading, n) + offset;
   const Vec turn = direction_at_radians(self.profile[self.profiles.avoid_radians] *
                                         (sat(inward) - sat(-kStray - inward)));
@@ -37,5 +37,6 @@ HWY_INLINE Vec avoid_bounds(const Block& self, Vec blend, Float goal_distance) {
   const Float away = pick(hn::Abs(side) > 1e-5F, side, self.tie_break().y);
   const Vec turned =
       heading * turn.x + left_of(heading) * (turn.y * hn::CopySign(splat(1.F), away));
-  return pick(near & (dot(wanted, n) + offset > 0.F), turned * speed, blend);
+  blend.replace("avoid_bounds",
+                pick(near & (dot(wanted, n) + offset > 0.F), turned * speed, blend.velocity()));
 }

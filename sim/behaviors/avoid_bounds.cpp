@@ -16,15 +16,16 @@ constexpr float kHeldUpSeconds = 0.3F;
 bool is_side_of_gap(const Agent& self, const Level::NearBounds& bounds) {
   const Level& level = self.step.level;
   const Profile::AvoidBounds& avoid = self.profile.avoid_bounds;
-  if (avoid.bounds_type != BoundsType::kShape || !level.obstacle(bounds.obstacle).blocks_movement)
+  if (bounds_type_of(self.profile) != BoundsType::kShape ||
+      !level.obstacle(bounds.obstacle).blocks_movement)
     return false;
   const Vec2 heading = unit(get(self.crowd.velocity, self.index));
   const double ahead = dot(heading, bounds.offset);
   if (ahead <= 0) return false;
   const Vec2 gap = self.position + heading * ahead;
   const Vec2 mirrored = gap + (heading * ahead - bounds.offset);
-  const auto other =
-      level.nearest_bounds(mirrored, kGapSideWithinM, avoid.bounds_type, avoid.obstacle_tags);
+  const auto other = level.nearest_bounds(mirrored, kGapSideWithinM, bounds_type_of(self.profile),
+                                          avoid.obstacle_tags);
   const bool opposite =
       other && cross(heading, mirrored + other->offset - gap) * cross(heading, bounds.offset) < 0;
   return (opposite || !level.passable(gap, mirrored, Level::kRayRadiusM)) &&
@@ -32,7 +33,7 @@ bool is_side_of_gap(const Agent& self, const Level::NearBounds& bounds) {
 }
 
 /// A route already keeps clear of walls. Avoiding one may bend it, but must not lead the agent away
-/// from its goal or stir a crowd that is waiting there.
+/// from its goal or wake a crowd that is waiting there.
 bool would_undo_route(const Agent& self, const Level::NearBounds& bounds) {
   if (!self.profile.routing.enabled || !self.step.level.obstacle(bounds.obstacle).blocks_movement)
     return false;
@@ -45,14 +46,13 @@ bool would_undo_route(const Agent& self, const Level::NearBounds& bounds) {
          self.crowd.stalled[self.index] > kHeldUpSeconds;
 }
 
-}  // namespace
-
+/// Brings the agent's `kToBounds` up to date, and returns the obstacle that it leads to.
 std::optional<uint32_t> look_for_bounds(const Agent& self) {
   const Profile::AvoidBounds& avoid = self.profile.avoid_bounds;
-  const auto found = self.step.level.nearest_bounds(self.position, avoid.range, avoid.bounds_type,
-                                                    avoid.obstacle_tags);
+  const auto found = self.step.level.nearest_bounds(
+      self.position, avoid.range, bounds_type_of(self.profile), avoid.obstacle_tags);
   const bool counts = found && !would_undo_route(self, *found) && !is_side_of_gap(self, *found);
-  set(self.crowd.to_bounds, self.index, counts ? found->offset : Vec2{});
+  set(self.crowd[kToBounds], self.index, counts ? found->offset : Vec2{});
   return counts ? std::optional(found->obstacle) : std::nullopt;
 }
 
@@ -60,17 +60,27 @@ void find_bounds(const Step& step) {
   const auto avoids = [](const Profile& profile) { return profile.avoid_bounds.enabled; };
   if (!step.profiles.any_in_use(avoids)) return;
   Crowd& crowd = step.crowd;
-  crowd.enable(crowd.to_bounds);
+  crowd.enable(crowd[kToBounds]);
   // A power of two, which spares a division for each agent.
-  const uint32_t mask =
-      std::bit_floor(static_cast<uint32_t>(1 / (kLooksPerSecond * step.dt) + 0.01F)) - 1;
+  const uint32_t period =
+      std::bit_floor(static_cast<uint32_t>(1 / (kLooksPerSecond * step.dt) + 0.01F));
+  const uint32_t mask = step.is_rehearsal ? 0 : period - 1;
   const auto is_due = [&](size_t i) { return (step.beat_of(i) & mask) == 0; };
-  for_each_agent(step, avoids, is_due, look_for_bounds,
-                 {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y},
-                 [&](size_t i) {
-                   step.level.prefetch_bounds(get(crowd.position, i),
-                                              step.profile_of(i).avoid_bounds.bounds_type);
-                 });
+  for_each_agent(
+      step, avoids, is_due, look_for_bounds,
+      {&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y}, [&](size_t i) {
+        step.level.prefetch_bounds(get(crowd.position, i), bounds_type_of(step.profile_of(i)));
+      });
 }
+
+void explain_bounds(const Agent& self, Explanation& explanation) {
+  if (explanation.term("avoid_bounds") == Vec2{}) return;
+  if (const auto obstacle = look_for_bounds(self))
+    explanation.add("avoided_obstacle", Explanation::ObstacleHandle{*obstacle});
+}
+
+}  // namespace
+
+constinit const Behavior kAvoidBounds{.sense = find_bounds, .explain = explain_bounds};
 
 }  // namespace hordewire

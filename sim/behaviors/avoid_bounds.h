@@ -1,14 +1,16 @@
 #pragma once
 
-#include <optional>
-
-#include "sim/state/agent.h"
+#include "sim/behaviors/behavior.h"
 
 namespace hordewire {
 
-/// Brings one agent's `Crowd::to_bounds` up to date, and returns the obstacle that it leads to.
-std::optional<uint32_t> look_for_bounds(const Agent& self);
-/// Does so for all who avoid any, 15 times a second. The way to a wall hardly changes in between.
-void find_bounds(const Step& step);
+/// The offset from the agent to the nearest bounds that it avoids, or zero.
+inline const ColumnKey<Columns2<float>> kToBounds("to_bounds");
+
+extern const Behavior kAvoidBounds;
+
+inline BoundsType bounds_type_of(const Profile& profile) {
+  return static_cast<BoundsType>(profile.avoid_bounds.bounds_type);
+}
 
 }  // namespace hordewire

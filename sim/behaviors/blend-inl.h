@@ -1,111 +1,65 @@
-// Adds the behaviours up. Each is a velocity: its steering vector times the agent's top speed.
-// Nothing here writes, so `explain` can run the very same code.
+// Adds the behaviours up, as in Reynolds's weighted, truncated sum. Each term is a velocity: the
+// behaviour's steering vector times the agent's top speed.
 
-struct Blend {
-  Mask pursues;
-  /// It pursues with a clear way and means to end in the band.
-  Mask in_band_course;
-  /// It has a clear way, and is in the band or hardly beyond it.
-  Mask near_band;
-  /// When it is slow it looks at `to_focus`.
-  Mask watches;
-  Mask predicts;
-  Vec to_focus;
-  /// From the band's centre towards the agent.
-  Vec out;
-  Int slot;
-  Approach approach;
-  Vec prediction;
-  Vec orbit;
-  Vec following;
-  Vec cohesion;
-  Vec idle;
-  /// To its place or its waypoint.
-  Float goal_distance;
-  Vec before_avoiding;
-  Vec desired_velocity;
-};
+/// Notes the terms of the agent in one lane, for `explain`.
+class TermRecorder {
+ public:
+  HWY_INLINE TermRecorder(const Block& block, size_t lane, Explanation& explanation)
+      : lane_(lane),
+        position_(get(block.step.crowd.position, block.at + lane)),
+        per_speed_(1 / std::max(read(block.max_speed), 1e-9)),
+        explanation_(explanation) {}
 
-HWY_INLINE Blend blend_behaviors(const Block& self) {
-  const Mask informed = unless(has<traits::kAwareness>(self.traits, Awareness::kInformed),
-                               has<traits::kTarget>(self.traits, Targets::kNone));
-  const Mask pursues = informed & self.has_flag(self.profiles.pursues);
-  const Mask direct = pursues & self.on_course(Course::kDirect);
-  const Mask detours = unless(pursues, direct);
-  const Mask approaches = direct & self.has_flag(self.profiles.approaches);
-  const Vec to_target = self.to_target();
-  const Band band = find_band(self, to_target);
-
-  Blend b;  // Filled member by member: an initialiser would first clear all of it, slowly.
-  b.pursues = pursues;
-  b.in_band_course = approaches;
-  b.near_band = direct & (band.depth < band.width + kLeaveBandM);
-  b.watches = informed & self.on_course(Course::kDirect) & self.has_flag(self.profiles.watches);
-  b.predicts = direct & self.has_flag(self.profiles.predicts);
-  b.to_focus = to_target;
-  b.out = band.out;
-  b.slot = load(self.step.crowd.slot, self.at);
-  b.approach = approach(self, band, approaches, detours, b.slot);
-  b.prediction = b.orbit = b.following = b.idle = zero_vec();
-  b.goal_distance = pick(approaches | detours, b.approach.distance, band.range);
-  Float freedom = away_from_band(band, approaches);
-  if (const Mask orbits = direct & self.has_flag(self.profiles.orbit_weight); any(orbits)) {
-    const Orbit circling = orbit(self, to_target, orbits);
-    b.orbit = circling.velocity;
-    b.approach.velocity = b.approach.velocity * (1.F - circling.share);
-    b.approach.arrived = unless(b.approach.arrived, orbits);
-    b.in_band_course = unless(approaches, orbits);
-    freedom = freedom * (1.F - circling.share);
+  HWY_INLINE Vec2 share_of_top_speed(Vec velocity) const { return read(velocity) * per_speed_; }
+  HWY_INLINE void add_term(std::string_view name, Vec velocity) const {
+    explanation_.terms.push_back({name, share_of_top_speed(velocity)});
   }
-  if (any(b.predicts)) {
-    b.to_focus = pick(b.predicts, to_predicted_point(self, to_target), to_target);
-    b.prediction = only(b.predicts, intercept(self, b.to_focus) * freedom);
+  HWY_INLINE void add_point(std::string_view name, Mask present, Vec offset) const {
+    if (read(only(present, splat(1.F))) != 0) explanation_.add(name, position_ + read(offset));
   }
-  // On a route, the pull of a pack that is still behind the wall would hold its leaders back.
-  b.cohesion = only(self.on_course(Course::kDirect), cohere(self) * freedom);
-  if (!all(pursues)) {
-    const Following following = follow_leaders(self, to_target);
-    const IdleSteering idling = run_idle_behavior(self, ~(pursues | following.follows));
-    b.following = following.velocity;
-    b.idle = idling.velocity;
-    b.goal_distance = pick(pursues, b.goal_distance, idling.distance);
-  }
-  const Vec sum = b.approach.velocity + b.prediction + b.orbit + b.following + b.cohesion + b.idle;
-  b.before_avoiding = clamp_length(sum, self.max_speed);
-  b.desired_velocity = avoid_bounds(self, b.before_avoiding, b.goal_distance);
-  return b;
-}
 
-/// Reads one lane.
-struct LaneReader {
-  HWY_INLINE double operator()(Float value) const {
+ private:
+  HWY_INLINE double read(Float value) const {
     std::array<float, kLanes> lanes;
     hn::StoreU(value, kFloats, lanes.data());
-    return lanes[index];
+    return lanes[lane_];
   }
-  HWY_INLINE Vec2 operator()(Vec v) const { return {(*this)(v.x), (*this)(v.y)}; }
-  HWY_INLINE std::optional<Vec2> operator()(Mask present, Vec v) const {
-    if ((*this)(only(present, splat(1.F))) == 0) return {};
-    return (*this)(v);
-  }
-  size_t index;
+  HWY_INLINE Vec2 read(Vec v) const { return {read(v.x), read(v.y)}; }
+
+  size_t lane_;
+  Vec2 position_;
+  double per_speed_;
+  Explanation& explanation_;
 };
 
-SteeringTerms explain_steering(const Step& step, size_t agent) {
-  const Block self(step, agent - agent % kLanes);
-  const Blend b = blend_behaviors(self);
-  const LaneReader lane{agent % kLanes};
-  const double share = 1 / std::max(lane(self.max_speed), 1e-9);
-  return {.approach = lane(b.approach.velocity) * share,
-          .prediction = lane(b.prediction) * share,
-          .orbit = lane(b.orbit) * share,
-          .out_of_sight = lane(b.following) * share,
-          .cohesion = lane(b.cohesion) * share,
-          .idle = lane(b.idle) * share,
-          .avoid_bounds = lane(b.desired_velocity - b.before_avoiding) * share,
-          .blend = lane(b.desired_velocity) * share,
-          .to_place = lane(b.pursues & self.has_flag(self.profiles.approaches) &
-                               self.has_flag(self.profiles.surrounds),
-                           b.approach.to_place),
-          .to_predicted = lane(b.predicts, b.to_focus)};
-}
+/// The desired velocities of a block of agents. In a real step there is no recorder, and the names
+/// compile to nothing.
+class Blend {
+ public:
+  explicit HWY_INLINE Blend(const TermRecorder* recorder = nullptr)
+      : sum_(zero_vec()), recorder_(recorder) {}
+
+  HWY_INLINE Vec velocity() const { return sum_; }
+
+  /// `name` is the behaviour's field in `v1::Steering`. The term must be zero in the lanes that the
+  /// behaviour does not act on, and may be left out if that is all of them.
+  HWY_INLINE void add(std::string_view name, Vec term) {
+    sum_ = sum_ + term;
+    if (recorder_) recorder_->add_term(name, term);
+  }
+  HWY_INLINE void clamp(Float max_speed) { sum_ = clamp_length(sum_, max_speed); }
+  /// Replaces the sum, for a behaviour that turns it. Its term is the difference.
+  HWY_INLINE void replace(std::string_view name, Vec velocity) {
+    if (recorder_) recorder_->add_term(name, velocity - sum_);
+    sum_ = velocity;
+  }
+  /// Gives `explain` a point, as its offset from the agent. `name` is a field of
+  /// `v1::ExplainResult`.
+  HWY_INLINE void mark(std::string_view name, Mask present, Vec offset) const {
+    if (recorder_) recorder_->add_point(name, present, offset);
+  }
+
+ private:
+  Vec sum_;
+  const TermRecorder* recorder_;
+};

@@ -1,7 +1,5 @@
 #include "sim/behaviors/cohesion.h"
 
-#include "sim/state/agent.h"
-
 namespace hordewire {
 namespace {
 
@@ -34,22 +32,26 @@ void look_round(const Agent& self) {
     }
   }
   const Vec2 pull = members * radius > 0 ? clamp_length(sum * (2 / (members * radius)), 1) : Vec2{};
-  const Vec2 before = get(self.crowd.cohesion, self.index);
+  const Vec2 before = get(self.crowd[kPackPull], self.index);
   const Vec2 after = before + (pull - before) * kSmoothing;
-  set(self.crowd.cohesion, self.index, length_sq(after) < 1e-4 ? Vec2{} : after);
+  set(self.crowd[kPackPull], self.index, length_sq(after) < 1e-4 ? Vec2{} : after);
 }
-
-}  // namespace
 
 void find_pack_centres(const Step& step) {
   const auto coheres = [](const Profile& profile) { return profile.cohesion.enabled; };
   if (!step.profiles.any_in_use(coheres)) return;
   Crowd& crowd = step.crowd;
-  crowd.enable(crowd.cohesion);
+  crowd.enable(crowd[kPackPull]);
   for_each_agent(step, coheres, [&](size_t i) { return step.is_turn_of(i, kPeriodSteps); },
                  look_round,
                  {&crowd.traits, &crowd.position.x, &crowd.position.y, &step.rows.key_column(),
-                  &crowd.cohesion.x, &crowd.cohesion.y});
+                  &crowd[kPackPull].x, &crowd[kPackPull].y});
 }
+
+}  // namespace
+
+constinit const Behavior kCohesion{
+    .sense = find_pack_centres,
+    .sense_radius = [](const Profile& profile) -> double { return profile.cohesion.radius; }};
 
 }  // namespace hordewire

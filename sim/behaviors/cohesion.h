@@ -1,11 +1,12 @@
 #pragma once
 
-#include "sim/state/step.h"
+#include "sim/behaviors/behavior.h"
 
 namespace hordewire {
 
-/// Keeps up `Crowd::cohesion`: the way to the centre of an agent's pack, of length 1 once that is
-/// half its radius off.
-void find_pack_centres(const Step& step);
+/// The way to the centre of the agent's pack. It has length 1 once that is half the radius away.
+inline const ColumnKey<Columns2<float>> kPackPull("cohesion");
+
+extern const Behavior kCohesion;
 
 }  // namespace hordewire

@@ -5,20 +5,20 @@
 namespace hordewire {
 namespace {
 
-/// In the open, streams pass round each other.
+/// The rule holds only this near to a wall, since in the open streams pass round each other.
 constexpr double kWallWithinM = 8;
 constexpr double kCountedAheadM = 1;
 constexpr double kCountedWithinM = 8.5;
 /// Any heavier, and the tip of a stream runs right over those that it meets.
 constexpr double kMostPriority = 0.61;
-/// In agents to a square metre.
+/// The density of oncoming agents, for each square metre, from which there is a counterflow.
 constexpr double kLeastOncoming = 0.05;
 constexpr size_t kMostCountedInRow = 8;
 
 /// Agents that are bound for the same place have the same number.
 uint32_t stream_of(const Crowd& crowd, size_t agent) {
-  if (crowd.is_informed(agent) || !crowd.patrol.allocated()) return crowd.target_of(agent);
-  return (kMaxTargets + 1) * (1 + crowd.patrol[agent]) + crowd.patrol_point[agent];
+  if (crowd.is_informed(agent) || !crowd[kPatrol].allocated()) return crowd.target_of(agent);
+  return (kMaxTargets + 1) * (1 + crowd[kPatrol][agent]) + crowd[kPatrolPoint][agent];
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace hordewire {
 namespace {
 
-/// What an agent must stand to gain, so that it neither dithers nor stirs from rest for a trifle.
+/// What an agent must stand to gain, so that it neither dithers nor wakes for a trifle.
 struct Thresholds {
   /// How much nearer to its goal than itself the best free ground lies.
   double gain_m;
@@ -31,8 +31,8 @@ constexpr double kSamplesPerMeter = 1.5;
 /// A straight line may cost this much more than the cells that it cuts out, and a metre.
 constexpr double kShortcutSlack = 1.1;
 constexpr std::array<size_t, 6> kShortcutCells{12, 8, 5, 3, 2, 1};
-/// With this much to gain it always pushes against a stream. With less it tires, or two sieges that
-/// touch would stir each other for ever.
+/// With this much to gain an agent always pushes against a stream. With less it tires, or two
+/// sieges that touch would wake each other for ever.
 constexpr double kSurePushingGainM = 20;
 constexpr double kPushingGainForEachWakingM = 1.2;
 constexpr int kFrontCells = 3;
@@ -47,7 +47,8 @@ class DetourChooser {
 
   WeightedFlowField::Node node(Cell cell) { return read_(cell); }
 
-  /// `cell`, or if somebody's body blocks that, the nearest on the agent's side of the body.
+  /// Returns `cell`, or if somebody's body blocks that, the nearest on the agent's side of the
+  /// body.
   Cell unblocked(Cell cell) {
     if (read_(cell).cost != CellCosts::kBlocked) return cell;
     double least = Rect::kInfinity;
@@ -113,7 +114,7 @@ class DetourChooser {
     return (high - read_(to).total) / WeightedFlowField::kPerMeter;
   }
 
-  /// Over the straight line to `point`, as a multiple of open ground's.
+  /// Returns the mean cost along the straight line to `point`, as a multiple of open ground's.
   double mean_cost(Vec2 point) {
     const int samples = 1 + static_cast<int>(length(point - self_.position) * kSamplesPerMeter);
     const Vec2 stride = (point - self_.position) * (1.0 / samples);
@@ -179,7 +180,7 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
   const double distance = flow.field.distance_m(here);
   const double gain = distance - best_free_m(node, nearest_m);
   // Those who all chase the nearest target never meet head on.
-  const bool streams_meet = crowd.assigned_target.allocated() || crowd.patrol.allocated();
+  const bool streams_meet = crowd.assigned_target.allocated() || crowd[kPatrol].allocated();
   const double to_push =
       std::min(kToStart.gain_m + kPushingGainForEachWakingM * passage::kWakeCount.get(word),
                kSurePushingGainM);
@@ -190,7 +191,7 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
   const Thresholds& least = is_on_one ? kToGoOn : at_rest ? kToWake : kToStart;
   const int32_t wake_count = is_on_one ? 0 : passage::kWakeCount.get(word);
   if (wake_count == passage::kWakeCount.most()) return;
-  // Calm agents can lock in an arch across a door. Those at its front jostle until it breaks.
+  // Settled agents can lock in an arch across a door. Those at its front jostle until it breaks.
   const double spare_gain = gain - kGainForEachWakingM * wake_count;
   if (at_rest && spare_gain >= kToStart.gain_m && chooser.is_at_the_front(here))
     wake(crowd, self.index);

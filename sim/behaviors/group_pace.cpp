@@ -23,45 +23,45 @@ struct GroupProgress {
 bool marches(const Step& step, size_t agent) {
   const Crowd& crowd = step.crowd;
   return AgentState(traits::kState.get(crowd.traits[agent])) == AgentState::kPatrolling &&
-         get(crowd.patrol_offset, agent) != Vec2{} && crowd.patrol_point[agent] > 0 &&
-         crowd.patrol_point[agent] <= step.patrols[crowd.patrol[agent]].points.size();
+         get(crowd[kPatrolOffset], agent) != Vec2{} && crowd[kPatrolPoint][agent] > 0 &&
+         crowd[kPatrolPoint][agent] <= step.patrols[crowd[kPatrol][agent]].points.size();
 }
 
 }  // namespace
 
 void measure_patrol_leads(const Step& step) {
   Crowd& crowd = step.crowd;
-  if (!crowd.patrol_offset.allocated() || step.number % kMeasuredEverySteps != 0) return;
-  crowd.enable(crowd.patrol_lead);
+  if (!crowd[kPatrolOffset].allocated() || step.number % kMeasuredEverySteps != 0) return;
+  crowd.enable(crowd[kPatrolLead]);
   std::vector<GroupProgress> groups(step.patrols.all().size());
   for (size_t i = 0; i < crowd.size(); ++i) {
     if (!marches(step, i)) continue;
-    const Path& path = step.patrols[crowd.patrol[i]];
-    const std::span<const double> distances = step.patrols.distances(crowd.patrol[i]);
-    const size_t next = crowd.patrol_point[i] - 1;
-    const Vec2 place = path.points[next].position + get(crowd.patrol_offset, i);
+    const Path& path = step.patrols[crowd[kPatrol][i]];
+    const std::span<const double> distances = step.patrols.distances(crowd[kPatrol][i]);
+    const size_t next = crowd[kPatrolPoint][i] - 1;
+    const Vec2 place = path.points[next].position + get(crowd[kPatrolOffset], i);
     const double progress = distances[next] - length(place - get(crowd.position, i));
-    GroupProgress& group = groups[crowd.patrol[i]];
+    GroupProgress& group = groups[crowd[kPatrol][i]];
     if (group.members++ == 0) group.first_m = progress;
     double lead = progress - group.first_m;
     if (const double lap = distances.back(); path.loop && lap > 0)
       lead = wrap_turns(lead / lap) * lap;
     group.summed_leads_m += lead;
-    crowd.patrol_lead[i] = static_cast<float>(lead);
+    crowd[kPatrolLead][i] = static_cast<float>(lead);
   }
   for (size_t i = 0; i < crowd.size(); ++i) {
-    const GroupProgress& group = groups[crowd.patrol[i]];
-    crowd.patrol_lead[i] =
+    const GroupProgress& group = groups[crowd[kPatrol][i]];
+    crowd[kPatrolLead][i] =
         marches(step, i)
-            ? crowd.patrol_lead[i] -
+            ? crowd[kPatrolLead][i] -
                   static_cast<float>(group.summed_leads_m / static_cast<double>(group.members))
             : 0;
   }
 }
 
 float group_pace(const Agent& self) {
-  if (!self.crowd.patrol_lead.allocated()) return 1;
-  const float lead = self.crowd.patrol_lead[self.index];
+  if (!self.crowd[kPatrolLead].allocated()) return 1;
+  const float lead = self.crowd[kPatrolLead][self.index];
   const float excess = lead - std::clamp(lead, -kHarmlessLeadM, kHarmlessLeadM);
   return std::clamp(1 - excess / (2 * kHalvingLeadM), kSlowestPace, kFastestPace);
 }

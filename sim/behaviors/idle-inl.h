@@ -22,8 +22,9 @@ HWY_INLINE Vec keep_in_bounds(const Block& self, Vec velocity, Float speed) {
   constexpr float kEaseSeconds = 0.4F;
   const auto fastest = [&](Int gap_in_units) HWY_ATTR {
     const Float gap =
-        to_float(gap_in_units) * (1.F / kUnitsPerMeter) - self.profile[self.profiles.radius];
-    const Float stoppable = hn::Sqrt(self.profile[self.profiles.acceleration] * max(gap, 0.F));
+        to_float(gap_in_units) * (1.F / kUnitsPerMeter) - self.profile[self.profiles.body.radius];
+    const Float stoppable =
+        hn::Sqrt(self.profile[self.profiles.movement.acceleration] * max(gap, 0.F));
     return max(min(gap * (1 / kEaseSeconds), stoppable), -speed);
   };
   const Rect& ground = self.step.level.ground();
@@ -34,28 +35,17 @@ HWY_INLINE Vec keep_in_bounds(const Block& self, Vec velocity, Float speed) {
           along(velocity.y, self.position.y, ground.min.y, ground.max.y)};
 }
 
-/// Where a wanderer ends a step. However it is jostled, it gets no further out of the bounds.
-HWY_INLINE Point fence_in(const Block& self, Mask wanders, Point to) {
-  const Rect& ground = self.step.level.ground();
-  const auto along = [&](Int from, Int wanted, double low, double high) HWY_ATTR {
-    return pick(wanders, min(max(wanted, min(from, to_units(low))), max(from, to_units(high))),
-                wanted);
-  };
-  return {along(self.position.x, to.x, ground.min.x, ground.max.x),
-          along(self.position.y, to.y, ground.min.y, ground.max.y)};
-}
-
 struct IdleSteering {
   Vec velocity;
-  /// To where it is going; far for a wanderer.
+  /// The distance to where the agent is going, which is far for a wanderer.
   Float distance;
 };
 
-HWY_INLINE IdleSteering run_idle_behavior(const Block& self, Mask free) {
+HWY_INLINE IdleSteering steer_idly(const Block& self, Mask free) {
   IdleSteering result{zero_vec(), splat(1e4F)};
   const Mask wanders = free & self.in_state(AgentState::kWandering);
   if (any(wanders)) {
-    const Float speed = self.profile[self.profiles.wander_speed] * self.speed_scale;
+    const Float speed = self.profile[self.profiles.idle.speed] * self.speed_scale;
     result.velocity = only(wanders, keep_in_bounds(self, wander_heading(self) * speed, speed));
   }
   const Mask walks = unless(free, self.on_course(Course::kDirect));
@@ -69,4 +59,11 @@ HWY_INLINE IdleSteering run_idle_behavior(const Block& self, Mask free) {
       arrival_speed(self, pick(patrols, pace, self.max_speed), to_stop, splat(kGoalEaseM));
   return {pick(walks, unit(way, distance) * speed, result.velocity),
           pick(walks, distance, result.distance)};
+}
+
+HWY_INLINE void add_idling(const Block& self, Intent& intent, Blend& blend) {
+  if (all(intent.pursues)) return;
+  const IdleSteering idling = steer_idly(self, ~(intent.pursues | intent.follows));
+  blend.add("idle", idling.velocity);
+  intent.goal_distance = pick(intent.pursues, intent.goal_distance, idling.distance);
 }

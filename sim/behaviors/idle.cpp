@@ -3,6 +3,7 @@
 #include "sim/behaviors/braking.h"
 #include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/line_of_sight.h"
+#include "sim/behaviors/out_of_sight.h"
 
 namespace hordewire {
 namespace {
@@ -12,11 +13,13 @@ constexpr double kStopWithinM = 0.05;
 constexpr double kPassWithinM = 0.3;
 constexpr double kCrowdedWithinM = 5;
 
-/// As a share of its distance from its group's centre: how much sooner a member passes a point.
+/// A member passes a point sooner than its group does, by this share of its distance from the
+/// centre.
 constexpr double kGroupSlack = 0.15;
 
 Vec2 offset_in_group(const Agent& self) {
-  return self.crowd.patrol_offset.allocated() ? get(self.crowd.patrol_offset, self.index) : Vec2{};
+  return self.crowd[kPatrolOffset].allocated() ? get(self.crowd[kPatrolOffset], self.index)
+                                               : Vec2{};
 }
 
 /// Where the agent stands when its group is at `point`. The group closes up where walls are near.
@@ -72,10 +75,10 @@ void turn_to(const Agent& self, double turns) {
 
 /// Returns false once a path that does not loop has been walked.
 bool patrol(const Agent& self, bool replan, PathFollower& follower) {
-  const Path& path = self.step.patrols[self.crowd.patrol[self.index]];
+  const Path& path = self.step.patrols[self.crowd[kPatrol][self.index]];
   const auto count = static_cast<uint32_t>(path.points.size());
-  uint32_t& number = self.crowd.patrol_point[self.index];
-  float& wait = self.crowd.patrol_wait[self.index];
+  uint32_t& number = self.crowd[kPatrolPoint][self.index];
+  float& wait = self.crowd[kPatrolWait][self.index];
   if (number == 0) {
     const auto distance = [&](const Path::Point& point) {
       return length_sq(point.position - self.position);
@@ -91,7 +94,7 @@ bool patrol(const Agent& self, bool replan, PathFollower& follower) {
       has_arrived(self, path, path.points[number - 1].position, stops_at(number))) {
     wait = static_cast<float>(path.points[number - 1].wait_seconds) + self.step.dt / 2;
   }
-  if (number > count && self.profile.idle.wanders) return false;
+  if (number > count && self.profile.wanders()) return false;
   if (wait > 0 || number > count) {
     if (const auto facing = path.points[std::min(number, count) - 1].facing_turns)
       turn_to(self, *facing);
@@ -110,14 +113,14 @@ bool patrol(const Agent& self, bool replan, PathFollower& follower) {
 /// One that finds others on the spot settles for where it is, instead of circling them.
 void go_searching(const Agent& self, bool replan, PathFollower& follower) {
   Crowd& crowd = self.crowd;
-  const Vec2 way = get(crowd.last_seen, self.index) - self.position;
+  const Vec2 way = get(crowd[kLastSeen], self.index) - self.position;
   const Vec2 velocity = get(crowd.velocity, self.index);
   const bool circles = length(way) < 3 * self.profile.body.radius &&
                        std::abs(cross(velocity, way)) > dot(velocity, way);
   const bool held_up =
       length(way) < kCrowdedWithinM && crowd.stalled[self.index] > kSettleDelaySeconds / 2;
-  if (circles || held_up) set(crowd.last_seen, self.index, self.position);
-  const Vec2 place = get(crowd.last_seen, self.index);
+  if (circles || held_up) set(crowd[kLastSeen], self.index, self.position);
+  const Vec2 place = get(crowd[kLastSeen], self.index);
   if (replan || circles || held_up) follower.plan_to_goal(place, true, place);
 }
 
@@ -131,18 +134,18 @@ AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& 
     go_searching(self, replan, follower);
     return AgentState::kSearching;
   }
-  if (awareness == Awareness::kLost && crowd.lead_memory.allocated() &&
-      crowd.lead_memory[self.index] > 0) {
+  if (awareness == Awareness::kLost && crowd[kLeadMemory].allocated() &&
+      crowd[kLeadMemory][self.index] > 0) {
     leave_patrol(self);
     follower.clear_course();
     return AgentState::kFollowing;
   }
-  if (crowd.patrol.allocated() && crowd.patrol[self.index] != Patrols::kNone) {
+  if (crowd[kPatrol].allocated() && crowd[kPatrol][self.index] != Patrols::kNone) {
     if (patrol(self, replan || before != AgentState::kPatrolling, follower))
       return AgentState::kPatrolling;
   }
   follower.clear_course();
-  return self.profile.idle.wanders ? AgentState::kWandering : AgentState::kIdle;
+  return self.profile.wanders() ? AgentState::kWandering : AgentState::kIdle;
 }
 
 }  // namespace
@@ -151,7 +154,7 @@ void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower)
   const AgentState state = choose_idle_behavior(self, has_turn, follower);
   traits::kState.set(self.traits, state);
   if (state != AgentState::kPatrolling) return;
-  const double speed = self.step.patrols[self.crowd.patrol[self.index]].speed;
+  const double speed = self.step.patrols[self.crowd[kPatrol][self.index]].speed;
   self.step.scratch.pace()[self.index] = static_cast<float>(speed) * group_pace(self);
 }
 

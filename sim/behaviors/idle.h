@@ -9,9 +9,9 @@ namespace hordewire {
 /// Sets the agent's state and, for a search or a patrol, its course.
 void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower);
 
-/// It will resume at the nearest point.
+/// The agent will resume its patrol at the nearest point.
 inline void leave_patrol(const Agent& self) {
-  if (self.crowd.patrol.allocated()) self.crowd.patrol_point[self.index] = 0;
+  if (self.crowd[kPatrol].allocated()) self.crowd[kPatrolPoint][self.index] = 0;
 }
 
 }  // namespace hordewire

@@ -7,8 +7,8 @@ Sight look_at(const Agent& self, const Target& target) {
   if (!target.active) return Sight::kAbsent;
   const Vec2 offset = target.position - self.position;
   if (!is_within_sight(offset, eyes.max_distance)) return Sight::kTooFar;
-  if (eyes.fov_cosine > -1 &&
-      dot(direction_at(self.crowd.facing[self.index]), offset) < eyes.fov_cosine * length(offset)) {
+  if (self.profile.fov_cosine > -1 && dot(direction_at(self.crowd.facing[self.index]), offset) <
+                                          self.profile.fov_cosine * length(offset)) {
     return Sight::kOutsideFov;
   }
   const bool clear =
@@ -19,7 +19,7 @@ Sight look_at(const Agent& self, const Target& target) {
 bool watch(const Agent& self, bool blind, bool fresh, AgentEvents& events) {
   const Profile::LineOfSight& eyes = self.profile.line_of_sight;
   Crowd& crowd = self.crowd;
-  int32_t& seen = crowd.seen_target[self.index];
+  int32_t& seen = crowd[kSeenTarget][self.index];
   const float steps = eyes.interval / self.step.dt;
   const bool looks = fresh || steps < 1.5F || self.step.is_turn_of(self.index, std::lround(steps));
   const bool sees = !blind && (looks ? look_at(self, self.target()) == Sight::kVisible
@@ -31,17 +31,25 @@ bool watch(const Agent& self, bool blind, bool fresh, AgentEvents& events) {
     if (sees) events.emplace_back(AgentEvent::kTargetSeen, crowd, self.index, seen_now);
     seen = seen_now;
   }
-  float& search_left = crowd.search_left[self.index];
+  float& search_left = crowd[kSearchSecondsLeft][self.index];
   search_left = sees ? eyes.memory_time : std::max(search_left - self.step.dt, 0.F);
-  if (sees && looks) set(crowd.last_seen, self.index, self.target().anchor);
+  if (sees && looks) set(crowd[kLastSeen], self.index, self.target().anchor);
   return sees;
 }
 
 void forget_sight(Crowd& crowd, size_t agent, AgentEvents& events) {
-  if (!crowd.seen_target.allocated()) return;
-  crowd.search_left[agent] = 0;
-  const int32_t seen = std::exchange(crowd.seen_target[agent], Targets::kNone);
+  if (!crowd[kSeenTarget].allocated()) return;
+  crowd[kSearchSecondsLeft][agent] = 0;
+  const int32_t seen = std::exchange(crowd[kSeenTarget][agent], Targets::kNone);
   if (seen != Targets::kNone) events.emplace_back(AgentEvent::kTargetLost, crowd, agent, seen);
 }
+
+constinit const Behavior kLineOfSight{
+    .adopt_profile =
+        [](Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& events) {
+          if (!profile.line_of_sight.enabled) forget_sight(crowd, agent, events);
+        },
+    .explain = [](const Agent& self,
+                  Explanation& explanation) { explanation.sight = look_at(self, self.target()); }};
 
 }  // namespace hordewire

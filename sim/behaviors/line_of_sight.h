@@ -1,13 +1,19 @@
 #pragma once
 
-#include "sim/state/agent.h"
-#include "sim/state/agent_events.h"
+#include "sim/behaviors/behavior.h"
 
 namespace hordewire {
 
-enum class Sight : uint8_t { kVisible, kAbsent, kTooFar, kOutsideFov, kBlocked };
+/// The target that the agent sees now, or nobody.
+inline const ColumnKey<Column<int32_t>> kSeenTarget("seen_target");
+/// Where the agent last saw a target, and for how much longer it searches there.
+inline const ColumnKey<Columns2<int32_t>> kLastSeen("last_seen");
+inline const ColumnKey<Column<float>> kSearchSecondsLeft("search_left");
 
-/// Compared as floats, so that a distance typed the same as the limit is exactly at it.
+extern const Behavior kLineOfSight;
+
+/// The distances are compared as floats, so that a distance typed the same as the limit is exactly
+/// at it.
 inline bool is_within_sight(Vec2 offset, float max_distance) {
   return static_cast<float>(length(offset)) < max_distance;
 }
@@ -19,10 +25,10 @@ Sight look_at(const Agent& self, const Target& target);
 bool watch(const Agent& self, bool blind, bool fresh, AgentEvents& events);
 
 inline bool is_searching(const Agent& self) {
-  return self.profile.line_of_sight.enabled && self.crowd.search_left[self.index] > 0;
+  return self.profile.line_of_sight.enabled && self.crowd[kSearchSecondsLeft][self.index] > 0;
 }
 
-/// For an agent whose target has changed, or which can no longer look.
+/// Call this for an agent whose target has changed, or which can no longer look.
 void forget_sight(Crowd& crowd, size_t agent, AgentEvents& events);
 
 }  // namespace hordewire

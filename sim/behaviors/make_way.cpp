@@ -89,7 +89,7 @@ bool shoulders_past_another_band(const Agent& self, bool did_so) {
       return !share_a_band(self.step.profile_of(other), *blocker);
     });
   }
-  // Its own band has room unless its own kind take up over half of the stretch that is in front.
+  // The agent's own band is full if its own kind take up over half of the stretch that is in front.
   const double pitch = 2 * radius + kBandGapM;
   const double depth = profile.surround.width + pitch;
   const double reach = depth / 2 + pitch;

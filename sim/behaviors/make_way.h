@@ -12,8 +12,8 @@ inline constexpr float kMakeWayAfterSeconds = 0.75F;
 /// Whether any two profiles in use gather at different distances from a target.
 bool has_several_bands(const Profiles& profiles);
 
-/// Whether a chaser pushes past those of another band, because there is room for it beyond them: as
-/// for melee behind archers, and archers behind melee.
+/// Whether a chaser pushes past those of another band, because there is space for it beyond them:
+/// as for melee behind archers, and archers behind melee.
 bool shoulders_past_another_band(const Agent& self, bool did_so);
 
 /// Whether an agent with no route, such as one too large for a door, stands aside for those who

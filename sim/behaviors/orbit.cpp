@@ -17,8 +17,11 @@ void fit_orbit(const Agent& self, bool minds_walls) {
   const Level& level = self.step.level;
   const double body = self.profile.body.radius;
   const bool reversed = traits::kSlotBlocked.get(self.traits) != 0;
-  const float chosen = self.profile.orbit.direction;
-  const bool forwards = (chosen != 0 ? chosen > 0 : self.crowd.id[self.index] % 2 == 0) != reversed;
+  const Profile::OrbitDirection chosen = self.profile.orbit.direction;
+  const bool counterclockwise = chosen == Profile::OrbitDirection::kEither
+                                    ? self.crowd.id[self.index] % 2 == 0
+                                    : chosen == Profile::OrbitDirection::kCounterclockwise;
+  const bool forwards = counterclockwise != reversed;
   for (const double share : {1.0, 0.8, 0.6, 0.4}) {
     const double radius = share * orbit_radius;
     const double turns = std::min(kOrbitLookAheadM / (kTau * radius + 1e-9), kWidestLookAheadTurns);

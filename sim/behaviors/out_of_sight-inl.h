@@ -1,16 +1,16 @@
 // `out_of_sight`: a lost agent goes the way that its leaders go, or lately went.
 
-struct Following {
-  Vec velocity;
-  Mask follows;
-};
-
-HWY_INLINE Following follow_leaders(const Block& self, Vec to_target) {
-  const Crowd& crowd = self.step.crowd;
+HWY_INLINE void add_following(const Block& self, Intent& intent, Blend& blend) {
   const Mask lost = has<traits::kAwareness>(self.traits, Awareness::kLost);
-  if (!any(lost)) return {zero_vec(), lost};
-  const Float memory = only(lost, load(crowd.lead_memory, self.at));
-  const Vec steering = load(crowd.lead, self.at) * self.profile[self.profiles.follow_weight] +
-                       unit(to_target) * self.profile[self.profiles.keep_moving];
-  return {steering * (memory * self.max_speed), memory > 0.F};
+  if (!any(lost)) return;
+  const Crowd& crowd = self.step.crowd;
+  const auto& parameters = self.profiles.out_of_sight;
+  const Float memory = only(lost, load(crowd[kLeadMemory], self.at));
+  const Float bias =
+      self.profile[parameters.keep_moving] * self.profile[self.profiles.approach.weight];
+  const Vec steering =
+      load(crowd[kLeadDirection], self.at) * self.profile[parameters.follow_weight] +
+      unit(intent.to_target) * bias;
+  blend.add("out_of_sight", steering * (memory * self.max_speed));
+  intent.follows = memory > 0.F;
 }

@@ -53,9 +53,9 @@ void follow(const Agent& self) {
     for (const uint32_t leader : found.all()) sum = sum + get(self.crowd.moved, leader);
     leaders = found.count;
   }
-  float& memory = self.crowd.lead_memory[self.index];
+  float& memory = self.crowd[kLeadMemory][self.index];
   if (leaders > 0 && length(sum) >= kMinLeaderSpeed * static_cast<double>(leaders)) {
-    set(self.crowd.lead, self.index, unit(sum));
+    set(self.crowd[kLeadDirection], self.index, unit(sum));
     memory = 1;
   } else {
     const float time = self.profile.out_of_sight.memory_time;
@@ -65,33 +65,47 @@ void follow(const Agent& self) {
   }
 }
 
-}  // namespace
-
+/// Has each lost agent look for leaders, and keeps up its memory of them.
 void find_leaders(const Step& step) {
   const auto follows = [](const Profile& profile) { return profile.out_of_sight.enabled; };
   if (!step.profiles.any_in_use(follows)) return;
   Crowd& crowd = step.crowd;
-  crowd.enable_all(crowd.lead, crowd.lead_memory);
+  crowd.enable_all(crowd[kLeadDirection], crowd[kLeadMemory]);
   // One that has a leader is already going the right way, and need not look in every step.
   const auto is_due = [&](size_t i) {
-    const float memory = crowd.lead_memory[i];
+    const float memory = crowd[kLeadMemory][i];
     const int lost = traits::kAwareness.get(crowd.traits[i]) == int{uint8_t(Awareness::kLost)};
     return (lost | static_cast<int>(memory > 0)) &
            (static_cast<int>(memory < 1) |
             static_cast<int>(step.beat_of(i) % kLedPeriodSteps == 0));
   };
-  for_each_agent(step, follows, is_due, follow,
-                 {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x,
-                  &crowd.moved.y, &step.rows.key_column(), &crowd.lead.x, &crowd.lead.y});
+  for_each_agent(
+      step, follows, is_due, follow,
+      {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x, &crowd.moved.y,
+       &step.rows.key_column(), &crowd[kLeadDirection].x, &crowd[kLeadDirection].y});
 }
 
-std::vector<uint32_t> leaders_of(const Agent& self) {
-  std::vector<uint32_t> ids;
-  if (self.crowd.awareness_of(self.index) != Awareness::kLost) return ids;
+void forget_leaders(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& /*events*/) {
+  if (!profile.out_of_sight.enabled && crowd[kLeadMemory].allocated())
+    crowd[kLeadMemory][agent] = 0;
+}
+
+void explain_leaders(const Agent& self, Explanation& explanation) {
+  if (self.crowd.awareness_of(self.index) != Awareness::kLost) return;
   const Leaders found = search(self);
+  std::vector<uint32_t> ids;
   for (const uint32_t leader : found.all()) ids.push_back(self.crowd.id[leader]);
   std::ranges::sort(ids);
-  return ids;
+  explanation.add("leaders", std::move(ids));
 }
+
+}  // namespace
+
+constinit const Behavior kOutOfSight{.sense = find_leaders,
+                                     .sense_radius = [](const Profile& profile) -> double {
+                                       return profile.out_of_sight.follow_radius;
+                                     },
+                                     .adopt_profile = forget_leaders,
+                                     .explain = explain_leaders};
 
 }  // namespace hordewire

@@ -2,11 +2,18 @@
 
 #include <vector>
 
-#include "sim/state/agent.h"
+#include "sim/behaviors/behavior.h"
 
 namespace hordewire {
 
-/// By distance alone: no ray is cast, and a wall changes nothing.
+/// The way that the agent's leaders last went.
+inline const ColumnKey<Columns2<float>> kLeadDirection("lead");
+/// How much of that the agent remembers, from 1 down to 0.
+inline const ColumnKey<Column<float>> kLeadMemory("lead_memory");
+
+extern const Behavior kOutOfSight;
+
+/// An agent is lost by distance alone: no ray is cast, and a wall changes nothing.
 inline bool is_lost(const Profile& profile, Vec2 to_target) {
   return profile.out_of_sight.enabled &&
          static_cast<float>(length(to_target)) > profile.out_of_sight.sight_distance;
@@ -14,10 +21,5 @@ inline bool is_lost(const Profile& profile, Vec2 to_target) {
 inline bool is_lost(const Agent& self) {
   return self.target().active && is_lost(self.profile, self.target().position - self.position);
 }
-
-/// Has each lost agent look for leaders, and keeps up its memory of them.
-void find_leaders(const Step& step);
-/// The ids of those that this step's search finds for one agent.
-std::vector<uint32_t> leaders_of(const Agent& self);
 
 }  // namespace hordewire

@@ -16,7 +16,7 @@ constexpr double kFarDetourPointM = 1.5;
 /// A grid's steps stray up to 45° from the line that they follow.
 constexpr double kSameWayCosine = 0.7;
 
-/// About twice a second or more. Any more seldom, and jams set.
+/// An agent weighs detours about twice a second or more. Any more seldom, and jams set.
 bool weighs_detours(const Agent& self) {
   constexpr float kSlowStepSeconds = 0.04F;
   return self.step.is_turn_of(self.index, 2 * FlowFieldCache::kPlanPeriod) ||
@@ -90,7 +90,7 @@ Detour PathFollower::begin_plan() const {
 void PathFollower::end_plan(FlowFieldKey key, Detour before) const {
   if (before == Detour::kNone && !weighs_detours(self_)) return;
   mind_the_crowd(self_, navigation_, key, before);
-  // A calm agent only steps straight ahead, and would not slide into its new way.
+  // A settled agent only steps straight ahead, and would not slide into its new way.
   if (self_.crowd.detour_of(self_.index) != before) self_.crowd.stalled[self_.index] = 0;
 }
 
@@ -255,7 +255,8 @@ void PathFollower::go_direct() {
   self_.crowd.milestone[self_.index] = kEndlessM;
 }
 
-/// Whether its cheap point can be reached. One that keeps its point tries others in its place.
+/// Whether the agent's fallback slot can be reached. One that keeps a fixed slot tries others in
+/// its place.
 bool PathFollower::find_open_place(bool far) {
   const Level& level = self_.step.level;
   const Profile::Surround& surround = self_.profile.surround;

@@ -12,7 +12,8 @@ inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
              kWaypointReachedM * kWaypointReachedM;
 }
 
-/// `routing`: sets one agent's course and waypoint.
+/// The `routing` behaviour. It sets one agent's course and waypoint, from a clear line to its goal
+/// or else from a flow field.
 class PathFollower {
  public:
   PathFollower(const Agent& self, const Navigation& navigation)
@@ -25,19 +26,20 @@ class PathFollower {
   /// Whether a chaser that is far from its target may let this turn pass, because its next few
   /// metres are still right. That takes no long cast.
   bool keeps_course();
-  /// To `wanted`, or to a target that turns out to be nearer by route.
+  /// Plans the way to `wanted`, or to a target that turns out to be nearer by route.
   void plan_chase(uint16_t wanted);
   /// Picks the next waypoint between plans.
   void continue_chase();
-  /// To a fixed `place`, where it `stops` or else passes through. Until it can walk straight there
-  /// it makes for `shared`, from which it can, so that a group needs only one field.
+  /// Plans the way to a fixed `place`, where the agent `stops` or else passes through. Until it can
+  /// walk straight there it makes for `shared`, from which it can, so that a group needs only one
+  /// field.
   void plan_to_goal(Vec2 place, bool stops, Vec2 shared);
-  /// It goes nowhere, or straight at its target.
+  /// Has the agent go nowhere, or straight at its target.
   void clear_course() const;
 
   /// Whether it could start on `target` at once: by walking up to it or, if ranged, by taking aim.
   bool has_clear_way(const Target& target) const;
-  /// Nobody until a field has an answer, or if there is no route to any.
+  /// Returns nobody until a field has an answer, or if there is no route to any target.
   uint16_t nearest_by_route();
 
  private:

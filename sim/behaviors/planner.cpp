@@ -68,20 +68,20 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   Crowd& crowd = step.crowd;
   // These profiles, and agents with a patrol, think in every step.
   std::array<bool, kMaxProfiles> restless{};
-  bool any_restless = crowd.patrol.allocated();
+  bool any_restless = crowd[kPatrol].allocated();
   bool walls = false;
   for (const size_t index : step.profiles.in_use()) {
     const Profile& profile = step.profiles[index];
     any_restless |= restless[index] = profile.perceives();
     walls |= profile.routing.enabled && step.level.blocks_anything();
     if (profile.line_of_sight.enabled)
-      crowd.enable_all(crowd.seen_target, crowd.last_seen, crowd.search_left);
+      crowd.enable_all(crowd[kSeenTarget], crowd[kLastSeen], crowd[kSearchSecondsLeft]);
   }
   const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.set_changed();
   const bool staggered = walls || any_restless || step.targets.active().size() > 1;
   if (!std::exchange(replans_requested_, false) && !everybody && !staggered) return;
   if (walls || any_restless) crowd.enable(crowd.waypoint);
-  if (walls || crowd.patrol.allocated()) crowd.enable(crowd.passage);
+  if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
 
   const auto has_turn = [&](size_t i) {
     return static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) |
@@ -90,7 +90,7 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   const auto is_due = [&](size_t i) {
     return has_turn(i) | static_cast<int>(restless[crowd.profile_of(i)]) |
            static_cast<int>(walls && reached_waypoint(crowd, i)) |
-           static_cast<int>(crowd.patrol.allocated() && crowd.patrol[i] != Patrols::kNone);
+           static_cast<int>(crowd[kPatrol].allocated() && crowd[kPatrol][i] != Patrols::kNone);
   };
   outputs_.resize(Workers::range_count(crowd.size()));
   for_each_agent(
@@ -100,9 +100,9 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         think(agent, has_turn(agent.index) != 0,
               PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
       },
-      {&crowd.position.x, &crowd.position.y, &crowd.patrol_point, &crowd.patrol_wait,
-       &crowd.seen_target, &crowd.search_left, &crowd.lead_memory, &crowd.stalled, &crowd.slot,
-       &crowd.waypoint.x, &crowd.waypoint.y, &crowd.passage});
+      {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],
+       &crowd[kSeenTarget], &crowd[kSearchSecondsLeft], &crowd[kLeadMemory], &crowd.stalled,
+       &crowd.slot, &crowd.waypoint.x, &crowd.waypoint.y, &crowd.passage});
   for (Output& output : outputs_) {
     events.insert(events.end(), output.events.begin(), output.events.end());
     output.events.clear();

@@ -6,7 +6,7 @@ namespace hordewire {
 namespace {
 
 constexpr double kJostleM = 0.25;
-/// From further beyond the band, it follows its route and does not look.
+/// From further than this beyond the band, an agent follows its route and does not look for a shot.
 constexpr double kLooksWithinM = 24;
 constexpr size_t kSpotsEachSide = 6;
 constexpr double kTurnsBetweenSpots = 1.0 / 28;

@@ -7,7 +7,7 @@
 namespace hordewire {
 namespace {
 
-/// Just enough not to wait for those who stand in the lane.
+/// This is just enough for an agent not to wait for those who stand in the lane.
 constexpr double kLanePriority = 0.33;
 /// Neighbours decide in different steps. One that got heavy at once would run over the next.
 constexpr double kPriorityPerSecond = 0.25;

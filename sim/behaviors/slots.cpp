@@ -14,9 +14,11 @@ constexpr float kSlotGapM = 0.15F;
 /// A target's contest is held so often, and one agent in `kTurns` chooses at each.
 constexpr float kContestsPerSecond = 15;
 constexpr uint32_t kTurns = 3;
-/// In pitches. A calm agent looks only next door, since it could not get any further.
+/// A settled agent looks for a slot only this many pitches away, since it could not get any
+/// further.
 constexpr double kSettledRange = 1.3;
-/// In inner radii. Above 2, the far side of a ring beats the near side of the next.
+/// Each ring further out costs this many inner radii. Above 2, the far side of a ring beats the
+/// near side of the next.
 constexpr double kRingCost = 2.3;
 /// With a pitch, this makes up for the way in and the cost of moving, so that the first ring fills.
 constexpr double kFirstRingLureM = 0.5;
@@ -40,12 +42,12 @@ constexpr size_t kMaxLayoutsKept = 64;
 struct Contender {
   uint32_t agent = 0;
   int band = 0;
-  /// From the target.
+  /// The agent's offset from the target.
   Vec2 offset;
   bool full_tier = true;
 };
 
-/// Wakes an agent that has come to rest in the way, so that it slides off where there is room.
+/// Wakes an agent that has come to rest in the way, so that it slides off where there is space.
 void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2> held_up) {
   constexpr double kTooNarrowToPassInRadii = 5;
   Crowd& crowd = step.crowd;
@@ -61,7 +63,7 @@ void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2>
   wake(crowd, who.agent);
 }
 
-/// One band round one target, for one step.
+/// Assigns the slots of one band round one target, greedily, for one step.
 class Contest {
  public:
   Contest(const Step& step, const Target& target, const SlotSolver::Band& band,
@@ -163,7 +165,7 @@ class Contest {
     /// What it costs beside the way there, in inner radii and in metres.
     double rank_in_radii = 0;
     double rank_m = 0;
-    /// Each is worked out when first needed.
+    /// Each of these is worked out when first needed.
     std::optional<double> claim;
     std::optional<bool> shut;
     std::optional<bool> across;
@@ -360,7 +362,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
     reach[i] = band.layout_round(target).inner_edge + band.width + band.near_band + kLeaveBandM +
                band.trail;
   }
-  thread_local std::vector<Contender> near;  // For its memory, which a pile would fault in anew.
+  thread_local std::vector<Contender> near;  // A pile would fault fresh memory in each time.
   near.clear();
   std::vector<Vec2> held_up;
   step.rows.for_each_in(Rect::around(target.anchor, std::ranges::max(reach)), [&](size_t agent) {
@@ -413,5 +415,12 @@ void SlotSolver::solve(const Step& step) {
   };
   step.workers.for_ranges(active.size(), solve_some, 8);
 }
+
+constinit const Behavior kSurround{.adopt_profile = [](Crowd& crowd, size_t agent,
+                                                       const Profile& profile,
+                                                       AgentEvents& /*events*/) {
+  if (!profile.takes_slots()) crowd.slot[agent] = slot::fallback(crowd.id[agent]);
+  traits::kSlotBlocked.set(crowd.traits[agent], false);
+}};
 
 }  // namespace hordewire

@@ -4,9 +4,11 @@
 #include <map>
 #include <vector>
 
-#include "sim/state/step.h"
+#include "sim/behaviors/behavior.h"
 
 namespace hordewire {
+
+extern const Behavior kSurround;
 
 /// How many of the agents nearest each target compete for slots, and how many more may keep one.
 struct LevelOfDetail {

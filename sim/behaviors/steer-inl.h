@@ -1,4 +1,4 @@
-// Records what each agent has decided, for the sweep and for viewers.
+// Records what each agent has decided, for the movement pass and for clients.
 
 constexpr float kProgressM = 0.25F;
 /// An agent that is driven back by this much starts afresh.
@@ -6,7 +6,8 @@ constexpr float kSetbackM = 2;
 constexpr float kUrgentSpeed = 0.5F;
 /// An agent that goes slower than this share of the speed that it wants is standing.
 constexpr float kStandingPace = 0.1F;
-/// As a share of its top speed. Any faster, and it would sink into those that it pushes aside.
+/// An agent shoulders through at this share of its top speed. Any faster, and it would sink into
+/// those that it pushes aside.
 constexpr float kShoulderingPace = 0.35F;
 
 /// Sums chasers' headings by target, a vector at a time while the target stays the same.
@@ -48,8 +49,8 @@ class HeadingAdder {
   Int count_;
 };
 
-/// The most that an agent's time without progress may reach. One that is making way, or is in a
-/// counterflow, never grows calm, since it has to keep sliding past others.
+/// Returns the most that an agent's time without progress may reach. One that is making way, or is
+/// in a counterflow, never settles, since it has to keep sliding past others.
 HWY_INLINE Float longest_stall(const Block& self) {
   const Float usual = splat(kSettleDelaySeconds + 2 * kSettleRampSeconds);
   if (HWY_LIKELY(!self.step.crowd.passage.allocated())) return usual;
@@ -62,25 +63,25 @@ HWY_INLINE Float longest_stall(const Block& self) {
 
 /// Whether it rests by a still target. It then passes a milestone only because overlaps open or its
 /// goal shifts. To wake for that would press others together again, and the crowd would never rest.
-HWY_INLINE Mask stands_by(const Block& self, const Blend& blend) {
+HWY_INLINE Mask stands_by(const Block& self, const Intent& intent, Vec desired) {
   const Vec moved = load(self.step.crowd.moved, self.at);
-  return blend.pursues & (self.target[self.targets.still] > 0.F) &
+  return intent.pursues & (self.target[self.targets.still] > 0.F) &
          (load(self.step.crowd.stalled, self.at) > kSettleDelaySeconds) &
-         (dot(moved, moved) <=
-          dot(blend.desired_velocity, blend.desired_velocity) * (kStandingPace * kStandingPace));
+         (dot(moved, moved) <= dot(desired, desired) * (kStandingPace * kStandingPace));
 }
 
 /// Returns the seconds since the agent last made progress. A target that moves is progress too, and
 /// so is running after one. On a way with no end in sight, progress is ground covered.
-HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_band, Vec heading) {
+HWY_INLINE Float track_progress(const Block& self, const Intent& intent, Vec desired, Mask in_band,
+                                Vec heading) {
   Crowd& crowd = self.step.crowd;
   const float dt = self.step.dt;
-  const Mask measured = blend.in_band_course | self.on_course(Course::kArriving);
+  const Mask measured = intent.in_band_course | self.on_course(Course::kArriving);
   const Float covered = dot(load(crowd.moved, self.at), heading) * dt;
-  const Float remaining = pick(measured, blend.goal_distance, splat(kEndlessM));
+  const Float remaining = pick(measured, intent.goal_distance, splat(kEndlessM));
   const Float milestone = load(crowd.milestone, self.at) + only(~measured, covered);
   const Vec target_velocity = self.target_velocity();
-  const Mask runs = blend.in_band_course & (covered > self.max_speed * (0.5F * dt)) &
+  const Mask runs = intent.in_band_course & (covered > self.max_speed * (0.5F * dt)) &
                     (dot(target_velocity, heading) > 0.F);
   // One that a packed queue squeezes back must not wake for that, or it would press in again.
   const Mask target_moves = measured & (dot(target_velocity, target_velocity) > 0.F);
@@ -90,11 +91,11 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
   // Nor is wavering between two courses on the same spot any progress.
   const Mask changed_course = hn::Xor(measured, milestone > kEndlessM / 2);
   Mask progressed = unless(passed_milestone, changed_course) | runs;
-  if (crowd.passage.allocated()) progressed = unless(progressed, stands_by(self, blend));
+  if (crowd.passage.allocated()) progressed = unless(progressed, stands_by(self, intent, desired));
   // One that is slow or stunned by itself is not being held up.
-  const Mask on_its_way = unless(blend.pursues | ~self.on_course(Course::kDirect), in_band);
-  const Float urge = pick(
-      on_its_way, min(dot(blend.desired_velocity, heading) * (1 / kUrgentSpeed), 1.F), splat(1.F));
+  const Mask on_its_way = unless(intent.pursues | ~self.on_course(Course::kDirect), in_band);
+  const Float urge =
+      pick(on_its_way, min(dot(desired, heading) * (1 / kUrgentSpeed), 1.F), splat(1.F));
   const Float stalled =
       only(~progressed, min(load(crowd.stalled, self.at) + urge * dt, longest_stall(self)));
   store(crowd.milestone, self.at, pick(passed_milestone | runs, remaining, milestone));
@@ -103,13 +104,13 @@ HWY_INLINE Float track_progress(const Block& self, const Blend& blend, Mask in_b
 }
 
 /// The state of an agent that is not after its target is the scalar planner's to say.
-HWY_INLINE Int with_state(const Block& self, const Blend& blend, Float stalled) {
-  const Mask waits = blend.pursues & (stalled > kSettleDelaySeconds);
-  Int word = with<traits::kState>(self.traits, blend.pursues, AgentState::kApproaching);
+HWY_INLINE Int with_state(const Block& self, const Intent& intent, Float stalled) {
+  const Mask waits = intent.pursues & (stalled > kSettleDelaySeconds);
+  Int word = with<traits::kState>(self.traits, intent.pursues, AgentState::kApproaching);
   word = with<traits::kState>(word, waits, AgentState::kQueuing);
-  word = with<traits::kState>(word, blend.approach.arrived | (waits & blend.near_band),
+  word = with<traits::kState>(word, intent.approach.arrived | (waits & intent.near_band),
                               AgentState::kSurrounding);
-  return with<traits::kState>(word, blend.pursues & self.on_course(Course::kStranded),
+  return with<traits::kState>(word, intent.pursues & self.on_course(Course::kStranded),
                               AgentState::kUnreachable);
 }
 
@@ -126,33 +127,46 @@ HWY_INLINE void apply_passage(const Block& self, Vec desired_velocity) {
         only(~given_up, pick(has<passage::kShoulders>(word, true), slow, desired_velocity)));
 }
 
-/// For most agents that is the way into the band, which spares a root and a division.
-HWY_INLINE Vec towards_focus(const Block& self, const Blend& blend) {
-  const Mask elsewhere = blend.predicts | self.has_flag(self.profiles.trail);
-  return any(elsewhere) ? pick(elsewhere, unit(blend.to_focus), -blend.out) : -blend.out;
+/// Returns the direction to what the agent watches. For most agents that is the way into the band,
+/// which spares a root and a division.
+HWY_INLINE Vec towards_focus(const Block& self, const Intent& intent) {
+  const Mask elsewhere = intent.predicts | self.has_flag(self.profiles.approach.trail_distance);
+  return any(elsewhere) ? pick(elsewhere, unit(intent.to_focus), -intent.out) : -intent.out;
 }
 
-HWY_INLINE void steer_block(const Block& self, HeadingAdder& flow) {
+HWY_INLINE void steer_block(const Block& self, HeadingAdder& headings) {
   Crowd& crowd = self.step.crowd;
   Scratch& scratch = self.step.scratch;
-  const Blend blend = blend_behaviors(self);
+  Intent intent = find_intent(self);
+  Blend blend;
+  blend_behaviors(self, intent, blend);
+  const Vec desired = blend.velocity();
   // In the band an agent heads for the centre, even at rest, so that those behind queue for it.
-  const Mask in_band = blend.approach.arrived | has<slot::kHeld>(blend.slot, true);
-  const Vec heading = pick(in_band, -blend.out, unit(blend.desired_velocity));
-  const Float stalled = track_progress(self, blend, in_band, heading);
-  store(crowd.slot, self.at, blend.slot);
-  store(crowd.traits, self.at, with_state(self, blend, stalled));
-  store(scratch.desired_velocity, self.at, blend.desired_velocity);
+  const Mask in_band = intent.approach.arrived | has<slot::kHeld>(intent.slot, true);
+  const Vec heading = pick(in_band, -intent.out, unit(desired));
+  const Float stalled = track_progress(self, intent, desired, in_band, heading);
+  store(crowd.slot, self.at, intent.slot);
+  store(crowd.traits, self.at, with_state(self, intent, stalled));
+  store(scratch.desired_velocity, self.at, desired);
   store(scratch.heading, self.at, heading);
   store(scratch.row_radius, self.at, self.profile[self.profiles.row_radius]);
   store(scratch.log_mass, self.at, self.profile[self.profiles.log_mass]);
-  if (crowd.passage.allocated()) apply_passage(self, blend.desired_velocity);
-  flow.add(self.target, blend.in_band_course & self.live, heading);
-  turn(self, pick(blend.watches, towards_focus(self, blend), heading));
+  if (crowd.passage.allocated()) apply_passage(self, desired);
+  headings.add(self.target, intent.in_band_course & self.live, heading);
+  turn(self, pick(intent.watches, towards_focus(self, intent), heading));
 }
 
-void steer(const Step& step, Range range, HeadingSum* sums) {
-  HeadingAdder flow(sums);
-  for (size_t i = range.begin; i < range.end; i += kLanes) steer_block(Block(step, i), flow);
-  flow.flush();
+void steer_range(const Step& step, Range range, HeadingSum* sums) {
+  HeadingAdder headings(sums);
+  for (size_t i = range.begin; i < range.end; i += kLanes) steer_block(Block(step, i), headings);
+  headings.flush();
+}
+
+void record_steering(const Step& step, size_t agent, Explanation& explanation) {
+  const Block self(step, agent - agent % kLanes);
+  const TermRecorder recorder(self, agent % kLanes, explanation);
+  Intent intent = find_intent(self);
+  Blend blend(&recorder);
+  blend_behaviors(self, intent, blend);
+  explanation.blend = recorder.share_of_top_speed(blend.velocity());
 }

@@ -12,7 +12,7 @@ namespace {
 constexpr double kReachSlackM = 0.01;
 
 void enable_actions(Crowd& crowd) {
-  crowd.enable_all(crowd.action, crowd.action_began, crowd.action_ends, crowd.cooldown_ends);
+  crowd.enable_all(crowd.action, crowd.action_began, crowd[kActionEnds], crowd[kCooldownEnds]);
 }
 
 bool can_hit(const Agent& self, uint16_t index) {
@@ -36,23 +36,23 @@ void advance(const Agent& self, TickClock clock, AgentEvents& events) {
   const uint16_t target = striking(crowd, i);
   const Profile::Strike& strike = self.profile.strike;
   if (crowd.action_of(i) == Action::kWindup &&
-      (clock.has_come(crowd.action_ends[i]) || !self.step.targets[target].active)) {
+      (clock.has_come(crowd[kActionEnds][i]) || !self.step.targets[target].active)) {
     events.emplace_back(
         can_hit(self, target) ? AgentEvent::kStrikeLanded : AgentEvent::kStrikeCancelled, crowd, i,
         target);
     enter(word, Action::kRecovery, target);
-    crowd.action_ends[i] = clock.after(strike.recovery);
-    crowd.cooldown_ends[i] = clock.after(strike.recovery + strike.cooldown);
+    crowd[kActionEnds][i] = clock.after(strike.recovery);
+    crowd[kCooldownEnds][i] = clock.after(strike.recovery + strike.cooldown);
     action::kCooling.set(word, true);
   }
   const bool leaves_queue =
       action::kQueued.get(word) &&
       (target != self.target_index() || !crowd.is_informed(i) || !can_hit(self, target));
   if (leaves_queue ||
-      (crowd.action_of(i) != Action::kNone && clock.has_come(crowd.action_ends[i]))) {
+      (crowd.action_of(i) != Action::kNone && clock.has_come(crowd[kActionEnds][i]))) {
     enter(word, Action::kNone, Targets::kNone);
   }
-  if (clock.has_come(crowd.cooldown_ends[i])) action::kCooling.set(word, false);
+  if (clock.has_come(crowd[kCooldownEnds][i])) action::kCooling.set(word, false);
 }
 
 /// An agent that is striking, or waiting to. Sorted, each target's and profile's are together, the
@@ -113,7 +113,7 @@ void take_turns(const Step& step, TickClock clock, std::vector<Attacker>& attack
     if (!who.waits || place >= strike.max_attackers) continue;
     enter(crowd.action[who.index], Action::kWindup, who.target);
     crowd.action_began[who.index] = clock.now;
-    crowd.action_ends[who.index] = clock.after(strike.windup);
+    crowd[kActionEnds][who.index] = clock.after(strike.windup);
     events.emplace_back(AgentEvent::kStrikeStarted, crowd, who.index, who.target);
   }
 }
@@ -156,9 +156,14 @@ void stun(Crowd& crowd, size_t agent, float seconds, TickClock clock, AgentEvent
   cancel_strike(crowd, agent, events);
   enter(crowd.action[agent], Action::kStunned, Targets::kNone);
   crowd.action_began[agent] = clock.now;
-  crowd.action_ends[agent] = clock.after(seconds);
+  crowd[kActionEnds][agent] = clock.after(seconds);
   set(crowd.velocity, agent, {});
   crowd.stalled[agent] = 0;
 }
+
+constinit const Behavior kStrike{
+    .adopt_profile = [](Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& events) {
+      if (!profile.strike.enabled) cancel_strike(crowd, agent, events);
+    }};
 
 }  // namespace hordewire

@@ -5,10 +5,15 @@
 #include <cmath>
 #include <cstdint>
 
-#include "sim/state/agent_events.h"
-#include "sim/state/step.h"
+#include "sim/behaviors/behavior.h"
 
 namespace hordewire {
+
+/// The low 32 bits of the ticks in which the agent's action and its cooldown end.
+inline const ColumnKey<Column<uint32_t>> kActionEnds("action_ends");
+inline const ColumnKey<Column<uint32_t>> kCooldownEnds("cooldown_ends");
+
+extern const Behavior kStrike;
 
 /// The low 32 bits of the tick, which is enough for comparing times that are days apart.
 struct TickClock {
@@ -28,9 +33,9 @@ inline uint16_t striking(const Crowd& crowd, size_t agent) {
   return crowd.action.allocated() ? action::kTarget.get(crowd.action[agent]) : Targets::kNone;
 }
 
-/// Leaves a stun as it is.
+/// Ends a strike, or a wait for one. A stun stays as it is.
 void cancel_strike(Crowd& crowd, size_t agent, AgentEvents& events);
-/// For at least one tick, except that 0 seconds ends a stun.
+/// A stun lasts for at least one tick, except that 0 seconds ends one.
 void stun(Crowd& crowd, size_t agent, float seconds, TickClock clock, AgentEvents& events);
 
 }  // namespace hordewire

@@ -1,7 +1,8 @@
 #pragma once
 
-// A calm agent only steps straight ahead, so a behaviour that needs more of it wakes it. Each agent
-// can be woken only so often while its target stands still, which is why every crowd comes to rest.
+// A settled agent only steps straight ahead, so a behaviour that needs more of it wakes it. Each
+// agent can be woken only so often while its target stands still, which is why every crowd comes to
+// rest.
 
 #include "sim/crowd/crowd.h"
 
@@ -11,7 +12,7 @@ inline bool can_be_woken(const Crowd& crowd, size_t agent) {
   return passage::kWakeCount.get(crowd.passage[agent]) < passage::kWakeCount.most();
 }
 
-/// Counts a change of mind against the agent, and leaves it as calm as it is.
+/// Counts a change of mind against the agent, and leaves it as settled as it is.
 inline void count_waking(Crowd& crowd, size_t agent) {
   int32_t& word = crowd.passage[agent];
   if (can_be_woken(crowd, agent)) passage::kWakeCount.set(word, passage::kWakeCount.get(word) + 1);

@@ -11,7 +11,7 @@ constexpr uint32_t kWedgeCheckSteps = 64;
 constexpr double kWedgeShare = 0.05;
 constexpr float kWedgeSpeed = 0.01F;
 constexpr float kTouchesWallM = 0.05F;
-/// It wears off within about a second.
+/// This priority wears off within about a second.
 constexpr double kWorkingLoosePriority = 0.75;
 
 bool is_wedged(const Agent& self) {
@@ -44,7 +44,7 @@ void free_the_wedged(const Step& step) {
     return static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds + kSettleRampSeconds) &
            static_cast<int>(std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) < kWedgeSpeed) &
            static_cast<int>(crowd.wall_clearance[i] <
-                            step.profiles.table().radius[crowd.profile_of(i)] + kTouchesWallM);
+                            step.profiles.table().body.radius[crowd.profile_of(i)] + kTouchesWallM);
   };
   for_each_agent(
       step, [](const Profile& profile) { return profile.body.solid; }, is_due, work_loose);

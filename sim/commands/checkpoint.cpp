@@ -1,11 +1,10 @@
-// The half of `Simulation` that saves it whole, and makes it again.
+#include "sim/commands/checkpoint.h"
 
 #include <algorithm>
 
 #include "proto/schema/patch.h"
 #include "proto/schema/reflect.h"
 #include "sim/commands/edits.h"
-#include "sim/commands/simulation.h"
 
 namespace hordewire {
 namespace {
@@ -81,30 +80,28 @@ Target restore_target(const stored::Target& in) {
 }
 
 void save_entities(const World& world, stored::Simulation& out) {
-  for (size_t i = 0; i < world.targets.span(); ++i)
-    save_target(world.targets[i], *out.add_targets());
-  out.set_next_target_number(world.targets.next_number());
-  for (const Path& path : world.patrols.all()) save_path(path, *out.add_patrols());
-  out.set_agents(static_cast<uint32_t>(world.crowd.size()));
-  for (const auto& [name, column] : world.crowd.named_columns()) {
+  for (size_t i = 0; i < world.targets().span(); ++i)
+    save_target(world.targets()[i], *out.add_targets());
+  out.set_next_target_number(world.targets().next_number());
+  for (const Path& path : world.patrols().all()) save_path(path, *out.add_patrols());
+  out.set_agents(static_cast<uint32_t>(world.crowd().size()));
+  for (const auto& [name, column] : world.crowd().named_columns()) {
     stored::Column& saved = *out.add_columns();
     saved.set_name(name);
     saved.mutable_words()->assign(reinterpret_cast<const char*>(column->words()),
-                                  world.crowd.size() * sizeof(uint32_t));
+                                  world.crowd().size() * sizeof(uint32_t));
   }
 }
 
-MaybeFault restore_entities(const stored::Simulation& in, World& world) {
+Result<World::Saved> read_entities(const stored::Simulation& in) {
   if (in.targets().empty() || in.patrols().empty() || in.agents() > kMaxAgents)
     return invalid("", "holds no whole room");
   std::vector<Target> targets;
   std::ranges::transform(in.targets(), std::back_inserter(targets), restore_target);
-  world.targets = Targets(std::move(targets), in.next_target_number());
   std::vector<Path> patrols;
   std::ranges::transform(in.patrols(), std::back_inserter(patrols), restore_path);
-  world.patrols = Patrols(std::move(patrols));
 
-  Crowd& crowd = world.crowd;
+  Crowd crowd;
   crowd.grow(in.agents());
   for (const stored::Column& saved : in.columns()) {
     Words* column = crowd.enable_by_name(saved.name());
@@ -113,15 +110,9 @@ MaybeFault restore_entities(const stored::Simulation& in, World& world) {
     }
     saved.words().copy(reinterpret_cast<char*>(column->words()), saved.words().size());
   }
-  for (size_t i = 0; i < crowd.size(); ++i) {
-    if (crowd.profile_of(i) >= world.profiles.size() ||
-        crowd.target_of(i) >= world.targets.span()) {
-      return invalid("", "has an agent whose profile or target is missing");
-    }
-    world.profiles.count_agents(crowd.profile_of(i), 1);
-  }
-  world.profiles.refresh();
-  return {};
+  return World::Saved{in.tick(), in.ids_used(), std::move(crowd),
+                      Targets(std::move(targets), in.next_target_number()),
+                      Patrols(std::move(patrols))};
 }
 
 void save_registry(const World& world, const NameRegistry& registry, stored::Simulation& out) {
@@ -135,9 +126,9 @@ void save_registry(const World& world, const NameRegistry& registry, stored::Sim
   for (const auto& [id, entry] : registry.obstacles) {
     stored::Obstacle& saved = *out.add_obstacles();
     entry.message.SerializeToString(saved.mutable_message());
-    saved.set_order(world.level.order_of(entry.handle));
+    saved.set_order(world.level().order_of(entry.handle));
   }
-  out.set_ids_used(registry.ids_used);
+
   out.set_event_seq(registry.event_seq);
   out.mutable_events()->Add(registry.changes.events.begin(), registry.changes.events.end());
 }
@@ -157,11 +148,12 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
                                                  in.obstacles().pointer_end());
   std::ranges::sort(obstacles, {}, &stored::Obstacle::order);
   for (v1::Obstacle obstacle; const stored::Obstacle* saved : obstacles) {
-    if (!obstacle.ParseFromString(saved->message()))
+    if (!obstacle.ParseFromString(saved->message()) ||
+        obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET)
       return invalid("", "has an obstacle that cannot be read");
     set_obstacle(world, registry, obstacle);
   }
-  registry.ids_used = in.ids_used();
+
   registry.event_seq = in.event_seq();
   registry.changes.events.assign(in.events().begin(), in.events().end());
   return {};
@@ -169,54 +161,37 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
 
 }  // namespace
 
-void Simulation::save(stored::Simulation& out) const {
-  out.Clear();
-  const WorldSettings& settings = world_.settings();
+void save_world(const World& world, const NameRegistry& registry, stored::Simulation& out) {
+  const WorldSettings& settings = world.settings();
   out.set_tick_hz(settings.tick_hz);
   out.set_seed(settings.seed);
   out.set_full_agents(settings.detail.full_agents);
   out.set_reduced_agents(settings.detail.reduced_agents);
-  assign(*out.mutable_ground_min(), world_.level.ground().min);
-  assign(*out.mutable_ground_max(), world_.level.ground().max);
-  out.set_tick(world_.tick());
-  save_registry(world_, registry_, out);
-  save_entities(world_, out);
-  for (const auto& [command, place] : script_) {
-    stored::ScriptItem& saved = *out.add_script();
-    *saved.mutable_command() = command;
-    saved.set_place_in_scene(static_cast<uint32_t>(place));
-  }
+  assign(*out.mutable_ground_min(), settings.ground.min);
+  assign(*out.mutable_ground_max(), settings.ground.max);
+  out.set_tick(world.tick());
+  out.set_ids_used(world.ids_used());
+  save_registry(world, registry, out);
+  save_entities(world, out);
   out.set_version(kSimulationVersion);
-  world_.save_working_state(*out.mutable_working_state());
+  world.save_working_state(*out.mutable_working_state());
 }
 
-Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation& in,
-                                                        ExecutorOptions executor_options) {
-  if (in.tick_hz() == 0 || in.profiles().empty()) return invalid("", "holds no whole room");
-  auto simulation = std::make_unique<Simulation>(
-      WorldSettings{in.tick_hz(), in.seed(), {in.full_agents(), in.reduced_agents()}},
-      executor_options);
-  World& world = simulation->world_;
-  world.start_at(in.tick());
-  world.level.set_ground({to_vec2(in.ground_min()), to_vec2(in.ground_max())});
-  if (auto fault = restore_registry(in, world, simulation->registry_)) return *fault;
-  if (auto fault = restore_entities(in, world)) return *fault;
-  for (const stored::ScriptItem& saved : in.script())
-    simulation->script_.push_back({saved.command(), saved.place_in_scene()});
-  if (in.version() != kSimulationVersion) {
-    world.start_work_afresh();
-  } else if (!world.load_working_state(in.working_state())) {
-    return invalid("", "has working state that does not fit its simulation version");
-  }
-  return simulation;
+WorldSettings settings_of(const stored::Simulation& in) {
+  return {in.tick_hz(),
+          in.seed(),
+          {in.full_agents(), in.reduced_agents()},
+          {to_vec2(in.ground_min()), to_vec2(in.ground_max())}};
 }
 
-void Simulation::count_all_as_changed() {
-  Changes& changes = registry_.changes = {};
-  for (const auto& [id, entry] : registry_.obstacles)
-    changes.obstacles.insert(changes.obstacles.end(), id);
-  for (size_t i = 0; i < registry_.profiles.size(); ++i) changes.profiles.insert(i);
-  for (const auto& [id, index] : world_.targets.by_id()) changes.targets.insert(index);
+MaybeFault restore_world(const stored::Simulation& in, World& world, NameRegistry& registry) {
+  if (auto fault = restore_registry(in, world, registry)) return fault;
+  Result<World::Saved> saved = read_entities(in);
+  if (!saved) return saved.fault();
+  std::optional<std::string_view> working_state;
+  if (in.version() == kSimulationVersion) working_state = in.working_state();
+  if (world.restore(std::move(*saved), working_state)) return {};
+  return invalid("", "has agents or working state that do not fit the rest of it");
 }
 
 }  // namespace hordewire

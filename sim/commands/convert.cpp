@@ -24,6 +24,7 @@ Shape to_shape(const v1::Box& box) {
 }
 
 Shape to_shape(const v1::Obstacle& message) {
+  HORDEWIRE_REQUIRE(message.shape_case() != v1::Obstacle::SHAPE_NOT_SET);
   if (message.has_box()) return to_shape(message.box());
   if (message.has_circle()) {
     return Shape::circle(to_vec2(message.circle().center()), message.circle().radius());
@@ -66,6 +67,20 @@ Area to_area(const v1::Area& message, const Targets& targets) {
                           ? targets[targets.find(ring.around_target())].position
                           : to_vec2(ring.center());
   return Area::ring(center, ring.inner_radius(), ring.outer_radius());
+}
+
+AgentFilter to_filter(const World& world, const NameRegistry& registry,
+                      const v1::Selector& selector) {
+  AgentFilter filter{.target = world.targets().find(selector.target())};
+  if (!selector.ids().empty() || selector.ByteSizeLong() == 0)
+    std::ranges::sort(filter.ids.emplace(selector.ids().begin(), selector.ids().end()));
+  if (!selector.profiles().empty()) filter.profiles.reset();
+  for (const std::string& name : selector.profiles())
+    filter.profiles.set(registry.find_profile(name).value());
+  if (!selector.states().empty()) filter.states.reset();
+  for (const int state : selector.states()) filter.states.set(state);
+  if (selector.has_area()) filter.area = to_area(selector.area(), world.targets());
+  return filter;
 }
 
 }  // namespace hordewire

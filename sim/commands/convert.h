@@ -11,13 +11,15 @@ namespace hordewire {
 
 inline double to_turns(double degrees) { return wrap_turns(degrees / 360); }
 
-/// Requires every parameter present.
-Profile to_profile(const v1::Profile& message);
-/// Requires a shape.
+/// The obstacle must have a shape.
 Shape to_shape(const v1::Obstacle& message);
 Shape to_shape(const v1::Box& box);
 Tags to_tags(const google::protobuf::RepeatedPtrField<std::string>& names);
 Path to_path(const v1::Path& message);
 Area to_area(const v1::Area& message, const Targets& targets);
+
+/// An empty selector admits nobody.
+AgentFilter to_filter(const World& world, const NameRegistry& registry,
+                      const v1::Selector& selector);
 
 }  // namespace hordewire

@@ -20,6 +20,36 @@ v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
   return *event.mutable_target_lost();
 }
 
+struct EventCollector {
+  void operator()(const NamedAgentEvent& in) const {
+    v1::AgentEvent& out = body_of(registry.add_event(tick), in.kind);
+    out.set_agent(in.agent);
+    out.set_target(in.target_id);
+    assign(*out.mutable_position(), in.position);
+    out.set_user_data(in.user_data);
+  }
+  void operator()(AgentsSpawned& in) const {
+    list(in, *registry.add_event(tick).mutable_spawned());
+  }
+  void operator()(AgentsRemoved& in) const {
+    v1::Despawned& out = *registry.add_event(tick).mutable_despawned();
+    out.set_reason(in.reason);
+    list(in, out);
+  }
+  void operator()(const TargetRemoved& in) const {
+    registry.changes.targets.erase(in.index);
+    registry.changes.removed_target_numbers.push_back(in.number);
+  }
+
+  void list(auto& in, auto& out) const {
+    out.mutable_ids()->Add(in.ids.begin(), in.ids.end());
+    registry.changes.places[registry.event_seq] = std::move(in.positions);
+  }
+
+  NameRegistry& registry;
+  uint64_t tick;
+};
+
 }  // namespace
 
 void describe_agent(const World& world, const NameRegistry& registry, const AgentSample& agent,
@@ -30,7 +60,7 @@ void describe_agent(const World& world, const NameRegistry& registry, const Agen
   out.set_facing_deg(agent.facing_turns * 360);
   out.set_state(static_cast<v1::AgentState>(agent.state));
   out.set_profile(registry.profiles[agent.profile].name);
-  out.set_target(world.targets[agent.target].id);
+  out.set_target(world.targets()[agent.target].id);
   out.set_user_data(agent.user_data);
 }
 
@@ -48,13 +78,8 @@ void describe_path(const Path& path, size_t from, v1::Path& out) {
 }
 
 void collect_events(World& world, NameRegistry& registry) {
-  for (const AgentEvent& noted : std::exchange(world.events, {})) {
-    v1::AgentEvent& out = body_of(registry.add_event(world.tick()), noted.kind);
-    out.set_agent(noted.agent);
-    out.set_target(world.targets[noted.target].id);
-    assign(*out.mutable_position(), noted.position);
-    out.set_user_data(noted.user_data);
-  }
+  for (WorldEvent& event : world.take_events())
+    std::visit(EventCollector{registry, world.tick()}, event);
 }
 
 void describe_profile(const World& world, const NameRegistry& registry, size_t index,

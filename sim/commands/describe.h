@@ -13,7 +13,7 @@ void describe_agent(const World& world, const NameRegistry& registry, const Agen
                     v1::Agent& out);
 /// What is left of it from point `from` on.
 void describe_path(const Path& path, size_t from, v1::Path& out);
-/// Moves what the world has noted into the catalog's events. Targets must still be as they were.
+/// Moves the world's events into the registry's `changes`, as numbered messages.
 void collect_events(World& world, NameRegistry& registry);
 void describe_profile(const World& world, const NameRegistry& registry, size_t index,
                       v1::ProfileInfo& out);

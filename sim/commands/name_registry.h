@@ -40,11 +40,11 @@ struct Changes {
   std::set<uint16_t> targets;
   std::vector<uint32_t> removed_target_numbers;
   std::vector<v1::Event> events;
-  /// For each event that lists ids, by its `seq`: where those agents stood.
+  /// Where the agents of each event that lists ids stood, by the event's `seq`.
   std::map<uint64_t, std::vector<Vec2>> places;
 };
 
-/// What commands know of a world and the tick does not need: names, and messages to be patched.
+/// The names and messages of a world: what commands know of it and the tick does not need.
 struct NameRegistry {
   struct ProfileEntry {
     std::string name;
@@ -74,13 +74,11 @@ struct NameRegistry {
 
   std::vector<ProfileEntry> profiles;
   std::map<std::string, ObstacleEntry, std::less<>> obstacles;
-  /// By handle.
+  /// The ids are indexed by handle.
   std::vector<std::string> obstacle_ids;
   ObstacleLoad obstacle_load;
   /// The sum of the obstacles' hashes, kept so that a state hash need not read them all.
   uint64_t obstacle_digest = 0;
-  /// Ids handed out so far. The next is the low 32 bits of one more.
-  uint64_t ids_used = 0;
   uint64_t event_seq = 0;
   Changes changes;
 };

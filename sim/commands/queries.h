@@ -5,6 +5,7 @@
 
 #include "sim/commands/name_registry.h"
 #include "sim/commands/reply_allowance.h"
+#include "sim/rewind/lag_compensation.h"
 #include "sim/world/world.h"
 
 namespace hordewire {
@@ -19,5 +20,17 @@ void explain(const World& world, const NameRegistry& registry, const v1::Explain
 /// What the world knows of its scene: all but the room's own settings.
 void get_scene(const World& world, const NameRegistry& registry, const v1::GetScene& query,
                ReplyAllowance& allowance, v1::GetSceneResult& result);
+
+/// The queries that look for agents by place, now or up to a second ago.
+struct Search {
+  void raycast(const v1::Raycast& query, v1::RaycastResult& result) const;
+  void overlap(const v1::Overlap& query, v1::FoundAgents& result) const;
+  void nearest(const v1::Nearest& query, v1::FoundAgents& result) const;
+
+  const World& world;
+  const NameRegistry& registry;
+  LagCompensation& lag_compensation;
+  ReplyAllowance& allowance;
+};
 
 }  // namespace hordewire

@@ -44,9 +44,9 @@ class ReplyAllowance {
 
  private:
   static constexpr size_t kPointsInARecord = 4;
-  /// As a message, and again as text that is still growing.
+  /// A record takes this much as a message, and again as text that is still growing.
   static constexpr size_t kBytesForARecord = 768;
-  /// So that a full server still answers a shot.
+  /// This many records need no memory to be set aside, so that a full server still answers a shot.
   static constexpr size_t kRecordsOnTrust = 256;
 
   Reserve reserve_;

@@ -9,7 +9,7 @@
 namespace hordewire {
 namespace {
 
-/// Each takes a search of the whole level. The smallest bodies come first.
+/// Each size takes a search of the whole level. The smallest bodies come first.
 constexpr size_t kMostSizesReviewed = 8;
 /// Any level has a few nooks between the grid's points, which agents walk straight out of.
 constexpr size_t kLeastMissedCells = 4;
@@ -20,9 +20,10 @@ constexpr int64_t kLeastCrowd = 100;
 /// The first profile of each body size that routes. If the scene has agents, only theirs count.
 std::map<uint16_t, size_t> profiles_by_size(const World& world) {
   std::map<uint16_t, size_t> found;
-  for (size_t i = 0; i < world.profiles.size(); ++i) {
-    const Profile& profile = world.profiles[i];
-    if (profile.routing.enabled && (world.crowd.size() == 0 || world.profiles.population(i) > 0))
+  for (size_t i = 0; i < world.profiles().size(); ++i) {
+    const Profile& profile = world.profiles()[i];
+    if (profile.routing.enabled &&
+        (world.crowd().size() == 0 || world.profiles().population(i) > 0))
       found.try_emplace(FlowFieldKey::size_of(profile.body.radius), i);
   }
   while (found.size() > kMostSizesReviewed) found.erase(std::prev(found.end()));
@@ -33,13 +34,14 @@ std::map<uint16_t, size_t> profiles_by_size(const World& world) {
 
 std::vector<Fault> review_routing(const World& world, const NameRegistry& registry) {
   std::vector<Fault> warnings;
-  if (!world.level.blocks_anything()) return warnings;
-  const std::optional<size_t> open = largest_island(world.level, FlowFieldKey{.size = 1}.radius());
+  if (!world.level().blocks_anything()) return warnings;
+  const std::optional<size_t> open =
+      largest_island(world.level(), FlowFieldKey{.size = 1}.radius());
   for (const auto& [size, index] : profiles_by_size(world)) {
-    const std::optional<GridAudit> audit = audit_grid(world.level, FlowFieldKey{size}.radius());
+    const std::optional<GridAudit> audit = audit_grid(world.level(), FlowFieldKey{size}.radius());
     if (!audit || !open) break;
     const std::string field = fmt::format("profiles.{}", registry.profiles[index].name);
-    const double width = 2 * world.profiles[index].body.radius;
+    const double width = 2 * world.profiles()[index].body.radius;
     if (audit->missed >= kLeastMissedCells &&
         audit->missed > kLeastMissedShare * audit->largest_island) {
       warnings.push_back(invalid(
@@ -49,7 +51,7 @@ std::vector<Fault> review_routing(const World& world, const NameRegistry& regist
                       "lie closer together; scale the level and the bodies up, as with "
                       "level.meters_per_tile",
                       audit->missed, audit->missed_passage.x, audit->missed_passage.y)));
-    } else if (width < kNarrowestInACrowdM && world.profiles.population(index) >= kLeastCrowd) {
+    } else if (width < kNarrowestInACrowdM && world.profiles().population(index) >= kLeastCrowd) {
       warnings.push_back(invalid(
           field + ".body.radius",
           fmt::format(

@@ -1,7 +1,7 @@
 #include "proto/schema/patch.h"
 #include "sim/commands/convert.h"
-#include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
+#include "sim/commands/parameters_reader.h"
 
 namespace hordewire {
 namespace {
@@ -40,7 +40,7 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
   if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
   registry.obstacle_load.add(ObstacleLoad::of(obstacle.shape), 1);
   registry.obstacle_digest += digest_of(message);
-  const uint32_t handle = world.level.add(std::move(obstacle));
+  const uint32_t handle = world.add_obstacle(std::move(obstacle));
   registry.obstacles[patch.id()] = {std::move(message), handle};
   if (handle == registry.obstacle_ids.size()) registry.obstacle_ids.emplace_back();
   registry.obstacle_ids[handle] = patch.id();
@@ -50,9 +50,9 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
 void remove_obstacle(World& world, NameRegistry& registry, const std::string& id) {
   const auto removed = registry.obstacles.extract(id);
   const NameRegistry::ObstacleEntry& entry = removed.mapped();
-  registry.obstacle_load.add(ObstacleLoad::of(world.level.obstacle(entry.handle).shape), -1);
+  registry.obstacle_load.add(ObstacleLoad::of(world.level().obstacle(entry.handle).shape), -1);
   registry.obstacle_digest -= digest_of(entry.message);
-  world.level.remove(entry.handle);
+  world.remove_obstacle(entry.handle);
   registry.changes.obstacles.insert(id);
 }
 
@@ -78,19 +78,11 @@ void set_profile(World& world, NameRegistry& registry, const v1::SetProfile& pat
   patch_profile(registry.profiles[index], patch);
   result.set_version(version);
   if (version == before) return;
-  world.profiles.set(index, to_profile(message));
-  if (const Profile::AvoidBounds& avoid = world.profiles[index].avoid_bounds; avoid.enabled) {
-    world.level.index_bounds(avoid.bounds_type);
-  }
+  world.set_profile(index, Profile(read_parameters(message)));
   registry.changes.profiles.insert(index);
   v1::ProfileChanged& event = *registry.add_event(world.tick()).mutable_profile_changed();
   event.set_name(name);
   event.set_version(version);
-
-  for (size_t i = 0; i < world.crowd.size() && world.profiles.population(index) > 0; ++i) {
-    if (world.crowd.profile_of(i) == index) world.adopt_profile(i);
-  }
-  collect_events(world, registry);
 }
 
 }  // namespace hordewire

@@ -5,15 +5,14 @@
 #include "proto/schema/reflect.h"
 #include "sim/commands/describe.h"
 #include "sim/commands/queries.h"
-#include "sim/commands/selector.h"
 
 namespace hordewire {
 namespace {
 
-/// One spawn for each kind of agent.
+/// Adds one spawn for each kind of agent.
 void export_agents(const World& world, const NameRegistry& registry, ReplyAllowance& allowance,
                    v1::Scene& scene) {
-  const Crowd& crowd = world.crowd;
+  const Crowd& crowd = world.crowd();
   if (!allowance.take(0, crowd.size())) return;
   std::vector<uint32_t> order(crowd.size());
   std::iota(order.begin(), order.end(), 0);
@@ -21,21 +20,21 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
   std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double>, v1::Spawn*> spawns;
   for (const uint32_t i : order) {
     const int32_t target = crowd.assigned_target.allocated() ? crowd.assigned_target[i] : 0;
-    const uint32_t patrol = crowd.patrol.allocated() ? crowd.patrol[i] : Patrols::kNone;
+    const uint32_t patrol = crowd[kPatrol].allocated() ? crowd[kPatrol][i] : Patrols::kNone;
     // Those who share a patrol stay one group, and turn to their way at once.
     const double facing_deg = patrol == Patrols::kNone ? std::round(crowd.facing[i] * 360.0) : 0;
     v1::Spawn*& spawn =
         spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol, facing_deg}];
     if (!spawn) {
-      if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols[patrol].points.size()))
+      if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols()[patrol].points.size()))
         return;
       spawn = scene.add_spawns();
       spawn->set_profile(registry.profiles[crowd.profile_of(i)].name);
-      spawn->set_target(world.targets[target].id);
+      spawn->set_target(world.targets()[target].id);
       spawn->set_user_data(crowd.user_data_of(i));
       spawn->set_facing_deg(facing_deg);
       if (patrol != Patrols::kNone)
-        describe_path(world.patrols[patrol], 0, *spawn->mutable_patrol());
+        describe_path(world.patrols()[patrol], 0, *spawn->mutable_patrol());
     }
     assign(*spawn->add_positions(), get(crowd.position, i));
   }
@@ -55,13 +54,13 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
   scene.set_seed(world.settings().seed);
   scene.mutable_detail()->set_full_agents(world.settings().detail.full_agents);
   scene.mutable_detail()->set_reduced_agents(world.settings().detail.reduced_agents);
-  describe_bounds(world.level.ground(), scene);
+  describe_bounds(world.level().ground(), scene);
   for (const auto& [name, message, version, original] : registry.profiles) {
     (*scene.mutable_profiles())[name] = message;
     (*result.mutable_profile_versions())[name] = version;
   }
-  for (const auto& [id, index] : world.targets.by_id()) {
-    const Target& target = world.targets[index];
+  for (const auto& [id, index] : world.targets().by_id()) {
+    const Target& target = world.targets()[index];
     if (!allowance.take(1, target.path.points.size())) return;
     v1::Target& out = *scene.add_targets();
     describe_target(target, out);

@@ -7,7 +7,7 @@
 namespace hordewire {
 namespace {
 
-constexpr double kOrbitFovCosine = -0.17;  // Of half of 200°.
+constexpr double kOrbitFovCosine = -0.17;  // This is the cosine of half of 200°.
 constexpr float kLongTrailM = 2;
 constexpr float kLongLookAheadSeconds = 1;
 constexpr float kHighDistanceFactor = 0.5;
@@ -19,12 +19,13 @@ Rect level_extent(const Level& level) {
 
 /// Whether each agent starts too far from the target that it will choose.
 std::vector<bool> find_lost(const World& world) {
-  Targets targets = world.targets;
-  targets.survey(world.level);
-  const Crowd& crowd = world.crowd;
+  Targets targets = world.targets();
+  targets.survey(world.level());
+  HORDEWIRE_REQUIRE(world.tick() == 0);
+  const Crowd& crowd = world.crowd();
   std::vector<bool> lost(crowd.size());
   for (size_t i = 0; i < crowd.size(); ++i) {
-    const Profile& profile = world.profiles[crowd.profile_of(i)];
+    const Profile& profile = world.profiles()[crowd.profile_of(i)];
     if (!profile.out_of_sight.enabled) continue;
     const Vec2 position = get(crowd.position, i);
     const Target& target = targets[targets[crowd.target_of(i)].active ? crowd.target_of(i)
@@ -35,10 +36,11 @@ std::vector<bool> find_lost(const World& world) {
 }
 
 bool has_leader(const World& world, const std::vector<bool>& lost, size_t first, size_t last) {
-  const Crowd& crowd = world.crowd;
+  const Crowd& crowd = world.crowd();
   Rect horde;
   for (size_t i = first; i < last; ++i) horde.add(get(crowd.position, i));
-  const Rect near = horde.grown(world.profiles[crowd.profile_of(first)].out_of_sight.follow_radius);
+  const Rect near =
+      horde.grown(world.profiles()[crowd.profile_of(first)].out_of_sight.follow_radius);
   for (size_t i = 0; i < crowd.size(); ++i) {
     if (!lost[i] && near.contains(get(crowd.position, i))) return true;
   }
@@ -48,8 +50,8 @@ bool has_leader(const World& world, const std::vector<bool>& lost, size_t first,
 }  // namespace
 
 std::vector<Fault> review_profile(const World& world, const NameRegistry& registry, size_t index) {
-  const Profile& profile = world.profiles[index];
-  const Rect extent = level_extent(world.level);
+  const Profile& profile = world.profiles()[index];
+  const Rect extent = level_extent(world.level());
   std::vector<Fault> warnings;
   const auto warn = [&](const char* field, std::string message) {
     warnings.push_back(invalid(field, std::move(message)));
@@ -73,7 +75,7 @@ std::vector<Fault> review_profile(const World& world, const NameRegistry& regist
   if (trails && profile.prediction.distance_factor >= kHighDistanceFactor)
     warn("prediction.distance_factor", conflict);
   if (profile.orbit.enabled && profile.line_of_sight.enabled &&
-      profile.line_of_sight.fov_cosine > kOrbitFovCosine) {
+      profile.fov_cosine > kOrbitFovCosine) {
     warn("line_of_sight.fov_deg",
          "is under 200, so an agent that orbits keeps losing sight of its target");
   }

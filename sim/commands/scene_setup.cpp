@@ -1,4 +1,4 @@
-// The half of `Simulation` that turns a scene into commands.
+#include "sim/commands/scene_setup.h"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,8 @@
 
 #include "base/text.h"
 #include "proto/schema/patch.h"
-#include "proto/schema/validate.h"
+#include "sim/commands/apply.h"
 #include "sim/commands/scene_review.h"
-#include "sim/commands/simulation.h"
 #include "sim/commands/validator.h"
 
 namespace hordewire {
@@ -64,7 +63,7 @@ MaybeFault for_each_command(const v1::Scene& scene, auto visit) {
   return {};
 }
 
-/// Swaps the command's name, with which a checker's fields start, for `path`.
+/// Swaps the command's name, with which a validator's fields start, for `path`.
 Fault relocate(Fault fault, const std::string& path) {
   fault.field.replace(0, fault.field.find('.'), path);
   return fault;
@@ -72,29 +71,24 @@ Fault relocate(Fault fault, const std::string& path) {
 
 }  // namespace
 
-Result<std::unique_ptr<Simulation>> Simulation::create(const v1::Scene& scene,
-                                                       ExecutorOptions executor_options) {
-  if (const auto fault = validate(scene)) return *fault;
+WorldSettings settings_of(const v1::Scene& scene) {
   const v1::Detail detail = with_defaults(scene.detail());
-  const WorldSettings settings{or_default(scene, &v1::Scene::has_tick_hz).tick_hz(),
-                               or_default(scene, &v1::Scene::has_seed).seed(),
-                               {detail.full_agents(), detail.reduced_agents()}};
-  auto simulation = std::make_unique<Simulation>(settings, executor_options);
-  if (const auto fault = simulation->set_up(scene)) return *fault;
-  if (const auto fault = simulation->load_script(scene)) return *fault;
-  simulation->run_script();
-  return simulation;
+  WorldSettings settings{or_default(scene, &v1::Scene::has_tick_hz).tick_hz(),
+                         or_default(scene, &v1::Scene::has_seed).seed(),
+                         {detail.full_agents(), detail.reduced_agents()}};
+  if (scene.has_bounds())
+    settings.ground = {to_vec2(scene.bounds().min()), to_vec2(scene.bounds().max())};
+  return settings;
 }
 
-MaybeFault Simulation::set_up(const v1::Scene& scene) {
+MaybeFault set_up_scene(const v1::Scene& scene, World& world, NameRegistry& registry,
+                        std::vector<Fault>& warnings) {
   if (auto fault = check_ids_differ(scene.targets(), "targets")) return fault;
   if (auto fault = check_ids_differ(scene.obstacles(), "obstacles")) return fault;
-  if (scene.has_bounds()) {
-    world_.level.set_ground({to_vec2(scene.bounds().min()), to_vec2(scene.bounds().max())});
-    if (world_.level.ground().empty()) return invalid("bounds.max", "must be at least min");
-  }
+  if (world.settings().ground.empty()) return invalid("bounds.max", "must be at least min");
+
   // All is checked before anything is built, so that a scene past a limit is refused quickly.
-  Validator validator(world_, registry_);
+  Validator validator(world, registry);
   auto fault = for_each_command(scene, [&](const v1::Command& command, const std::string& path) {
     const MaybeFault found = validator.check(command);
     return found ? relocate(*found, path) : found;
@@ -102,74 +96,17 @@ MaybeFault Simulation::set_up(const v1::Scene& scene) {
   if (fault) return fault;
   std::vector<size_t> spawn_ends;
   for_each_command(scene, [&](const v1::Command& command, const std::string& path) {
-    apply_from_scene(command, path);
-    if (command.has_spawn()) spawn_ends.push_back(world_.crowd.size());
+    apply_scene_edit(world, registry, command, path, warnings);
+    if (command.has_spawn()) spawn_ends.push_back(world.crowd().size());
     if (command.has_set_profile()) {  // A profile that the scene starts with has not changed.
-      registry_.changes.events.clear();
-      registry_.event_seq = 0;
+      registry.changes.events.clear();
+      registry.event_seq = 0;
     }
     return MaybeFault();
   });
-  world_.prepare_navigation();
-  std::ranges::move(review_scene(world_, registry_, spawn_ends), std::back_inserter(warnings_));
+  world.prepare_navigation();
+  std::ranges::move(review_scene(world, registry, spawn_ends), std::back_inserter(warnings));
   return {};
-}
-
-MaybeFault Simulation::load_script(const v1::Scene& scene) {
-  for (int i = 0; i < scene.script_size(); ++i) {
-    const v1::Command& command = scene.script(i);
-    if (!field_of(command)) return invalid("", "names no command").within("script", i);
-    if (!command.has_tick()) return invalid("tick", "is required").within("script", i);
-    if (kind_of(command) != v1::COMMAND_KIND_EDIT) {
-      return invalid(name_of(*field_of(command)),
-                     "a script holds only commands that change the world")
-          .within("script", i);
-    }
-    script_.push_back({command, static_cast<size_t>(i)});
-  }
-  std::ranges::stable_sort(script_, {}, [](const ScriptItem& item) { return item.command.tick(); });
-  Validator validator(world_, registry_);
-  for (const ScriptItem& item : script_) {
-    validator.next_batch();
-    if (auto fault = validator.check(item.command))
-      return fault->within("script", item.place_in_scene);
-  }
-  std::ranges::reverse(script_);
-  return {};
-}
-
-void Simulation::run_script() {
-  for (; !script_.empty() && script_.back().command.tick() <= world_.tick(); script_.pop_back()) {
-    const auto& [command, place] = script_.back();
-    const std::string path = fmt::format("script[{}]", place);
-    // Clients may since have removed what it names.
-    if (const MaybeFault fault = Validator(world_, registry_).check(command)) {
-      warnings_.push_back(fault->within(path));
-    } else {
-      apply_from_scene(command, path);
-    }
-  }
-}
-
-void Simulation::export_script(ReplyAllowance& allowance, v1::Scene& scene) const {
-  constexpr size_t kBytesInAPoint = 16;
-  for (auto item = script_.rbegin(); item != script_.rend(); ++item) {
-    if (!allowance.take(1, item->command.ByteSizeLong() / kBytesInAPoint)) return;
-    (*scene.add_script() = item->command).set_tick(item->command.tick() - world_.tick());
-  }
-}
-
-void Simulation::apply_from_scene(const v1::Command& command, const std::string& path) {
-  v1::Outcome outcome;
-  ReplyAllowance allowance;
-  apply(command, allowance, outcome);
-  if (outcome.spawn().shortfall() == 0) return;
-  warnings_.push_back(invalid(
-      path,
-      fmt::format(
-          "{} of {} agents found no free ground{}", outcome.spawn().shortfall(),
-          command.spawn().count(),
-          command.spawn().area().ring().has_around_target() ? " with a route to the target" : "")));
 }
 
 }  // namespace hordewire

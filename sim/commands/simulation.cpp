@@ -3,13 +3,42 @@
 #include <fmt/format.h>
 
 #include "proto/schema/patch.h"
+#include "proto/schema/validate.h"
+#include "sim/commands/apply.h"
 #include "sim/commands/describe.h"
-#include "sim/commands/edits.h"
 #include "sim/commands/queries.h"
-#include "sim/commands/searches.h"
+#include "sim/commands/scene_setup.h"
 #include "sim/commands/validator.h"
 
 namespace hordewire {
+
+Result<std::unique_ptr<Simulation>> Simulation::create(const v1::Scene& scene,
+                                                       const ExecutorOptions& options) {
+  if (const auto fault = validate(scene)) return *fault;
+  auto made = std::make_unique<Simulation>(settings_of(scene), options);
+  if (const auto fault = set_up_scene(scene, made->world_, made->registry_, made->warnings_))
+    return *fault;
+  if (const auto fault = made->script_.load(scene, made->world_, made->registry_)) return *fault;
+  made->script_.run(made->world_, made->registry_, made->warnings_);
+  return made;
+}
+
+void Simulation::save(stored::Simulation& out) const {
+  out.Clear();
+  save_world(world_, registry_, out);
+  script_.save(out);
+}
+
+Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation& in,
+                                                        const ExecutorOptions& options) {
+  if (in.tick_hz() == 0 || in.profiles().empty() ||
+      std::cmp_greater(in.profiles_size(), kMaxProfiles))
+    return invalid("", "holds no whole room");
+  auto made = std::make_unique<Simulation>(settings_of(in), options);
+  if (const auto fault = restore_world(in, made->world_, made->registry_)) return *fault;
+  made->script_.restore(in);
+  return made;
+}
 
 void Simulation::execute(const Commands& commands, v1::Reply& reply,
                          ReplyAllowance::Reserve reserve) {
@@ -23,7 +52,11 @@ void Simulation::execute(const Commands& commands, v1::Reply& reply,
   }
   ReplyAllowance allowance(std::move(reserve));
   for (int i = 0; i < commands.size(); ++i) {
-    apply(commands[i], allowance, *reply.add_results());
+    v1::Outcome& outcome = *reply.add_results();
+    const v1::CommandKind kind = kind_of(commands[i]);
+    if (kind == v1::COMMAND_KIND_EDIT)
+      apply_edit(world_, registry_, commands[i], allowance, outcome);
+    if (kind == v1::COMMAND_KIND_QUERY) answer(commands[i], allowance, outcome);
     // Only queries can be refused here, so nothing is half done.
     if (const MaybeFault& fault = allowance.refusal()) {
       reply.clear_results();
@@ -36,45 +69,14 @@ void Simulation::execute(const Commands& commands, v1::Reply& reply,
 
 void Simulation::step() {
   world_.step();
-  lag_compensation_.note_tick(world_);
   collect_events(world_, registry_);
-  remove_idle_targets();
-  run_script();
+  script_.run(world_, registry_, warnings_);
 }
 
-void Simulation::remove_idle_targets() {
-  for (const std::string& id : count_idle_tick(world_)) {
-    v1::Command removal;
-    v1::Outcome ignored;
-    removal.mutable_remove_target()->set_id(id);
-    ReplyAllowance allowance;
-    apply(removal, allowance, ignored);
-  }
-}
-
-void Simulation::apply(const v1::Command& in, ReplyAllowance& allowance, v1::Outcome& out) {
+void Simulation::answer(const v1::Command& in, ReplyAllowance& allowance, v1::Outcome& out) {
   using v1::Command;
-  if (in.has_spawn() || in.has_despawn() || in.has_update_agents()) lag_compensation_.note_edit();
   const Search search{world_, registry_, lag_compensation_, allowance};
   switch (in.command_case()) {
-    case Command::kSetTarget: return set_target(world_, registry_, in.set_target());
-    case Command::kMoveTarget: return move_target(world_, in.move_target());
-    case Command::kRemoveTarget:
-      lag_compensation_.note_target_gone(world_.targets.find(in.remove_target().id()));
-      return remove_target(world_, registry_, in.remove_target());
-    case Command::kSetObstacle: return set_obstacle(world_, registry_, in.set_obstacle());
-    case Command::kRemoveObstacle:
-      return remove_obstacle(world_, registry_, in.remove_obstacle().id());
-    case Command::kSetProfile:
-      return set_profile(world_, registry_, in.set_profile(), *out.mutable_set_profile());
-    case Command::kSpawn: return spawn(world_, registry_, in.spawn(), *out.mutable_spawn());
-    case Command::kDespawn:
-      for (const uint32_t id :
-           despawn(world_, registry_, in.despawn(), allowance, *out.mutable_despawn()))
-        lag_compensation_.note_death(id);
-      return;
-    case Command::kImpulse: return impulse(world_, registry_, in.impulse());
-    case Command::kUpdateAgents: return update_agents(world_, registry_, in.update_agents());
     case Command::kExplain:
       if (allowance.take(2)) explain(world_, registry_, in.explain(), *out.mutable_explain());
       return;
@@ -90,16 +92,17 @@ void Simulation::apply(const v1::Command& in, ReplyAllowance& allowance, v1::Out
     case Command::kNearest: return search.nearest(in.nearest(), *out.mutable_nearest());
     case Command::kGetScene:
       get_scene(world_, registry_, in.get_scene(), allowance, *out.mutable_get_scene());
-      return export_script(allowance, *out.mutable_get_scene()->mutable_scene());
-    case Command::kKick:
-    case Command::kCreateRoom:
-    case Command::kCloseRoom:
-    case Command::kListRooms:
-    case Command::kPause:
-    case Command::kResume:
-    case Command::kStep:
-    case Command::COMMAND_NOT_SET: return;
+      return script_.export_to(*out.mutable_get_scene()->mutable_scene(), world_.tick(), allowance);
+    default: contract_broken("every query has a case", __FILE__, __LINE__);
   }
+}
+
+void Simulation::count_all_as_changed() {
+  Changes& changes = registry_.changes = {};
+  for (const auto& [id, entry] : registry_.obstacles)
+    changes.obstacles.insert(changes.obstacles.end(), id);
+  for (size_t i = 0; i < registry_.profiles.size(); ++i) changes.profiles.insert(i);
+  for (const auto& [id, index] : world_.targets().by_id()) changes.targets.insert(index);
 }
 
 void Simulation::note_client(const std::string& subject, bool joined) {
@@ -110,7 +113,7 @@ void Simulation::note_client(const std::string& subject, bool joined) {
 void Simulation::status(v1::StatusResult& result) const {
   result.set_tick(world_.tick());
   result.set_tick_hz(world_.settings().tick_hz);
-  result.set_agents(static_cast<uint32_t>(world_.crowd.size()));
+  result.set_agents(static_cast<uint32_t>(world_.crowd().size()));
   result.set_event_seq(registry_.event_seq);
   result.set_state_hash(state_hash());
 }
@@ -119,7 +122,7 @@ std::string Simulation::state_hash() const {
   Hasher hasher;
   world_.hash(hasher);
   hasher.add(registry_.obstacle_digest);
-  hasher.add(registry_.ids_used);
+  hasher.add(world_.ids_used());
   for (const auto& [name, message, version, original] : registry_.profiles) {
     hasher.add_text(name);
     hasher.add_text(without_defaults(message).SerializeAsString());

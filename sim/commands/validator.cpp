@@ -37,10 +37,10 @@ MaybeFault check_clear(const google::protobuf::RepeatedPtrField<std::string>& pa
 Validator::Validator(const World& world, const NameRegistry& registry)
     : world_(world),
       registry_(registry),
-      targets_(world.targets.by_id().size()),
+      targets_(world.targets().by_id().size()),
       obstacle_load_(registry.obstacle_load),
       profiles_(registry.profiles.size()),
-      agents_(world.crowd.size()) {}
+      agents_(world.crowd().size()) {}
 
 void Validator::next_batch() { agents_ = visits_ = spawned_ = 0; }
 
@@ -222,7 +222,7 @@ MaybeFault Validator::check(const v1::UpdateAgents& update) {
 }
 
 MaybeFault Validator::check(const v1::Explain& explain) {
-  if (world_.crowd.find(explain.id())) return visit_crowd();
+  if (world_.has_agent(explain.id())) return visit_crowd();
   return Fault{FaultCode::kNotFound, "id", fmt::format("no agent {}", explain.id())};
 }
 
@@ -258,7 +258,7 @@ MaybeFault Validator::check_area(const v1::Area& area) const {
 bool Validator::has_target(const std::string& id) const {
   const auto changed = target_exists_.find(id);
   return changed != target_exists_.end() ? changed->second
-                                         : world_.targets.find(id) != Targets::kNone;
+                                         : world_.targets().find(id) != Targets::kNone;
 }
 
 MaybeFault Validator::need_target(const std::string& id, const char* field) const {
@@ -290,7 +290,7 @@ std::optional<ObstacleLoad> Validator::load_of(const std::string& obstacle_id) c
   }
   const auto found = registry_.obstacles.find(obstacle_id);
   if (found == registry_.obstacles.end()) return {};
-  return ObstacleLoad::of(world_.level.obstacle(found->second.handle).shape);
+  return ObstacleLoad::of(world_.level().obstacle(found->second.handle).shape);
 }
 
 MaybeFault Validator::visit_crowd() {

@@ -53,7 +53,7 @@ class Validator {
   size_t targets_;
   std::map<std::string, std::optional<ObstacleLoad>> obstacle_loads_;
   ObstacleLoad obstacle_load_;
-  /// Those that the commands so far make or patch.
+  /// The profiles that the commands so far make or patch.
   std::map<std::string, NameRegistry::ProfileEntry> patched_profiles_;
   size_t profiles_;
   size_t agents_;

@@ -32,25 +32,16 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("jumps", crowd.jumps);
   each("waypoint", crowd.waypoint);
   each("passage", crowd.passage);
-  each("patrol_lead", crowd.patrol_lead);
   each("wall_room", crowd.wall_clearance);
-  each("knockback", crowd.knockback);
   each("haste", crowd.speed_scale_offset);
-  each("cohesion", crowd.cohesion);
-  each("to_bounds", crowd.to_bounds);
-  each("lead", crowd.lead);
-  each("lead_memory", crowd.lead_memory);
-  each("seen_target", crowd.seen_target);
-  each("last_seen", crowd.last_seen);
-  each("search_left", crowd.search_left);
-  each("patrol", crowd.patrol);
-  each("patrol_point", crowd.patrol_point);
-  each("patrol_wait", crowd.patrol_wait);
-  each("patrol_offset", crowd.patrol_offset);
   each("action", crowd.action);
   each("action_began", crowd.action_began);
-  each("action_ends", crowd.action_ends);
-  each("cooldown_ends", crowd.cooldown_ends);
+  const auto each_declared = [&](auto& columns) {
+    using Storage = std::remove_cvref_t<decltype(columns[0])>;
+    for (size_t number = 0; const char* name : ColumnKey<Storage>::names())
+      each(name, columns[number++]);
+  };
+  std::apply([&](auto&... lists) { (each_declared(lists), ...); }, crowd.declared_);
 }
 
 std::vector<std::pair<std::string, const Words*>> Crowd::named_columns() const {
@@ -108,6 +99,8 @@ size_t Crowd::grow(size_t count) {
 
 void Crowd::erase(std::span<const uint32_t> indices) {
   if (indices.empty()) return;
+  HORDEWIRE_REQUIRE(std::ranges::adjacent_find(indices, std::greater_equal()) == indices.end());
+  HORDEWIRE_REQUIRE(indices.back() < size_);
   for (Words* column : columns_in_use()) {
     uint32_t* words = column->words();
     uint32_t* out = words + indices.front();
@@ -130,6 +123,15 @@ void Crowd::hash(Hasher& hasher) const {
     sum += own.digest();
   }
   hasher.add(sum);
+}
+
+void order_by_id(const Crowd& crowd, std::vector<uint32_t>& indices, size_t limit) {
+  const auto id_of = [&](uint32_t index) { return crowd.id[index]; };
+  if (limit < indices.size()) {
+    std::ranges::nth_element(indices, indices.begin() + static_cast<ptrdiff_t>(limit), {}, id_of);
+    indices.resize(limit);
+  }
+  std::ranges::sort(indices, {}, id_of);
 }
 
 }  // namespace hordewire

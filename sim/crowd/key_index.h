@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/assert.h"
 #include "sim/simd/column.h"
 
 namespace hordewire {
@@ -16,6 +17,7 @@ class KeyIndex {
  public:
   /// `keys` are from 0 to below `limit`, are followed by INT32_MAX, and must outlast this.
   void build(std::span<const int32_t> keys, int32_t limit) {
+    HORDEWIRE_ASSERT(std::ranges::is_sorted(keys) && (keys.empty() || keys.back() < limit));
     keys_ = keys.data();
     shift_ = static_cast<int>(std::bit_width(limit / (keys.size() / kSpacing + 1) / 2));
     starts_.assign((limit >> shift_) + 2, static_cast<uint32_t>(keys.size()));
@@ -35,7 +37,7 @@ class KeyIndex {
     for (size_t count = starts_[(key >> shift_) + 1] - low; count > kAtOnce; count -= count / 2) {
       low += count / 2 & (0 - static_cast<size_t>(keys_[low + count / 2] < key));
     }
-    int32_t below = 0;  // Of a fixed count, which compiles to a few vector comparisons.
+    int32_t below = 0;  // A loop of fixed length compiles to a few vector comparisons.
     for (size_t i = 0; i < kAtOnce; ++i) below += keys_[low + i] < key ? 1 : 0;
     return low + below;
   }

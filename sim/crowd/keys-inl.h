@@ -12,7 +12,7 @@ void measure(const Crowd& crowd, Range range, Extent& extent) {
   extent = {lowest(low.x), lowest(low.y), highest(high.x), highest(high.y)};
 }
 
-/// As `RowGrid::row_at` and `column_at`.
+/// Computes what `RowGrid::row_at` and `column_at` do, for a vector of agents.
 void make_keys(const Crowd& crowd, const RowGrid& grid, Range range, int32_t* keys) {
   for (size_t i = range.begin; i < range.end; i += kLanes) {
     const Point at = load(crowd.position, static_cast<ptrdiff_t>(i));

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "sim/motion/kernels.h"
+#include "sim/crowd/sort.h"
 
 namespace hordewire {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 /// Covers what `row_at` rounds away.
 constexpr double kRowSlackM = 1.0 / 64;
 constexpr int32_t kColumnsPerRowHeight = 8;
-/// Leaves room for a key plus a row in 31 bits.
+/// With this many keys, a key plus a row still fits 31 bits.
 constexpr int64_t kMaxKeys = 1 << 30;
 
 }  // namespace
@@ -30,7 +30,7 @@ RowGrid::RowGrid(const Extent& extent, double row_height_m) {
 }
 
 void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare,
-                const Kernels& kernels, Workers& workers) {
+                const InstructionSet& simd, Workers& workers) {
   size_ = crowd.size();
   if (capacity_ != crowd.capacity()) {
     capacity_ = crowd.capacity();
@@ -38,7 +38,8 @@ void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare
     order_.reserve(capacity_, 0);
   }
   std::vector<Extent> extents(workers.threads());
-  workers.for_ranges(size_, [&](Range r) { kernels.measure(crowd, r, extents[r.worker]); });
+  workers.for_ranges(size_,
+                     [&](Range r) { sort_passes(simd).measure(crowd, r, extents[r.worker]); });
   Extent all;
   for (const Extent& part : extents) {
     all = {std::min(all.min_x, part.min_x), std::min(all.min_y, part.min_y),
@@ -46,26 +47,27 @@ void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare
   }
   extent_ = all;
   grid_ = RowGrid(all, row_height_m);
-  workers.for_ranges(size_, [&](Range r) { kernels.make_keys(crowd, grid_, r, keys_.data()); });
+  workers.for_ranges(size_,
+                     [&](Range r) { sort_passes(simd).make_keys(crowd, grid_, r, keys_.data()); });
   keys_.pad(size_, INT32_MAX);
   const int32_t limit = grid_.stride * grid_.row_count;
   if (!std::is_sorted(keys(), keys() + size_)) {
     const auto bits = static_cast<int>(std::bit_width(1U * limit - 1));
     sorter_.sort({keys_.words(), size_}, bits, order_.data(), workers);
     order_.pad(size_);
-    reorder(crowd, spare, kernels, workers);
+    reorder(crowd, spare, simd, workers);
   }
   index_.build({keys(), size_}, limit);
 }
 
-void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, const Kernels& kernels,
+void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, const InstructionSet& simd,
                    Workers& workers) const {
   const std::vector<Words*> columns = crowd.columns_in_use();
   for (size_t first = 0; first < columns.size(); first += spare.size()) {
     const size_t count = std::min(spare.size(), columns.size() - first);
     workers.for_ranges(size_, [&](Range range) {
-      kernels.reorder(std::span(columns).subspan(first, count), spare, {order_.data(), size_},
-                      range);
+      sort_passes(simd).reorder(std::span(columns).subspan(first, count), spare,
+                                {order_.data(), size_}, range);
     });
     for (size_t c = 0; c < count; ++c) {
       std::swap(*columns[first + c], *spare[c]);

@@ -8,10 +8,9 @@
 #include "sim/crowd/crowd.h"
 #include "sim/crowd/key_index.h"
 #include "sim/crowd/key_sorter.h"
+#include "sim/simd/instruction_set.h"
 
 namespace hordewire {
-
-struct Kernels;
 
 /// The extent of some positions, in units.
 struct Extent {
@@ -47,17 +46,17 @@ struct RowGrid {
   int32_t reach = 0;
 };
 
-/// The neighbour search: the crowd itself, sorted into rows. There is no table of cells, so empty
-/// ground is free.
+/// The broad phase, which is a sort and sweep: the crowd itself, sorted into rows. There is no
+/// table of cells, so empty ground is free.
 class Rows {
  public:
   /// Sorts `crowd`. `spare` lends the storage that it is copied through.
   void sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare,
-            const Kernels& kernels, Workers& workers);
+            const InstructionSet& simd, Workers& workers);
 
   const Extent& extent() const { return extent_; }
   const RowGrid& grid() const { return grid_; }
-  /// Ascending, and followed by INT32_MAX.
+  /// The keys are in ascending order, and followed by INT32_MAX.
   const int32_t* keys() const { return keys_.data(); }
   const Words& key_column() const { return keys_; }
 
@@ -110,7 +109,7 @@ class Rows {
   }
 
  private:
-  void reorder(Crowd& crowd, std::span<Words* const> spare, const Kernels& kernels,
+  void reorder(Crowd& crowd, std::span<Words* const> spare, const InstructionSet& simd,
                Workers& workers) const;
 
   Extent extent_;

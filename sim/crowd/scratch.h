@@ -14,14 +14,15 @@ class Scratch {
   static constexpr float kAbsent = -1e6F;
 
   Columns2<float> desired_velocity;
-  /// Which way it queues. Zero for an agent that is going nowhere.
+  /// The direction in which the agent queues, which is zero for one that is going nowhere.
   Columns2<float> heading;
-  /// `kAbsent` for a body that is not solid, or too large for the rows.
+  /// This is `kAbsent` for a body that is not solid, or too large for the rows.
   Column<float> row_radius;
   Column<float> log_mass;
   Columns2<int32_t> next_position;
   Columns2<float> next_moved;
-  /// Of the sweep. Top speeds do not bound it, since an agent takes time to slow down.
+  /// The longest move of the movement pass. Top speeds do not bound it, since an agent takes time
+  /// to slow down.
   float longest_move_m = 0;
 
   /// The speed of its patrol. Steering reads it before it needs the storage.

@@ -5,20 +5,9 @@
 #include "base/hash.h"
 #include "base/limits.h"
 #include "base/portable_math.h"
+#include "sim/simd/bits.h"
 
 namespace hordewire {
-
-/// A run of bits in a word.
-struct Bits {
-  int shift;
-  int count;
-  constexpr int32_t mask() const { return static_cast<int32_t>(((1U << count) - 1) << shift); }
-  constexpr int32_t most() const { return (1 << count) - 1; }
-  constexpr int32_t get(int32_t word) const { return word >> shift & ((1 << count) - 1); }
-  constexpr void set(int32_t& word, auto value) const {
-    word = (word & ~mask()) | (static_cast<int32_t>(value) << shift & mask());
-  }
-};
 
 /// The numbers are those of `v1::AgentState`.
 enum class AgentState : uint8_t {
@@ -36,7 +25,7 @@ enum class AgentState : uint8_t {
   kQueuing,
 };
 
-/// How an agent is getting to its target, or to where its errand is.
+/// How an agent is getting to its target, or to the goal of a patrol or a search.
 enum class Course : uint8_t {
   kDirect,    // The way is clear.
   kRouted,    // It heads for its waypoint.
@@ -47,17 +36,20 @@ enum class Course : uint8_t {
 /// What an agent knows of its target, if it has one.
 enum class Awareness : uint8_t { kInformed, kLost, kHidden };
 
+/// Whether an agent sees a target, or else why it does not.
+enum class Sight : uint8_t { kVisible, kAbsent, kTooFar, kOutsideFov, kBlocked };
+
 /// What an agent is in the middle of. It hides the state that steering gives it.
 enum class Action : uint8_t { kNone, kWindup, kRecovery, kStunned };
 
 /// The bits of `Crowd::action`.
 namespace action {
 inline constexpr Bits kPhase{0, 2};
-/// Whom it is striking or waiting to strike.
+/// The target that the agent is striking, or waiting to strike.
 inline constexpr Bits kTarget{2, 13};
 /// It could strike if it were its turn, and has waited since `action_began`.
 inline constexpr Bits kQueued{15, 1};
-/// It may not strike before `cooldown_ends`.
+/// The agent may not strike before `kCooldownEnds`.
 inline constexpr Bits kCooling{16, 1};
 }  // namespace action
 
@@ -83,7 +75,7 @@ inline constexpr int32_t kPlanned = 0xffff;
 /// What is added to its log mass. From about a quarter on it no longer waits for its equals.
 inline constexpr Bits kPriority{16, 8};
 inline constexpr int32_t kPriorityScale = 128;
-/// It is pushing through others, and so walks slowly.
+/// The agent is pushing through others, and so walks slowly.
 inline constexpr Bits kShoulders{24, 1};
 /// With no route, it keeps a waypoint out of the way of those who have one. Otherwise it is
 /// working its way out of a niche.
@@ -102,7 +94,7 @@ inline void shoulder(int32_t& word) {
 }
 }  // namespace passage
 
-/// An agent's small values, which share one column.
+/// The bits of `Crowd::traits`: an agent's small values, which share one column.
 namespace traits {
 inline constexpr Bits kProfile{0, 8};
 inline constexpr Bits kTarget{8, 13};
@@ -122,8 +114,8 @@ inline AgentState shown_state(int32_t word, Action action) {
   return AgentState(busy != 0 ? kBeforeStriking + busy : traits::kState.get(word));
 }
 
-/// An agent's place in the band round its target, in one column: the slot that it holds, or else
-/// its cheap point.
+/// The bits of `Crowd::slot`, which is an agent's place in the band round its target. That is the
+/// slot which it holds, or else a fallback slot that is hashed from its id.
 namespace slot {
 inline constexpr Bits kDirectionX{0, 11};
 inline constexpr Bits kDirectionY{11, 11};
@@ -147,7 +139,8 @@ inline Vec2 direction(int32_t word) {
 }
 inline double depth(int32_t word) { return 1.0 * kDepth.get(word) / kDepthScale; }
 
-/// The point hashed from an id. Later attempts stand in for one that a wall has shut.
+/// Returns the slot that is hashed from an id. Later attempts stand in for one that a wall has
+/// shut.
 inline int32_t fallback(uint32_t id, uint64_t attempt = 0) {
   return pack(direction_at(noise(attempt, id, 0)), noise(attempt, id, 1), false);
 }

@@ -9,7 +9,8 @@
 namespace hordewire {
 namespace {
 
-/// As a share of the spacing: enough to hide the pattern, too little to make bodies overlap.
+/// Points are jittered by this share of their spacing: enough to hide the pattern, and too little
+/// to make bodies overlap.
 constexpr double kJitter = 0.3;
 
 }  // namespace

@@ -14,7 +14,7 @@ struct Area {
   static Area ring(Vec2 center, double inner_radius, double outer_radius);
   static Area cone(Vec2 tip, Vec2 direction, double turns, double radius);
 
-  /// Nothing of it is further than this from `center`.
+  /// No part of the area is further than this from `center`.
   double reach() const { return is_box ? length(half_size) : outer_radius; }
   bool touches(Vec2 point, double radius) const;
   /// Point `index` of `count` that cover the area evenly, yet in no visible pattern.
@@ -31,8 +31,8 @@ struct Area {
   Vec2 side;
 };
 
-/// Up to `count` points spread evenly over the part of `area` that `is_free`. There are fewer only
-/// if very little of it is.
+/// Returns up to `count` points spread evenly over the part of `area` that `is_free`. There are
+/// fewer only if very little of it is.
 std::vector<Vec2> fill_area(const Area& area, size_t count, uint64_t seed,
                             const std::function<bool(Vec2)>& is_free);
 

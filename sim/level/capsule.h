@@ -29,7 +29,7 @@ struct Capsule {
     return progress >= span ? b : a + along * (progress / span);
   }
 
-  /// From `p` to the surface; negative inside.
+  /// Returns the distance from `p` to the surface, which is negative inside.
   double distance(Vec2 p) const { return length(p - nearest(p)) - radius; }
 
   bool within(Vec2 p, double range) const {

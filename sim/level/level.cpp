@@ -2,10 +2,12 @@
 
 #include <numeric>
 
+#include "base/assert.h"
+
 namespace hordewire {
 namespace {
 
-constexpr double kHopShare = 0.75;  // Of the radius: too short to carry a centre past a wall.
+constexpr double kHopShare = 0.75;  // This share of a radius carries no centre past a wall.
 constexpr double kMinHopM = 0.03;
 constexpr int kPushOuts = 2;  // The second settles a corner.
 constexpr double kMinCornerSine = 0.2;
@@ -13,7 +15,7 @@ constexpr double kSettledM = 0.01;
 constexpr double kGrazeM = 1e-4;
 /// Positions are rounded after a slide, which must not put a centre on a wall.
 constexpr double kSkinM = 0.001;
-/// More than `clearance_at` falls short of a wall that it has seen.
+/// This is more than `clearance_at` can fall short of a wall that it has seen.
 constexpr double kClearanceErrorM = 0.05;
 /// A paused room may be edited for ever, so past this many the changes are merged.
 constexpr size_t kMaxChangesKept = 4096;
@@ -52,6 +54,7 @@ uint32_t Level::add(Obstacle obstacle) {
 }
 
 void Level::remove(uint32_t handle) {
+  HORDEWIRE_REQUIRE(handle < entries_.size());
   const Entry entry = std::exchange(entries_[handle], {});
   free_handles_.push_back(handle);
   walls_.erase(entry.walls);

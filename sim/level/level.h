@@ -46,12 +46,13 @@ class Level {
   bool blocks_anything() const { return blocking_count_ > 0; }
   /// Covers all that has blocked movement since the level was last free of it.
   const Rect& bounds() const { return bounds_; }
-  /// Where movement has been blocked or freed since they were last taken.
+  /// Returns where movement has been blocked or freed since the changes were last taken.
   const std::vector<Rect>& changes() const { return changes_; }
   std::vector<Rect> take_changes() { return std::exchange(changes_, {}); }
 
   bool solid_at(Vec2 point) const;
-  /// From `point` to the nearest surface that blocks movement, or `most` if that is less.
+  /// Returns the distance from `point` to the nearest surface that blocks movement, or `most` if
+  /// that is less.
   double clearance(Vec2 point, double most) const;
   bool fits(Vec2 point, double radius) const;
   /// Whether `point` lies between two walls that are at most `width` apart.
@@ -59,7 +60,8 @@ class Level {
   /// Whether a disc can go straight from `from` to `to`. Requires `from` outside all solids.
   bool passable(Vec2 from, Vec2 to, double radius) const;
 
-  /// As `passable`, for a body that can brush past a wall on one side, though not on both at once.
+  /// Does what `passable` does, for a body that can brush past a wall on one side, though not on
+  /// both at once.
   bool walkable(Vec2 from, Vec2 to, double radius) const;
 
   /// Whether nothing hides `to` from `from`: nothing with one of `tags`, or with no tags, nothing
@@ -75,11 +77,11 @@ class Level {
 
   struct NearBounds {
     uint32_t obstacle = 0;
-    /// From the point that was asked about.
+    /// The offset is from the point that was asked about.
     Vec2 offset;
   };
-  /// Among the obstacles with one of `tags`, or with no tags, those that block movement. Bounds
-  /// that hold `point` do not count, or they would keep it in.
+  /// Finds the nearest bounds of an obstacle that has one of `tags` or, with no tags, that blocks
+  /// movement. Bounds that hold `point` do not count, or they would keep it in.
   std::optional<NearBounds> nearest_bounds(Vec2 point, double range, BoundsType type,
                                            const Tags& tags) const;
 
@@ -87,17 +89,17 @@ class Level {
     indexes_[size_t(type)].prefetch(point);
   }
 
-  /// Where a disc ends up that tries to go from `from` to `to`, sliding along what it meets. Its
-  /// centre never crosses a wall.
+  /// Returns where a disc ends up that tries to go from `from` to `to`, sliding along what it
+  /// meets. Its centre never crosses a wall.
   Vec2 slide(Vec2 from, Vec2 to, double radius) const;
   /// The way out for a disc that is inside a solid or wedged, through no other wall if possible.
   std::optional<Vec2> nearest_free(Vec2 point, double radius) const;
-  /// `point`, or the way out from it if it needs one and there is any.
+  /// Returns `point`, or the way out from it if it needs one and there is any.
   Vec2 put_down(Vec2 point, double radius) const {
     return is_trapped(point, radius) ? nearest_free(point, radius).value_or(point) : point;
   }
-  /// For a disc that the obstacle put down within `change` has pinned against another: the way out
-  /// through the one that was put down, and through no other.
+  /// Frees a disc that the obstacle put down within `change` has pinned against another. The way
+  /// out leads through the one that was put down, and through no other.
   std::optional<Vec2> out_from_under(Vec2 point, double radius, const Rect& change) const;
   bool is_trapped(Vec2 point, double radius) const {
     return !fits(point, kRayRadiusM) || is_wedged(point, radius);

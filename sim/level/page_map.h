@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/assert.h"
 #include "base/limits.h"
 #include "base/vec2.h"
 
@@ -49,6 +50,7 @@ class PageMap {
 
   /// Requires a page within 1 km of the world.
   Page& obtain(Cell at) {
+    HORDEWIRE_ASSERT(in_range(at));
     auto& block = blocks_.at(block_index(at));
     if (!block) block = std::make_unique<Block>();
     Page*& page = (*block)[page_index(at)];
@@ -64,7 +66,7 @@ class PageMap {
     });
   }
 
-  /// In the order of their creation.
+  /// The pages are in the order of their creation.
   const std::vector<Entry>& entries() const { return entries_; }
 
   static void serialize(auto& self, auto& archive) {

@@ -6,7 +6,7 @@
 namespace hordewire {
 namespace {
 
-/// With less room than this share of its radius on both sides, a body cannot walk.
+/// With less clearance than this share of its radius on both sides, a body cannot walk.
 constexpr double kWedgedShare = 0.98;
 constexpr double kLongestSlitM = 64;
 

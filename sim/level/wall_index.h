@@ -39,8 +39,8 @@ class WallIndex {
     prefetch_lines<kLines>(bin(bin_at(point)).data());
   }
 
-  /// No wall is nearer to `point` than this. It is cheaper than asking which are near, and at most
-  /// `max_clearance()`.
+  /// Returns a lower bound on the distance from `point` to any wall. That is cheaper than asking
+  /// which are near, and is at most `max_clearance()`.
   float clearance_at(Vec2 point) const {
     const Cell at = bin_at(point);
     const Vec2 off_centre = point - Vec2{at.x + 0.5, at.y + 0.5} * kBinM;
@@ -108,7 +108,7 @@ class WallIndex {
   static constexpr int kPageSide = 1 << kPageBits;
   static_assert(kPageSide * kBinM == kPageM);
 
-  /// All but the last of its quads are full.
+  /// All but the last of a bin's quads are full.
   using Bin = std::vector<WallQuad>;
   struct Page {
     std::array<Bin, size_t{kPageSide} * kPageSide> bins;

@@ -1,5 +1,6 @@
-// How bodies share the ground: by queueing, not by pressure. An agent yields to whoever is in
-// front of it; without that a large crowd crushes its own middle, whatever pushes it apart.
+// How bodies share the ground: by queueing, as in speed-headway models, and not by pressure. An
+// agent yields to whoever is in front of it; without that a large crowd crushes its own middle,
+// whatever pushes it apart.
 
 /// Nobody waits for a body so much lighter that it would take over three quarters of a shove.
 constexpr float kIgnoredShare = 0.25F;
@@ -48,7 +49,7 @@ struct Sums {
   Float yy;
   /// How far to its left it should step, to pass those that it will not wait for.
   Float dodge;
-  /// How much more room there is on its left than on its right.
+  /// How much more space there is on the agent's left than on its right.
   Float space_left;
   /// The fastest that its leaders allow.
   Float free_speed;
@@ -127,7 +128,8 @@ HWY_INLINE void meet_all(const Block& block, const Walker& self, std::span<const
   }
 }
 
-/// A calm agent only steps straight into open space, which brings a pressed crowd to a dead stop.
+/// A settled agent only steps straight into open space, which brings a pressed crowd to a dead
+/// stop.
 HWY_INLINE Vec choose_velocity(const Walker& self, const Sums& sums, Vec desired_velocity,
                                Float desired_speed, Float settled, Float max_speed) {
   const Vec b =

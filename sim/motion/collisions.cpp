@@ -113,7 +113,7 @@ void collide_with_walls(const Step& step) {
     const int32_t stride = std::abs(next.x[agent] - crowd.position.x[agent]) +
                            std::abs(next.y[agent] - crowd.position.y[agent]);
     crowd.wall_clearance[agent] -= static_cast<float>(stride) * (1.F / kUnitsPerMeter);
-    return crowd.wall_clearance[agent] < step.profiles.table().radius[crowd.profile_of(agent)];
+    return crowd.wall_clearance[agent] < step.profiles.table().body.radius[crowd.profile_of(agent)];
   };
   for_each_agent(
       step, [](const Profile&) { return true; }, may_touch,

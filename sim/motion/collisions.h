@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/motion/kernels.h"
+#include "sim/motion/move.h"
 #include "sim/state/step.h"
 
 namespace hordewire {

@@ -1,8 +1,8 @@
-// Turns each agent's wish into its next position.
+// Turns each agent's desired velocity into its next position.
 
 /// The share of an overlap that one step undoes. A packed crowd shivers at more.
 constexpr float kRelax = 0.5F;
-/// With this a calm agent leans 7 cm into one that it has right of way over, and no further.
+/// With this a settled agent leans 7 cm into one that it has right of way over, and no further.
 constexpr float kNudgeSpeed = 1.25F;
 constexpr float kDrift = 4;
 constexpr float kFanOut = 0.7F;
@@ -34,7 +34,7 @@ HWY_INLINE Float next_sidestep(const Block& self, Vec heading, Float sidestep, F
 }
 
 HWY_INLINE Vec take_knockback(const Block& self) {
-  Columns2<float>& column = self.step.crowd.knockback;
+  Columns2<float>& column = self.step.crowd[kKnockback];
   if (!column.allocated()) return zero_vec();
   const float x = kKnockbackDecayPerSecond * self.step.dt;
   const float decay = 1 / (1 + x * (1 + x * (0.5F + x / 6)));
@@ -53,6 +53,17 @@ HWY_INLINE Vec untangle(const Block& self, Vec push) {
   if (const Column<int32_t>& passage = self.step.crowd.passage; passage.allocated())
     deep = unless(deep, has<passage::kPressed>(load(passage, self.at), passage::kGivenUp));
   return push + only(deep, left_of(push) * 0.4F);
+}
+
+/// Where a wanderer ends a step. However it is jostled, it gets no further out of the bounds.
+HWY_INLINE Point fence_in(const Block& self, Mask wanders, Point to) {
+  const Rect& ground = self.step.level.ground();
+  const auto along = [&](Int from, Int wanted, double low, double high) HWY_ATTR {
+    return pick(wanders, min(max(wanted, min(from, to_units(low))), max(from, to_units(high))),
+                wanted);
+  };
+  return {along(self.position.x, to.x, ground.min.x, ground.max.x),
+          along(self.position.y, to.y, ground.min.y, ground.max.y)};
 }
 
 HWY_INLINE void advance(const Block& self, Vec shift) {
@@ -98,7 +109,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Vec chosen =
       choose_velocity(walker, sums, desired_velocity, desired_speed, settled, self.max_speed);
   const Vec before = load(crowd.velocity, self.at);
-  const Float most_change = self.profile[self.profiles.acceleration] * dt;
+  const Float most_change = self.profile[self.profiles.movement.acceleration] * dt;
   const Vec velocity = flush(before + clamp_length(chosen - before, most_change));
   store(crowd.velocity, self.at, velocity);
   const Float blocked = sat(1.F - sums.free_speed / max(desired_speed, 0.01F));
@@ -114,7 +125,7 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   return only(self.live, dot(shift, shift));
 }
 
-float move(const Step& step, Range range, std::span<const Pair> pairs) {
+float move_range(const Step& step, Range range, std::span<const Pair> pairs) {
   ContactFinder finder(step, range, pairs);
   Float furthest_sq = splat(0.F);
   for (size_t i = range.begin; i < range.end; i += kLanes)

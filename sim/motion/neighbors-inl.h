@@ -3,14 +3,15 @@
 // Each lane meets its neighbours in ascending order of index, whatever the other lanes do: that is
 // what makes every vector width agree.
 
-/// Candidates in one row, at most. It bounds the cost of a pile.
+/// An agent looks at no more candidates than this in one row, which bounds the cost of a pile. A
+/// limit of 16 makes a pile a tenth cheaper, but changes how ordinary crowds move.
 constexpr int32_t kRowLimit = 24;
 
 /// The neighbours that are `shift` places from a block's agents.
 struct Contact {
-  /// In units, and never zero.
+  /// The offset is in fixed-point units, and is never zero.
   Vec offset;
-  /// Both radii; hugely negative in a lane that has no neighbour at this shift.
+  /// The sum of both radii. It is hugely negative in a lane that has no neighbour at this shift.
   Float radii;
   int32_t shift;
 };
@@ -75,7 +76,7 @@ struct Shifts {
   Int first;
   Int last;
   Int round_last;
-  /// For a later round.
+  /// The lanes that are left for a later round.
   Mask waiting;
   int32_t begin;
   int32_t end;

@@ -18,7 +18,7 @@ constexpr float kOccupiedDensity = 0.45F;
 constexpr float kKeptShare = 0.7F;
 /// At this share of its top speed an agent holds nobody up.
 constexpr float kFreeFlowShare = 0.8F;
-/// Between the surfaces of packed bodies.
+/// The gap between the surfaces of packed bodies.
 constexpr float kPackedGapM = 0.087F;
 constexpr float kDefaultRadiusM = 0.4F;
 /// A page with less than this on it changes no cell's cost.
@@ -96,7 +96,7 @@ class DensityPatch {
  private:
   using Values = std::array<float, kPatchCells>;
 
-  /// By 1, 2, 1, and never across a closed edge.
+  /// Blurs with the weights 1, 2 and 1, and never across a closed edge.
   template <int32_t kStride, int kStep>
   void blur_along(Values& values) const {
     constexpr size_t kCount = (kPatchCells - kPatchSide) / 8 * 8;
@@ -120,7 +120,7 @@ float weight_of(float radius) {
   return pitch * pitch;
 }
 
-/// A cost changes only by a clear margin, so that a crowd that barely stirs starts no flood.
+/// A cost changes only by a clear margin, so that a crowd that barely moves starts no flood.
 uint8_t next_cost(uint8_t cost, float density, float moving) {
   constexpr float kMost = 1.F * CellCosts::kJammed / CellCosts::kOpen;
   const float occupied =

@@ -11,7 +11,9 @@
 
 namespace hordewire {
 
-/// One run of Dijkstra's algorithm over a grid, written into a field a budget at a time.
+/// One run of Dijkstra's algorithm over a grid, written into a flow field a budget at a time. Steps
+/// cost small whole numbers, so the queue is a ring of buckets, as in Dial's algorithm. Comments
+/// call such a pass a flood.
 class DijkstraPass {
  public:
   struct Job {
@@ -24,7 +26,7 @@ class DijkstraPass {
     bool measures = false;
     /// The flood ends a little after it has covered these cells. With no list it is never complete.
     std::optional<std::vector<Cell>> wanted;
-    /// And at the latest when its routes are this long.
+    /// The pass ends at the latest when its routes are this long.
     double reach_m = Rect::kInfinity;
   };
   enum class Outcome : uint8_t {
@@ -41,13 +43,13 @@ class DijkstraPass {
   /// How long the routes are that it is settling now.
   double reach_m() const;
 
-  /// Once unpacked, it must be given its grid and its field again.
+  /// Once it has been read back, a pass must be given its grid and its field again.
   static void serialize(auto& self, auto& archive) {
     archive(self.job_.sources, self.job_.shared, self.job_.measures, self.job_.wanted,
             self.job_.reach_m, self.pages_, self.buckets_, self.seeded_, self.waiting_, self.cost_,
             self.excess_, self.last_cost_);
   }
-  /// False if they lack a page that it has entered.
+  /// Returns false if they lack a page that the pass has entered.
   bool attach(NavGrid& grid, FlowField& field);
 
  private:

@@ -6,18 +6,20 @@
 #include <span>
 #include <vector>
 
+#include "base/assert.h"
 #include "sim/nav/nav_grid.h"
 
 namespace hordewire {
 
-/// Where a flood starts.
+/// A point from which a Dijkstra pass starts.
 struct Source {
   Vec2 position;
   uint16_t target = 0;
 };
 
-/// For each cell that a flood has reached, the step towards the nearest source. Floods overwrite
-/// it in place: old steps lead to an old source or into newer steps, so agents never wait.
+/// For each cell that a Dijkstra pass has reached, the step towards the nearest source. Passes
+/// overwrite the field in place: old steps lead to an old source or into newer steps, so agents
+/// never wait.
 class FlowField {
  public:
   /// Values 1 to 8 are one more than an index into `kSteps`.
@@ -62,6 +64,7 @@ class FlowField {
   }
   /// Requires a reached cell. 0 in a field with one source.
   uint16_t target_at(Cell cell) const {
+    HORDEWIRE_ASSERT(mark(cell) != kUnreached);
     const Page& page = *pages.find(page_of(cell));
     return page.targets.empty() ? 0 : page.targets[index_of(cell)];
   }

@@ -6,15 +6,15 @@ namespace hordewire {
 namespace {
 
 constexpr double kRegionMarginM = 120;
-/// In KiB, which is what a page's marks take.
+/// The limit is in KiB, which is what one page's marks take.
 constexpr size_t kMaxFieldMemory = 250'000;
-/// Any more are merged into the last.
+/// Any further changes are merged into the last.
 constexpr size_t kMostChangesKept = 32;
 constexpr double kChangeMarginM = 4;
 /// However cluttered a level is, its routes wait no longer than this takes to make up.
 constexpr int64_t kMostOwedCells = 60 * FlowFieldCache::kBudgetCells;
 constexpr size_t kMaxFields = 4 * kMaxTargets;
-/// About two seconds. What is left is built when a flood needs it.
+/// This much work takes about two seconds. What is left is built when a pass needs it.
 constexpr int64_t kPrepareBudgetCells = 100'000'000;
 
 std::vector<Source> sources_of(FlowFieldKey key, const Targets& targets) {

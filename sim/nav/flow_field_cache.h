@@ -31,7 +31,7 @@ struct FlowFieldKey {
 
   uint16_t size = 0;
   uint16_t target = kNearest;
-  /// In quarter metres.
+  /// The goal is in quarter metres.
   Cell goal;
   auto operator<=>(const FlowFieldKey&) const = default;
 };
@@ -42,14 +42,14 @@ struct FlowFieldDemand {
   Cell cell;
   /// The field does not reach it, and has not been found unable to.
   bool uncovered = false;
-  /// It is held up, or in a crowd.
+  /// The agent is held up, or in a crowd.
   bool jammed = false;
-  /// It needs the field only as long as others do.
+  /// The agent needs the field only as long as others do.
   bool passive = false;
 };
 
-/// Keeps the fields that agents ask for fresh, within a fixed budget of work for each step. With
-/// no walls in anybody's way there are no fields.
+/// Keeps the flow fields that agents ask for fresh, within a fixed budget of work for each step.
+/// With no walls in anybody's way there are no fields.
 class FlowFieldCache {
  public:
   /// Every agent that follows a field reports once in this many steps.
@@ -62,14 +62,14 @@ class FlowFieldCache {
   /// Builds grids for bodies of these sizes now, so that the first wave need not wait for them.
   void prepare(const Level& level, std::span<const uint16_t> sizes);
   void level_changed(const Level& level, std::span<const Rect> changes);
-  /// Those for a size that no profile has and no field needs.
+  /// Frees the grids of the sizes that no profile has and no field needs.
   void free_unused_grids(const Profiles& profiles);
   size_t grid_count() const { return grids_.size(); }
   void demand(const Level& level, std::span<const FlowFieldDemand> demands);
   /// `spent` is the part of this step's budget that has gone on other things.
   void advance(const Level& level, const Targets& targets, int64_t spent);
 
-  /// For asking at once where a body of `radius` has a route to `goal`.
+  /// The result answers at once where a body of `radius` has a route to `goal`.
   Reachability reachability(const Level& level, double radius, Vec2 goal);
 
   const TieredFlowField* find(FlowFieldKey key) const {
@@ -78,18 +78,18 @@ class FlowFieldCache {
   }
   /// The body sizes that have fields, in ascending order.
   std::vector<uint16_t> sizes_in_use() const;
-  /// Null for a size that has no field.
+  /// Returns null for a size that has no field.
   const NavGrid* grid_in_use(uint16_t size) const {
     const auto first = flow_fields_.lower_bound({size, 0, {INT32_MIN, INT32_MIN}});
     return first != flow_fields_.end() && first->first.size == size ? first->second.grid : nullptr;
   }
-  /// False only if no wall near `way` has changed since the last full plans.
+  /// Returns false only if no wall near `way` has changed since the last full plans.
   bool walls_changed_lately(const Capsule& way) const {
     const Rect box = way.bounds();
     return std::ranges::any_of(recent_changes_,
                                [&](const Change& change) { return change.area.overlaps(box); });
   }
-  /// Where fields may reach: the walls and enough ground for a crowd to flow round them.
+  /// Returns where fields may reach: the walls and enough ground for a crowd to flow round them.
   static Rect region(const Level& level, double radius);
   /// What the last `advance` did, in flooded cells.
   int64_t work() const { return work_; }
@@ -118,7 +118,7 @@ class FlowFieldCache {
     DijkstraPass pass;
     std::optional<FlowFieldKey> key;
     size_t tier = 0;
-    /// The next is last.
+    /// The field that goes next is last.
     std::vector<Waiting> queue;
   };
 

@@ -79,7 +79,7 @@ class Islands {
     int64_t work = 0;
     return grid_.page(page_of(cell), level_, work).nodes[index_of(cell)];
   }
-  /// One more than the island's index.
+  /// A cell's label is one more than its island's index.
   uint32_t& label(Cell cell) { return labels_.obtain(page_of(cell))[index_of(cell)]; }
 
   void fill_from(Cell start) {
@@ -103,8 +103,8 @@ class Islands {
   std::vector<Island> islands_;
 };
 
-/// Where a body that sets out from `from` first meets a larger island. Each point that it tries
-/// comes out of `budget`.
+/// Returns where a body that sets out from `from` first meets a larger island. Each point that it
+/// tries comes out of `budget`.
 std::optional<Vec2> way_out(const Level& level, double radius, Islands& islands,
                             const Islands::Island& from, size_t& budget) {
   const bool small = radius < kSmallBodyM;

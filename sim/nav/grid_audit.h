@@ -13,7 +13,7 @@ struct GridAudit {
   size_t largest_island = 0;
   /// Ground that the body could walk out of, by a passage that the grid has missed.
   size_t missed = 0;
-  /// One such passage: that of the largest piece of this ground.
+  /// The missed passage of the largest piece of that ground.
   Vec2 missed_passage;
 };
 
@@ -22,7 +22,7 @@ struct GridAudit {
 /// nothing.
 std::optional<GridAudit> audit_grid(const Level& level, double radius);
 
-/// As `GridAudit::largest_island`, without the fine search.
+/// Returns `GridAudit::largest_island`, without the fine search.
 std::optional<size_t> largest_island(const Level& level, double radius);
 
 }  // namespace hordewire

@@ -15,7 +15,7 @@ struct CrowdFields {
   /// The way out through a crowd that plugs a door. Only the cells of lanes are reached.
   WeightedFlowField lanes;
   LaneFinder::Doorways doorways;
-  /// Those of them that the last survey found plugged, in order.
+  /// The doorways that the last survey found plugged, in order.
   std::vector<Cell> draining;
   uint32_t held_back = 0;
   /// The version of the walls that they were made for, and the step since which it has been known.
@@ -42,7 +42,7 @@ struct CrowdFields {
 class JamSurvey {
  public:
   struct Job {
-    /// In ascending order.
+    /// The pages are in ascending order.
     std::vector<Cell> pages;
     /// Discs that a body's centre cannot enter although they are no walls.
     std::vector<Capsule> blockers;

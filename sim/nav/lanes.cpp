@@ -30,7 +30,7 @@ constexpr double kSwallowedWithinM = 6;
 constexpr double kSwallowedWithinRadii = 15;
 /// A crowd finds its own way through a wider gap.
 constexpr double kWidestDoorwayInRadii = 20;
-/// A longer lane through the crowd would stir it more than it gains.
+/// A longer lane through the crowd would disturb it more than it gains.
 constexpr double kLongestLaneM = 28;
 constexpr double kLongestLaneInRadii = 70;
 /// A lane may cross the band, if the doorway lies in that, but not the first ring.

@@ -30,7 +30,7 @@ inline Cell first_cell_of(Cell page) { return {page.x * kPageM, page.y * kPageM}
 inline size_t index_of(Cell cell) {
   return (cell.y & (kPageM - 1)) * kPageM + (cell.x & (kPageM - 1));
 }
-/// Within its page.
+/// The cell is relative to its page.
 inline Cell cell_of_index(size_t index) {
   return {static_cast<int32_t>(index % kPageM), static_cast<int32_t>(index / kPageM)};
 }
@@ -46,9 +46,9 @@ inline constexpr double kSqueezedBodyShare = 0.5;
 inline constexpr double kSourceRadiusM = 0.05;
 inline int32_t furthest_root(double radius) { return 3 + static_cast<int32_t>(2 * radius); }
 
-/// Where a body of one radius can stand and step: a node in each 1 m cell that has room, moved
-/// within the cell to where there is most, and an edge wherever the body sweeps clear between two
-/// nodes. Pages are built when a flood first needs them.
+/// Where a body of one radius can stand and step. There is a node in each 1 m cell that the body
+/// fits, at the point with most clearance, and an edge wherever the body sweeps clear between two
+/// nodes. Pages are built when a Dijkstra pass first needs them.
 class NavGrid {
  public:
   struct Node {
@@ -76,9 +76,9 @@ class NavGrid {
   const Page& page(Cell at, const Level& level, int64_t& work);
   /// What building has taken beyond that since the last call, where walls lie thick.
   int64_t take_clutter_work() { return std::exchange(clutter_work_, 0); }
-  /// As last built, or null.
+  /// Returns the page as it was last built, or null.
   const Page* find(Cell at) const { return pages_.find(at); }
-  /// Starts a new version.
+  /// Marks the pages that `changes` touch as stale, and starts a new version.
   void invalidate(std::span<const Rect> changes, const Rect& region);
 
   uint64_t version() const { return version_; }
@@ -93,7 +93,7 @@ class NavGrid {
   bool spans(Cell page) const;
 
   bool built(Cell cell) const { return pages_.find(page_of(cell)) != nullptr; }
-  /// As last built. A page that has not been has no nodes.
+  /// Returns the node as it was last built. A page that has not been built has no nodes.
   std::optional<Vec2> node_at(Cell cell) const {
     const Page* page = pages_.find(page_of(cell));
     if (!page || !page->nodes[index_of(cell)].exists) return {};

@@ -40,7 +40,7 @@ const std::vector<Vec2>& lattice() {
   return points;
 }
 
-/// `point`, moved to halfway between the wall nearest to it and one that faces that.
+/// Returns `point`, moved to halfway between the wall nearest to it and one that faces that.
 Vec2 midway_between(const std::vector<const Wall*>& walls, Vec2 point) {
   const Wall& first =
       *std::ranges::min(walls, {}, [&](const Wall* wall) { return wall->distance(point); });

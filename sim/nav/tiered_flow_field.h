@@ -10,7 +10,7 @@
 
 namespace hordewire {
 
-/// A field, and how out of date each part of it is.
+/// A flow field, and how out of date each part of it is.
 ///
 /// Far from a source, its last few metres change nobody's way. So a field is renewed in tiers:
 /// the ground near its sources often, and each wider ring four times more seldom.
@@ -24,7 +24,7 @@ class TieredFlowField {
 
   /// Notes an agent that needs the field at `cell`. A `passive` one does not keep it alive.
   void want(Cell cell, bool uncovered, bool passive);
-  /// From now on floods record distances, which only pricing the crowd needs.
+  /// From now on passes record distances, which only pricing the crowd needs.
   void measure();
   bool measures() const { return measures_; }
   bool has_distances() const { return has_distances_; }
@@ -45,16 +45,17 @@ class TieredFlowField {
   /// How many floods have ended, and the grid's version that the last of them began with.
   uint64_t passes() const { return passes_; }
   uint64_t walls_version() const { return walls_version_; }
-  /// It covered all who want it, so no wider flood is needed.
+  /// Notes that a pass has covered all who want the field, so no wider one is needed.
   void pass_completed(size_t tier);
-  /// After a complete flood, looks for the brinks of its first few sources. Returns the work.
+  /// After a complete pass, looks for the nearest reachable point to each of its first few sources.
+  /// Returns the work.
   int64_t find_nearest_reachable(size_t tier);
-  /// For a target that is shut in, the nearest ground outside. It stays put while the target
-  /// paces about, so that those who wait there can rest.
+  /// Returns the nearest ground outside a target that is shut in. That point stays put while the
+  /// target paces about, so that those who wait there can rest.
   std::optional<Vec2> nearest_reachable(uint16_t target) const;
   void owe(size_t tier) { tiers_[tier].due = true; }
 
-  /// All but `grid`.
+  /// This lists all but `grid`.
   static void serialize(auto& self, auto& archive) {
     archive(self.field, self.tiers_, self.nearest_reachable_, self.wanted_, self.wanted_before_,
             self.uncovered_, self.idle_periods_, self.measures_, self.has_distances_, self.passes_,

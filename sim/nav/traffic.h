@@ -15,19 +15,19 @@ namespace hordewire {
 /// followers are jammed. With no flow fields it does nothing, and at rest it floods nothing.
 class Traffic {
  public:
-  /// Its share of `FlowFieldCache::kBudgetCells`.
+  /// Traffic gets this share of `FlowFieldCache::kBudgetCells`.
   static constexpr int64_t kBudgetCells = FlowFieldCache::kBudgetCells / 4;
 
   void demand(std::span<const FlowFieldDemand> demands, uint64_t now);
   /// Returns the work that it did, in flooded cells.
   int64_t advance(const Step& step, const FlowFieldCache& flow_fields);
 
-  /// For bodies of one size; null while they follow no field.
+  /// Returns the costs for bodies of one size, or null while those follow no field.
   const CellCosts* costs(uint16_t size) const {
     const auto found = pricings_.find(size);
     return found == pricings_.end() ? nullptr : &found->second.costs;
   }
-  /// Null unless the field's followers are jammed.
+  /// Returns null unless the field's followers are jammed.
   const CrowdFields* fields(FlowFieldKey key) const {
     const auto found = jams_.find(key);
     return found == jams_.end() || !found->second.fields ? nullptr : &*found->second.fields;

@@ -7,6 +7,7 @@
 namespace hordewire {
 namespace {
 
+/// Looking twice as far shortens no walk by enough to measure.
 constexpr size_t kLookAheadCells = 28;
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace hordewire {
 /// Within this distance of its waypoint, an agent picks the next.
 inline constexpr double kWaypointReachedM = 0.5;
 
-/// Reads a field for one agent. Straight casts take the grid out of its path.
+/// Reads a flow field for one agent. Straight casts take the grid out of its path, which is known
+/// as string pulling.
 class WaypointFinder {
  public:
   /// No wall is within `clearance_m` of `position`, which spares the shortest casts.
@@ -24,7 +25,8 @@ class WaypointFinder {
 
   /// The cell of a node that the agent can walk to, a reached one if there is any.
   std::optional<Cell> entry() const;
-  /// Where to head from `entry`, which must be reached. Nothing at the route's end.
+  /// Returns where to head from `entry`, which must be reached. There is nowhere at the route's
+  /// end.
   std::optional<Vec2> waypoint(Cell entry) const;
 
  private:

@@ -8,7 +8,8 @@ namespace {
 
 /// Ground nearer to a source than this is never counted as free, since the band is there.
 constexpr uint32_t kNearestFree = 3 * FlowField::kPerMeter;
-/// As much as 25 m of jam. With no limit, a whole town would drain to its one lowest gap.
+/// A lane may cost as much as 25 m of jam. With no limit, a whole town would drain to its one
+/// lowest gap.
 constexpr uint32_t kDearestLane = 200 * WeightedFlowField::kPerMeter;
 
 /// A lane is free only for as long as those in it keep moving on, so it draws nobody to itself.

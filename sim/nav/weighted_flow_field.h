@@ -25,7 +25,7 @@ class WeightedFlowField {
     uint16_t best_free = FlowField::kFar;
     /// The cell's cost when the flood ran.
     uint8_t cost = CellCosts::kOpen;
-    /// As in `FlowField`.
+    /// The mark means what it does in `FlowField`.
     uint8_t mark = FlowField::kUnreached;
   };
   struct Page {

@@ -1,8 +1,11 @@
 #include "sim/nav/weighted_grid.h"
 
+#include "base/assert.h"
+
 namespace hordewire {
 
 void WeightedGrid::reset(std::vector<Cell> pages, std::vector<Capsule> blockers) {
+  HORDEWIRE_REQUIRE(std::ranges::is_sorted(pages));
   at_ = std::move(pages);
   blockers_ = std::move(blockers);
   pages_.clear();

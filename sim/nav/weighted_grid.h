@@ -98,7 +98,7 @@ class WeightedGrid {
     std::array<WeightedFlowField::Page, 2> layers;
   };
 
-  /// `kNowhere` for a page that is not one of these.
+  /// Returns `kNowhere` for a page that is not one of these.
   uint32_t number_of(Cell page) const;
   int64_t copy_cells(const Rect& bounds, const TieredFlowField& flow, const CellCosts& costs);
   int64_t follow_exit(const FlowField& plain, Place place);

@@ -7,8 +7,10 @@ namespace hordewire {
 void RewoundState::find(const Capsule& region, std::vector<AgentSample>& found) const {
   found.clear();
   other ? find_between(region, found) : base->find(region, found);
+  if (target_numbers.empty()) return;
   for (AgentSample& agent : found) {
-    if (agent.target < gone_targets.size() && gone_targets[agent.target] != 0)
+    // A target that has been removed since may have left its index to another.
+    if (world.targets()[agent.target].number != target_numbers[agent.target])
       agent.target = Targets::kNone;
   }
 }
@@ -39,82 +41,63 @@ void RewoundState::find_between(const Capsule& region, std::vector<AgentSample>&
 }
 
 void LagCompensation::remember(const World& world) {
-  if (newest_is_present_) return;
+  if (!frames_.empty() && frames_.back()->revision == world.revision()) return;
   if (frames_.empty() || frames_.back()->poses.tick() != world.tick()) {
-    std::unique_ptr<Frame> frame;
+    std::unique_ptr<Frame> spare;
     while (frames_.size() > 1 &&
            frames_[1]->poses.tick() + world.settings().tick_hz <= world.tick()) {
-      frame = std::move(frames_.front());
+      spare = std::move(frames_.front());
       frames_.pop_front();
     }
-    if (!frame) frame = std::make_unique<Frame>();
-    frame->longest_move_m = 0;
-    frame->died_since = {};
-    frames_.push_back(std::move(frame));
+    frames_.push_back(spare ? std::move(spare) : std::make_unique<Frame>());
   }
-  frames_.back()->poses.copy(world.crowd, world.tick());
-  frames_.back()->gone_targets.clear();
-  newest_is_present_ = true;
-}
-
-void LagCompensation::note_tick(const World& world) {
-  note_edit();
-  drift_from_rows_ = world.drift_from_rows();
-  if (frames_.empty()) return;
-  frames_.back()->longest_move_m += world.speed_bound() / world.settings().tick_hz;
-}
-
-void LagCompensation::note_death(uint32_t id) {
-  if (frames_.empty()) return;
-  frames_.back()->died_since.push_back(id);
-  frames_.back()->deaths_sorted = false;
-}
-
-void LagCompensation::note_target_gone(uint16_t index) {
-  newest_is_present_ = false;
-  for (const std::unique_ptr<Frame>& frame : frames_) {
-    frame->gone_targets.resize(std::max<size_t>(frame->gone_targets.size(), index + 1));
-    frame->gone_targets[index] = 1;
-  }
-}
-
-bool LagCompensation::has_died(uint32_t id) {
-  return std::ranges::any_of(frames_, [&](const std::unique_ptr<Frame>& frame) {
-    if (!std::exchange(frame->deaths_sorted, true)) std::ranges::sort(frame->died_since);
-    return std::ranges::binary_search(frame->died_since, id);
-  });
+  Frame& frame = *frames_.back();
+  frame.poses.copy(world.crowd(), world.tick());
+  frame.revision = world.revision();
+  frame.agents_removed = world.agents_removed();
+  frame.odometer_m = world.odometer_m();
+  frame.target_numbers.resize(world.targets().span());
+  for (size_t i = 0; i < world.targets().span(); ++i)
+    frame.target_numbers[i] = world.targets()[i].number;
 }
 
 const Poses& LagCompensation::present(const World& world) {
-  if (std::exchange(present_is_indexed_, true)) return present_;
-  drift_from_rows_ ? present_.look_at(world.crowd, world.tick(), world.rows(), *drift_from_rows_)
-                   : present_.look_at(world.crowd, world.tick());
+  if (std::exchange(present_revision_, world.revision()) == world.revision()) return present_;
+  const std::optional<double> drift = world.drift_from_rows();
+  drift ? present_.look_at(world.crowd(), world.tick(), world.pipeline().rows(), *drift)
+        : present_.look_at(world.crowd(), world.tick());
   return present_;
 }
 
 RewoundState LagCompensation::at(const World& world, std::optional<double> tick) {
   const auto now = static_cast<double>(world.tick());
   const auto tick_of = [](const auto& frame) { return static_cast<double>(frame->poses.tick()); };
-  if (!tick || frames_.empty() || (*tick >= now && tick_of(frames_.back()) < now)) {
-    return {.tick = now, .base = &present(world)};
-  }
-  RewoundState rewound{.tick = std::clamp(*tick, tick_of(frames_.front()), now)};
-  const auto next = std::ranges::upper_bound(frames_, rewound.tick, {}, tick_of);
+  if (!tick || frames_.empty() || (*tick >= now && tick_of(frames_.back()) < now))
+    return {.world = world,
+            .tick = now,
+            .base = &present(world),
+            .agents_removed = world.agents_removed()};
+
+  RewoundState state{.world = world, .tick = std::clamp(*tick, tick_of(frames_.front()), now)};
+  const auto next = std::ranges::upper_bound(frames_, state.tick, {}, tick_of);
   const Frame& frame = *next[-1];
-  rewound.base = &frame.poses;
-  rewound.gone_targets = frame.gone_targets;
-  rewound.longest_move_m = frame.longest_move_m;
+  state.base = &frame.poses;
+  state.agents_removed = frame.agents_removed;
+  state.target_numbers = frame.target_numbers;
   if (frame.poses.tick() < world.tick()) {
-    rewound.other = next == frames_.end() ? &present(world) : &(*next)->poses;
-  } else if (frames_.size() > 1) {  // Only for velocities.
-    rewound.other = &next[-2]->poses;
-    rewound.longest_move_m = next[-2]->longest_move_m;
+    const bool is_newest = next == frames_.end();
+    state.other = is_newest ? &present(world) : &(*next)->poses;
+    state.longest_move_m =
+        (is_newest ? world.odometer_m() : (*next)->odometer_m) - frame.odometer_m;
+  } else if (frames_.size() > 1) {  // The frame before is needed only for velocities.
+    state.other = &next[-2]->poses;
+    state.longest_move_m = frame.odometer_m - next[-2]->odometer_m;
   } else {
-    return rewound;
+    return state;
   }
-  rewound.seconds =
-      (static_cast<double>(rewound.other->tick()) - tick_of(next[-1])) / world.settings().tick_hz;
-  return rewound;
+  state.seconds =
+      (static_cast<double>(state.other->tick()) - tick_of(next[-1])) / world.settings().tick_hz;
+  return state;
 }
 
 }  // namespace hordewire

@@ -6,7 +6,7 @@
 namespace hordewire {
 namespace {
 
-/// Further than an agent moves in a step, and than a row is tall.
+/// This is further than an agent moves in a step, and than a row is tall.
 constexpr int32_t kRunBreakUnits = 4 * kUnitsPerMeter;
 
 double to_meters(int32_t units) { return units * (1.0 / kUnitsPerMeter); }

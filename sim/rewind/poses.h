@@ -5,40 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "sim/crowd/agent_sample.h"
 #include "sim/crowd/rows.h"
 #include "sim/level/capsule.h"
 
 namespace hordewire {
-
-/// One agent at one time, as queries see it.
-struct AgentSample {
-  /// With no velocity or facing, which a search needs only for those that it returns.
-  static AgentSample partial(const Crowd& crowd, size_t i) {
-    return {.id = crowd.id[i],
-            .position = get(crowd.position, i),
-            .state = crowd.state_of(i),
-            .profile = static_cast<uint16_t>(crowd.profile_of(i)),
-            .target = crowd.target_of(i),
-            .user_data = crowd.user_data_of(i),
-            .index = static_cast<uint32_t>(i)};
-  }
-  static AgentSample of(const Crowd& crowd, size_t i) {
-    AgentSample agent = partial(crowd, i);
-    agent.velocity = get(crowd.moved, i);
-    agent.facing_turns = crowd.facing[i];
-    return agent;
-  }
-
-  uint32_t id = 0;
-  Vec2 position;
-  Vec2 velocity;
-  float facing_turns = 0;
-  AgentState state = AgentState::kIdle;
-  uint16_t profile = 0;
-  uint16_t target = 0;
-  uint32_t user_data = 0;
-  uint32_t index = 0;
-};
 
 /// A crowd at one tick, indexed by place.
 ///
@@ -54,11 +25,11 @@ class Poses {
   void copy(const Crowd& crowd, uint64_t tick);
 
   uint64_t tick() const { return tick_; }
-  /// Appends glimpses of the agents whose centres are in `region`.
+  /// Appends partial samples of the agents whose centres are in `region`.
   void find(const Capsule& region, std::vector<AgentSample>& found) const;
-  /// Adds what a glimpse lacks.
+  /// Adds what a partial sample lacks.
   AgentSample completed(AgentSample agent) const;
-  /// Holds every centre.
+  /// The bounds hold every agent's centre.
   const Rect& bounds() const { return bounds_; }
 
  private:
@@ -98,7 +69,7 @@ class Poses {
   const Crowd* live_ = nullptr;
   const Rows* rows_ = nullptr;
   double drift_ = 0;
-  /// Those that the crowd does not use are empty.
+  /// The columns that the crowd does not use are empty.
   std::array<std::span<const uint32_t>, kCount> columns_;
   std::array<std::vector<uint32_t>, kCount> storage_;
   std::vector<Run> runs_;

@@ -21,6 +21,7 @@ void Words::reserve(size_t capacity, size_t keep) {
   static std::atomic<size_t> allocations = 0;
   const size_t stagger = allocations++ * 5 % kLinesPerPage * kLineBytes;
   const size_t bytes = (kFrontPadding + capacity + kBackPadding) * sizeof(uint32_t);
+  // Huge pages gain nothing below a million agents, and at most 5% there.
   std::unique_ptr<void, Free> storage(std::calloc(bytes + stagger + kLineBytes, 1));
   if (!storage) throw std::bad_alloc();
   const size_t misalignment = reinterpret_cast<uintptr_t>(storage.get()) % kLineBytes;

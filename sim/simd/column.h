@@ -10,7 +10,7 @@ namespace hordewire {
 /// past both ends. Columns of any type can trade storage, which is how they are reordered.
 class Words {
  public:
-  /// Of the cache.
+  /// A cache line holds this many words.
   static constexpr size_t kInLine = 16;
   static constexpr size_t kFrontPadding = 16;
   static constexpr size_t kBackPadding = 64;

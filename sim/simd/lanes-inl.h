@@ -42,7 +42,7 @@ HWY_INLINE Float pick(Mask mask, Float yes, Float no) { return hn::IfThenElse(ma
 HWY_INLINE Int pick(Mask mask, Int yes, Int no) {
   return hn::IfThenElse(hn::RebindMask(kInts, mask), yes, no);
 }
-/// `value` where the mask holds, and zero elsewhere.
+/// Returns `value` where the mask holds, and zero elsewhere.
 HWY_INLINE Float only(Mask mask, Float value) { return hn::IfThenElseZero(mask, value); }
 HWY_INLINE Int only(Mask mask, Int value) {
   return hn::IfThenElseZero(hn::RebindMask(kInts, mask), value);
@@ -67,7 +67,8 @@ HWY_INLINE std::array<int32_t, kLanes> to_array(Int value) {
   return lanes;
 }
 
-/// Zero for what is too small to matter, which would otherwise decay into slow subnormals.
+/// Returns zero for a value that is too small to matter, which would otherwise decay into slow
+/// subnormals.
 HWY_INLINE Float flush(Float value) { return only(hn::Abs(value) > 1e-6F, value); }
 
 template <Bits kBits>
@@ -79,14 +80,14 @@ HWY_INLINE Mask has(Int word, Value value) {
   const int32_t wanted = static_cast<int32_t>(value) << kBits.shift;
   return equal(hn::And(word, splat(kBits.mask())), splat(wanted));
 }
-/// `word`, with `value` in its bits where the mask holds.
+/// Returns `word`, with `value` in its bits where the mask holds.
 template <Bits kBits, class Value>
 HWY_INLINE Int with(Int word, Mask mask, Value value) {
   const int32_t bits = static_cast<int32_t>(value) << kBits.shift;
   return pick(mask, hn::Or(hn::And(word, splat(~kBits.mask())), splat(bits)), word);
 }
 
-/// 32 bits that look random.
+/// Returns 32 bits that look random.
 HWY_INLINE Int hash(Int value) {
   auto bits = hn::BitCast(kWords, value);
   bits = hn::Xor(bits, hn::ShiftRight<16>(bits)) * hn::Set(kWords, 0x7feb352dU);
@@ -129,13 +130,13 @@ HWY_INLINE Vec clamp_length(Vec v, Float limit) {
   return v * min(limit / max(length(v), 1e-12F), 1.F);
 }
 
-/// A position, in units.
+/// A position, in fixed-point units.
 struct Point {
   Int x;
   Int y;
 };
 
-/// From `from` to `to`, in metres.
+/// Returns the offset from `from` to `to`, in metres.
 HWY_INLINE Vec offset(Point from, Point to) {
   return Vec{to_float(to.x - from.x), to_float(to.y - from.y)} * (1.F / kUnitsPerMeter);
 }

@@ -24,15 +24,15 @@ struct Agent {
     traits::kTarget.set(traits, chosen);
     slot::kHeld.set(crowd.slot[index], false);
   }
-  /// From its target's centre to the first ring of its band.
+  /// Returns the distance from the target's centre to the first ring of the agent's band.
   double band_inner_edge() const {
     return target().radius + profile.body.radius + profile.surround.standoff;
   }
-  /// No wall is nearer to its centre than this.
+  /// No wall is nearer than this to the agent's centre.
   double known_clearance() const {
     return crowd.wall_clearance.allocated() ? crowd.wall_clearance[index] : 0;
   }
-  /// Nobody while that target is inactive.
+  /// Returns nobody while the assigned target is inactive.
   uint16_t assigned_target() const {
     const Column<int32_t>& column = crowd.assigned_target;
     const auto assigned = static_cast<uint16_t>(column.allocated() ? column[index] : 0);

@@ -44,11 +44,12 @@ struct Block {
         position(load(of.crowd.position, at)),
         agent_hash(hash(hn::Xor(load(of.crowd.id, at), splat(static_cast<int32_t>(of.seed))))),
         speed_scale(find_speed_scale()),
-        max_speed(profile[profiles.max_speed] * speed_scale) {}
+        max_speed(profile[profiles.movement.max_speed] * speed_scale) {}
 
   HWY_INLINE Float find_speed_scale() const {
     const Crowd& crowd = step.crowd;
-    Float scale = profile[profiles.speed_variation] * signed_noise<Bits{0, 12}>(agent_hash) + 1.F;
+    Float scale =
+        profile[profiles.movement.speed_variation] * signed_noise<Bits{0, 12}>(agent_hash) + 1.F;
     if (crowd.speed_scale_offset.allocated())
       scale = scale * (load(crowd.speed_scale_offset, at) + 1.F);
     if (!crowd.action.allocated()) return scale;
@@ -83,7 +84,7 @@ struct Block {
   Lookup target;
   Point position;
   Int agent_hash;
-  /// Its own variation, a slow or a haste, a strike or a stun, all together.
+  /// The agent's own variation, a backend's scale, and a strike or a stun, all multiplied together.
   Float speed_scale;
   Float max_speed;
 };

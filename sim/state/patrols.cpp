@@ -5,7 +5,7 @@
 namespace hordewire {
 namespace {
 
-/// Between the bodies of a group that has been drawn together.
+/// The gap between the bodies of a group that has been drawn together.
 constexpr double kMarchingGapM = 0.3;
 constexpr double kFurthestInRadii = 2;
 
@@ -43,8 +43,8 @@ uint32_t Patrols::add(Path path, const Crowd& crowd) {
 void Patrols::reclaim(const Crowd& crowd) {
   points_added_ = 0;
   std::vector<bool> used(paths_.size());
-  for (size_t i = 0; i < crowd.size() && crowd.patrol.allocated(); ++i)
-    used[crowd.patrol[i]] = true;
+  for (size_t i = 0; i < crowd.size() && crowd[kPatrol].allocated(); ++i)
+    used[crowd[kPatrol][i]] = true;
   free_handles_.clear();
   for (uint32_t handle = 1; handle < paths_.size(); ++handle) {
     if (used[handle]) continue;
@@ -56,21 +56,21 @@ void Patrols::reclaim(const Crowd& crowd) {
 
 void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32_t> agents,
                   uint32_t handle) {
-  crowd.enable_all(crowd.patrol, crowd.patrol_point, crowd.patrol_wait);
-  if (agents.size() > 1 && handle != Patrols::kNone) crowd.enable(crowd.patrol_offset);
+  crowd.enable_all(crowd[kPatrol], crowd[kPatrolPoint], crowd[kPatrolWait]);
+  if (agents.size() > 1 && handle != Patrols::kNone) crowd.enable(crowd[kPatrolOffset]);
   const auto count = static_cast<double>(agents.size());
   Vec2 centre;
   double ground = 0;
   for (const uint32_t agent : agents) {
-    crowd.patrol[agent] = handle;
-    crowd.patrol_point[agent] = 1;
-    crowd.patrol_wait[agent] = 0;
-    if (crowd.patrol_lead.allocated()) crowd.patrol_lead[agent] = 0;
+    crowd[kPatrol][agent] = handle;
+    crowd[kPatrolPoint][agent] = 1;
+    crowd[kPatrolWait][agent] = 0;
+    if (crowd[kPatrolLead].allocated()) crowd[kPatrolLead][agent] = 0;
     centre = centre + get(crowd.position, agent) * (1 / count);
     const double pitch = 2 * profiles[crowd.profile_of(agent)].body.radius + kMarchingGapM;
     ground += pitch * pitch;
   }
-  if (!crowd.patrol_offset.allocated()) return;
+  if (!crowd[kPatrolOffset].allocated()) return;
   // In a full disc, the mean square of the distance from the centre is half that of the radius.
   const double radius = std::sqrt(ground / std::numbers::pi);
   double spread_sq = 0;
@@ -78,7 +78,7 @@ void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32
     spread_sq += 2 * length_sq(get(crowd.position, agent) - centre) / count;
   const double scale = radius / std::max(std::sqrt(spread_sq), radius);
   for (const uint32_t agent : agents) {
-    set(crowd.patrol_offset, agent,
+    set(crowd[kPatrolOffset], agent,
         clamp_length((get(crowd.position, agent) - centre) * scale, kFurthestInRadii * radius));
   }
 }

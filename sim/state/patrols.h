@@ -10,15 +10,27 @@
 
 namespace hordewire {
 
+/// The handle in `Patrols` of the agent's path.
+inline const ColumnKey<Column<uint32_t>> kPatrol("patrol");
+/// One more than the point that the agent walks to, or 0 when it has left the path.
+inline const ColumnKey<Column<uint32_t>> kPatrolPoint("patrol_point");
+/// The seconds that the agent has yet to wait at its point.
+inline const ColumnKey<Column<float>> kPatrolWait("patrol_wait");
+/// The agent's place in the group that shares its patrol, from that group's centre.
+inline const ColumnKey<Columns2<float>> kPatrolOffset("patrol_offset");
+/// How many metres the agent is ahead of that group.
+inline const ColumnKey<Column<float>> kPatrolLead("patrol_lead");
+
 /// The paths that agents patrol. Those of one spawn share theirs.
 class Patrols {
  public:
   static constexpr uint32_t kNone = 0;
 
-  /// By handle, from `kNone` on.
+  /// `all` is indexed by handle, from `kNone` on.
   explicit Patrols(std::vector<Path> all = std::vector<Path>(1));
 
-  /// `kNone` for a path with no points. It may reuse any handle that no agent of `crowd` has.
+  /// Returns `kNone` for a path with no points. It may reuse any handle that no agent of `crowd`
+  /// has.
   uint32_t add(Path path, const Crowd& crowd);
   const Path& operator[](uint32_t handle) const { return paths_[handle]; }
   /// How far each point lies along the path, and then the length of a whole loop.

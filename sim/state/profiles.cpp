@@ -9,43 +9,17 @@
 namespace hordewire {
 namespace {
 
-/// A difference in heft is then about m2 / (m1 + m2) - 1/2, with no division.
+/// A difference in log mass is then about m2 / (m1 + m2) - 1/2, with no division.
 constexpr double kLogMassPerOctave = 0.17;
 constexpr float kOrdinaryOverMedian = 2.5F;
 constexpr double kRareShare = 0.02;
 
 float flag(bool value) { return value ? 1.0F : 0.0F; }
 
-void tabulate_extras(const Profile& profile, size_t index, ProfileTable& t) {
-  t.pursues[index] = flag(profile.pursues());
-  t.watches[index] =
-      flag(profile.pursues() || profile.strike.enabled || profile.line_of_sight.enabled);
-  t.route_weight[index] = profile.approach.enabled
-                              ? profile.approach.weight
-                              : std::max(profile.prediction.weight, profile.orbit.weight);
-  t.strike_speed[index] = profile.strike.enabled ? profile.strike.move_scale : 1;
-  t.wander_speed[index] = profile.idle.speed;
-  t.follow_weight[index] = profile.out_of_sight.follow_weight;
-  t.keep_moving[index] = profile.out_of_sight.keep_moving * profile.approach.weight;
-  const Profile::Prediction& prediction = profile.prediction;
-  t.predicts[index] = flag(prediction.enabled);
-  t.prediction_weight[index] = prediction.weight;
-  t.look_ahead[index] = prediction.look_ahead_time;
-  t.look_ahead_cap[index] =
-      prediction.max_look_ahead_distance > 0 ? prediction.max_look_ahead_distance : 1e9F;
-  t.distance_factor[index] = prediction.distance_factor;
-  t.orbit_weight[index] = profile.orbit.weight;
-  t.orbit_radius[index] = profile.orbit.radius;
-  t.orbit_direction[index] = profile.orbit.direction;
-  t.avoids[index] = flag(profile.avoid_bounds.enabled);
-  t.avoid_radians[index] = static_cast<float>(profile.avoid_bounds.angle_deg / 360 * kTau);
-  t.avoid_offset[index] = profile.avoid_bounds.offset;
-  t.cohesion_weight[index] = profile.cohesion.weight;
-}
-
 }  // namespace
 
 void Profiles::set(size_t index, const Profile& profile) {
+  HORDEWIRE_REQUIRE(index <= size() && index < kMaxProfiles);
   profiles_.resize(std::max(size(), index + 1));
   populations_.resize(size());
   profiles_[index] = profile;
@@ -53,6 +27,7 @@ void Profiles::set(size_t index, const Profile& profile) {
 }
 
 void Profiles::count_agents(size_t index, ptrdiff_t change) {
+  HORDEWIRE_REQUIRE(index < size() && std::cmp_greater_equal(populations_[index], -change));
   populations_[index] += change;
   changed_ = true;
 }
@@ -74,10 +49,7 @@ void Profiles::refresh() {
   }
   choose_ordinary_radius();
   table_.size = size();
-  for (size_t index = 0; index < size(); ++index) {
-    tabulate(index);
-    tabulate_extras(profiles_[index], index, table_);
-  }
+  for (size_t index = 0; index < size(); ++index) tabulate(index);
 }
 
 // A body is large if it is rare, so that tall rows would not pay, or so much wider than most that
@@ -102,28 +74,27 @@ void Profiles::choose_ordinary_radius() {
 void Profiles::tabulate(size_t index) {
   const Profile& profile = profiles_[index];
   ProfileTable& t = table_;
-  t.radius[index] = profile.body.radius;
+  t.set(index, profile);
   t.row_radius[index] =
       profile.body.solid && !is_large(index) ? profile.body.radius : Scratch::kAbsent;
   t.log_mass[index] = static_cast<float>(kLogMassPerOctave * portable_log2(profile.body.mass));
   t.sense[index] = std::max(kSenseM, profile.personal_space.distance);
-  t.max_speed[index] = profile.movement.max_speed;
-  t.speed_variation[index] = profile.movement.speed_variation;
-  t.acceleration[index] = profile.movement.acceleration;
   t.turn_speed[index] = profile.movement.turn_speed_deg / 360;
-  t.approaches[index] = flag(profile.approach.enabled);
-  t.approach_weight[index] = profile.approach.weight;
-  t.arrival[index] = profile.approach.arrival_distance;
-  t.trail[index] = profile.approach.trail_distance;
+
   t.surrounds[index] = flag(profile.surround.enabled && !profile.orbit.enabled);
-  t.standoff[index] = profile.surround.standoff;
-  t.width[index] = profile.surround.width;
-  t.adaptive[index] = flag(profile.surround.adaptive);
-  t.near_band[index] = profile.surround.near_band;
   t.drift[index] = profile.surround.drift_weight * profile.approach.weight;
   const bool spaced = profile.personal_space.distance > 1e-3F;
   t.space_weight[index] = spaced ? profile.personal_space.weight : 0;
   t.per_space_distance[index] = spaced ? 1 / profile.personal_space.distance : 0;
+
+  t.pursues[index] = flag(profile.pursues());
+  t.watches[index] =
+      flag(profile.pursues() || profile.strike.enabled || profile.line_of_sight.enabled);
+  t.route_weight[index] = profile.approach.enabled
+                              ? profile.approach.weight
+                              : std::max(profile.prediction.weight, profile.orbit.weight);
+  t.strike_speed[index] = profile.strike.enabled ? profile.strike.move_scale : 1;
+  t.avoid_radians[index] = static_cast<float>(profile.avoid_bounds.angle_deg / 360 * kTau);
 }
 
 }  // namespace hordewire

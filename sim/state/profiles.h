@@ -13,21 +13,13 @@ namespace hordewire {
 /// Neighbours count for queueing up to this gap between surfaces.
 inline constexpr float kSenseM = 0.2F;
 
-/// What vector code looks up by an agent's profile. Flags are 0 or 1.
-struct ProfileTable {
-  using Values = std::array<float, kMaxProfiles>;
+/// What vector code looks up by an agent's profile: every parameter, in which a flag is 0 or 1, and
+/// a few values that are worked out from those ahead of time.
+struct ProfileTable : ParameterTable {
   size_t size = 0;
-  Values radius, row_radius, log_mass, sense;
-  Values max_speed, speed_variation, acceleration, turn_speed;
-  Values approaches, approach_weight, arrival, trail;
-  Values surrounds, standoff, width, adaptive, near_band, drift;
-  Values space_weight, per_space_distance;
-  Values pursues, watches, route_weight, strike_speed, wander_speed;
-  Values follow_weight, keep_moving;
-  Values predicts, prediction_weight, look_ahead, look_ahead_cap, distance_factor;
-  Values orbit_weight, orbit_radius, orbit_direction;
-  Values avoids, avoid_radians, avoid_offset;
-  Values cohesion_weight;
+  Values row_radius, log_mass, sense, turn_speed;
+  Values surrounds, drift, space_weight, per_space_distance;
+  Values pursues, watches, route_weight, strike_speed, avoid_radians;
 };
 
 /// A room's profiles, and how many agents have each.

@@ -9,16 +9,17 @@
 #include "sim/level/level.h"
 #include "sim/state/patrols.h"
 #include "sim/state/profiles.h"
+#include "sim/state/removals.h"
 #include "sim/state/target_table.h"
 #include "sim/state/targets.h"
 
 namespace hordewire {
 
-// After this long without progress an agent grows calm: it then only steps into open space, so a
+// After this long without progress an agent settles: it then only steps into open space, so a
 // pressed crowd stops dead. Any sooner, and a horde sets as a tail behind its target.
 inline constexpr float kSettleDelaySeconds = 1.5F;
 inline constexpr float kSettleRampSeconds = 0.6F;
-/// In `Crowd::milestone`, it stands for the distance that is left on a way with no end in sight.
+/// In `Crowd::milestone`, this stands for the distance that is left on a way with no end in sight.
 inline constexpr float kEndlessM = -8;
 /// How much further than the near band a holder may stray before it loses its slot.
 inline constexpr float kLeaveBandM = 1;
@@ -36,16 +37,21 @@ struct Step {
   const Level& level;
   const Patrols& patrols;
   Workers& workers;
+  const InstructionSet& simd;
+  Removals& removals;
   float dt;
   /// Steps so far, for staggering work over agents.
   uint64_t number;
   uint32_t seed;
+  /// `explain` is trying this step on a copy of a few agents, so no search should wait for its
+  /// turn.
+  bool is_rehearsal = false;
 
-  /// No agent moves further in this step. Good once the sweep has run.
+  /// No agent moves further than this in the step. It is known once the movement pass has run.
   float longest_stride() const {
     return std::max(profiles.top_speed() * dt, scratch.longest_move_m) + kMaxPushSpeed * dt;
   }
-  /// True for each agent once in `period` steps.
+  /// Returns true for each agent once in `period` steps.
   bool is_turn_of(size_t agent, uint64_t period) const {
     return (crowd.id[agent] + number) % period == 0;
   }

@@ -34,7 +34,7 @@ struct TargetTable {
   std::vector<float> trail_x, trail_y;
   /// The mean heading of its chasers, which vanishes once they stand all round it.
   std::vector<float> heading_x, heading_y, heading_size;
-  /// 1 for a target that is standing still, and otherwise 0.
+  /// This is 1 for a target that is standing still, and otherwise 0.
   std::vector<float> still;
 };
 

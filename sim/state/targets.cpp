@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/assert.h"
+#include "base/limits.h"
 #include "base/portable_math.h"
 
 namespace hordewire {
@@ -14,7 +16,7 @@ constexpr double kLongestReportInterval = 1;
 constexpr double kMaxEstimatedSpeed = 100;
 constexpr double kAnchorRadiusM = 0.4;
 constexpr double kStillSpeed = 0.5;
-/// Targets that are nearer to each other have no room for two default bands between them.
+/// Targets that are nearer to each other have no space for two default bands between them.
 constexpr double kPartyM = 8;
 constexpr size_t kLargestParty = 16;
 
@@ -94,6 +96,7 @@ uint16_t Targets::find(std::string_view id) const {
 }
 
 uint16_t Targets::add(const std::string& id) {
+  HORDEWIRE_REQUIRE(find(id) == kNone && by_id_.size() < kMaxTargets);
   const auto vacant = std::ranges::find(targets_.begin() + 1, targets_.end(), 0U, &Target::number);
   const auto index = static_cast<uint16_t>(vacant - targets_.begin());
   if (index == targets_.size()) targets_.emplace_back();
@@ -104,6 +107,7 @@ uint16_t Targets::add(const std::string& id) {
 }
 
 void Targets::remove(uint16_t index) {
+  HORDEWIRE_REQUIRE(exists(index));
   by_id_.erase(targets_[index].id);
   targets_[index] = {};
 }

@@ -16,7 +16,8 @@ namespace hordewire {
 
 struct Target {
   static constexpr double kAmpleClearanceM = 6;
-  /// So that moves which the network has bunched up are not taken for speeding.
+  /// A target may save up this many seconds of movement, so that moves which the network has
+  /// bunched up are not taken for speeding.
   static constexpr double kMostMoveCredit = 0.5;
 
   std::string id;
@@ -24,11 +25,12 @@ struct Target {
   uint32_t number = 0;
   Vec2 position;
   Vec2 velocity;
-  /// Its position, or the nearest free ground while that is inside a solid.
+  /// The target's position, or the nearest free ground while that is inside a solid.
   Vec2 anchor;
-  /// From the anchor to the nearest wall, up to `kAmpleClearanceM`.
+  /// The distance from the anchor to the nearest wall, up to `kAmpleClearanceM`.
   double clearance = 0;
-  /// To the nearest other target that is active: between positions or anchors, whichever is less.
+  /// The distance to the nearest other active target: between positions or anchors, whichever is
+  /// less.
   double apart = 0;
   double radius = 0;
   double facing_turns = 0;
@@ -55,13 +57,18 @@ struct Target {
   /// Ticks since the last command for it, which are counted only while it has a timeout.
   uint64_t idle_ticks = 0;
 
-  /// True only if no wall is within `margin` of the line from the anchor to `point`.
+  /// Returns true only if no wall is within `margin` of the line from the anchor to `point`.
   bool has_clearance_for(Vec2 point, double margin) const {
     return margin < clearance &&
            length_sq(point - anchor) < (clearance - margin) * (clearance - margin);
   }
   /// Takes a position from a client, which ends a scripted walk.
   void report(Vec2 to, bool teleport);
+  /// Takes a velocity from a client, in place of the estimate.
+  void give_velocity(Vec2 given) {
+    velocity = given;
+    velocity_given = true;
+  }
 };
 
 /// A room's targets, each at a small index that agents carry. Index 0 is nobody.
@@ -70,15 +77,16 @@ class Targets {
   static constexpr uint16_t kNone = 0;
 
   Targets() = default;
-  /// By index, from nobody on. A vacant one has the number 0.
+  /// `all` is indexed from nobody on. A vacant target has the number 0.
   Targets(std::vector<Target> all, uint32_t next_number);
 
   uint16_t find(std::string_view id) const;
+  bool exists(size_t index) const { return index < targets_.size() && targets_[index].number != 0; }
   uint16_t add(const std::string& id);
   void remove(uint16_t index);
   Target& operator[](size_t index) { return targets_[index]; }
   const Target& operator[](size_t index) const { return targets_[index]; }
-  /// One more than the highest index.
+  /// Returns one more than the highest index.
   size_t span() const { return targets_.size(); }
   const std::map<std::string, uint16_t, std::less<>>& by_id() const { return by_id_; }
 
@@ -86,7 +94,7 @@ class Targets {
   void advance(double dt, const Level& level);
   /// Brings anchors and all that follows up to date. `advance` ends with it.
   void survey(const Level& level);
-  /// By index.
+  /// Returns the indices of the active targets, in ascending order.
   const std::vector<uint16_t>& active() const { return active_; }
   /// Whether the last survey found that targets had come or gone.
   bool set_changed() const { return set_changed_; }
@@ -104,7 +112,7 @@ class Targets {
   uint16_t nearest(Vec2 point) const {
     return nearest_if(point, Rect::kInfinity, [](uint16_t) { return true; });
   }
-  /// Among those within `range` that `accept(index)`.
+  /// Returns the nearest of the targets within `range` that `accept(index)`.
   uint16_t nearest_if(Vec2 point, double range, auto accept) const {
     Nearest best{range * range, kNone};
     search_tree<true>(0, tree_.size(), true, point, best, accept);

@@ -1,148 +1,255 @@
 #include "sim/world/world.h"
 
-#include "sim/behaviors/group_pace.h"
-#include "sim/behaviors/pressing.h"
-#include "sim/behaviors/right_of_way.h"
-#include "sim/behaviors/senses.h"
+#include <algorithm>
+
+#include "base/serializer.h"
+#include "sim/behaviors/avoid_bounds.h"
 #include "sim/behaviors/strike.h"
-#include "sim/behaviors/wedging.h"
-#include "sim/motion/collisions.h"
+#include "sim/world/explain.h"
 
 namespace hordewire {
-namespace {
 
-/// Slower ticks are split into steps, since contacts need this rate.
-constexpr uint32_t kMinStepHz = 20;
-
-}  // namespace
-
-World::World(WorldSettings settings, ExecutorOptions executor_options)
-    : settings_(settings),
-      kernels_(*executor_options.kernels),
-      workers_(executor_options.threads),
-      slots_(settings.detail),
-      flow_(executor_options.threads) {}
-
-uint32_t World::steps_in_tick() const {
-  return (kMinStepHz + settings_.tick_hz - 1) / settings_.tick_hz;
-}
-
-Step World::next_step() {
-  return {crowd, scratch_, rows_,    profiles,       targets, target_table_,
-          level, patrols,  workers_, step_seconds(), steps_,  hashed_seed()};
+World::World(const WorldSettings& settings, const ExecutorOptions& options)
+    : state_{.settings = settings}, pipeline_(state_, options) {
+  HORDEWIRE_REQUIRE(settings.tick_hz > 0);
+  state_.level.set_ground(settings.ground);
 }
 
 void World::step() {
-  fastest_in_tick_ = 0;
-  for (uint32_t i = 0; i < steps_in_tick(); ++i, ++steps_) substep();
-  ++tick_;
-  run_strikes(next_step(), {static_cast<uint32_t>(tick_), settings_.tick_hz}, events);
-  on_phase_end(Phase::kStrike);
-}
-
-void World::substep() {
-  const Step step = next_step();
-  const std::vector<Rect> level_changes = level.take_changes();
-  flow_fields_.level_changed(level, level_changes);
-  if (steps_ % FlowFieldCache::kFullPlanPeriod == 0) flow_fields_.free_unused_grids(profiles);
-  targets.advance(step.dt, level);
-  rows_hold_ = crowd.size() > 0 && level_changes.empty();
-  if (crowd.size() == 0) return;
-
-  profiles.refresh();
-  scratch_.fit(crowd);
-  rows_.sort(crowd, profiles.row_height(), scratch_.columns(), kernels_, workers_);
-  scratch_.pad(crowd);
-  on_phase_end(Phase::kSort);
-  eject_from_solids(step, level_changes);
-  flow_fields_.advance(level, targets, traffic_.advance(step, flow_fields_));
-  on_phase_end(Phase::kRoute);
-  measure_patrol_leads(step);
-  planner_.plan(step, flow_fields_, traffic_, events);
-  planner_.report_demands(step, flow_fields_, traffic_);
-  on_phase_end(Phase::kPlan);
-  sense(step);
-  settle_right_of_way(step);
-  stop_futile_pressing(step, flow_fields_);
-  free_the_wedged(step);
-  on_phase_end(Phase::kSense);
-  slots_.solve(step);
-  on_phase_end(Phase::kSlots);
-  steer(step);
-  on_phase_end(Phase::kSteer);
-  move(step);
-  on_phase_end(Phase::kMove);
-  furthest_pushed_m_ = collide_with_targets(step);
-  const double longest_m = std::max<double>(scratch_.longest_move_m, furthest_pushed_m_);
-  fastest_in_tick_ = std::max(fastest_in_tick_, longest_m / step.dt);
-  collide_with_walls(step);
-  scratch_.commit(crowd);
-  on_phase_end(Phase::kCollide);
-}
-
-std::optional<double> World::drift_from_rows() const {
-  if (!rows_hold_) return {};
-  constexpr double kRoundingM = 0.001;
-  const double off_walls = level.blocks_anything() ? 2 * profiles.largest_radius() : 0;
-  return std::max<double>(scratch_.longest_move_m, furthest_pushed_m_) + off_walls + kRoundingM;
-}
-
-double World::speed_bound() const {
-  const double usual = profiles.top_speed() + kMaxPushSpeed;
-  constexpr double kRounding = 0.01;
-  return std::max(usual, fastest_in_tick_ + kRounding);
-}
-
-void World::prepare_navigation() {
-  level.take_changes();  // Nobody has been placed where they are.
-  std::vector<uint16_t> sizes;
-  for (const bool populated : {true, false}) {
-    for (size_t i = 0; i < profiles.size(); ++i) {
-      if (!profiles[i].routing.enabled || (profiles.population(i) > 0) != populated) continue;
-      sizes.push_back(FlowFieldKey::size_of(profiles[i].body.radius));
-    }
+  begin_edit();
+  is_in_a_tick_ = true;
+  pipeline_.begin_tick();
+  for (uint32_t i = 0; i < settings().steps_in_tick(); ++i) {
+    remove_queued_agents();
+    pipeline_.run_step();
   }
-  flow_fields_.prepare(level, sizes);
+  ++state_.tick;
+  pipeline_.end_tick();
+  odometer_m_ += pipeline_.speed_bound() / settings().tick_hz;
+  drift_from_rows_ = pipeline_.drift_from_rows();
+  remove_queued_agents();
+  is_in_a_tick_ = false;
+  remove_idle_targets();
 }
 
-void World::adopt_profile(size_t agent) {
-  const Profile& profile = profiles[crowd.profile_of(agent)];
-  crowd.stalled[agent] = 0;  // A calm agent would not act on the change.
-  if (!profile.takes_slots()) crowd.slot[agent] = slot::fallback(crowd.id[agent]);
-  if (!profile.strike.enabled) cancel_strike(crowd, agent, events);
-  if (!profile.line_of_sight.enabled) forget_sight(crowd, agent, events);
-  if (!profile.out_of_sight.enabled && crowd.lead_memory.allocated()) crowd.lead_memory[agent] = 0;
-  traits::kSlotBlocked.set(crowd.traits[agent], false);
-  if (crowd.passage.allocated()) crowd.passage[agent] = 0;
-  replan(agent);
+void World::remove_queued_agents() {
+  const std::vector<Removals::Removal> removals = state_.removals.take();
+  std::vector<uint32_t> agents;
+  for (size_t i = 0, first = 0; i < removals.size(); ++i) {
+    agents.push_back(removals[i].agent);
+    if (i + 1 < removals.size() && removals[i + 1].reason == removals[i].reason) continue;
+    announce_removal(std::span(agents).subspan(std::exchange(first, i + 1)), removals[i].reason);
+  }
+  std::ranges::sort(agents);
+  erase_agents(agents);
 }
 
-void World::set_speed_scale(size_t agent, float scale) {
-  crowd.enable(crowd.speed_scale_offset);
-  crowd.speed_scale_offset[agent] = scale - 1;
+void World::remove_idle_targets() {
+  for (uint16_t index = 1; size_t{index} < targets().span(); ++index) {
+    Target& target = state_.targets[index];
+    if (target.idle_timeout == 0) continue;
+    const double idle_seconds = static_cast<double>(++target.idle_ticks) / settings().tick_hz;
+    if (idle_seconds >= target.idle_timeout) remove_target(index);
+  }
 }
 
-void World::steer(const Step& step) {
-  target_table_.fill(targets);
-  for (std::vector<HeadingSum>& sums : flow_) sums.assign(targets.span(), {});
-  workers_.for_ranges(
-      crowd.size(), [&](Range range) { kernels_.steer(step, range, flow_[range.worker].data()); });
-  target_table_.set_mean_headings(flow_, targets);
+void World::begin_edit() {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  ++revision_;
 }
 
-void World::move(const Step& step) {
-  find_large_pairs(step, large_pairs_);
-  std::vector<float> longest(Workers::range_count(crowd.size()));
-  workers_.for_ranges(crowd.size(), [&](Range range) {
-    longest[range.number] = kernels_.move(step, range, large_pairs_);
-  });
-  scratch_.longest_move_m = std::ranges::max(longest);
+void World::begin_edit(std::span<const uint32_t> agents) {
+  HORDEWIRE_REQUIRE(std::ranges::all_of(agents, [&](uint32_t i) { return i < crowd().size(); }));
+  begin_edit();
+}
+
+void World::name_agent_events() {
+  for (const AgentEvent& event : std::exchange(state_.agent_events, {}))
+    events_.emplace_back(NamedAgentEvent{event, targets()[event.target].id});
+}
+
+void World::publish(WorldEvent event) {
+  name_agent_events();
+  events_.push_back(std::move(event));
+}
+
+std::vector<WorldEvent> World::take_events() {
+  name_agent_events();
+  return std::exchange(events_, {});
+}
+
+void World::set_profile(size_t index, const Profile& profile) {
+  begin_edit();
+  state_.profiles.set(index, profile);
+  if (profile.avoid_bounds.enabled) state_.level.index_bounds(bounds_type_of(profile));
+  if (profiles().population(index) == 0) return;
+  for (size_t i = 0; i < crowd().size(); ++i) {
+    if (crowd().profile_of(i) == index) adopt_profile(state_, i);
+  }
+  pipeline_.request_replans();
+}
+
+uint32_t World::add_obstacle(Obstacle obstacle) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  return state_.level.add(std::move(obstacle));
+}
+
+void World::remove_obstacle(uint32_t handle) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  state_.level.remove(handle);
+}
+
+uint16_t World::add_target(const std::string& id) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  return state_.targets.add(id);
+}
+
+Target& World::edit_target(uint16_t index) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_ && targets().exists(index));
+  state_.targets[index].idle_ticks = 0;
+  return state_.targets[index];
+}
+
+void World::move_target(uint16_t index, const TargetMove& move) {
+  apply_move(edit_target(index), level(), move);
+}
+
+void World::remove_target(uint16_t index) {
+  HORDEWIRE_REQUIRE(targets().exists(index));
+  begin_edit();
+  release_target(state_, index);
+  pipeline_.request_replans();
+  publish(TargetRemoved{index, targets()[index].number});
+  state_.targets.remove(index);
+}
+
+std::vector<uint32_t> World::spawn(const SpawnRequest& request) {
+  HORDEWIRE_REQUIRE(request.profile < profiles().size());
+  HORDEWIRE_REQUIRE(request.target == Targets::kNone || targets().exists(request.target));
+  begin_edit();
+  std::vector<Vec2> points = find_spawn_points(state_, pipeline_, request);
+  if (points.empty()) return {};
+
+  const size_t first = crowd().size();
+  std::vector<uint32_t> ids = append_agents(state_, request, points);
+  for (size_t i = first; i < crowd().size(); ++i) flag_for_replan(state_.crowd, i);
+  pipeline_.request_replans();
+  ids_.note_added(crowd(), first);
+  drift_from_rows_.reset();
+  publish(AgentsSpawned{ids, std::move(points)});
+  return ids;
+}
+
+void World::despawn(std::span<const uint32_t> agents, uint32_t reason) {
+  if (agents.empty()) return;
+  HORDEWIRE_REQUIRE(std::ranges::is_sorted(agents) && agents.back() < crowd().size());
+  if (is_in_a_tick_) {
+    for (const uint32_t agent : agents) state_.removals.add(agent, reason);
+    return;
+  }
+  announce_removal(agents, reason);
+  erase_agents(agents);
+}
+
+void World::announce_removal(std::span<const uint32_t> agents, uint32_t reason) {
+  std::vector<uint32_t> by_id(agents.begin(), agents.end());
+  order_by_id(crowd(), by_id);
+  AgentsRemoved event{reason};
+  for (const uint32_t agent : by_id) {
+    event.ids.push_back(crowd().id[agent]);
+    event.positions.push_back(get(crowd().position, agent));
+    cancel_strike(state_.crowd, agent, state_.agent_events);
+  }
+  publish(std::move(event));
+}
+
+void World::erase_agents(std::span<const uint32_t> agents) {
+  if (agents.empty()) return;
+  for (const uint32_t agent : agents) state_.profiles.count_agents(crowd().profile_of(agent), -1);
+  ids_.note_removing(crowd(), agents);
+  state_.crowd.erase(agents);
+  ++revision_;
+  agents_removed_ += agents.size();
+  drift_from_rows_.reset();
+}
+
+void World::update_agents(std::span<const uint32_t> agents, const AgentUpdate& update) {
+  if (agents.empty()) return;
+  HORDEWIRE_REQUIRE(!update.profile || *update.profile < profiles().size());
+  HORDEWIRE_REQUIRE(update.target.value_or(Targets::kNone) == Targets::kNone ||
+                    targets().exists(*update.target));
+  begin_edit(agents);
+  apply_update(state_, agents, update);
+  const auto replans = [&](uint32_t i) { return traits::kReplan.get(crowd().traits[i]) != 0; };
+  if (std::ranges::any_of(agents, replans)) pipeline_.request_replans();
+  if (update.position) drift_from_rows_.reset();
+}
+
+void World::push_agents(std::span<const uint32_t> agents, const Impulse& impulse) {
+  if (agents.empty()) return;
+  begin_edit(agents);
+  apply_impulse(state_, agents, impulse);
+}
+
+std::vector<uint32_t> World::select(const AgentFilter& filter) const {
+  std::vector<uint32_t> selected;
+  const auto offer = [&](size_t i) {
+    if (filter.admits(AgentSample::partial(crowd(), i), profiles()))
+      selected.push_back(static_cast<uint32_t>(i));
+  };
+  if (!filter.ids) {
+    for (size_t i = 0; i < crowd().size(); ++i) offer(i);
+    return selected;
+  }
+  HORDEWIRE_REQUIRE(std::ranges::is_sorted(*filter.ids));
+  for (const uint32_t id : *filter.ids) {
+    if (const std::optional<size_t> index = find_agent(id)) offer(*index);
+  }
+  std::ranges::sort(selected);
+  selected.erase(std::ranges::unique(selected).begin(), selected.end());
+  return selected;
+}
+
+Explanation World::explain(size_t agent) const {
+  HORDEWIRE_REQUIRE(agent < crowd().size());
+  return explain_agent(state_, pipeline_, agent);
 }
 
 void World::hash(Hasher& hasher) const {
-  hasher.add(tick_);
-  crowd.hash(hasher);
-  targets.hash(hasher);
+  hasher.add(tick());
+  crowd().hash(hasher);
+  targets().hash(hasher);
+}
+
+void World::save_working_state(std::string& out) const { Serializer{out}(pipeline_); }
+
+bool World::restore(Saved saved, std::optional<std::string_view> working_state) {
+  HORDEWIRE_REQUIRE(tick() == 0 && crowd().size() == 0);
+  begin_edit();
+  state_.tick = saved.tick;
+  state_.ids_used = saved.ids_used;
+  state_.crowd = std::move(saved.crowd);
+  state_.targets = std::move(saved.targets);
+  state_.patrols = std::move(saved.patrols);
+  ids_ = {};
+  for (size_t i = 0; i < crowd().size(); ++i) {
+    if (crowd().id[i] == 0 || crowd().profile_of(i) >= profiles().size() ||
+        crowd().target_of(i) >= targets().span())
+      return false;
+    state_.profiles.count_agents(crowd().profile_of(i), 1);
+  }
+  state_.profiles.refresh();
+
+  if (working_state) {
+    Deserializer deserializer(*working_state);
+    deserializer(pipeline_);
+    return deserializer.succeeded();
+  }
+  pipeline_.resume();
+  for (size_t i = 0; i < crowd().size(); ++i) flag_for_replan(state_.crowd, i);
+  pipeline_.request_replans();
+  prepare_navigation();
+  return true;
 }
 
 }  // namespace hordewire

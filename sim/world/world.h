@@ -1,150 +1,129 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "sim/behaviors/line_of_sight.h"
-#include "sim/behaviors/planner.h"
-#include "sim/behaviors/slots.h"
-#include "sim/motion/kernels.h"
-#include "sim/nav/flow_field_cache.h"
-#include "sim/nav/traffic.h"
-#include "sim/state/step.h"
+#include "sim/behaviors/explanation.h"
+#include "sim/crowd/id_index.h"
+#include "sim/state/target_move.h"
+#include "sim/world/agent_edits.h"
+#include "sim/world/agent_filter.h"
+#include "sim/world/pipeline.h"
+#include "sim/world/spawning.h"
+#include "sim/world/world_events.h"
 
 namespace hordewire {
 
-/// How a world uses the machine. No result depends on it.
-struct ExecutorOptions {
-  size_t threads = 1;
-  const Kernels* kernels = supported_kernels().front();
-};
-
-struct WorldSettings {
-  uint32_t tick_hz = 0;
-  uint32_t seed = 0;
-  LevelOfDetail detail;
-};
-
-/// The parts of a tick, in order.
-enum class Phase : uint8_t {
-  kSort,
-  kRoute,
-  kPlan,
-  kSense,
-  kSlots,
-  kSteer,
-  kMove,
-  kCollide,
-  kStrike
-};
-inline constexpr std::array kPhaseNames{"sort",  "route", "plan",    "sense", "slots",
-                                        "steer", "move",  "collide", "strike"};
-
-/// What one agent would decide now. Points are in the world.
-struct Explanation {
-  AgentState state = AgentState::kIdle;
-  uint16_t target = Targets::kNone;
-  Awareness awareness = Awareness::kInformed;
-  Sight sight = Sight::kVisible;
-  /// How many agents with its target are nearer to that.
-  size_t nearer_agents = 0;
-  bool holds_slot = false;
-  std::optional<Vec2> waypoint;
-  Detour detour = Detour::kNone;
-  double ground_cost = 1;
-  double right_of_way = 0;
-  std::vector<uint32_t> leaders;
-  std::optional<uint32_t> avoided_obstacle;
-  SteeringTerms steering;
-};
-
-/// The state of one room, and the tick that advances it. `Simulation` edits it for commands.
+/// One room's simulation, behind typed operations that keep its invariants. It knows no protobuf,
+/// clock or file, and one thread at a time may use it.
+///
+/// Operations name agents by index. An index is good until the next `step` or `despawn`, and
+/// `find_agent` gives the present one for an id. An operation cannot fail: an argument that names
+/// nothing breaks a contract.
 class World {
  public:
-  World(WorldSettings settings, ExecutorOptions executor_options);
+  /// What a checkpoint holds of a world, beside its profiles and obstacles.
+  struct Saved {
+    uint64_t tick = 0;
+    uint64_t ids_used = 0;
+    Crowd crowd;
+    Targets targets;
+    Patrols patrols;
+  };
 
-  /// Does ahead what routing would spread over the first seconds. Call it once, on a new world.
-  void prepare_navigation();
+  explicit World(const WorldSettings& settings, const ExecutorOptions& options = {});
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+
+  /// Does at once what navigation would spread over the first seconds. Call it before the first
+  /// tick.
+  void prepare_navigation() { pipeline_.prepare_navigation(); }
+  /// Runs one tick.
   void step();
-  /// Only before the first step.
-  void start_at(uint64_t tick) { tick_ = steps_ = tick; }
-  uint64_t tick() const { return tick_; }
-  const WorldSettings& settings() const { return settings_; }
-  void hash(Hasher& hasher) const;
-  /// Runs a step's own phases on a copy of the agent and its neighbours.
+  /// Has `observer` called as each phase of a tick ends. It may read the world, and `despawn`.
+  void observe_phases(std::function<void(Phase)> observer) {
+    pipeline_.on_phase_end = std::move(observer);
+  }
+  /// Returns what has happened since the last call, in order.
+  std::vector<WorldEvent> take_events();
+
+  /// Replaces a profile, or adds one if `index` is the next.
+  void set_profile(size_t index, const Profile& profile);
+  /// Returns the obstacle's handle.
+  uint32_t add_obstacle(Obstacle obstacle);
+  void remove_obstacle(uint32_t handle);
+
+  /// Returns the target's index. It starts inactive, at the origin.
+  uint16_t add_target(const std::string& id);
+  /// The caller may change all but the target's `id` and `number`. Walls do not stop such a change.
+  Target& edit_target(uint16_t index);
+  void move_target(uint16_t index, const TargetMove& move);
+  void remove_target(uint16_t index);
+
+  /// Returns the new agents' ids. There are fewer than were asked for if an area has too little
+  /// free ground.
+  std::vector<uint32_t> spawn(const SpawnRequest& request);
+  /// `agents` must be in ascending order. During a tick, they go when the present step ends.
+  void despawn(std::span<const uint32_t> agents, uint32_t reason);
+  void update_agents(std::span<const uint32_t> agents, const AgentUpdate& update);
+  void push_agents(std::span<const uint32_t> agents, const Impulse& impulse);
+
+  std::optional<size_t> find_agent(uint32_t id) const { return ids_.find(crowd(), id); }
+  bool has_agent(uint32_t id) const { return ids_.contains(crowd(), id); }
+  /// Returns indices in ascending order. A filter that has ids looks at no other agent.
+  std::vector<uint32_t> select(const AgentFilter& filter) const;
   Explanation explain(size_t agent) const;
 
-  /// What one step leaves for the next, beyond the crowd, the targets and the obstacles themselves.
+  const WorldSettings& settings() const { return state_.settings; }
+  uint64_t tick() const { return state_.tick; }
+  uint64_t ids_used() const { return state_.ids_used; }
+  const Crowd& crowd() const { return state_.crowd; }
+  const Profiles& profiles() const { return state_.profiles; }
+  const Targets& targets() const { return state_.targets; }
+  const Level& level() const { return state_.level; }
+  const Patrols& patrols() const { return state_.patrols; }
+  const Pipeline& pipeline() const { return pipeline_; }
+
+  // Lag compensation reads these four, to tell what has changed since it last looked.
+  /// Rises with every tick, and with every operation that may change an agent.
+  uint64_t revision() const { return revision_; }
+  uint64_t agents_removed() const { return agents_removed_; }
+  /// Between two readings, no agent has gone further than their difference, unless it was
+  /// teleported.
+  double odometer_m() const { return odometer_m_; }
+  /// Returns how far any agent may be from where the pipeline's rows have it, if that is known.
+  std::optional<double> drift_from_rows() const { return drift_from_rows_; }
+
+  void hash(Hasher& hasher) const;
+  /// Appends what one step leaves for the next. Only the same simulation version can read it.
   void save_working_state(std::string& out) const;
-  /// Either of these is called once, on a world that has been given those three.
-  bool load_working_state(std::string_view bytes);
-  void start_work_afresh();
-
-  /// Has an agent look round afresh, and choose its target and course, on the next tick.
-  void replan(size_t agent) {
-    traits::kReplan.set(crowd.traits[agent], true);
-    if (crowd.wall_clearance.allocated()) crowd.wall_clearance[agent] = 0;
-    planner_.request_replans();
-  }
-  /// Drops whatever an agent is doing that its new or changed profile does not allow.
-  void adopt_profile(size_t agent);
-  void set_speed_scale(size_t agent, float scale);
-  /// No agent has moved faster than this in the last tick.
-  double speed_bound() const;
-  /// How far the last step may have moved an agent from where `rows` has it, unless walls changed.
-  std::optional<double> drift_from_rows() const;
-  const Rows& rows() const { return rows_; }
-  const FlowFieldCache& flow_fields() const { return flow_fields_; }
-  /// Requires a level that blocks something.
-  Reachability reachability(double radius, Vec2 goal) {
-    flow_fields_.free_unused_grids(profiles);  // A paused room takes no step that would.
-    return flow_fields_.reachability(level, radius, goal);
-  }
-  const Traffic& traffic() const { return traffic_; }
-
-  Crowd crowd;
-  Profiles profiles;
-  Targets targets;
-  Level level;
-  Patrols patrols;
-  /// What agents have done since it was last emptied.
-  AgentEvents events;
-  /// Called as each phase ends, for whoever has a clock.
-  std::function<void(Phase)> on_phase_end = [](Phase) {};
+  /// Fills a new world whose profiles and obstacles have been set. With no working state, every
+  /// agent plans afresh. Returns false if the parts do not fit together, and the world is then of
+  /// no use.
+  bool restore(Saved saved, std::optional<std::string_view> working_state);
 
  private:
-  static void serialize(auto& self, auto& archive);
-  uint32_t steps_in_tick() const;
-  float step_seconds() const { return 1 / static_cast<float>(steps_in_tick() * settings_.tick_hz); }
-  uint32_t hashed_seed() const { return static_cast<uint32_t>(scramble(settings_.seed)); }
-  Step next_step();
-  void substep();
-  void steer(const Step& step);
-  void move(const Step& step);
+  void begin_edit();
+  void begin_edit(std::span<const uint32_t> agents);
+  void name_agent_events();
+  void publish(WorldEvent event);
+  void announce_removal(std::span<const uint32_t> agents, uint32_t reason);
+  void erase_agents(std::span<const uint32_t> agents);
+  void remove_queued_agents();
+  void remove_idle_targets();
 
-  WorldSettings settings_;
-  const Kernels& kernels_;
-  Workers workers_;
-  uint64_t tick_ = 0;
-  uint64_t steps_ = 0;
-  bool rows_hold_ = false;
-  double furthest_pushed_m_ = 0;
-  double fastest_in_tick_ = 0;
-  FlowFieldCache flow_fields_;
-  Traffic traffic_;
-  Planner planner_;
-  SlotSolver slots_;
-  TargetTable target_table_;
+  WorldState state_;
+  Pipeline pipeline_;
+  mutable IdIndex ids_;
+  std::vector<WorldEvent> events_;
+  bool is_in_a_tick_ = false;
 
-  // Rebuilt in every step, and kept only for their memory.
-  Rows rows_;
-  Scratch scratch_;
-  std::vector<std::vector<HeadingSum>> flow_;
-  std::vector<Pair> large_pairs_;
+  uint64_t revision_ = 0;
+  uint64_t agents_removed_ = 0;
+  double odometer_m_ = 0;
+  std::optional<double> drift_from_rows_;
 };
 
 }  // namespace hordewire

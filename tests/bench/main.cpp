@@ -8,6 +8,7 @@
 
 #include <fstream>
 #include <set>
+#include <thread>
 
 #include "base/program.h"
 #include "tests/bench/detour_peer.h"
@@ -29,7 +30,7 @@ void against_the_peer(ExecutorOptions one) {
   Runner our_chase = product("chase", chase(kBase), one, kChaseStartTick);
   Runner their_chase = peer("chase, DetourCrowd", chase(kBase), kChaseStartTick);
   race({&our_siege, &their_siege, &our_chase, &their_chase});
-  const double first_step = one.kernels->name == "avx512" ? 20 : 15;
+  const double first_step = one.simd->name == "avx512" ? 20 : 15;
   report("B1 siege: times faster than the peer", their_siege.cost() / our_siege.cost(),
          ">=", first_step, 50);
   report("B1 chase: times faster than the peer", their_chase.cost() / our_chase.cost(),
@@ -56,7 +57,7 @@ void scaling(ExecutorOptions one) {
   Runner small = product("siege", siege(kBase), one);
   Runner medium = product("siege", siege(10 * kBase), one);
   Runner large = product("siege", siege(kMillion), one);
-  Runner shared = product("siege, two threads", siege(kMillion), {2, one.kernels});
+  Runner shared = product("siege, two threads", siege(kMillion), {2, one.simd});
   race({&small, &medium, &large, &shared});
   report("B2 cost at 100,000 over 10,000", medium.cost() / small.cost(), "<=", 1.6, 1.1);
   report("B2 cost at 1,000,000 over 10,000", large.cost() / small.cost(), "<=", 1.6, 1.1);
@@ -152,8 +153,8 @@ int run(int argc, char** argv) {
       {"neighbors", noisy_neighbors}, {"quality", crowd_quality}};
   std::set<std::string> chosen(argv + 1, argv + argc);
   ExecutorOptions one;
-  for (const Kernels* kernels : supported_kernels()) {
-    if (chosen.erase(std::string(kernels->name)) > 0) one.kernels = kernels;
+  for (const InstructionSet* simd : supported_instruction_sets()) {
+    if (chosen.erase(std::string(simd->name)) > 0) one.simd = simd;
   }
   if (chosen.erase("B3") > 0) chosen.insert("B2");
   for (const std::string& name : chosen) {
@@ -161,8 +162,7 @@ int run(int argc, char** argv) {
       continue;
     return exit_code(invalid(name, "is neither a benchmark nor an instruction set of this CPU"));
   }
-  fmt::print("{}, {} CPUs, {}\n", cpu_name(), std::thread::hardware_concurrency(),
-             one.kernels->name);
+  fmt::print("{}, {} CPUs, {}\n", cpu_name(), std::thread::hardware_concurrency(), one.simd->name);
   for (const auto& [name, benchmark] : benchmarks) {
     if (!chosen.empty() && !chosen.contains(name)) continue;
     fmt::print("\n");

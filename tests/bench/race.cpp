@@ -15,7 +15,7 @@ Runner product(std::string name, const std::string& scene, ExecutorOptions execu
                int untimed) {
   const auto scenario = std::make_shared<Scenario>(scene, executor_options);
   scenario->run_ticks(untimed);
-  return {std::move(name), scenario->world().crowd.size(),
+  return {std::move(name), scenario->world().crowd().size(),
           [scenario](TickTimes& times) { times.time([&] { scenario->simulation().step(); }); },
           [scenario] { return scenario->hash(); }};
 }

@@ -231,7 +231,7 @@ TEST_F(Access, IdleConnectionsOfAGuestCannotKeepTheBackendOut) {
   EXPECT_EQ(RawSocket(small.address()).request("GET /v1/rooms", "", bearer(admin_)).status, 200);
 }
 
-TEST_F(Access, AGuestsIdleConnectionIsKeptForLongerThanAStrangers) {
+TEST_F(Access, AGuestsIdleConnectionIsKeptForLongerThanAnUnauthenticatedOne) {
   const LiveServer server({"serve", scene_, "--key-file", key_, "--client-timeout", "2"});
   const std::string spectator = bearer(token("spectator", "yard"));
   RawSocket guest(server.address());

@@ -235,9 +235,9 @@ TEST(Resources, AnAddressMayHoldOnlySoManyConnectionsThatShowNoToken) {
   const LiveServer server({"demo"});
   RawSocket known(server.address());
   known.request("GET /v1/rooms");
-  std::deque<RawSocket> strangers;
-  for (size_t i = 1; i < kMaxUnauthenticated; ++i) strangers.emplace_back(server.address());
-  EXPECT_EQ(strangers.emplace_back(server.address()).request("GET /healthz").status, 200);
+  std::deque<RawSocket> unauthenticated;
+  for (size_t i = 1; i < kMaxUnauthenticated; ++i) unauthenticated.emplace_back(server.address());
+  EXPECT_EQ(unauthenticated.emplace_back(server.address()).request("GET /healthz").status, 200);
   EXPECT_THAT(RawSocket(server.address()).request("GET /healthz").error(),
               HasSubstr("the limit is 1024"));
   EXPECT_EQ(known.request("GET /v1/rooms").status, 200);

@@ -33,7 +33,7 @@ TEST(Bounds, AFullServerClearsARoomAndListsFew) {
     const Json reply = net.ok("POST /v1/rooms/test/despawn", Json{{"agents", agents}}.dump());
     EXPECT_EQ(reply["removed"].size(), 256);
   }
-  EXPECT_EQ(net.world().crowd.size(), 0);
+  EXPECT_EQ(net.world().crowd().size(), 0);
 }
 
 TEST(Bounds, ARoomCountsAsWhatItMayGrowToUntilItIsClosed) {
@@ -75,7 +75,7 @@ TEST(Bounds, OneRequestsDespawnsListOnlySoMany) {
   EXPECT_EQ(first.count(), first.removed_size());
   EXPECT_EQ(first.count() + rest.count(), 120'000);
   EXPECT_EQ(first.removed_size() + rest.removed_size(), 100'000);
-  EXPECT_EQ(net.world().crowd.size(), 0);
+  EXPECT_EQ(net.world().crowd().size(), 0);
   net.run(0.1);
   EXPECT_EQ(link.events.back().events().rbegin()->despawned().ids_size(), rest.count());
 }
@@ -142,7 +142,7 @@ TEST(Bounds, ALargeReplyIsEncodedOffTheSocketsThreadAndKeepsItsTurn) {
   FakeNetwork net(paused_horde(5000));
   FakeNetwork::Link& link = net.join({.watch = false});
   net.call(link, "pause");
-  const size_t chores = net.host.tasks_given[Executor::kBackground];
+  const size_t jobs = net.host.tasks_given[Executor::kBackground];
   std::vector<int> listed;
   for (const char* body : {"", R"({"limit": 1})"}) {
     link.peer->send(*parse_call("list_agents", body), [&](const v1::Reply& reply) {
@@ -151,7 +151,7 @@ TEST(Bounds, ALargeReplyIsEncodedOffTheSocketsThreadAndKeepsItsTurn) {
   }
   net.run(0.2);
   EXPECT_THAT(listed, testing::ElementsAre(5000, 1));
-  EXPECT_EQ(net.host.tasks_given[Executor::kBackground], chores + 1);
+  EXPECT_EQ(net.host.tasks_given[Executor::kBackground], jobs + 1);
 }
 
 TEST(Bounds, ReadersShareOneEncodingOfABatch) {

@@ -124,7 +124,7 @@ TEST(Rooms, ASavedSceneLoadsAgainAsJsonAndAsToml) {
   net.run(1);
   net.call("pause");
   Json saved = net.ok("POST /v1/rooms/test/get_scene", R"({"agents": true})")["scene"];
-  EXPECT_EQ(net.ok("PUT /v1/rooms/copy", saved.dump())["agents"], net.world().crowd.size());
+  EXPECT_EQ(net.ok("PUT /v1/rooms/copy", saved.dump())["agents"], net.world().crowd().size());
   EXPECT_EQ(saved["script"][0]["tick"], 10);
   const Json again = net.ok("POST /v1/rooms/copy/get_scene")["scene"];
   for (const char* part : {"profiles", "targets", "obstacles", "seed", "detail", "paused"})
@@ -164,7 +164,7 @@ TEST(Retries, ARepeatedIdGetsTheFirstReplyOverAnyConnectionAndDoesNothing) {
   EXPECT_EQ(net.call(link, "batch", batch).tick(), first["tick"]);
   EXPECT_EQ(net.http("POST /v1/rooms/test/spawn", R"({"positions": [[2, 2]]})", headers).status,
             409);
-  EXPECT_EQ(net.world().crowd.size(), 1);
+  EXPECT_EQ(net.world().crowd().size(), 1);
   EXPECT_EQ(net.ok("POST /v1/rooms/test/batch", batch,
                    as({"other", v1::ROLE_BACKEND}))["results"][0]["ids"][0],
             2);
@@ -303,7 +303,7 @@ TEST(Views, AFixedOneAndAFollowingOneHoldWhatIsNearAndAreExactInAStorm) {
   const Weather storm{.loss = 0.25, .duplication = 0.1, .jitter = std::chrono::milliseconds(150)};
   const std::array links{&net.join(fixed, storm), &net.join(following, storm)};
   net.run(25);
-  const Crowd& crowd = net.world().crowd;
+  const Crowd& crowd = net.world().crowd();
   for (const Link* link : links) {
     const std::set<uint32_t> held = ids_held(*link);
     for (size_t i = 0; i < crowd.size(); ++i) {
@@ -354,7 +354,7 @@ TEST(Players, MoveOnlyTheirOwnTargetAndNoFasterThanTheirTokenSays) {
   net.run(1);
   ASSERT_EQ(link.peer->stats().transport, v1::TRANSPORT_UDP);
   const auto run_at = [&](double speed) {
-    const double start = net.world().targets[1].position.x;
+    const double start = net.world().targets()[1].position.x;
     for (int i = 1; i <= 200; ++i, net.run(0.02)) {
       for (const char* id : {"q", "p"}) {
         const std::string move =
@@ -364,11 +364,11 @@ TEST(Players, MoveOnlyTheirOwnTargetAndNoFasterThanTheirTokenSays) {
       }
     }
     net.run(1);
-    return net.world().targets[1].position.x - start;
+    return net.world().targets()[1].position.x - start;
   };
   EXPECT_DOUBLE_EQ(run_at(5.9), 4 * 5.9);
   EXPECT_NEAR(run_at(500), 4.5 * 6, 0.4);
-  EXPECT_EQ(net.world().targets[2].position.x, 0);
+  EXPECT_EQ(net.world().targets()[2].position.x, 0);
   grant.may_move = false;
   EXPECT_EQ(
       net.http("POST /v1/rooms/test/move_target", R"({"id": "p", "position": [0, 0]})", as(grant))
@@ -386,13 +386,13 @@ TEST(Players, MovesOnTheirWayDoNotUndoTheBackendsTeleport) {
     for (int frame = 0; frame < 100; ++frame, net.run(0.016)) {
       if (frame == 50)
         net.call("set_target", R"({"id": "p", "position": [90, 0], "teleport": true})");
-      ASSERT_EQ(net.world().targets[1].position.x >= 90, frame >= 50) << frame;
+      ASSERT_EQ(net.world().targets()[1].position.x >= 90, frame >= 50) << frame;
       seen.fill(*link.peer, {});
       if (seen.targets.at(0).jumps != own.jumps) own = seen.targets[0];
       const std::string move = fmt::format(R"({{"id": "p", "position": [{}, 0]}})", own.x += 0.1F);
       link.peer->report_move(parse_call("move_target", move)->commands(0).move_target());
     }
-    EXPECT_GT(net.world().targets[1].position.x, 93);
+    EXPECT_GT(net.world().targets()[1].position.x, 93);
   }
 }
 

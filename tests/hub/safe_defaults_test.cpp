@@ -40,7 +40,7 @@ TEST(SafeDefaults, AListOfNobodyNeverMeansEverybody) {
                   : Json::parse(response.body)["error"]["field"].get<std::string>(),
               field)
         << selector;
-    EXPECT_EQ(net.world().crowd.size(), left) << selector;
+    EXPECT_EQ(net.world().crowd().size(), left) << selector;
   }
 }
 
@@ -56,7 +56,7 @@ TEST(SafeDefaults, InProtobufAnEditWithNoIdsMustSayAll) {
     link.peer->send(request, [&](const v1::Reply& answer) { reply = answer; });
     net.run(1);
     EXPECT_EQ(reply.error().field(), all ? "" : "commands[0].despawn.agents");
-    EXPECT_EQ(net.world().crowd.size(), all ? 0 : 3);
+    EXPECT_EQ(net.world().crowd().size(), all ? 0 : 3);
   }
 }
 
@@ -71,7 +71,7 @@ TEST(SafeDefaults, AHitFromBeforeARestartKillsNobodyInARoomThatWasMadeAnew) {
     EXPECT_EQ(net.call(link, "despawn", R"({"agents": {"ids": [1]}})").error().field(),
               is_stored ? "" : "room_id");
     EXPECT_FALSE(net.call(link, "despawn", R"({"agents": {"ids": [2]}})").has_error());
-    EXPECT_EQ(net.world().crowd.size(), is_stored ? 1 : 2);
+    EXPECT_EQ(net.world().crowd().size(), is_stored ? 1 : 2);
   }
 }
 
@@ -118,7 +118,7 @@ TEST(SafeDefaults, APlayerCannotJumpAcrossTheRoomOrMisspellItsWayPastALimit) {
   for (const char* claim : {"maxSpeed", "max_sped", "viewRadius", "Move"})
     EXPECT_THAT(move_with({{claim, 5}}).body, testing::HasSubstr("did you mean")) << claim;
   EXPECT_EQ(move_with({{"iss", "lobby"}, {"mode", "duel"}}).status, 200);
-  EXPECT_NEAR(net.world().targets[net.world().targets.find("p")].position.y, 10, 0.1);
+  EXPECT_NEAR(net.world().targets()[net.world().targets().find("p")].position.y, 10, 0.1);
 }
 
 TEST(SafeDefaults, APlayersBatchOfMovesAlongAWallSlidesNoFurtherThanOneMoveMay) {
@@ -131,7 +131,7 @@ TEST(SafeDefaults, APlayersBatchOfMovesAlongAWallSlidesNoFurtherThanOneMoveMay) 
         {{"move_target", {{"id", "p"}, {"position", {i % 2 == 0 ? 16000 : -16000, 0}}}}});
   net.ok("POST /v1/rooms/test/batch", Json{{"commands", moves}}.dump(),
          {{"authorization", "Bearer " + player_token(key, OrderedJson::object())}});
-  EXPECT_NEAR(net.world().targets[net.world().targets.find("p")].position.x, 10, 0.1);
+  EXPECT_NEAR(net.world().targets()[net.world().targets().find("p")].position.x, 10, 0.1);
 }
 
 TEST(SafeDefaults, APlayersBodyStopsAtACrack) {

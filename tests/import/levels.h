@@ -37,7 +37,7 @@ class Loaded {
   }
 
   const LoadedScene* operator->() const { return &scene_; }
-  const Level& level() const { return scene_.simulation->world().level; }
+  const Level& level() const { return scene_.simulation->world().level(); }
   bool solid_at(Vec2 point) const { return level().solid_at(point); }
   size_t obstacles() const { return scene_.simulation->registry().obstacles.size(); }
   const v1::Obstacle& obstacle(const std::string& id) const { return entry(id).message; }

@@ -109,7 +109,7 @@ TEST(MovingAi, AMapAsPeopleSaveItReadsLikeACleanOne) {
     ASSERT_TRUE(scene) << fault_of(scene);
     EXPECT_EQ(scene->level.solid_tiles, 4);
     EXPECT_EQ(scene->level.extent.max, (Vec2{5, 3}));
-    EXPECT_TRUE(scene->simulation->world().level.solid_at({3.5, 1.5}));
+    EXPECT_TRUE(scene->simulation->world().level().solid_at({3.5, 1.5}));
   }
 }
 
@@ -143,7 +143,7 @@ TEST(MovingAi, OutlinesCoverExactlyTheSolidTilesOfRandomMaps) {
     const Result<LoadedScene> scene = load_scene(dir / "s.toml", {});
     for (int y = -1; y <= 17; ++y) {
       for (int x = -1; x <= 24; ++x) {
-        ASSERT_EQ(scene->simulation->world().level.solid_at(Vec2{x + 0.5, y + 0.5} * 0.5),
+        ASSERT_EQ(scene->simulation->world().level().solid_at(Vec2{x + 0.5, y + 0.5} * 0.5),
                   solid(x, y))
             << text;
       }

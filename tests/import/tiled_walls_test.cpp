@@ -151,7 +151,7 @@ TEST_F(TiledWalls, OnlyANameThatIsUniqueAndUsableBecomesAnId) {
 
 TEST_F(TiledWalls, TheGateOfTheExampleOpensAndTheHordeComesThrough) {
   Scenario s(example_scene("crypt.toml"));
-  const auto open = [&] { return s.world().level.passable({20, 11}, {14, 11}, 0.5); };
+  const auto open = [&] { return s.world().level().passable({20, 11}, {14, 11}, 0.5); };
   EXPECT_FALSE(open());
   s.run(20);
   EXPECT_TRUE(open());

@@ -201,9 +201,7 @@ TEST(CongestionController, AgentsLeaveAViewThatNeverGetsAWholeSnapshot) {
 }
 
 TEST(Counters, UpdatesGoOnAcrossEveryWrapAndAfterALongRest) {
-  std::unique_ptr<Simulation> old = Scenario("").release();
-  old->age(UINT32_MAX - 20'000, UINT32_MAX - 1);
-  FakeNetwork net(std::move(old), 1);
+  FakeNetwork net(aged(Scenario("").simulation(), UINT32_MAX - 20'000, UINT32_MAX - 1), 1);
   Link& link = net.join(v1::TRANSPORT_UDP);
   const auto ids = net.call("spawn", R"({"positions": [[0, 0], [0, 5]]})").results(0).spawn().ids();
   ASSERT_THAT(ids, ElementsAre(UINT32_MAX, 1));
@@ -291,7 +289,7 @@ TEST(Reconnecting, AClientThatVanishesGetsFullStateItsSpawnOnceAndEveryEvent) {
     net.run(1.5);
     ASSERT_EQ(replies.size(), 1);
     EXPECT_THAT(replies[0].results(0).spawn().ids(), ElementsAre(201));
-    EXPECT_EQ(net.world().crowd.size(), 200);
+    EXPECT_EQ(net.world().crowd().size(), 200);
     EXPECT_LT(net.run_until(2, [&] { return net.is_exact(link); }), 2);
     EXPECT_EQ(link.births.size(), 201) << "those who stayed do not appear again";
     EXPECT_THAT(link.deaths, ElementsAre(std::pair(7, -1)));

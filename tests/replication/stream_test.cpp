@@ -251,12 +251,12 @@ TEST(Session, OnlyTheNewestMoveCountsAndNoneFromBeforeATeleport) {
   };
   for (int x = 1; x <= 20; ++x) move_to(x);
   net.run(1);
-  EXPECT_EQ(net.world().targets[1].position.x, 20);
+  EXPECT_EQ(net.world().targets()[1].position.x, 20);
   for (int x = 21; x <= 40; ++x) move_to(x);
   link.peer->send(
       *parse_call("set_target", R"({"id": "p", "position": [-90, 0], "teleport": true})"), {});
   net.run(1);
-  EXPECT_EQ(net.world().targets[1].position.x, -90);
+  EXPECT_EQ(net.world().targets()[1].position.x, -90);
 }
 
 TEST(Session, BadRequestsAreAnsweredAndAFloodOfGoodOnesIsServedInOrder) {

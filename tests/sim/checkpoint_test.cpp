@@ -33,8 +33,9 @@ size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
     const v1::Request request = seed && tick % 2 == 0 ? commands.next() : v1::Request();
     std::array<v1::Reply, 3> replies;
     for (size_t i = 0; i < runs.size(); ++i) runs[i]->execute(request.commands(), replies[i]);
-    half_built += runs[0]->world().flow_fields().is_in_a_pass() ? 1 : 0;
-    runs[1] = through_bytes(*runs[1], {1, supported_kernels()[tick % supported_kernels().size()]});
+    half_built += runs[0]->world().pipeline().flow_fields().is_in_a_pass() ? 1 : 0;
+    runs[1] = through_bytes(
+        *runs[1], {1, supported_instruction_sets()[tick % supported_instruction_sets().size()]});
     if (tick % 17 == 0) runs[2] = through_bytes(*runs[2], {2});
     for (const auto& run : runs) run->step();
     const std::string events = take_events(*runs[0]);
@@ -68,7 +69,7 @@ TEST(Checkpoint, AHalfDoneSurveyOfAJamGoesOnAsIfUnbroken) {
   std::unique_ptr<Simulation> broken = Scenario(jams(2000)).release();
   int half_done = 0;
   for (int tick = 0; tick < 150; ++tick) {
-    if (broken->world().traffic().is_surveying()) {
+    if (broken->world().pipeline().traffic().is_surveying()) {
       broken = through_bytes(*broken);
       ++half_done;
     }
@@ -107,10 +108,10 @@ TEST(Checkpoint, AnotherSimulationVersionKeepsTheRoomAndPlansAfresh) {
   EXPECT_FALSE(Simulation::restore(saved));
   saved.set_version(kSimulationVersion + 1);
   const std::unique_ptr<Simulation> restored = std::move(*Simulation::restore(saved));
-  const Crowd& crowd = restored->world().crowd;
+  const Crowd& crowd = restored->world().crowd();
   ASSERT_EQ(crowd.size(), 30);
   for (size_t i = 0; i < crowd.size(); ++i)
-    EXPECT_EQ(get(crowd.position, i), get(old.world().crowd.position, i));
+    EXPECT_EQ(get(crowd.position, i), get(old.world().crowd().position, i));
   for (int tick = 0; tick < 25 * 30; ++tick) restored->step();
   for (size_t i = 0; i < crowd.size(); ++i)
     EXPECT_LT(length(get(crowd.position, i) - Vec2{10, 0}), 5);

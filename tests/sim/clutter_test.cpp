@@ -30,7 +30,7 @@ TEST(Clutter, AgentsGoRoundAHeapOfRubbleThatKeepsShifting) {
     s.call("set_obstacle",
            fmt::format(R"({{"id": "r0", "box": {{"center": [{}, 0], "size": [0.3, 0.3]}}}})",
                        tick % 20 * 0.05));
-    passes += s.world().flow_fields().work() > 0 ? 1 : 0;
+    passes += s.world().pipeline().flow_fields().work() > 0 ? 1 : 0;
   }
   EXPECT_LT(passes, 60) << "the heap's cost is made up for by steps that search nothing";
   EXPECT_EQ(count(s.bodies(), [](const Body& b) { return b.position.x > 5; }), 10);
@@ -54,21 +54,21 @@ TEST(Clutter, GridsOfSizesThatNoProfileHasAnyMoreAreFreed) {
            fmt::format(R"({{"name": "default", "profile": {{"body": {{"radius": {}}}}}}})",
                        0.05 * i + 0.01));
   }
-  EXPECT_GT(s.world().flow_fields().grid_count(), 1);
+  EXPECT_GT(s.world().pipeline().flow_fields().grid_count(), 1);
   s.run(10);
-  EXPECT_EQ(s.world().flow_fields().grid_count(), 1);
+  EXPECT_EQ(s.world().pipeline().flow_fields().grid_count(), 1);
 }
 
 TEST(Clutter, ASpeedScaleThatHasEndedWidensNoSearch) {
   Scenario s(target_at({900, 0}) + agent_at({}));
   s.run(1);
-  const double usual = s.world().speed_bound();
+  const double usual = s.world().pipeline().speed_bound();
   s.call("update_agents", R"({"agents": {"all": true}, "speed_scale": 10})");
   s.run(3);
-  EXPECT_GT(s.world().speed_bound(), length(s.body().velocity));
+  EXPECT_GT(s.world().pipeline().speed_bound(), length(s.body().velocity));
   s.call("update_agents", R"({"agents": {"all": true}, "speed_scale": 1})");
   s.run(3);
-  EXPECT_EQ(s.world().speed_bound(), usual);
+  EXPECT_EQ(s.world().pipeline().speed_bound(), usual);
 }
 
 }  // namespace

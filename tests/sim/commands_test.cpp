@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "sim/commands/edits.h"
 #include "tests/support/scenario.h"
 
 namespace hordewire {
@@ -107,7 +106,7 @@ TEST(Commands, AProfilePatchChangesOnlyWhatItNamesAndActsAtOnce) {
   EXPECT_NEAR(speed_after(R"("profile": {"body": {"mass": 3}})"), 7, 0.01);
   s.call("set_profile", R"({"name": "copy", "create": true, "base": "default"})");
   EXPECT_NEAR(speed_after(R"("clear": ["movement.max_speed"])"), 4, 0.01);
-  EXPECT_EQ(s.world().profiles[1].movement.max_speed, 7);
+  EXPECT_EQ(s.world().profiles()[1].movement.max_speed, 7);
 }
 
 TEST(Commands, AnObstaclePatchKeepsTheRestAndReplacesListsAndShapesWhole) {
@@ -117,14 +116,14 @@ TEST(Commands, AnObstaclePatchKeepsTheRestAndReplacesListsAndShapesWhole) {
     return s.simulation().registry().obstacles.at("o").message;
   };
   EXPECT_THAT(after(R"("tags": ["c"])").tags(), ElementsAre("c"));
-  EXPECT_TRUE(s.world().level.solid_at({5, 0}));
+  EXPECT_TRUE(s.world().level().solid_at({5, 0}));
   EXPECT_FALSE(after(R"("box": {"size": [1, 1]})").blocks_sight());
-  EXPECT_FALSE(s.world().level.solid_at({5, 0}));
-  EXPECT_TRUE(s.world().level.solid_at({}));
+  EXPECT_FALSE(s.world().level().solid_at({5, 0}));
+  EXPECT_TRUE(s.world().level().solid_at({}));
   EXPECT_TRUE(after(R"("tags": [])").tags().empty());
   EXPECT_TRUE(after(R"("circle": {"radius": 3})").has_circle());
   after(R"("blocks_movement": false)");
-  EXPECT_FALSE(s.world().level.solid_at({}));
+  EXPECT_FALSE(s.world().level().solid_at({}));
 }
 
 TEST(Commands, SelectorsNeedEveryFieldToHoldAndAnEmptyOneSelectsNobody) {
@@ -178,20 +177,13 @@ TEST(Commands, ASpawnReportsItsShortfallAndMovesPositionsOutOfWalls) {
 }
 
 TEST(Commands, IdsComeRoundAgainAndSkipTheLiving) {
-  World world({.tick_hz = 30}, {});
-  NameRegistry registry;
-  v1::SetProfile profile;
-  profile.set_name("default");
-  v1::SetProfileResult made;
-  set_profile(world, registry, profile, made);
-  v1::Spawn two;
-  two.add_positions();
-  two.add_positions();
-  v1::SpawnResult result;
-  spawn(world, registry, two, result);
-  registry.ids_used = UINT32_MAX - 1;
-  spawn(world, registry, two, result);
-  EXPECT_THAT(result.ids(), ElementsAre(1, 2, UINT32_MAX, 3));
+  const auto old = aged(Scenario(agent_at({}) + agent_at({5, 0})).simulation(), 0, UINT32_MAX - 1);
+  Commands commands;
+  commands.Add()->mutable_spawn()->add_positions();
+  commands[0].mutable_spawn()->add_positions();
+  v1::Reply reply;
+  old->execute(commands, reply);
+  EXPECT_THAT(reply.results(0).spawn().ids(), ElementsAre(UINT32_MAX, 3));
 }
 
 TEST(Commands, KnockbackIsDividedByMassAtAnyTickRate) {
@@ -277,7 +269,7 @@ TEST(Commands, ClearTakesNamesInAnyLetterCase) {
   Scenario s(target_at({}));
   s.call("set_target", R"({"id": "p", "radius": 3})");
   s.call("set_target", R"({"id": "p", "clear": ["Radius"]})");
-  EXPECT_EQ(s.world().targets[1].radius, 0.5);
+  EXPECT_EQ(s.world().targets()[1].radius, 0.5);
 }
 
 }  // namespace

@@ -45,16 +45,16 @@ std::string busy_scene() {
 void expect_one_hash_everywhere(const std::string& toml, uint64_t ticks) {
   std::set<std::string> hashes;
   std::string report;
-  for (const Kernels* kernels : supported_kernels()) {
+  for (const InstructionSet* simd : supported_instruction_sets()) {
     for (const size_t threads : {1, 2, 4}) {
       // Races do not depend on the vector width, and the narrow ones are slow to watch.
       if (std::string_view(HORDEWIRE_BIN).ends_with("tsan/bin") &&
-          kernels != supported_kernels().front())
+          simd != supported_instruction_sets().front())
         continue;
-      Scenario s(toml, {threads, kernels});
+      Scenario s(toml, {threads, simd});
       s.run_ticks(ticks);
       hashes.insert(s.hash());
-      report += fmt::format("{} on {} threads: {}\n", kernels->name, threads, s.hash());
+      report += fmt::format("{} on {} threads: {}\n", simd->name, threads, s.hash());
     }
   }
   EXPECT_EQ(hashes.size(), 1) << report;

@@ -98,7 +98,7 @@ TEST(Doors, AHordeWaitsAtASealedRoomOnALargeMapAndSetsOffWhenItOpens) {
         place_target(s, Vec2{256, 256} + direction_at((s.seconds() - lag) / 10) * 5);
       }
       s.run_ticks(1);
-      ASSERT_LE(s.world().flow_fields().work(), kMostWork);
+      ASSERT_LE(s.world().pipeline().flow_fields().work(), kMostWork);
     }
   };
   run(30);
@@ -124,7 +124,7 @@ TEST(Doors, WorkStaysBoundedAndAgentsArriveWhileHundredsOfObstaclesMove) {
              fmt::format(R"({{"id": "cart{}", "box": {{"center": [{}, {}], "size": [2, 1]}}}})", i,
                          at.x, at.y));
     }
-    most = std::max(most, s.world().flow_fields().work());
+    most = std::max(most, s.world().pipeline().flow_fields().work());
   }
   EXPECT_LT(most, 2 * FlowFieldCache::kBudgetCells);
   EXPECT_EQ(count(s.bodies(), [&](const Body& b) { return length(b.position - s.target()) < 8; }),
@@ -151,7 +151,7 @@ TEST(Doors, OneThatMovesFarFromEveryRouteCostsNoFlood) {
            fmt::format(R"({{"id": "cart", "box": {{"center": [300, {}], "size": [2, 1]}}}})",
                        300 + i));
     s.run_ticks(1);
-    ASSERT_LT(s.world().flow_fields().work(), 50);
+    ASSERT_LT(s.world().pipeline().flow_fields().work(), 50);
   }
 }
 
@@ -165,7 +165,7 @@ TEST(MovingTargets, EachOfManyKeepsItsHunterWhileFarHordesWaitForLongFloods) {
   s.call("update_agents", R"({"agents": {"all": true}, "speed_scale": 1.5})");
   std::set<uint32_t> caught;
   for (; s.seconds() < 30; s.run_ticks(1)) {
-    ASSERT_LE(s.world().flow_fields().work(), kMostWork);
+    ASSERT_LE(s.world().pipeline().flow_fields().work(), kMostWork);
     for (const Body& b : s.bodies()) {
       if (b.id > 640 && length(b.position - s.target(b.target)) < 3) caught.insert(b.id);
     }
@@ -204,15 +204,15 @@ TEST(MovingTargets, EveryRouteEndsAtOneWhateverMovesOrShuts) {
     s.run(2);
     size_t traced = 0;
     for (const Body& b : s.bodies()) {
-      const TieredFlowField* flow = s.world().flow_fields().find(
+      const TieredFlowField* flow = s.world().pipeline().flow_fields().find(
           {FlowFieldKey::size_of(b.radius),
-           seed == 1 ? FlowFieldKey::kNearest : s.world().targets.find(b.target)});
+           seed == 1 ? FlowFieldKey::kNearest : s.world().targets().find(b.target)});
       if (!flow || flow->field.mark(cell_at(b.position)) == FlowField::kUnreached) continue;
       std::vector<Cell> cells(4000);
       flow->field.trace(cell_at(b.position), cells);
       ASSERT_EQ(flow->field.mark(cells.back()), FlowField::kRoot) << "seed " << seed;
       const Vec2 end{cells.back().x + 0.5, cells.back().y + 0.5};
-      const Targets& targets = s.world().targets;
+      const Targets& targets = s.world().targets();
       const Vec2 goal = seed == 1 ? targets[targets.nearest(end)].position : s.target(b.target);
       EXPECT_LT(length(end - goal), 4) << "seed " << seed;
       ++traced;
@@ -270,7 +270,7 @@ TEST(Sight, NothingPassesBetweenBlocksThatTouchAtACorner) {
     for (uint64_t ray = 0; ray < 50; ++ray) {
       const Vec2 way = direction_at(ray == 0 ? 0.125 : 0.25 * noise(seed, ray, 2));
       ASSERT_FALSE(
-          s.world().level.clear_sight(at + Vec2{2, 2} - way, at + Vec2{2, 2} + way * 3, {}));
+          s.world().level().clear_sight(at + Vec2{2, 2} - way, at + Vec2{2, 2} + way * 3, {}));
     }
   }
 }
@@ -280,7 +280,7 @@ TEST(Sight, NothingPassesThroughTheJoinOfTwoBoxes) {
   for (int i = 0; i < 100; ++i) boxes += box_at({i + 0.5, -0.5}, {1, 1});
   const Scenario s(boxes);
   for (double x = 1; x < 100; ++x)
-    EXPECT_FALSE(s.world().level.clear_sight({x, 3}, {x, -3}, {})) << x;
+    EXPECT_FALSE(s.world().level().clear_sight({x, 3}, {x, -3}, {})) << x;
 }
 
 TEST(Sight, IsTheSameBothWaysOnRealMaps) {
@@ -290,7 +290,7 @@ TEST(Sight, IsTheSameBothWaysOnRealMaps) {
   std::erase(maps, "");
   for (const std::string& map : maps) {
     const Scenario s(fmt::format("level.file = '{}'", map));
-    const Level& level = s.world().level;
+    const Level& level = s.world().level();
     size_t clear = 0;
     for (uint64_t pair = 0; pair < 10'000; ++pair) {
       const Vec2 size = level.ground().size();

@@ -212,7 +212,7 @@ TEST(Warnings, SettingsThatCannotWorkAreNamed) {
 TEST(ReadyProfiles, ASceneTakesThemAndPatchesOnlyWhatItNames) {
   Scenario s("profiles_from = 'profiles.toml'" + profile("movement.max_speed = 9", "runner"));
   const NameRegistry& registry = s.simulation().registry();
-  const Profile& runner = s.world().profiles[registry.find_profile("runner").value()];
+  const Profile& runner = s.world().profiles()[registry.find_profile("runner").value()];
   EXPECT_EQ(runner.movement.max_speed, 9);
   EXPECT_EQ(runner.movement.speed_variation, 0.15F);
   for (const char* name : {"shambler", "runner", "interceptor", "guard", "boss"}) {

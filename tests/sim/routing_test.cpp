@@ -45,7 +45,7 @@ TEST(Routing, AgentsGoRoundEveryShapeAndNeverEnterIt) {
                             "wall = {points = [[0, -6], [0, 6]], thickness = 0}"}) {
     Scenario s(fmt::format("[[obstacles]]\n{}", shape) + target_at({14, 0}) +
                horde_in(80, {-14, 0}, 5));
-    const auto inside = [&](const Body& b) { return !s.world().level.fits(b.position, 0.3); };
+    const auto inside = [&](const Body& b) { return !s.world().level().fits(b.position, 0.3); };
     for (; s.seconds() < 20; s.run_ticks(1)) ASSERT_EQ(count(s.bodies(), inside), 0) << shape;
     EXPECT_EQ(count(s.bodies(), [&](const Body& b) { return length(b.position - s.target()) < 8; }),
               80)
@@ -242,7 +242,7 @@ TEST(Routing, NobodyIsLeftWedgedBetweenANewBoxAndAWall) {
     s.run(1);
     EXPECT_EQ(count(s.bodies(),
                     [&](const Body& b) {
-                      return s.world().level.fits(b.position, 0.39) && b.position.y < 3;
+                      return s.world().level().fits(b.position, 0.39) && b.position.y < 3;
                     }),
               22)
         << slit;
@@ -263,7 +263,7 @@ TEST(Routing, AgentsGoRoundToWhereAShutInTargetIsNearest) {
 
 TEST(Routing, AnOpenFieldCostsNothing) {
   Scenario s(box_at({500, 500}, {4, 4}) + target_at({}) + horde_in(200, {}, 30));
-  for (; s.seconds() < 2; s.run_ticks(1)) ASSERT_EQ(s.world().flow_fields().work(), 0);
+  for (; s.seconds() < 2; s.run_ticks(1)) ASSERT_EQ(s.world().pipeline().flow_fields().work(), 0);
 }
 
 }  // namespace

@@ -99,7 +99,8 @@ TEST(AvoidBounds, AnAlignedBoxAndAVisualBoxKeepAgentsFurtherOff) {
       if (std::abs(s.body().position.x) < 5) passing.push_back(s.body());
     }
     EXPECT_EQ(s.body().state, AgentState::kSurrounding) << type;
-    return mean(passing, [&](const Body& b) { return s.world().level.clearance(b.position, 20); });
+    return mean(passing,
+                [&](const Body& b) { return s.world().level().clearance(b.position, 20); });
   };
   const double shape = distance_kept("shape", "");
   EXPECT_GT(distance_kept("aabb", ""), shape + 0.3);

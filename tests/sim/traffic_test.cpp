@@ -61,8 +61,8 @@ TEST(Traffic, SurveysShareTheRoutingBudget) {
   Scenario s(Town{.agents = 8000, .assigned = true, .targets = 12}.scene());
   int surveying = 0;
   for (; s.seconds() < 10; s.run_ticks(1)) {
-    ASSERT_LE(s.world().flow_fields().work(), FlowFieldCache::kBudgetCells + kSlack);
-    surveying += s.world().traffic().is_surveying() ? 1 : 0;
+    ASSERT_LE(s.world().pipeline().flow_fields().work(), FlowFieldCache::kBudgetCells + kSlack);
+    surveying += s.world().pipeline().traffic().is_surveying() ? 1 : 0;
   }
   EXPECT_GT(surveying, 10);
 }
@@ -71,10 +71,10 @@ TEST(Traffic, ACrowdAtRestFloodsNothing) {
   Scenario s(plugged_door(400));
   s.run(200);
   const Bodies before = s.bodies();
-  const uint64_t surveys = s.world().traffic().surveys();
+  const uint64_t surveys = s.world().pipeline().traffic().surveys();
   EXPECT_GT(surveys, 20);
   s.run(20);
-  EXPECT_EQ(s.world().traffic().surveys(), surveys);
+  EXPECT_EQ(s.world().pipeline().traffic().surveys(), surveys);
   for (const Body& b : s.bodies())
     EXPECT_LT(length(b.position - before[b.id - 1].position), 0.001) << b.id;
 }
@@ -83,7 +83,7 @@ TEST(Traffic, ALoneAgentAndAnOpenPlainAreNeverSurveyed) {
   for (const std::string& toml : {plugged_door(1), siege(500)}) {
     Scenario s(toml);
     s.run(20);
-    EXPECT_EQ(s.world().traffic().surveys(), 0);
+    EXPECT_EQ(s.world().pipeline().traffic().surveys(), 0);
   }
 }
 

@@ -130,7 +130,7 @@ class Chaos {
 
   void check_tallies() const {
     std::multiset<uint32_t> found;
-    const Crowd& crowd = net_.world().crowd;
+    const Crowd& crowd = net_.world().crowd();
     for (size_t i = 0; i < crowd.size(); ++i) found.insert(crowd.user_data_of(i));
     for (uint32_t number = 1; number <= tallies_sent_; ++number) {
       EXPECT_LE(found.count(number), 1) << "tally " << number;

@@ -63,14 +63,14 @@ TEST(Recovery, NeitherAReplyNorAnEventLeavesBeforeItsRecordIsWritten) {
   bool answered = false;
   link.peer->send(*parse_call("spawn", kOneAgent), [&](const v1::Reply&) { answered = true; });
   net.run(0.9);
-  EXPECT_EQ(net.world().crowd.size(), 1);
+  EXPECT_EQ(net.world().crowd().size(), 1);
   EXPECT_FALSE(answered);
   EXPECT_TRUE(link.events.empty());
   ASSERT_FALSE(net.restart(Stop::kKill));
-  EXPECT_EQ(net.world().crowd.size(), 0);
+  EXPECT_EQ(net.world().crowd().size(), 0);
   net.run(5);
   EXPECT_TRUE(answered);
-  EXPECT_EQ(net.world().crowd.size(), 1);
+  EXPECT_EQ(net.world().crowd().size(), 1);
 }
 
 TEST(Recovery, APowerCutLosesAtMostTheLastSecond) {
@@ -79,7 +79,7 @@ TEST(Recovery, APowerCutLosesAtMostTheLastSecond) {
     const uint32_t spawns = 30 + seed;
     for (uint32_t i = 0; i < spawns; ++i, net.run(0.1)) net.ok(kSpawnRoute, kOneAgent);
     ASSERT_FALSE(net.restart(Stop::kPowerCut)) << seed;
-    EXPECT_GE(net.world().crowd.size(), spawns - 9);
+    EXPECT_GE(net.world().crowd().size(), spawns - 9);
   }
 }
 
@@ -312,7 +312,7 @@ TEST(BadDisk, AnEditWhoseWriteFailedIsAcknowledgedOnlyOnceACheckpointHasIt) {
   net.run(3);
   EXPECT_FALSE(reply.value().has_error());
   ASSERT_FALSE(net.restart(Stop::kPowerCut));
-  EXPECT_EQ(net.world().crowd.size(), 1);
+  EXPECT_EQ(net.world().crowd().size(), 1);
 }
 
 TEST(Damage, AnyFileThatIsFlippedOrMissingStopsTheStartAndNothingIsTouched) {
@@ -356,7 +356,7 @@ TEST(Damage, AHistoryReplaysAcrossTheTornTailOfAnEarlierCrash) {
     net.run(0.5);
     for (int i = 0; i < 2; ++i) net.ok(kSpawnRoute, kOneAgent);
     ASSERT_FALSE(net.restart(Stop::kKill, [&] { net.host.files.newest(".journal").pop_back(); }));
-    EXPECT_EQ(net.world().crowd.size(), 21 + crash);
+    EXPECT_EQ(net.world().crowd().size(), 21 + crash);
   }
   net.call("pause");
   EXPECT_EQ(replayed_hash(net.host.files, true), status_of(net)["state_hash"].get<std::string>());

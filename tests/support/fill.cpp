@@ -33,15 +33,15 @@ std::vector<double> distances_from(Cell start, Cell size, const std::vector<bool
 
 double fill_of(const World& world, double tile_m) {
   const auto tile_at = [&](Vec2 point) { return cell_at(point * (1 / tile_m)); };
-  const Cell size = tile_at(world.level.ground().max + Vec2{tile_m, tile_m} * 0.5);
+  const Cell size = tile_at(world.level().ground().max + Vec2{tile_m, tile_m} * 0.5);
   std::vector<bool> open;
   for (int32_t y = 0; y < size.y; ++y) {
     for (int32_t x = 0; x < size.x; ++x)
-      open.push_back(!world.level.solid_at(Vec2{x + 0.5, y + 0.5} * tile_m));
+      open.push_back(!world.level().solid_at(Vec2{x + 0.5, y + 0.5} * tile_m));
   }
   std::vector<std::vector<double>> by_target;
-  for (const auto& [id, index] : world.targets.by_id())
-    by_target.push_back(distances_from(tile_at(world.targets[index].position), size, open));
+  for (const auto& [id, index] : world.targets().by_id())
+    by_target.push_back(distances_from(tile_at(world.targets()[index].position), size, open));
   const auto nearest = [&](size_t tile) {
     return std::ranges::min_element(by_target, {}, [&](const auto& all) { return all[tile]; }) -
            by_target.begin();
@@ -53,8 +53,8 @@ double fill_of(const World& world, double tile_m) {
     if (distance < Rect::kInfinity) lists[nearest(tile)].push_back(distance);
   };
   for (size_t tile = 0; tile < open.size(); ++tile) note(tile, ground);
-  for (size_t i = 0; i < world.crowd.size(); ++i) {
-    const Cell at = tile_at(get(world.crowd.position, i));
+  for (size_t i = 0; i < world.crowd().size(); ++i) {
+    const Cell at = tile_at(get(world.crowd().position, i));
     note(at.y * size.x + at.x, agents);
   }
   double within = 0;

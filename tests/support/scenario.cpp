@@ -58,13 +58,13 @@ double Scenario::seconds() const {
 }
 
 Bodies Scenario::bodies() const {
-  const Crowd& crowd = world().crowd;
+  const Crowd& crowd = world().crowd();
   Bodies all;
   for (size_t i = 0; i < crowd.size(); ++i) {
     all.push_back({crowd.id[i], get(crowd.position, i), get(crowd.moved, i),
-                   crowd.facing[i] * 360.0, world().profiles[crowd.profile_of(i)].body.radius,
+                   crowd.facing[i] * 360.0, world().profiles()[crowd.profile_of(i)].body.radius,
                    crowd.state_of(i), simulation_->registry().profiles[crowd.profile_of(i)].name,
-                   world().targets[crowd.target_of(i)].id,
+                   world().targets()[crowd.target_of(i)].id,
                    slot::kHeld.get(crowd.slot[i]) ? crowd.slot[i] : 0});
   }
   std::ranges::sort(all, {}, &Body::id);
@@ -92,7 +92,18 @@ std::vector<std::string> Scenario::take_events() {
 }
 
 Vec2 Scenario::target(std::string_view id) const {
-  return world().targets[world().targets.find(id)].position;
+  return world().targets()[world().targets().find(id)].position;
+}
+
+std::unique_ptr<Simulation> aged(const Simulation& simulation, uint64_t ticks, uint64_t ids_used) {
+  stored::Simulation saved;
+  simulation.save(saved);
+  saved.set_tick(ticks);
+  saved.set_ids_used(ids_used);
+  saved.clear_version();  // The working state would still count the old steps.
+  std::unique_ptr<Simulation> copy = must(Simulation::restore(saved));
+  copy->count_all_as_changed();
+  return copy;
 }
 
 std::string example_scene(std::string_view name) {

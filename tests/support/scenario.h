@@ -61,6 +61,9 @@ class Scenario {
   std::unique_ptr<Simulation> simulation_;
 };
 
+/// Returns a copy that counts on from so many ticks and ids, as a long-lived room would.
+std::unique_ptr<Simulation> aged(const Simulation& simulation, uint64_t ticks, uint64_t ids_used);
+
 /// The text of a file under scenes/.
 std::string example_scene(std::string_view name);
 

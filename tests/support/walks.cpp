@@ -39,10 +39,10 @@ std::optional<double> walk(Scenario& s, const Trip& trip) {
   Vec2 at = trip.start;
   for (const double limit = s.seconds() + 10 + trip.optimum; s.seconds() < limit;) {
     s.run_ticks(1);
-    const Vec2 before = std::exchange(at, get(s.world().crowd.position, 0));
+    const Vec2 before = std::exchange(at, get(s.world().crowd().position, 0));
     walked += length(at - before);
     if (length(trip.goal - at) < kArrivedM &&
-        s.world().level.passable(at, trip.goal, Level::kRayRadiusM)) {
+        s.world().level().passable(at, trip.goal, Level::kRayRadiusM)) {
       return walked + length(trip.goal - at);
     }
   }

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { Column } from "../../clients/typescript/src/generated/columns.js";
 import { DamagedStream } from "../../clients/typescript/src/stream/bits.js";
 import { CompactReader } from "../../clients/typescript/src/stream/block.js";
-import { Column, placeOf, Version } from "../../clients/typescript/src/stream/version.js";
+import { placeOf, Version } from "../../clients/typescript/src/stream/version.js";
 import { seeded } from "./random.js";
 
 // The C++ tests write this file, and check their own decoder on it.

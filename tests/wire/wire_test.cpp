@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "proto/schema/reflect.h"
 #include "proto/wire/compact.h"
 #include "proto/wire/framing.h"
 #include "proto/wire/plain.h"
@@ -167,6 +168,17 @@ TEST(Framing, MessagesSurviveAnySplitAndALongOneIsRefusedByItsLength) {
     reader.feed("\xa1\x9c\x01");  // 20,001
     EXPECT_EQ(reader.next(20'000).fault().code, FaultCode::kLimit);
   }
+}
+
+TEST(Columns, TheTableListsThoseOfAPlainBlockInOrder) {
+#define HORDEWIRE_FIELD_NAME(name, field) #field,
+  const std::vector<std::string> table{"ids", HORDEWIRE_RECORD_COLUMNS(HORDEWIRE_FIELD_NAME)};
+#undef HORDEWIRE_FIELD_NAME
+  std::vector<std::string> lists;
+  for (const Field* field : fields_of(*v1::PlainBlock::descriptor())) {
+    if (field->is_repeated()) lists.push_back(name_of(*field));
+  }
+  EXPECT_EQ(table, lists);
 }
 
 }  // namespace

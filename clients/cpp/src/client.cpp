@@ -1,5 +1,6 @@
 #include "hordewire/client.h"
 
+#include "clients/cpp/src/peer.h"
 #include "clients/cpp/src/pictures.h"
 #include "clients/cpp/src/sockets.h"
 #include "proto/schema/reflect.h"

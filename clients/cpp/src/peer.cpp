@@ -62,7 +62,7 @@ void Peer::handle_message(Instant now, std::string_view bytes, bool joined) {
       link_->parts += message.part().data();
       if (message.part().last()) handle_message(now, std::exchange(link_->parts, {}), true);
       return;
-    case v1::ServerMessage::MESSAGE_NOT_SET: return;  // From a newer server.
+    case v1::ServerMessage::MESSAGE_NOT_SET: return;  // A newer server has sent it.
   }
 }
 
@@ -121,7 +121,7 @@ void Peer::handle_frame(Instant now, const v1::Frame& frame, v1::Transport via) 
     newest_time_us_ = frame.time_us();
     clock_.note_snapshot(now, 1e-6 * static_cast<double>(newest_time_us_));
   }
-  if (decodes && !replica.apply(frame)) return;
+  if (!apply_frame(frame)) return;
   link_->ack_due = true;
   auto& runs = link_->runs;
   if (!runs.empty() && runs.back().first + runs.back().second == frame.number()) {

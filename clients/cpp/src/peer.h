@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "clients/cpp/src/endpoint.h"
 #include "clients/cpp/src/playback_clock.h"
 #include "hordewire/client.h"
 #include "proto/wire/framing.h"
@@ -18,28 +19,25 @@ namespace hordewire {
 
 /// The client's end of the protocol, over one connection after another. It takes bytes and the
 /// time, gives bytes, and owns no socket.
-class Peer {
+class Peer : public Endpoint {
  public:
   Peer(const Client::Options& options, Instant now);
 
-  /// Counts connections from 1, and is 0 while none is wanted. When it changes, the owner drops the
-  /// old connection and opens the new.
-  uint32_t link_number() const { return link_ ? links_opened_ : 0; }
-  void handle_bytes(Instant now, std::string_view bytes);
-  void handle_datagram(Instant now, std::string_view datagram);
+  uint32_t link_number() const override { return link_ ? links_opened_ : 0; }
+  void handle_bytes(Instant now, std::string_view bytes) override;
+  void handle_datagram(Instant now, std::string_view datagram) override;
+  void handle_loss(Instant now, const Fault& fault) override;
   /// Sends acknowledgements and probes, gives up on a server that does not answer, and tries again.
   /// To be called after each round of input, and every 100 ms or so.
   void handle_time(Instant now);
-  /// The connection has ended. Another follows if that may help.
-  void handle_loss(Instant now, const Fault& fault);
 
   void send(v1::Request request, Client::ReplyHandler done);
   void report_move(v1::MoveTarget move);
   void set_view(const v1::View& view);
   void set_token(const std::string& token);
 
-  std::string take_bytes() { return link_ ? std::exchange(link_->output, {}) : ""; }
-  std::vector<std::string> take_datagrams();
+  std::string take_bytes() override { return link_ ? std::exchange(link_->output, {}) : ""; }
+  std::vector<std::string> take_datagrams() override;
 
   bool connected() const { return link_ && link_->seal; }
   /// The last, also while it reconnects.
@@ -50,21 +48,20 @@ class Peer {
   const std::optional<v1::Error>& error() const { return error_; }
   Client::Stats stats() const;
 
-  /// The moment to draw.
+  /// Returns the moment that a game should draw.
   ShownTime shown_time(Instant now);
-  /// For how long a track may go on past its newest sample.
+  /// Returns how many ticks a track may go on past its newest sample.
   double coast_ticks() const { return welcome_ ? 3.0 * welcome_->snapshot_every() : 0; }
-  /// In seconds, leaving out the least time that a snapshot takes to come. Requires a frame.
-  double age_of_newest_snapshot(Instant now) const {
-    return clock_.room_time(now) - 1e-6 * static_cast<double>(newest_time_us_);
-  }
 
   Replica replica;
   SceneMirror scene;
   std::function<void(const v1::SceneUpdate&)> on_scene;
   std::function<void(const v1::Events&)> on_events;
-  /// False acknowledges frames unread, as most of a load test's bots do.
-  bool decodes = true;
+
+ protected:
+  /// Returns whether the frame may be acknowledged.
+  virtual bool apply_frame(const v1::Frame& frame) { return replica.apply(frame); }
+  const PlaybackClock& playback_clock() const { return clock_; }
 
  private:
   /// What ends with a connection.
@@ -76,7 +73,7 @@ class Peer {
     std::string parts;
     std::string output;
     std::vector<std::string> datagrams;
-    /// From the welcome on.
+    /// The link has a seal from the welcome on.
     std::optional<Seal> seal;
     bool has_scene = false;
     uint64_t last_request = 0;
@@ -111,7 +108,7 @@ class Peer {
   void send(const v1::ClientMessage& message);
   void send(const v1::ClientDatagram& datagram);
 
-  /// Kept up to date, so that a new connection goes on where the last left off.
+  /// The hello is kept up to date, so that a new connection goes on where the last left off.
   v1::Hello hello_;
   Duration connect_timeout_;
   Duration reconnect_timeout_;
@@ -132,7 +129,7 @@ class Peer {
 
   PlaybackClock clock_;
   uint64_t newest_time_us_ = 0;
-  /// Its `frames_lost` leaves out the present connection's.
+  /// `frames_lost` here leaves out the present connection's.
   Client::Stats stats_;
 };
 

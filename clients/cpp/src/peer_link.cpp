@@ -13,7 +13,8 @@ using namespace std::chrono_literals;
 
 constexpr Duration kFirstRetryPause = 100ms;
 constexpr Duration kLongestRetryPause = 2s;
-/// For a client that is sent frames, unless snapshots are rarer than a quarter of it.
+/// A client that is sent frames gives up after this silence, unless snapshots are further apart
+/// than a quarter of it.
 constexpr Duration kWatchersSilence = 5s;
 
 /// A connection to every room has no tick rate.

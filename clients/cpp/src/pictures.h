@@ -10,9 +10,9 @@ namespace hordewire {
 
 Client::Agent to_agent(const Replica::Entity& entity);
 
-/// It keeps its memory from one filling to the next.
+/// One picture of a peer's entities, whose memory is reused from one filling to the next.
 struct PictureBuffer {
-  /// As they are in the newest snapshot, or else at `time`.
+  /// Fills in the entities as they are at `time`, or else in the newest snapshot.
   void fill(const Peer& peer, std::optional<ShownTime> time);
 
   std::vector<Client::Agent> agents;

@@ -4,13 +4,14 @@
 #include <optional>
 #include <utility>
 
+#include "base/assert.h"
 #include "base/time.h"
 
 namespace hordewire {
 
-/// Which moment of a room to draw: about two snapshots behind the newest, so that there is one to
-/// move towards even when one is lost. It runs a little fast or slow to stay there, and never back.
-/// The room's times are in seconds since it was created.
+/// The interpolation clock. It chooses the moment to draw: about two snapshots behind the newest,
+/// so that there is one to move towards even when one is lost. It runs a little fast or slow to
+/// stay there, and never back. The room's times are in seconds since it was created.
 class PlaybackClock {
  public:
   explicit PlaybackClock(double interval = 0) : interval_(interval) {}
@@ -26,8 +27,12 @@ class PlaybackClock {
     newest_ = time;
   }
 
-  /// As if the quickest snapshots took no time to come. Requires one.
-  double room_time(Instant now) const { return seconds(now) + *offset_; }
+  /// Returns the room's time, as if the quickest snapshots took no time to come. Requires a
+  /// snapshot.
+  double room_time(Instant now) const {
+    HORDEWIRE_REQUIRE(offset_.has_value());
+    return seconds(now) + *offset_;
+  }
 
   double advance(Instant now) {
     constexpr double kMostSlew = 0.1;

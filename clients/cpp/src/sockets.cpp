@@ -11,6 +11,7 @@
 #include <boost/asio/write.hpp>
 
 #include "base/host_port.h"
+#include "base/limits.h"
 #include "proto/wire/bytes.h"
 
 namespace hordewire {
@@ -19,7 +20,7 @@ namespace asio = boost::asio;
 
 struct Reactor::Context {
   asio::io_context io{1};
-  /// Or it would stop for good while a peer waits to reconnect.
+  /// Without this guard the context would stop for good while a peer waits to reconnect.
   asio::executor_work_guard<asio::io_context::executor_type> work{io.get_executor()};
 };
 
@@ -30,7 +31,7 @@ using asio::ip::udp;
 using boost::system::error_code;
 
 constexpr int kUdpBufferBytes = 4 << 20;
-/// So that a poll ends even when the stream is faster than the client.
+/// Reads are limited, so that a poll ends even when the stream is faster than the client.
 constexpr int kMaxReadsInPoll = 512;
 constexpr int kBurstsInATurn = 16;
 
@@ -46,10 +47,10 @@ struct Destination {
 /// One connection. Its reads and writes hold it, and do nothing once it is closed.
 class ServerLink : public std::enable_shared_from_this<ServerLink> {
  public:
-  ServerLink(asio::io_context& io, Destination& to, Peer& peer, const Sockets::Hooks& hooks)
+  ServerLink(asio::io_context& io, Destination& to, Endpoint& peer)
       : to_(to),
         peer_(peer),
-        hooks_(hooks),
+
         number_(peer.link_number()),
         resolver_(io),
         tcp_(io),
@@ -73,11 +74,8 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
 
   void flush() {
     if (!open_) return;
-    for (std::string& datagram : peer_.take_datagrams()) {
-      if (!is_lost()) carry(std::move(datagram), &ServerLink::send_datagram);
-    }
-    if (std::string bytes = peer_.take_bytes(); !bytes.empty())
-      carry(std::move(bytes), &ServerLink::send_bytes);
+    for (const std::string& datagram : peer_.take_datagrams()) send_datagram(datagram);
+    send_bytes(peer_.take_bytes());
   }
 
   void close() {
@@ -96,27 +94,13 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
         });
   }
 
-  bool is_lost() const { return hooks_.loses && hooks_.loses(); }
-  void carry(std::string bytes, void (ServerLink::*send)(std::string_view)) {
-    if (!hooks_.delay) return (this->*send)(bytes);
-    hooks_.delay([self = shared_from_this(), held = std::move(bytes), send] {
-      if (self->is_current()) (*self.*send)(held);
-    });
-  }
-
   void lose(const std::string& what, error_code error) {
     const bool hung_up = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
     report_loss(
         {FaultCode::kUnavailable, "",
          what + " " + to_.server + ": " + (hung_up ? "closed by the server" : error.message())});
   }
-  void report_loss(const Fault& fault) {
-    peer_.handle_loss(Clock::now(), fault);
-    note_input();
-  }
-  void note_input() const {
-    if (!closed_ && hooks_.on_input) hooks_.on_input();
-  }
+  void report_loss(const Fault& fault) { peer_.handle_loss(Clock::now(), fault); }
 
   void shake_hands(const tcp::endpoint& server) {
     error_code ignored;
@@ -162,7 +146,6 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
       if (!is_current()) return;
       if (error) return lose("lost the connection to", error);
       peer_.handle_bytes(Clock::now(), {input_.data(), size});
-      note_input();
       if (is_current()) read_stream();
     };
     tls_ ? tls_->async_read_some(asio::buffer(input_), got)
@@ -188,9 +171,8 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
     const size_t each = joined ? read_fixed<int>(&control[CMSG_LEN(0)]) : size;
     for (std::string_view rest(bytes.data(), size); !rest.empty() && is_current();
          rest.remove_prefix(std::min(each, rest.size()))) {
-      if (!is_lost()) peer_.handle_datagram(Clock::now(), rest.substr(0, each));
+      peer_.handle_datagram(Clock::now(), rest.substr(0, each));
     }
-    note_input();
     return true;
   }
 
@@ -214,8 +196,7 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   }
 
   Destination& to_;
-  Peer& peer_;
-  const Sockets::Hooks& hooks_;
+  Endpoint& peer_;
   uint32_t number_;
   tcp::resolver resolver_;
   tcp::socket tcp_;
@@ -230,8 +211,7 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
 
 class AsioSockets final : public Sockets {
  public:
-  AsioSockets(asio::io_context& io, Peer& peer, Hooks hooks)
-      : io_(io), peer_(peer), hooks_(std::move(hooks)) {}
+  AsioSockets(asio::io_context& io, Endpoint& peer) : io_(io), peer_(peer) {}
   AsioSockets(const AsioSockets&) = delete;
   AsioSockets& operator=(const AsioSockets&) = delete;
   ~AsioSockets() override {
@@ -262,14 +242,13 @@ class AsioSockets final : public Sockets {
   void flush() override {
     if (link_ && !link_->is_current()) std::exchange(link_, nullptr)->close();
     if (!link_ && peer_.link_number() != 0)
-      (link_ = std::make_shared<ServerLink>(io_, to_, peer_, hooks_))->open();
+      (link_ = std::make_shared<ServerLink>(io_, to_, peer_))->open();
     if (link_) link_->flush();
   }
 
  private:
   asio::io_context& io_;
-  Peer& peer_;
-  Hooks hooks_;
+  Endpoint& peer_;
   Destination to_;
   std::shared_ptr<ServerLink> link_;
 };
@@ -285,9 +264,9 @@ void Reactor::receive(Duration timeout) {
   }
 }
 
-std::unique_ptr<Sockets> Sockets::open(Reactor& reactor, const Client::Options& options, Peer& peer,
-                                       Hooks hooks) {
-  auto sockets = std::make_unique<AsioSockets>(reactor.context_->io, peer, std::move(hooks));
+std::unique_ptr<Sockets> Sockets::open(Reactor& reactor, const Client::Options& options,
+                                       Endpoint& peer) {
+  auto sockets = std::make_unique<AsioSockets>(reactor.context_->io, peer);
   if (const MaybeFault fault = sockets->aim(options)) peer.handle_loss(Clock::now(), *fault);
   sockets->flush();
   return sockets;

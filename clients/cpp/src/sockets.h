@@ -1,10 +1,10 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 
-#include "clients/cpp/src/peer.h"
+#include "clients/cpp/src/endpoint.h"
+#include "hordewire/client.h"
 
 namespace hordewire {
 
@@ -29,18 +29,9 @@ class Reactor {
 /// for. It must not outlive the reactor or the peer.
 class Sockets {
  public:
-  struct Hooks {
-    /// The peer has been given something.
-    std::function<void()> on_input;
-    /// Whether a datagram, going either way, is to be lost.
-    std::function<bool()> loses;
-    /// Holds up what is sent. It runs `send` later, in order.
-    std::function<void(std::function<void()> send)> delay;
-  };
-
   /// Resolves the server's name, which may block.
-  static std::unique_ptr<Sockets> open(Reactor& reactor, const Client::Options& options, Peer& peer,
-                                       Hooks hooks = {});
+  static std::unique_ptr<Sockets> open(Reactor& reactor, const Client::Options& options,
+                                       Endpoint& peer);
   virtual ~Sockets() = default;
 
   /// Starts to send what the peer has queued, and opens or closes a connection if it wants that.

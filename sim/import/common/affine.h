@@ -14,7 +14,7 @@ struct Affine {
   static Affine scale(Vec2 by) { return {{by.x, 0}, {0, by.y}}; }
   Vec2 direction(Vec2 v) const { return x_axis * v.x + y_axis * v.y; }
   Vec2 operator()(Vec2 point) const { return origin + direction(point); }
-  /// `first`, and then this.
+  /// Returns the map that applies `first`, and then this one.
   Affine operator*(const Affine& first) const {
     return {direction(first.x_axis), direction(first.y_axis), (*this)(first.origin)};
   }

@@ -12,7 +12,7 @@
 namespace hordewire {
 namespace {
 
-/// One step adds a tile, so half are left for merging.
+/// Adding a tile takes one step, so half of these are left for merging.
 constexpr size_t kMostMergeSteps = 2 * kMaxTiles;
 
 /// Where a rectangle starts or stops covering a line that moves along y.
@@ -110,7 +110,7 @@ void Blocks::add_ring_round(Vec2 size) {
 
 bool Blocks::overflowed() const { return runs_added_ > kMaxTileRuns || steps_ > kMostMergeSteps; }
 
-/// Those along x. It stops early once it is past a limit.
+/// Returns the borders along x. It stops early once it is past a limit.
 std::vector<Border> Blocks::level_borders() {
   std::vector<BlockSide> sides;
   sides.reserve(2 * runs_.size());

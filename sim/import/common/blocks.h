@@ -17,7 +17,7 @@ class Blocks {
   void add_ring_round(Vec2 size);
   /// Whether so much has been added, since it was made, that `take_outlines` will fail.
   bool overflowed() const;
-  /// Leaves it empty.
+  /// This leaves the blocks empty.
   Result<std::vector<Outline>> take_outlines();
 
  private:

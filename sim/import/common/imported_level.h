@@ -13,7 +13,7 @@ inline constexpr const char* kWallTag = "wall";
 
 /// What was taken as walls, for people to read. All its text is printable.
 struct WallReport {
-  /// One line. Empty when there is no level.
+  /// The summary is one line, and is empty when there is no level.
   std::string summary;
   /// The step of the guess that found the walls, or 0.
   int step = 0;
@@ -24,7 +24,7 @@ struct WallReport {
 
 struct ImportedLevel {
   std::vector<v1::Obstacle> obstacles;
-  /// Empty when there is no level.
+  /// The extent is empty when there is no level.
   Rect extent;
   /// Whether the ground goes on past `extent`.
   bool endless = false;
@@ -41,7 +41,7 @@ struct ImportedLevel {
   void warn(std::string message);
 };
 
-/// "a", "b", "c" and 7 more.
+/// Returns a short list, such as: "a", "b", "c" and 7 more.
 std::string list_of(const std::vector<std::string>& printable_names);
 
 /// The fault of a level that passes a room's limits.

@@ -69,9 +69,9 @@ class OutlineSweep {
   using Cut = std::set<uint32_t, Lower>;
   struct Links {
     Cut::iterator in_cut;
-    /// In its ring.
+    /// The next border in the same ring.
     uint32_t next = kNoBorder;
-    /// Where the sweep first met it.
+    /// The border that lay below this one where the sweep first met it.
     uint32_t below = kNoBorder;
     uint32_t solid = kNoBorder;
   };

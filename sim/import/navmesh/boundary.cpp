@@ -88,7 +88,7 @@ class BoundaryFinder {
     return PointTree(std::move(points));
   }
 
-  /// By distance and not by rounding, which would part two vertices on either side of a step.
+  /// Welds by distance and not by rounding, which would part two vertices on either side of a step.
   MaybeFault weld() {
     joined_to_.resize(mesh_.vertices.size());
     std::iota(joined_to_.begin(), joined_to_.end(), 0);

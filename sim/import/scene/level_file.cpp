@@ -17,7 +17,8 @@ namespace {
 
 struct LevelFormat {
   std::string_view extension;
-  /// It may give an obstacle the id that it would like. A fault with no field is the whole file's.
+  /// An importer may give an obstacle the id that it would like. A fault with no field is the whole
+  /// file's.
   Result<ImportedLevel> (*import)(const std::filesystem::path&, const v1::LevelFile&);
 };
 

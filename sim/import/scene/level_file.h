@@ -13,7 +13,7 @@ namespace hordewire {
 inline constexpr std::string_view kLevelFormatsRead =
     "a level must be Moving AI .map, Tiled .tmx, .tmj or .json, or .obj";
 
-/// By its extension.
+/// The answer goes by the file's extension.
 bool is_level_file(const std::filesystem::path& path);
 
 /// `settings` must be valid. Every obstacle gets an id of its own that is not in `ids_in_use`. The

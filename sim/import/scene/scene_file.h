@@ -17,7 +17,7 @@ struct LoadedScene {
   uint32_t snapshot_every = 0;
   bool paused = false;
   double idle_timeout = 0;
-  /// Its obstacles have gone into the simulation.
+  /// The level's obstacles have been moved into the simulation.
   ImportedLevel level;
   std::vector<std::string> warnings;
   std::unique_ptr<Simulation> simulation;
@@ -37,7 +37,8 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
 using SceneReader = std::function<Result<std::string>(const std::filesystem::path&)>;
 Result<std::string> read_scene_file(const std::filesystem::path& path);
 
-/// As if `toml` were the content of `path`. `read` gets the scene that it takes profiles from.
+/// Loads `toml` as if it were the content of `path`. `read` gets the scene that it takes profiles
+/// from.
 Result<LoadedScene> load_scene_text(std::string_view toml, const std::filesystem::path& path,
                                     ExecutorOptions executor_options,
                                     const SceneReader& read = read_scene_file);

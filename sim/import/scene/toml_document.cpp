@@ -13,7 +13,7 @@
 namespace hordewire {
 namespace {
 
-/// Where the string or comment that starts at `at` ends.
+/// Returns where the string or comment that starts at `at` ends.
 size_t skip_text(std::string_view text, size_t at) {
   if (text[at] == '#') return text.find('\n', at);
   const char quote = text[at];

@@ -17,7 +17,7 @@ class TomlDocument {
   MaybeFault read(Message& message) const;
   /// Whether the value under these keys is `[]`, which a message cannot tell from no value.
   bool has_empty_list(std::initializer_list<std::string_view> keys) const;
-  /// `fault`, with the file, line and column before its field.
+  /// Returns `fault`, with the file, line and column before its field.
   Fault locate(const Fault& fault) const;
 
  private:

@@ -75,7 +75,7 @@ void TiledElement::fail(std::string_view message, FaultCode code) const {
     document_->reading_.fault = fault_in_file(path(), 0, 0, std::string(message), code);
     return;
   }
-  std::string owners;  // As the editor shows them, since that is where it will be mended.
+  std::string owners;  // They are named as in the editor, where the map will be mended.
   for (pugi::xml_node node = node_; node.parent() != node.root(); node = node.parent()) {
     const TiledElement owner(*document_, node);
     const std::string_view kind = owner.name() == "objectgroup" ? "layer" : owner.name();

@@ -10,7 +10,7 @@
 
 namespace hordewire {
 
-/// Far past any world, yet small enough that no product of a few overflows.
+/// This is far past any world, yet so small that no product of a few overflows.
 inline constexpr double kMostPixels = 1e12;
 
 /// What all the files of one map share: how much they have held, and the first thing found wrong.
@@ -26,7 +26,7 @@ class TiledElement;
 /// One of Tiled's files, XML or JSON, as a tree in the vocabulary of TMX.
 class TiledDocument {
  public:
-  /// `kind` is what it must be: "map", "tileset" or "template".
+  /// `kind` is what the document must be: "map", "tileset" or "template".
   TiledDocument(std::filesystem::path path, const char* kind, TiledReading& reading);
 
   TiledElement root() const;
@@ -70,7 +70,7 @@ class TiledElement {
   /// Required, unless `otherwise` is given.
   int64_t integer(const char* key, int64_t least, int64_t most,
                   std::optional<int64_t> otherwise = {}) const;
-  /// Which of `words` it is, in any letter case. Left out, it is the first.
+  /// Returns which of `words` the value is, in any letter case. One that is left out is the first.
   size_t choice(const char* key, std::initializer_list<std::string_view> words) const;
 
   bool failed() const { return document_->reading_.fault.has_value(); }

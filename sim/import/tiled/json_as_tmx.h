@@ -20,7 +20,7 @@ struct JsonFlaw {
 std::optional<JsonFlaw> parse_json_as_tmx(std::string& json, const char* kind, size_t& values,
                                           pugi::xml_document& tree);
 
-/// Where in the text an element of such a tree started.
+/// Returns where in the text an element of such a tree started.
 size_t json_offset(pugi::xml_node element);
 
 }  // namespace hordewire

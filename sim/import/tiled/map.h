@@ -29,9 +29,9 @@ struct TileUse {
   /// The fourth flag turns hexagons, and may be left over from a map that had them.
   static constexpr uint32_t kNumberBits = (1U << 28) - 1;
 
-  /// Null if the tile is in none of the map's tilesets.
+  /// This is null if the tile is in none of the map's tilesets.
   const Tileset* tileset = nullptr;
-  /// Null if its tileset says nothing of it.
+  /// This is null if the tileset says nothing of the tile.
   const TiledTile* tile = nullptr;
   uint32_t flips = 0;
 };
@@ -48,13 +48,13 @@ struct TiledObject {
   TiledProperties properties;
   Vec2 position;
   Vec2 size;
-  /// About `position`.
+  /// The object turns about `position`.
   double rotation_deg = 0;
-  /// From `position`.
+  /// The points are relative to `position`.
   std::vector<Vec2> points;
   TileUse tile;
 
-  /// False of markers and empty boxes.
+  /// Markers and empty boxes have no substance.
   bool has_substance() const {
     if (kind == Kind::kPolygon || kind == Kind::kPolyline) return points.size() >= 2;
     return kind == Kind::kTile || (kind != Kind::kMarker && size.x != 0 && size.y != 0);
@@ -64,9 +64,9 @@ struct TiledObject {
 struct TiledTile {
   std::string type;
   TiledProperties properties;
-  /// Of its image.
+  /// The size of the tile's image.
   Vec2 size;
-  /// From the image's top left. Each has substance, and none is a tile.
+  /// The colliders are relative to the image's top left. Each has substance, and none is a tile.
   std::vector<TiledObject> colliders;
 };
 
@@ -103,18 +103,18 @@ struct Palette {
 struct TileChunk {
   Cell first;
   Cell size;
-  /// Row by row.
+  /// The tiles are listed row by row.
   std::unique_ptr<uint32_t[]> gids;
 };
 
 struct TiledLayer {
   std::string name;
-  /// Its groups' names and its own, printable and joined by slashes.
+  /// The names of the layer's groups and its own, printable and joined by slashes.
   std::string path;
   const TiledLayer* group = nullptr;
   bool is_group = false;
   TiledProperties properties;
-  /// Its groups' included.
+  /// The offset includes those of the layer's groups.
   Vec2 offset;
   std::vector<TileChunk> chunks;
   std::vector<TiledObject> objects;
@@ -135,9 +135,9 @@ struct TiledLayer {
   }
 };
 
-/// Its parts point at one another, which moving it keeps true.
+/// A map's parts point at one another, and stay valid when it is moved.
 struct TiledMap {
-  /// In tiles. It means nothing if the map is infinite.
+  /// The size is in tiles, and means nothing if the map is infinite.
   Cell size;
   bool infinite = false;
   Vec2 cell_size;

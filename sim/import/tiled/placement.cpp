@@ -171,7 +171,7 @@ class Placer {
     return add(std::move(obstacle));
   }
 
-  /// Null if the tile is no wall. A wall with no colliders fills its cell.
+  /// Returns null if the tile is no wall. A wall with no colliders fills its cell.
   const Stamp* stamp_of(uint32_t gid) {
     const TileUse use = map_.palette.find(gid);
     if (!use.tileset && !std::exchange(warned_of_tiles_, true)) {
@@ -256,7 +256,7 @@ class Placer {
     return fault;
   }
 
-  /// Its extent is that of its walls and all its tiles.
+  /// An endless map's extent is that of its walls and all its tiles.
   MaybeFault measure_endless_map() {
     for (const TiledLayer& layer : map_.layers) {
       Rect cells;

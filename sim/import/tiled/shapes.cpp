@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/assert.h"
 #include "base/limits.h"
 #include "base/portable_math.h"
 #include "proto/schema/reflect.h"
@@ -102,6 +103,7 @@ Vec2 image_size(const TileUse& use, Vec2 otherwise) {
 }
 
 Affine tile_in_cell(const TileUse& use, Vec2 cell_size) {
+  HORDEWIRE_REQUIRE(use.tileset != nullptr);
   const Vec2 image = image_size(use);
   const Vec2 size = use.tileset->fits_grid ? cell_size : image;
   return Affine::shift({0, cell_size.y - size.y}) * tile_in_box(use, image, size);

@@ -10,16 +10,16 @@
 
 namespace hordewire {
 
-/// From an object's own pixels to those of the layer or the tile that it is on.
+/// Maps from an object's own pixels to those of the layer or the tile that it is on.
 Affine object_frame(const TiledObject& object);
 
-/// From a tile's image to the pixels of the cell that holds it. Requires a tileset.
+/// Maps from a tile's image to the pixels of the cell that holds it. The tile must have a tileset.
 Affine tile_in_cell(const TileUse& use, Vec2 cell_size);
 
 /// The size of a tile's image, or `otherwise` if that is not known.
 Vec2 image_size(const TileUse& use, Vec2 otherwise = {});
 
-/// From a tile object's image, of `image` pixels, to the object's own.
+/// Maps from a tile object's image, of `image` pixels, to the object's own.
 Affine tile_in_object(const TiledObject& object, Vec2 image);
 
 /// What a rectangle covers under `frame`, if its sides stay along the axes.

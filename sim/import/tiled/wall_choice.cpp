@@ -81,7 +81,7 @@ bool is_collision_flag(const TiledProperties::value_type& property) {
   return property.second && verdict_of(property.first, is_collision_word) == Verdict::kYes;
 }
 
-/// Leaves its group aside.
+/// The verdict leaves the layer's group aside.
 Verdict collision_verdict(const TiledLayer& layer) {
   Verdict verdict = verdict_of(layer.name, is_collision_word);
   if (verdict == Verdict::kYes && is_doubtful(layer.name)) verdict = Verdict::kPerhaps;

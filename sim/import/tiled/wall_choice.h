@@ -23,13 +23,14 @@ class WallChoice {
   /// `map` must outlive the choice.
   static Result<WallChoice> make(const TiledMap& map, const v1::LevelFile& settings);
 
-  /// In the map's order. None is a group, and each has a wall in it.
+  /// The layers are in the map's order. None is a group, and each has a wall in it.
   const std::vector<Layer>& layers() const { return layers_; }
-  /// Of the guess, or 0 if the layers were named or nothing was found.
+  /// Returns the step of the guess that found the walls, or 0 if the layers were named or nothing
+  /// was found.
   int step() const { return step_; }
   /// The paths of the other layers that a guess could have taken.
   const std::vector<std::string>& passed_over() const { return passed_over_; }
-  /// Why these, in a few words.
+  /// Says in a few words why these layers were chosen.
   std::string reason() const;
 
   // Of what is in those layers.

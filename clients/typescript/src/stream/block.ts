@@ -1,8 +1,9 @@
 // The two encodings of a chunk, as docs/protocol.md gives them.
 
+import { Column, plainColumns } from "../generated/columns.js";
 import type * as v1 from "../generated/messages.js";
 import { accumulate, BitReader, DamagedStream, MAX_CHUNK_AGENTS, unzigzag } from "./bits.js";
-import { Column, Pose, placeOf, strideOf, Trait, Version } from "./version.js";
+import { Pose, placeOf, strideOf, TRAIT_INTS, Version } from "./version.js";
 
 const TILE_UNITS = 2048;
 const TILE_MIDDLE = TILE_UNITS >> 1;
@@ -15,12 +16,13 @@ export interface ChunkKey {
 }
 
 export function readPlain(block: v1.PlainBlock, out: Version): void {
-  const { ids, x, y, facing, state, profile, userData, actionTick, jumps } = block;
+  const { ids } = block;
   if (ids.length > MAX_CHUNK_AGENTS || ids.some((id, i) => i > 0 && id <= ids[i - 1])) {
     throw new DamagedStream("a plain block's ids are too many, or out of order");
   }
   out.count = ids.length;
-  [ids, x, y, facing, state, profile, userData, actionTick, jumps].forEach((column, id) => {
+  plainColumns.forEach((name, id) => {
+    const column = block[name];
     if (column.length > 0 && column.length !== ids.length) {
       throw new DamagedStream("a plain block's columns differ in length");
     }
@@ -175,8 +177,8 @@ export class CompactReader implements ChunkKey {
       for (let at = 0; at < Pose.INTS; ++at) {
         out.poses[(row + i) * Pose.INTS + at] = newcomers.poses[i * Pose.INTS + at];
       }
-      for (let at = 0; at < Trait.INTS; ++at) {
-        out.traits[(row + i) * Trait.INTS + at] = newcomers.traits[i * Trait.INTS + at];
+      for (let at = 0; at < TRAIT_INTS; ++at) {
+        out.traits[(row + i) * TRAIT_INTS + at] = newcomers.traits[i * TRAIT_INTS + at];
       }
       end = row;
     }

@@ -1,9 +1,10 @@
 import type { Departure } from "../base/types.js";
+import { Column } from "../generated/columns.js";
 import type * as v1 from "../generated/messages.js";
 import { DamagedStream, MAX_CHUNK_AGENTS } from "./bits.js";
 import { type ChunkKey, type CompactReader, readPlain } from "./block.js";
 import { Population } from "./population.js";
-import { Column, posesOnly, Version } from "./version.js";
+import { posesOnly, Version } from "./version.js";
 
 /** Told of a row just after it is added, and just before it is removed. */
 export interface Witness {
@@ -15,7 +16,7 @@ const NO_ROW = -1;
 const MAX_BASELINE_AGE = 15;
 // Bits for the ids of a compact block's columns.
 const IDS_COLUMN = 1 << Column.ID;
-const TRAIT_COLUMNS = 0b1111 << Column.STATE;
+const TRAIT_COLUMNS = (-1 << Column.STATE) & ~(1 << Column.JUMPS);
 const LEFT_VIEW: Departure = { cause: "left_view", reason: 0 };
 const LOST: Departure = { cause: "lost", reason: 0 };
 

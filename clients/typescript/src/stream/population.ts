@@ -1,6 +1,7 @@
 import type { Agent, Agents } from "../base/types.js";
+import { Column } from "../generated/columns.js";
 import { agentStates } from "../generated/facts.js";
-import { Pose, Trait, type Version } from "./version.js";
+import { Pose, TRAIT_INTS, type Version } from "./version.js";
 
 const enum Scale {
   UNITS_PER_METER = 64,
@@ -136,10 +137,11 @@ export class Population implements Agents {
     const { state, profile, userData, actionTick } = this;
     for (let i = first; i < end; ++i) {
       const row = rows[i];
-      state[row] = traits[i * Trait.INTS + Trait.STATE];
-      profile[row] = traits[i * Trait.INTS + Trait.PROFILE];
-      userData[row] = traits[i * Trait.INTS + Trait.USER_DATA];
-      actionTick[row] = traits[i * Trait.INTS + Trait.ACTION_TICK];
+      const at = i * TRAIT_INTS - Column.STATE;
+      state[row] = traits[at + Column.STATE];
+      profile[row] = traits[at + Column.PROFILE];
+      userData[row] = traits[at + Column.USER_DATA];
+      actionTick[row] = traits[at + Column.ACTION_TICK];
     }
   }
 

@@ -1,3 +1,4 @@
+import { Column } from "../generated/columns.js";
 import { MAX_CHUNK_AGENTS } from "./bits.js";
 
 // As enums these reach the hot loops as literals, which a bundler does not do for constants.
@@ -12,36 +13,16 @@ export const enum Pose {
   INTS,
 }
 
-/** The places in a row of `Version.traits`. */
-export const enum Trait {
-  STATE,
-  PROFILE,
-  USER_DATA,
-  ACTION_TICK,
-  INTS,
-}
+/** A row of `Version.traits` has a place for every column from the state on. */
+export const TRAIT_INTS = Column.COUNT - Column.STATE;
 
-/** The ids of a compact block's columns. */
-export const enum Column {
-  ID,
-  X,
-  Y,
-  FACING,
-  STATE,
-  PROFILE,
-  USER_DATA,
-  ACTION_TICK,
-  JUMPS,
-  COUNT,
-}
+const isTrait = (column: Column) => column >= Column.STATE && column !== Column.JUMPS;
 
-const isTrait = (column: Column) => column >= Column.STATE && column <= Column.ACTION_TICK;
-
-export const strideOf = (column: Column) => (isTrait(column) ? Trait.INTS : Pose.INTS);
+export const strideOf = (column: Column) => (isTrait(column) ? TRAIT_INTS : Pose.INTS);
 
 /** Where a row's value is in `Version.arrayOf(column)`. */
 export function placeOf(column: Column, row: number): number {
-  if (isTrait(column)) return row * Trait.INTS + column - Column.STATE;
+  if (isTrait(column)) return row * TRAIT_INTS + column - Column.STATE;
   return row * Pose.INTS + (column === Column.JUMPS ? Pose.JUMPS : column);
 }
 
@@ -54,7 +35,7 @@ export class Version {
   count = 0;
   readonly poses = new Int32Array(MAX_CHUNK_AGENTS * Pose.INTS);
 
-  constructor(readonly traits = new Int32Array(MAX_CHUNK_AGENTS * Trait.INTS)) {}
+  constructor(readonly traits = new Int32Array(MAX_CHUNK_AGENTS * TRAIT_INTS)) {}
 
   arrayOf(column: Column): Int32Array {
     return isTrait(column) ? this.traits : this.poses;
@@ -79,7 +60,7 @@ export class Version {
   moveRows(first: number, end: number, to: number): void {
     if (first === end) return;
     this.poses.copyWithin(to * Pose.INTS, first * Pose.INTS, end * Pose.INTS);
-    this.traits.copyWithin(to * Trait.INTS, first * Trait.INTS, end * Trait.INTS);
+    this.traits.copyWithin(to * TRAIT_INTS, first * TRAIT_INTS, end * TRAIT_INTS);
   }
 
   /** Takes all of `other` but its traits. */

@@ -33,7 +33,8 @@ export const STATES: Record<v1.AgentState, { color: string; meaning: string }> =
   unreachable: { color: "#a78bfa", meaning: "has no route to its target" },
 };
 
-export const STEERING_COLORS: Record<keyof v1.Steering, string> = {
+/** A behaviour that is not listed here is drawn in `OTHER_STEERING_COLOR`. */
+export const STEERING_COLORS = {
   approach: "#ffc93d",
   prediction: "#3fe3e3",
   orbit: "#c9b8ff",
@@ -41,7 +42,8 @@ export const STEERING_COLORS: Record<keyof v1.Steering, string> = {
   cohesion: "#f58fe0",
   idle: "#5aa9ff",
   avoidBounds: "#ff9a4d",
-};
+} satisfies Partial<Record<keyof v1.Steering, string>>;
+export const OTHER_STEERING_COLOR = "#62b8a4";
 
 export const WHITE = "#f4f7fb";
 export const INK = "#0b1016";

@@ -2,7 +2,7 @@
 
 import type { v1 } from "hordewire";
 import { words } from "../base/dom.js";
-import { STATES, STEERING_COLORS, WHITE } from "../base/palette.js";
+import { OTHER_STEERING_COLOR, STATES, STEERING_COLORS, WHITE } from "../base/palette.js";
 import { distance, ORIGIN, type Point } from "../map/geometry.js";
 
 /** Orbiting takes over from approaching within this distance of the circle. */
@@ -44,7 +44,7 @@ const TIERS: Record<v1.Tier, string> = {
 };
 
 /** The server counts all of these under `idle`. */
-const PASTIMES: Partial<Record<v1.AgentState, string>> = {
+const IDLE_BEHAVIORS: Partial<Record<v1.AgentState, string>> = {
   patrolling: "patrol",
   searching: "search",
   wandering: "wander",
@@ -61,14 +61,15 @@ const coasts = ({ state, leaders }: v1.ExplainResult) =>
 /** The behaviours that are steering the agent, and then their blend. */
 export function pullsOf(result: v1.ExplainResult): Pull[] {
   const names: Record<string, string | undefined> = {
-    idle: PASTIMES[result.state],
+    idle: IDLE_BEHAVIORS[result.state],
     outOfSight: coasts(result) ? "coast" : "follow leaders",
   };
   const pull = (key: string, color: string, vector = ORIGIN): Pull => {
     return { name: names[key] ?? words(key), color, vector, strength: strengthOf(vector) };
   };
-  const behaviors = Object.entries(STEERING_COLORS)
-    .map(([key, color]) => pull(key, color, result.steering?.[key as keyof v1.Steering]))
+  const colors: Record<string, string | undefined> = STEERING_COLORS;
+  const behaviors = Object.entries(result.steering ?? {})
+    .map(([key, vector]) => pull(key, colors[key] ?? OTHER_STEERING_COLOR, vector))
     .filter(({ strength }) => strength >= 0.005);
   return [...behaviors, pull("blend", WHITE, result.blend)];
 }

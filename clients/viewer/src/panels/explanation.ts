@@ -42,9 +42,9 @@ export function drawExplanation(
   }
   const avoided = result.avoidedObstacle && level.named(result.avoidedObstacle);
   if (avoided) pen.highlight(avoided, STEERING_COLORS.avoidBounds);
-  const errand = { patrolling: "patrol", searching: "search" }[result.state as string];
+  const goal = { patrolling: "patrol", searching: "search" }[result.state as string];
   const slot = orbits(result) ? undefined : result.slot;
-  drawMark(pen, errand ?? "route", agent, result.routePoint, ROUTE_COLOR);
+  drawMark(pen, goal ?? "route", agent, result.routePoint, ROUTE_COLOR);
   drawMark(pen, "predicted", target ?? agent, result.predictedPoint, STEERING_COLORS.prediction);
   drawMark(pen, "slot", result.routePoint ?? agent, slot, STEERING_COLORS.approach, -17);
   drawPulls(pen, agent, result);

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "base/time.h"
+
+namespace hordewire {
+
+/// What `Sockets` needs of the protocol that it carries.
+class Endpoint {
+ public:
+  virtual ~Endpoint() = default;
+
+  /// Counts connections from 1, and is 0 while none is wanted. When it changes, the old connection
+  /// is dropped and the new one opened.
+  virtual uint32_t link_number() const = 0;
+  virtual void handle_bytes(Instant now, std::string_view bytes) = 0;
+  virtual void handle_datagram(Instant now, std::string_view datagram) = 0;
+  /// The connection has ended. Another follows if that may help.
+  virtual void handle_loss(Instant now, const Fault& fault) = 0;
+
+  virtual std::string take_bytes() = 0;
+  virtual std::vector<std::string> take_datagrams() = 0;
+};
+
+}  // namespace hordewire

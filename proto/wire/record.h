@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace hordewire {
+
+/// The table of streamed columns: each one's name here, and its field in `v1::PlainBlock`, which
+/// says what it means. Both codecs are written in terms of this, and the TypeScript client's copy
+/// is generated from that message. A new column goes last in both.
+// clang-format off
+#define HORDEWIRE_RECORD_COLUMNS(COLUMN) \
+  COLUMN(kX,          x)                 \
+  COLUMN(kY,          y)                 \
+  COLUMN(kFacing,     facing)            \
+  COLUMN(kState,      state)             \
+  COLUMN(kProfile,    profile)           \
+  COLUMN(kUserData,   user_data)         \
+  COLUMN(kActionTick, action_tick)       \
+  COLUMN(kJumps,      jumps)
+// clang-format on
+
+/// An agent or a target, as it travels.
+struct Record {
+#define HORDEWIRE_NAME_COLUMN(name, field) name,
+  /// One more than each of these is its column's id in a compact block.
+  enum Column : uint8_t { HORDEWIRE_RECORD_COLUMNS(HORDEWIRE_NAME_COLUMN) kColumnCount };
+#undef HORDEWIRE_NAME_COLUMN
+
+  /// The first four columns differ in nearly every snapshot, and the rest nearly never.
+  static constexpr size_t kFirstRare = 4;
+  /// The codec takes columns four at a time, so `values` is padded with zeros to a whole number of
+  /// fours.
+  static constexpr size_t kRareFours = (kColumnCount - kFirstRare + 3) / 4;
+
+  uint32_t id = 0;
+  std::array<int32_t, kFirstRare + 4 * kRareFours> values{};
+
+  bool operator==(const Record&) const = default;
+};
+
+}  // namespace hordewire

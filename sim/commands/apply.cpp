@@ -1,0 +1,53 @@
+#include "sim/commands/apply.h"
+
+#include <fmt/format.h>
+
+#include "sim/commands/describe.h"
+#include "sim/commands/edits.h"
+
+namespace hordewire {
+namespace {
+
+void dispatch_edit(World& world, NameRegistry& registry, const v1::Command& in,
+                   ReplyAllowance& allowance, v1::Outcome& out) {
+  using v1::Command;
+  switch (in.command_case()) {
+    case Command::kSetTarget: return set_target(world, registry, in.set_target());
+    case Command::kMoveTarget: return move_target(world, in.move_target());
+    case Command::kRemoveTarget:
+      return world.remove_target(world.targets().find(in.remove_target().id()));
+    case Command::kSetObstacle: return set_obstacle(world, registry, in.set_obstacle());
+    case Command::kRemoveObstacle:
+      return remove_obstacle(world, registry, in.remove_obstacle().id());
+    case Command::kSetProfile:
+      return set_profile(world, registry, in.set_profile(), *out.mutable_set_profile());
+    case Command::kSpawn: return spawn(world, registry, in.spawn(), *out.mutable_spawn());
+    case Command::kDespawn:
+      return despawn(world, registry, in.despawn(), allowance, *out.mutable_despawn());
+    case Command::kImpulse: return impulse(world, registry, in.impulse());
+    case Command::kUpdateAgents: return update_agents(world, registry, in.update_agents());
+    default: contract_broken("every edit has a case", __FILE__, __LINE__);
+  }
+}
+
+}  // namespace
+
+void apply_edit(World& world, NameRegistry& registry, const v1::Command& edit,
+                ReplyAllowance& allowance, v1::Outcome& outcome) {
+  dispatch_edit(world, registry, edit, allowance, outcome);
+  collect_events(world, registry);
+}
+
+void apply_scene_edit(World& world, NameRegistry& registry, const v1::Command& edit,
+                      const std::string& path, std::vector<Fault>& warnings) {
+  v1::Outcome outcome;
+  ReplyAllowance allowance;
+  apply_edit(world, registry, edit, allowance, outcome);
+  if (outcome.spawn().shortfall() == 0) return;
+  const bool needs_route = edit.spawn().area().ring().has_around_target();
+  warnings.push_back(invalid(
+      path, fmt::format("{} of {} agents found no free ground{}", outcome.spawn().shortfall(),
+                        edit.spawn().count(), needs_route ? " with a route to the target" : "")));
+}
+
+}  // namespace hordewire

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "sim/state/step.h"
+
+namespace hordewire {
+
+/// The velocity that an impulse has given the agent. It decays within about half a second.
+inline const ColumnKey<Columns2<float>> kKnockback("knockback");
+
+/// Two agents that may touch although the rows do not offer them to each other.
+struct Pair {
+  uint32_t self = 0;
+  uint32_t other = 0;
+  float radii = 0;
+
+  auto operator<=>(const Pair&) const = default;
+};
+
+/// The movement pass. It sweeps the neighbours of each agent in `range`, and writes its next
+/// position. `pairs` must be sorted. Returns the longest move.
+float move_agents(const Step& step, Range range, std::span<const Pair> pairs);
+
+}  // namespace hordewire

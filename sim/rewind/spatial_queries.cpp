@@ -1,0 +1,109 @@
+#include "sim/rewind/spatial_queries.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hordewire {
+namespace {
+
+/// A search that may stop early looks this far first, and then ever further.
+constexpr double kFirstLookM = 2;
+
+/// Every profile counts, since one with no agents now may have had some a moment ago.
+double widest_body(const World& world) {
+  float widest = 0;
+  for (size_t i = 0; i < world.profiles().size(); ++i)
+    widest = std::max(widest, world.profiles()[i].body.radius);
+  return widest;
+}
+
+/// How far from `point` the furthest agent can be.
+double furthest_from(Vec2 point, const Rect& bounds) {
+  if (bounds.empty()) return 0;
+  return length({std::max(point.x - bounds.min.x, bounds.max.x - point.x),
+                 std::max(point.y - bounds.min.y, bounds.max.y - point.y)});
+}
+
+/// Keeps the first `count` in the order of `rank`.
+template <class Item>
+void keep_first(std::vector<Item>& items, size_t count, auto rank) {
+  if (count < items.size()) {
+    std::ranges::nth_element(items, items.begin() + static_cast<ptrdiff_t>(count), {}, rank);
+    items.resize(count);
+  }
+  std::ranges::sort(items, {}, rank);
+}
+
+std::vector<AgentSample> completed(const RewoundState& state, std::vector<AgentSample> agents) {
+  for (AgentSample& agent : agents) agent = state.base->completed(agent);
+  return agents;
+}
+
+}  // namespace
+
+RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter& filter) {
+  HORDEWIRE_ASSERT(std::abs(length(ray.direction) - 1) < 1e-6);
+  const World& world = state.world;
+  const Vec2 origin = ray.origin;
+  const Vec2 along = ray.direction;
+  const double width = ray.radius + widest_body(world);
+  RayResult result{.wall = world.level().cast(origin, along, ray.max_distance)};
+  const double range = std::min(result.wall ? result.wall->distance : ray.max_distance,
+                                furthest_from(origin, state.bounds()) + width);
+
+  std::vector<AgentSample> near;
+  for (double from = -1, to = kFirstLookM; from < range && result.hits.size() < ray.max_hits;
+       from = std::exchange(to, 3 * to)) {
+    to = std::min(to, range);
+    state.find({origin + along * std::max(from, 0.0), origin + along * to, width}, near);
+    for (const AgentSample& agent : near) {
+      const double body = world.profiles()[agent.profile].body.radius;
+      const double distance = disc_entry(agent.position - origin, along, body + ray.radius);
+      if (distance <= from || distance > to || !filter.admits(agent, world.profiles())) continue;
+      // A wide shot that runs along a wall does not reach through it.
+      const Vec2 shot = origin + along * distance;
+      const bool beside = std::abs(cross(along, agent.position - origin)) > body;
+      if (beside && !world.level().clear_sight(shot, agent.position, {})) continue;
+      result.hits.push_back(
+          {agent, distance, agent.position + clamp_length(shot - agent.position, body)});
+    }
+  }
+  keep_first(result.hits, ray.max_hits,
+             [](const RayHit& hit) { return std::pair(hit.distance, hit.agent.id); });
+  return result;
+}
+
+std::vector<AgentSample> find_overlapping(const RewoundState& state, const OverlapQuery& query,
+                                          const AgentFilter& filter) {
+  const World& world = state.world;
+  const Area& area = query.area;
+  std::vector<AgentSample> found;
+  state.find({area.center, area.center, area.reach() + widest_body(world)}, found);
+  std::erase_if(found, [&](const AgentSample& agent) {
+    return agent.id <= query.after_id || !filter.admits(agent, world.profiles()) ||
+           !area.touches(agent.position, world.profiles()[agent.profile].body.radius) ||
+           (query.visible_from &&
+            !world.level().clear_sight(*query.visible_from, agent.position, {}));
+  });
+  keep_first(found, query.limit, &AgentSample::id);
+  return completed(state, std::move(found));
+}
+
+std::vector<AgentSample> find_nearest(const RewoundState& state, Vec2 centre, size_t count,
+                                      double max_distance, const AgentFilter& filter) {
+  const double range = std::min(max_distance, furthest_from(centre, state.bounds()));
+  std::vector<AgentSample> found;
+  for (double look = kFirstLookM;; look *= 3) {
+    state.find({centre, centre, std::min(look, range)}, found);
+    std::erase_if(found, [&](const AgentSample& agent) {
+      return !filter.admits(agent, state.world.profiles());
+    });
+    if (found.size() >= count || look >= range) break;
+  }
+  keep_first(found, count, [&](const AgentSample& agent) {
+    return std::pair(length_sq(agent.position - centre), agent.id);
+  });
+  return completed(state, std::move(found));
+}
+
+}  // namespace hordewire

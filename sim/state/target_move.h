@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/state/targets.h"
+
+namespace hordewire {
+
+/// Where a player's game says that the player has got to.
+struct TargetMove {
+  Vec2 position;
+  std::optional<Vec2> velocity;
+  std::optional<double> facing_turns;
+  /// The move is cut short if it would take the target faster than this.
+  std::optional<double> max_speed;
+};
+
+/// Takes `target` as far towards the move's position as walls and its speed limit allow.
+void apply_move(Target& target, const Level& level, const TargetMove& move);
+
+}  // namespace hordewire

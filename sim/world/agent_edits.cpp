@@ -1,0 +1,96 @@
+#include "sim/world/agent_edits.h"
+
+#include "sim/behaviors/line_of_sight.h"
+#include "sim/behaviors/strike.h"
+#include "sim/motion/move.h"
+
+namespace hordewire {
+namespace {
+
+void change_profile(WorldState& state, size_t agent, size_t profile) {
+  Crowd& crowd = state.crowd;
+  if (crowd.profile_of(agent) == profile) return;
+  state.profiles.count_agents(crowd.profile_of(agent), -1);
+  state.profiles.count_agents(profile, 1);
+  traits::kProfile.set(crowd.traits[agent], profile);
+  crowd.slot[agent] = slot::fallback(crowd.id[agent]);
+  cancel_strike(crowd, agent, state.agent_events);
+  adopt_profile(state, agent);
+}
+
+void teleport(WorldState& state, size_t agent, Vec2 position) {
+  Crowd& crowd = state.crowd;
+  set(crowd.position, agent,
+      state.level.put_down(position, state.profiles[crowd.profile_of(agent)].body.radius));
+  crowd.note_jump(agent);
+  set(crowd.velocity, agent, {});
+  set(crowd.moved, agent, {});
+  if (crowd[kKnockback].allocated()) set(crowd[kKnockback], agent, {});
+  crowd.stalled[agent] = 0;
+}
+
+}  // namespace
+
+void flag_for_replan(Crowd& crowd, size_t agent) {
+  traits::kReplan.set(crowd.traits[agent], true);
+  if (crowd.wall_clearance.allocated()) crowd.wall_clearance[agent] = 0;
+}
+
+void adopt_profile(WorldState& state, size_t agent) {
+  Crowd& crowd = state.crowd;
+  const Profile& profile = state.profiles[crowd.profile_of(agent)];
+  crowd.stalled[agent] = 0;  // A settled agent would not act on the change.
+  if (crowd.passage.allocated()) crowd.passage[agent] = 0;
+  for (const Behavior* behavior : behaviors()) {
+    if (behavior->adopt_profile) behavior->adopt_profile(crowd, agent, profile, state.agent_events);
+  }
+  flag_for_replan(crowd, agent);
+}
+
+void apply_update(WorldState& state, std::span<const uint32_t> agents, const AgentUpdate& update) {
+  Crowd& crowd = state.crowd;
+  const uint32_t patrol = update.patrol ? state.patrols.add(*update.patrol, crowd) : Patrols::kNone;
+  const TickClock clock{static_cast<uint32_t>(state.tick), state.settings.tick_hz};
+  if (update.target) crowd.enable(crowd.assigned_target);
+  if (update.user_data) crowd.enable(crowd.user_data);
+  if (update.speed_scale) crowd.enable(crowd.speed_scale_offset);
+  for (const uint32_t i : agents) {
+    if (update.user_data) crowd.user_data[i] = *update.user_data;
+    if (update.profile) change_profile(state, i, *update.profile);
+    if (update.target) crowd.assigned_target[i] = *update.target;
+    if (update.position) teleport(state, i, *update.position);
+    if (update.facing_turns) crowd.facing[i] = static_cast<float>(*update.facing_turns);
+    if (update.stun_seconds) stun(crowd, i, *update.stun_seconds, clock, state.agent_events);
+    if (update.speed_scale) crowd.speed_scale_offset[i] = *update.speed_scale - 1;
+    if (update.target || update.position || update.patrol) flag_for_replan(crowd, i);
+  }
+  if (update.patrol) start_patrol(crowd, state.profiles, agents, patrol);
+}
+
+void release_target(WorldState& state, uint16_t target) {
+  Crowd& crowd = state.crowd;
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    if (crowd.assigned_target.allocated() && crowd.assigned_target[i] == target)
+      crowd.assigned_target[i] = Targets::kNone;
+    if (striking(crowd, i) == target) cancel_strike(crowd, i, state.agent_events);
+    if (crowd.target_of(i) != target) continue;
+    forget_sight(crowd, i, state.agent_events);
+    traits::kTarget.set(crowd.traits[i], Targets::kNone);
+    flag_for_replan(crowd, i);
+  }
+}
+
+void apply_impulse(WorldState& state, std::span<const uint32_t> agents, const Impulse& impulse) {
+  Crowd& crowd = state.crowd;
+  crowd.enable(crowd[kKnockback]);
+  for (const uint32_t i : agents) {
+    const Vec2 away = get(crowd.position, i) - impulse.origin.value_or(Vec2{});
+    const Vec2 outwards = unit(away == Vec2{} ? slot::direction(crowd.slot[i]) : away);
+    const Vec2 push = impulse.origin ? outwards * impulse.strength : impulse.velocity;
+    const Vec2 sum =
+        get(crowd[kKnockback], i) + push * (1 / state.profiles[crowd.profile_of(i)].body.mass);
+    set(crowd[kKnockback], i, clamp_length(sum, kMaxKnockbackSpeed));
+  }
+}
+
+}  // namespace hordewire

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sim/level/area.h"
+#include "sim/world/pipeline.h"
+
+namespace hordewire {
+
+struct SpawnRequest {
+  size_t profile = 0;
+  /// The target that the agents are assigned to, or nobody.
+  uint16_t target = Targets::kNone;
+  uint32_t user_data = 0;
+  double facing_turns = 0;
+  /// With no points, the agents have no patrol.
+  Path patrol;
+
+  /// One agent goes to each of these, or to the nearest free ground, unless there is an `area`.
+  std::vector<Vec2> positions;
+  /// Up to `count` agents are spread over the free ground in it.
+  std::optional<Area> area;
+  size_t count = 0;
+  /// Only ground that has a route to the area's centre counts as free.
+  bool needs_route = false;
+};
+
+/// Chooses where the agents of `request` go. The pipeline answers which ground has a route.
+std::vector<Vec2> find_spawn_points(const WorldState& state, Pipeline& pipeline,
+                                    const SpawnRequest& request);
+/// Appends an agent at each point, and returns their ids.
+std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& request,
+                                    std::span<const Vec2> points);
+
+}  // namespace hordewire
