@@ -36,8 +36,8 @@ MaybeFault Connections::check_capacity_for(const asio::ip::address& peer) const 
                  fmt::format("too many connections{}: the limit is {}", what, limit)};
   };
   if (is_full()) return full("", hub_.settings().max_connections);
-  const auto strangers = unauthenticated_.find(peer);
-  if (strangers == unauthenticated_.end() || strangers->second < kMaxUnauthenticated) return {};
+  const auto from_there = unauthenticated_.find(peer);
+  if (from_there == unauthenticated_.end() || from_there->second < kMaxUnauthenticated) return {};
   return full(" from this address that have shown no token", kMaxUnauthenticated);
 }
 

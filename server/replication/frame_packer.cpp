@@ -45,9 +45,9 @@ FramePacker::Frame& FramePacker::open_frame() {
 
 FramePacker::Frame& FramePacker::add(const std::string& block) {
   const std::span<Frame> tried = frames().last(std::min(count_, kFramesTried));
-  const auto roomy = std::ranges::find_if(
+  const auto with_space = std::ranges::find_if(
       tried, [&](const Frame& open) { return open.bytes.size() + block.size() <= frame_bytes_; });
-  Frame& frame = roomy == tried.end() ? open_frame() : *roomy;
+  Frame& frame = with_space == tried.end() ? open_frame() : *with_space;
   frame.bytes += block;
   block_bytes_ += block.size();
   return frame;

@@ -83,16 +83,16 @@ class Contest {
       const auto is_near = [&](Vec2 other) {
         return length_sq(other - at) < kGangwayM * kGangwayM;
       };
-      SlotState& seat = slots_[slot];
-      seat.in_the_way = of.ring > 0 && std::ranges::any_of(held_up, is_near);
-      seat.rank_in_radii =
+      SlotState& state = slots_[slot];
+      state.in_the_way = of.ring > 0 && std::ranges::any_of(held_up, is_near);
+      state.rank_in_radii =
           kRingCost * of.ring + kFrontCost * (trailing - dot(of.direction, rear_)) / 2;
-      seat.rank_m = (seat.in_the_way ? kGangwayCostM : 0) +
-                    (slot < layout.stand_ins ? kStandInCostM : 0) + (of.ring > 0 ? lure_m_ : 0);
+      state.rank_m = (state.in_the_way ? kGangwayCostM : 0) +
+                     (slot < layout.stand_ins ? kStandInCostM : 0) + (of.ring > 0 ? lure_m_ : 0);
     }
   }
 
-  void seat(const Contender& who) {
+  void keep_held(const Contender& who) {
     int32_t& word = step_.crowd.slot[who.agent];
     if (!slot::kHeld.get(word)) return;
     const int slot = layout_.find(word);
@@ -192,13 +192,13 @@ class Contest {
 
   /// A rival must be nearer to the slot than this.
   double claim_on(int slot) {
-    SlotState& seat = slots_[slot];
-    if (!seat.holder) return Rect::kInfinity;
-    if (!seat.claim) {
-      seat.claim =
-          travel(*seat.holder, slot) - step_.profile_of(seat.holder->agent).surround.stickiness;
+    SlotState& state = slots_[slot];
+    if (!state.holder) return Rect::kInfinity;
+    if (!state.claim) {
+      state.claim =
+          travel(*state.holder, slot) - step_.profile_of(state.holder->agent).surround.stickiness;
     }
-    return *seat.claim;
+    return *state.claim;
   }
 
   /// With a wall between, the way round the band would take it out of sight of its target.
@@ -259,10 +259,10 @@ class Contest {
   }
 
   void release(int slot) {
-    SlotState& seat = slots_[slot];
-    if (seat.holder) slot::kHeld.set(step_.crowd.slot[seat.holder->agent], false);
-    seat.holder = nullptr;
-    seat.claim.reset();
+    SlotState& state = slots_[slot];
+    if (state.holder) slot::kHeld.set(step_.crowd.slot[state.holder->agent], false);
+    state.holder = nullptr;
+    state.claim.reset();
   }
 
   const Step& step_;
@@ -387,7 +387,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
   for (const Band& band : bands_) {
     contests.emplace_back(step, target, band, layouts_.at(band.layout_round(target)), held_up);
   }
-  for (const Contender& who : near) contests[who.band].seat(who);
+  for (const Contender& who : near) contests[who.band].keep_held(who);
   for (const Contender& who : near) {
     if (crowd.id[who.agent] % kTurns != turn) continue;
     if (!held_up.empty() && near.size() <= kMostWithoutLanes) clear_gangway(step, who, held_up);

@@ -103,7 +103,7 @@ inline void DijkstraPass::offer(Page& page, size_t index, uint32_t more, Visit v
 }
 
 // A frontier is spread over the whole level, so each of its cells is a miss in the cache.
-inline void DijkstraPass::prefetch_span(Visit visit) const {
+inline void DijkstraPass::prefetch(Visit visit) const {
   const Page& page = *pages_.entries()[visit.place >> kIndexBits].page;
   const size_t index = visit.place % kCellsPerPage;
   __builtin_prefetch(&page.state[index]);
@@ -167,8 +167,7 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
     std::vector<Visit>& bucket = buckets_[cost_ % kBuckets];
     while (!bucket.empty()) {
       if (work >= budget) return false;
-      if (bucket.size() > kPrefetchAhead)
-        prefetch_span(bucket.end()[-1 - ptrdiff_t{kPrefetchAhead}]);
+      if (bucket.size() > kPrefetchAhead) prefetch(bucket.end()[-1 - ptrdiff_t{kPrefetchAhead}]);
       const Visit visit = bucket.back();
       bucket.pop_back();
       --waiting_;

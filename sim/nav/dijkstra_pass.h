@@ -80,7 +80,7 @@ class DijkstraPass {
   void set_cost(uint32_t cost);
   void offer(Page& page, size_t index, uint32_t more, Visit visit);
   void enqueue(Page& page, size_t index, uint32_t more, Visit visit);
-  void prefetch_span(Visit visit) const;
+  void prefetch(Visit visit) const;
   void settle(Visit visit, const Level& level, int64_t& work);
   bool covered(Cell cell) const;
   bool is_complete() const;

@@ -8,9 +8,9 @@ namespace {
 /// A tier is due once a source has moved this share of its reach.
 constexpr double kStaleShare = 1.0 / 8;
 constexpr double kCellsInReachSq = 2.8;  // The octagon that a flood fills.
-constexpr size_t kMostBrinks = 8;
-constexpr int32_t kBrinkSearchM = 24;
-constexpr double kBrinkKeptM = 16;
+constexpr size_t kMostReachablePoints = 8;
+constexpr int32_t kReachableSearchM = 24;
+constexpr double kReachableKeptM = 16;
 constexpr uint32_t kJammedIdlePeriods = 12;
 constexpr double kQuickPassCells = 30'000;
 
@@ -122,18 +122,18 @@ int64_t TieredFlowField::find_nearest_reachable(size_t tier) {
     return 0;
   int64_t work = 0;
   for (const Source& source : tiers_[tier].sources) {
-    if (nearest_reachable_.size() == kMostBrinks) break;
+    if (nearest_reachable_.size() == kMostReachablePoints) break;
     const auto kept = std::ranges::find_if(old, [&](const NearestReachable& reachable) {
       return reachable.source.target == source.target &&
-             length(reachable.source.position - source.position) < kBrinkKeptM && reachable.place &&
-             is_outside(cell_at(*reachable.place));
+             length(reachable.source.position - source.position) < kReachableKeptM &&
+             reachable.place && is_outside(cell_at(*reachable.place));
     });
     NearestReachable& reachable =
         nearest_reachable_.emplace_back(kept != old.end() ? *kept : NearestReachable{source});
     if (reachable.place) continue;
-    double least_sq = kBrinkSearchM * kBrinkSearchM;
-    for (int32_t y = -kBrinkSearchM; y <= kBrinkSearchM; ++y) {
-      for (int32_t x = -kBrinkSearchM; x <= kBrinkSearchM; ++x, ++work) {
+    double least_sq = kReachableSearchM * kReachableSearchM;
+    for (int32_t y = -kReachableSearchM; y <= kReachableSearchM; ++y) {
+      for (int32_t x = -kReachableSearchM; x <= kReachableSearchM; ++x, ++work) {
         const Cell cell = cell_at(source.position) + Cell{x, y};
         if (x * x + y * y >= least_sq || !is_outside(cell)) continue;
         least_sq = x * x + y * y;
