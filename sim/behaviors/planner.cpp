@@ -97,8 +97,10 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
       step, [](const Profile&) { return true; }, is_due,
       [&](const Agent& agent) {
         Output& output = outputs_[agent.index / Workers::kRangeSize];
+        const uint16_t before = agent.target_index();
         think(agent, has_turn(agent.index) != 0,
               PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
+        count_switch_in_party(agent, before);
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],
        &crowd[kSeenTarget], &crowd[kSearchSecondsLeft], &crowd[kLeadMemory], &crowd.stalled,

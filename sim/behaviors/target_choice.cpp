@@ -2,6 +2,7 @@
 
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/waking.h"
 namespace hordewire {
 namespace {
 
@@ -59,7 +60,8 @@ uint16_t share_out(const Agent& self, uint16_t nearest) {
   const uint16_t own = party[scramble(self.crowd.id[self.index]) % party.size()];
   const bool keeps = own == self.target_index();
   const bool takes = beyond > kSharesBeyondRadii * self.profile.body.radius &&
-                     self.crowd.stalled[self.index] > kSharesAfterSeconds;
+                     self.crowd.stalled[self.index] > kSharesAfterSeconds &&
+                     self.crowd.passage.allocated() && can_be_woken(self.crowd, self.index);
   return (keeps || takes) && would_know_of(self, own) ? own : nearest;
 }
 
@@ -85,6 +87,14 @@ uint16_t choose_target(const Agent& self, PathFollower& follower) {
   return has_choice && self.profile.perceives() && follower.minds_walls()
              ? prefer_reachable(self, wanted, follower)
              : wanted;
+}
+
+void count_switch_in_party(const Agent& self, uint16_t before) {
+  const Targets& targets = self.step.targets;
+  const std::span<const uint16_t> party = targets.party_of(before);
+  if (party.empty() || !self.crowd.passage.allocated()) return;
+  if (!targets.is_still(before)) return passage::kWakeCount.set(self.crowd.passage[self.index], 0);
+  if (self.target_index() != before) count_waking(self.crowd, self.index);
 }
 
 }  // namespace hordewire

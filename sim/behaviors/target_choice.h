@@ -8,4 +8,9 @@ namespace hordewire {
 /// every target is, `PathFollower::plan_chase` may then find another that is nearer by route.
 uint16_t choose_target(const Agent& self, PathFollower& follower);
 
+/// Call this after an agent has planned, with the target that it had before. One member of a party
+/// may offer it a slot further out, from where it is shared out to another, which draws it in
+/// again. So each switch counts against it while the party stands still, and in the end it stays.
+void count_switch_in_party(const Agent& self, uint16_t before);
+
 }  // namespace hordewire

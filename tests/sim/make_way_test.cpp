@@ -108,6 +108,17 @@ TEST_P(MakeWay, ASmallHordeIsSharedOutToo) {
   EXPECT_LT(mean_speed(s.bodies()), 0.01);
 }
 
+TEST(Parties, NobodyShuttlesForEverBetweenTwoMembersByACorner) {
+  const std::string corner = target_at({-3.5, 8.5}, "a") + target_at({-0.5, 2.5}, "b") +
+                             box_at({3, 0.5}, {6, 1}) + box_at({3.5, 0}, {5, 4});
+  for (size_t agents = 10; agents <= 45; ++agents) {
+    Scenario s(corner + horde_in(agents, {0, -16}, 5));
+    s.run(90);
+    EXPECT_EQ(count(s.bodies(), [](const Body& b) { return length(b.velocity) > 0.01; }), 0)
+        << agents;
+  }
+}
+
 TEST_P(MakeWay, ABossBacksOutOfACorridorThatItPlugs) {
   const Twin& t = GetParam();
   Scenario s(t.start({{}, {.name = "boss", .radius = 1.5, .mass = 40}}) + t.target({8, 0}) +
