@@ -31,9 +31,10 @@ class BotPeer final : public Peer {
   std::string take_bytes() override;
   std::vector<std::string> take_datagrams() override;
 
-  /// Returns seconds, without the least time that a snapshot takes to come. Requires a decoded
-  /// frame.
-  double age_of_newest_snapshot(Instant now) const {
+  /// Returns seconds, without the least time that a snapshot takes to come, or nothing before the
+  /// first frame of an epoch.
+  std::optional<double> age_of_newest_snapshot(Instant now) const {
+    if (!playback_clock().has_snapshot()) return {};
     return playback_clock().room_time(now) - 1e-6 * static_cast<double>(replica.newest().time_us);
   }
 

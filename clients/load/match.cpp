@@ -153,8 +153,9 @@ void Match::replace_the_dead(Instant planned) {
 
 void Match::sample_age(const Player& player) {
   const BotPeer& peer = player.bot->peer;
-  if (peer.stats().frames == 0 || quickest_reply_seconds_ == Rect::kInfinity) return;
-  double age = quickest_reply_seconds_ / 2 + peer.age_of_newest_snapshot(Clock::now());
+  const std::optional<double> snapshot_age = peer.age_of_newest_snapshot(Clock::now());
+  if (!snapshot_age || quickest_reply_seconds_ == Rect::kInfinity) return;
+  double age = quickest_reply_seconds_ / 2 + *snapshot_age;
   if (const auto agents = peer.replica.entities(Layer::kAgents); !agents.empty()) {
     const uint64_t tick =
         agents[static_cast<size_t>(swarm_.chance() * static_cast<double>(agents.size()))].tick;

@@ -7,9 +7,16 @@ bool lacks_all(const v1::Selector& selector) {
   return selector.ids().empty() && !selector.all() && selector.ByteSizeLong() > 0;
 }
 
-const v1::Selector& edited_by(const v1::Command& command) {
-  if (command.has_despawn()) return command.despawn().agents();
-  return command.has_impulse() ? command.impulse().agents() : command.update_agents().agents();
+/// Returns the selector that `command` holds, whatever its name, or an empty one.
+const v1::Selector& selector_of(const v1::Command& command) {
+  if (const Field* member = field_of(command)) {
+    const Message& body = child_of(command, *member, 0);
+    for (const Field* field : fields_of(*body.GetDescriptor())) {
+      if (field->message_type() == v1::Selector::descriptor())
+        return static_cast<const v1::Selector&>(child_of(body, *field, 0));
+    }
+  }
+  return v1::Selector::default_instance();
 }
 
 MaybeFault check_edits(const google::protobuf::RepeatedPtrField<v1::Command>& commands,
@@ -17,7 +24,7 @@ MaybeFault check_edits(const google::protobuf::RepeatedPtrField<v1::Command>& co
   for (int i = 0; i < commands.size(); ++i) {
     const v1::Command& command = commands[i];
     const MaybeFault fault =
-        lacks_all(edited_by(command))
+        lacks_all(selector_of(command)) && kind_of(command) == v1::COMMAND_KIND_EDIT
             ? invalid("agents",
                       "has no ids, which may be an empty list of hits; to select by the other "
                       "fields alone, also set all")
@@ -56,10 +63,8 @@ MaybeFault check_selectors(const v1::Request& request) {
 
 MaybeFault check_room_id(const v1::Request& request, uint32_t room_id) {
   const auto names_agents = [](const v1::Command& command) {
-    return !edited_by(command).ids().empty() || !command.update_agents().each().empty() ||
-           command.has_explain() || !command.list_agents().agents().ids().empty() ||
-           !command.raycast().filter().ids().empty() || !command.overlap().filter().ids().empty() ||
-           !command.nearest().filter().ids().empty();
+    return !selector_of(command).ids().empty() || !command.update_agents().each().empty() ||
+           command.has_explain();
   };
   if (request.room_id() == 0 || request.room_id() == room_id ||
       std::ranges::none_of(request.commands(), names_agents)) {

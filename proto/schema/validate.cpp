@@ -109,6 +109,13 @@ MaybeFault check_field(const Message& message, const Field& field) {
   return fault ? fault->within(name) : fault;
 }
 
+MaybeFault check_own_fields_are_known(const Message& message) {
+  const auto& unknown = message.GetReflection()->GetUnknownFields(message);
+  if (unknown.empty()) return {};
+  return invalid("", fmt::format("this server knows no field number {} in {}",
+                                 unknown.field(0).number(), message.GetDescriptor()->name()));
+}
+
 }  // namespace
 
 MaybeFault validate_name(std::string_view name) {
@@ -126,10 +133,21 @@ MaybeFault validate(const Message& message) {
     if (auto fault = check_field(message, *type.field(i))) return fault;
   }
   // Ignoring a field from a newer client would half apply its command.
-  const auto& unknown = message.GetReflection()->GetUnknownFields(message);
-  if (unknown.empty()) return {};
-  return invalid("", fmt::format("this server knows no field number {} in {}",
-                                 unknown.field(0).number(), type.name()));
+  return check_own_fields_are_known(message);
+}
+
+MaybeFault check_fields_are_known(const Message& message) {
+  const auto& in = *message.GetReflection();
+  std::vector<const Field*> given;
+  in.ListFields(message, &given);
+  for (const Field* field : given) {
+    if (field->cpp_type() != Field::CPPTYPE_MESSAGE) continue;
+    const int count = field->is_repeated() ? in.FieldSize(message, field) : 1;
+    for (int i = 0; i < count; ++i) {
+      if (auto fault = check_fields_are_known(child_of(message, *field, i))) return fault;
+    }
+  }
+  return check_own_fields_are_known(message);
 }
 
 MaybeFault validate_request(const v1::Request& request) {

@@ -14,6 +14,9 @@ MaybeFault validate(const Message& message);
 /// batch.
 MaybeFault validate_request(const v1::Request& request);
 
+/// Checks only that no field, at any depth, comes from a newer release.
+MaybeFault check_fields_are_known(const Message& message);
+
 /// A name is at most `kMaxNameBytes` long and has no control characters.
 MaybeFault validate_name(std::string_view name);
 

@@ -73,7 +73,7 @@ class Seal::Cipher {
 Seal::Key::Key(std::string_view from) {
   HORDEWIRE_REQUIRE(from.size() == kKeyBytes);
   static std::atomic<uint64_t> made;
-  require(from.size() == kKeyBytes ? 1 : 0);
+
   std::ranges::copy(from, bytes.begin());
   serial = ++made;
 }

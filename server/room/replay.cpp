@@ -3,8 +3,17 @@
 #include <fmt/format.h>
 
 #include "base/file.h"
+#include "proto/schema/validate.h"
 
 namespace hordewire {
+namespace {
+
+// Opening it without what is unknown would lose that for good at the next checkpoint.
+std::string from_a_newer_release(const Fault& unknown_field) {
+  return "uses a feature of a newer release: " + unknown_field.message;
+}
+
+}  // namespace
 
 Result<std::vector<uint64_t>> Replay::checkpoints_in(const RoomFolder& folder) {
   const Result<RoomFolder::Contents> contents = folder.contents();
@@ -23,6 +32,9 @@ Result<Replay> Replay::from_checkpoint(const RoomFolder& folder, uint64_t positi
   if (!contents) return contents.fault();
   const Result<stored::Checkpoint> checkpoint = folder.read_checkpoint(position);
   if (!checkpoint) return checkpoint.fault();
+  if (const MaybeFault fault = check_fields_are_known(*checkpoint)) {
+    return invalid(printable_path(folder.checkpoint_path(position)), from_a_newer_release(*fault));
+  }
   Result<std::unique_ptr<RoomState>> state = RoomState::restore(*checkpoint, executor_options);
   if (!state) return state.fault().within(printable_path(folder.checkpoint_path(position)));
   Replay replay(std::move(*state), JournalReader(folder, contents->segments, position));
@@ -41,6 +53,8 @@ MaybeFault Replay::survey(JournalReader reader) {
     if (!*found) break;
     if (entry.tick() < std::exchange(last_tick_, entry.tick()))
       return reader.segment().fault_here("the record before this goes back in time");
+    if (const MaybeFault fault = check_fields_are_known(entry))
+      return reader.segment().fault_here("the record before this " + from_a_newer_release(*fault));
     if (const uint32_t version = reader.segment().header().simulation_version();
         version != kSimulationVersion)
       other_version_ = version;

@@ -4,6 +4,7 @@
 
 #include "proto/schema/patch.h"
 #include "proto/schema/reflect.h"
+#include "proto/schema/validate.h"
 #include "sim/commands/edits.h"
 
 namespace hordewire {
@@ -151,6 +152,7 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
     if (!obstacle.ParseFromString(saved->message()) ||
         obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET)
       return invalid("", "has an obstacle that cannot be read");
+    if (auto fault = check_fields_are_known(obstacle)) return fault;
     set_obstacle(world, registry, obstacle);
   }
 

@@ -36,6 +36,15 @@ MaybeFault Script::load(const v1::Scene& scene, const World& world, const NameRe
   return {};
 }
 
+MaybeFault Script::restore(const stored::Simulation& in) {
+  for (const stored::ScriptItem& item : in.script()) {
+    if (!field_of(item.command()) || kind_of(item.command()) != v1::COMMAND_KIND_EDIT)
+      return invalid("", "has a script that holds something other than edits");
+  }
+  items_.assign(in.script().begin(), in.script().end());
+  return {};
+}
+
 void Script::run(World& world, NameRegistry& registry, std::vector<Fault>& warnings) {
   for (; !items_.empty() && items_.back().command().tick() <= world.tick(); items_.pop_back()) {
     const v1::Command& command = items_.back().command();

@@ -24,9 +24,7 @@ class Script {
   void save(stored::Simulation& out) const {
     out.mutable_script()->Add(items_.begin(), items_.end());
   }
-  void restore(const stored::Simulation& in) {
-    items_.assign(in.script().begin(), in.script().end());
-  }
+  MaybeFault restore(const stored::Simulation& in);
 
   /// The edits that are still to come, of which the next is last.
   size_t size() const { return items_.size(); }

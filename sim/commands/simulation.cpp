@@ -36,7 +36,7 @@ Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation
     return invalid("", "holds no whole room");
   auto made = std::make_unique<Simulation>(settings_of(in), options);
   if (const auto fault = restore_world(in, made->world_, made->registry_)) return *fault;
-  made->script_.restore(in);
+  if (const auto fault = made->script_.restore(in)) return *fault;
   return made;
 }
 

@@ -26,8 +26,9 @@ class Patrols {
  public:
   static constexpr uint32_t kNone = 0;
 
+  Patrols() : Patrols(std::vector<Path>(1)) {}
   /// `all` is indexed by handle, from `kNone` on.
-  explicit Patrols(std::vector<Path> all = std::vector<Path>(1));
+  explicit Patrols(std::vector<Path> all);
 
   /// Returns `kNone` for a path with no points. It may reuse any handle that no agent of `crowd`
   /// has.

@@ -68,7 +68,7 @@ void Pipeline::run_step() {
 void Pipeline::end_tick() {
   run_strikes(next_step(), {static_cast<uint32_t>(state_.tick), state_.settings.tick_hz},
               state_.agent_events);
-  on_phase_end(Phase::kStrike);
+  on_phase_end(Phase::kStrikes);
 }
 
 void Pipeline::sort() {

@@ -20,7 +20,7 @@ enum class Phase : uint8_t {
   kSteer,
   kMove,
   kCollide,
-  kStrike
+  kStrikes
 };
 inline constexpr std::array kPhaseNames{"sort",  "route", "plan",    "sense", "slots",
                                         "steer", "move",  "collide", "strike"};

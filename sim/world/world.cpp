@@ -236,6 +236,9 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
     if (crowd().id[i] == 0 || crowd().profile_of(i) >= profiles().size() ||
         crowd().target_of(i) >= targets().span())
       return false;
+    if (crowd().assigned_target.allocated() &&
+        static_cast<size_t>(crowd().assigned_target[i]) >= targets().span())
+      return false;
     state_.profiles.count_agents(crowd().profile_of(i), 1);
   }
   state_.profiles.refresh();

@@ -99,6 +99,25 @@ TEST(Checkpoint, AnEmptyRoomAndOneThatHasBeenEmptiedGoOn) {
                                12);
 }
 
+TEST(Checkpoint, AScriptOfOtherThanEditsAndATargetThatIsNotThereAreRefused) {
+  Scenario room(target_at({10, 0}) + horde_in(3, {-5, 0}, 4));
+  stored::Simulation sound;
+  room.simulation().save(sound);
+  ASSERT_TRUE(Simulation::restore(sound));
+
+  stored::Simulation damaged = sound;
+  v1::Command& command = *damaged.add_script()->mutable_command();
+  EXPECT_FALSE(Simulation::restore(damaged));
+  command.mutable_status();
+  EXPECT_FALSE(Simulation::restore(damaged));
+
+  damaged = sound;
+  stored::Column& column = *damaged.add_columns();
+  column.set_name("assigned_target");
+  column.set_words(std::string(3 * sizeof(int32_t), '\x7f'));
+  EXPECT_FALSE(Simulation::restore(damaged));
+}
+
 TEST(Checkpoint, AnotherSimulationVersionKeepsTheRoomAndPlansAfresh) {
   Scenario old(wall_from({5, -20}, {5, 20}) + target_at({10, 0}) + horde_in(30, {-5, 0}, 4));
   old.run(1);

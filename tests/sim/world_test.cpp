@@ -94,7 +94,7 @@ TEST(World, AnIdIsFoundWhateverHasBeenSortedAddedAndRemoved) {
 
 TEST(World, AnAgentThatIsRemovedDuringATickIsGoneWhenThatEnds) {
   for (const uint32_t tick_hz : {10, 30}) {
-    for (const Phase phase : {Phase::kSort, Phase::kSteer, Phase::kStrike}) {
+    for (const Phase phase : {Phase::kSort, Phase::kSteer, Phase::kStrikes}) {
       const auto world = besieged(50, tick_hz);
       LagCompensation past;
       past.remember(*world);

@@ -22,6 +22,9 @@ constexpr const char* kOneAgent = R"({"positions": [[1, 1]]})";
 std::map<std::string, std::string> with_id(const std::string& id) {
   return {{"idempotency-key", id}};
 }
+void add_unknown_field(v1::Command& command) {
+  v1::Command::GetReflection()->MutableUnknownFields(&command)->AddLengthDelimited(999);
+}
 Json status_of(FakeNetwork& net) { return net.ok("POST /v1/rooms/test/status"); }
 
 TEST(Recovery, AKilledRoomIsBackWithItsEditsAnswersAndEventNumbersInANewEpoch) {
@@ -333,6 +336,19 @@ TEST(Damage, AnyFileThatIsFlippedOrMissingStopsTheStartAndNothingIsTouched) {
       {"are missing",
        [](FakeDisk& disk) {
          (*disk.create("state/test/000000000099.journal"))->append(start_of_file(99));
+       }},
+      {"uses a feature of a newer release",
+       [](FakeDisk& disk) {
+         stored::Entry entry;
+         entry.set_tick(1000);
+         add_unknown_field(*entry.mutable_submission()->mutable_request()->add_commands());
+         append_record(disk.newest(".journal"), entry);
+       }},
+      {".checkpoint: uses a feature of a newer release",
+       [](FakeDisk& disk) {
+         stored::Checkpoint checkpoint = *RoomFolder(disk, "state/test").read_checkpoint(0);
+         add_unknown_field(*checkpoint.mutable_simulation()->add_script()->mutable_command());
+         append_record(disk.newest(".checkpoint") = start_of_file(0), checkpoint);
        }},
       {"which belongs in state/test",
        [](FakeDisk& disk) { disk.rename("state/test", "state/test copy"); }}};

@@ -27,6 +27,8 @@ class PlaybackClock {
     newest_ = time;
   }
 
+  bool has_snapshot() const { return offset_.has_value(); }
+
   /// Returns the room's time, as if the quickest snapshots took no time to come. Requires a
   /// snapshot.
   double room_time(Instant now) const {
