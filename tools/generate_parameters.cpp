@@ -24,9 +24,8 @@ using google::protobuf::FieldDescriptor;
 
 /// Turns IDLE_ACTION_STAND, of the enum IdleAction, into kStand.
 std::string constant_name(const google::protobuf::EnumValueDescriptor& value) {
-  const std::string name(value.name());
   std::string camel;
-  for (const std::string_view word : split(name, '_'))
+  for (const std::string_view word : split(value.name(), '_'))
     camel += word[0] + lower_case(word.substr(1));
   return "k" + camel.substr(value.type()->name().size());
 }

@@ -44,12 +44,18 @@ void forget_sight(Crowd& crowd, size_t agent, AgentEvents& events) {
   if (seen != Targets::kNone) events.emplace_back(AgentEvent::kTargetLost, crowd, agent, seen);
 }
 
-constinit const Behavior kLineOfSight{
-    .adopt_profile =
-        [](Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& events) {
-          if (!profile.line_of_sight.enabled) forget_sight(crowd, agent, events);
-        },
-    .explain = [](const Agent& self,
-                  Explanation& explanation) { explanation.sight = look_at(self, self.target()); }};
+namespace {
+
+void adopt_sight(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& events) {
+  if (!profile.line_of_sight.enabled) forget_sight(crowd, agent, events);
+}
+
+void explain_sight(const Agent& self, Explanation& explanation) {
+  explanation.sight = look_at(self, self.target());
+}
+
+}  // namespace
+
+constinit const Behavior kLineOfSight{.adopt_profile = adopt_sight, .explain = explain_sight};
 
 }  // namespace hordewire

@@ -416,11 +416,15 @@ void SlotSolver::solve(const Step& step) {
   step.workers.for_ranges(active.size(), solve_some, 8);
 }
 
-constinit const Behavior kSurround{.adopt_profile = [](Crowd& crowd, size_t agent,
-                                                       const Profile& profile,
-                                                       AgentEvents& /*events*/) {
+namespace {
+
+void adopt_slot(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& /*events*/) {
   if (!profile.takes_slots()) crowd.slot[agent] = slot::fallback(crowd.id[agent]);
   traits::kSlotBlocked.set(crowd.traits[agent], false);
-}};
+}
+
+}  // namespace
+
+constinit const Behavior kSurround{.adopt_profile = adopt_slot};
 
 }  // namespace hordewire

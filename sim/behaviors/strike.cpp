@@ -161,9 +161,14 @@ void stun(Crowd& crowd, size_t agent, float seconds, TickClock clock, AgentEvent
   crowd.stalled[agent] = 0;
 }
 
-constinit const Behavior kStrike{
-    .adopt_profile = [](Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& events) {
-      if (!profile.strike.enabled) cancel_strike(crowd, agent, events);
-    }};
+namespace {
+
+void adopt_strike(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& events) {
+  if (!profile.strike.enabled) cancel_strike(crowd, agent, events);
+}
+
+}  // namespace
+
+constinit const Behavior kStrike{.adopt_profile = adopt_strike};
 
 }  // namespace hordewire
