@@ -14,6 +14,10 @@ inline constexpr double kMaxCoordinateM = 16384;
 inline constexpr size_t kMaxAgents = 2'000'000;
 inline constexpr size_t kMaxTargets = 4096;
 inline constexpr size_t kMaxProfiles = 256;
+/// Each different `body.passes_tags` has its own copy of the level.
+inline constexpr size_t kMaxPassingSets = 7;
+/// Those who besiege a base read its whole outline.
+inline constexpr size_t kMaxBaseEdges = 1024;
 inline constexpr size_t kMaxObstacles = 250'000;
 /// These two count all of a room's obstacles together, and so bound the memory of the wall index.
 inline constexpr size_t kMaxObstacleEdges = 2'000'000;
@@ -48,6 +52,9 @@ inline constexpr size_t kMaxAgentVisits = 64'000'000;
 inline constexpr size_t kMaxRecordsListed = 1'000'000;
 inline constexpr size_t kMaxRemovedListed = 100'000;
 
+/// The most that a request's `damage` commands with `at_tick` could hit, which the journal must
+/// hold.
+inline constexpr size_t kMaxRewoundHits = 8'000'000;
 inline constexpr size_t kMaxSceneValues = 16'000'000;
 /// A level's file together with those that it refers to.
 inline constexpr size_t kMaxLevelFileBytes = 256 * kMiB;
@@ -65,5 +72,9 @@ inline constexpr size_t kMaxLevelObjects = 1'000'000;
 
 /// Clients are told how often something has been put somewhere, modulo this.
 inline constexpr uint32_t kJumpsModulus = 128;
+/// Clients are told the share of its health that an agent has lost, in so many steps.
+inline constexpr int32_t kWoundSteps = 127;
+/// The reason for the removal of an agent that has run out of health. A backend's own are lower.
+inline constexpr uint32_t kKilled = 256;
 
 }  // namespace hordewire

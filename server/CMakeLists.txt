@@ -19,7 +19,7 @@ hordewire_layer(net
 set_source_files_properties(net/websocket_handler.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 hordewire_layer(report PUBLIC hordewire_sim_commands)
 
-foreach(name demo profiles)
+foreach(name demo battle siege profiles)
   set(scene_file ${PROJECT_SOURCE_DIR}/scenes/${name}.toml)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scene_file})
   file(READ ${scene_file} ${name}_scene)

@@ -87,6 +87,11 @@ inline Parameters read_parameters(const v1::Profile& in) {{
       reading_ += fmt::format("    for (const auto& tag : {}) out.{}.add(tag);\n", getter, member);
       return;
     }
+    if (field.cpp_type() == FieldDescriptor::CPPTYPE_STRING) {
+      members_ += fmt::format("    Tag {};\n", field.name());
+      reading_ += fmt::format("    out.{} = Tag({});\n", member, getter);
+      return;
+    }
     const std::string type = scalar_type(field);
     members_ += fmt::format("    {} {};\n", type, field.name());
     reading_ += fmt::format("    out.{} = {}({});\n", member, type, getter);
@@ -101,9 +106,9 @@ inline Parameters read_parameters(const v1::Profile& in) {{
       if (field.cpp_type() == FieldDescriptor::CPPTYPE_UINT32) return "uint32_t";
       if (field.enum_type()) return declare(*field.enum_type());
     }
-    throw std::runtime_error(
-        fmt::format("{}: a parameter is a float, a bool, a uint32, an enum or a list of strings",
-                    field.full_name()));
+    throw std::runtime_error(fmt::format(
+        "{}: a parameter is a float, a bool, a uint32, an enum, a string or a list of strings",
+        field.full_name()));
   }
 
   std::string declare(const EnumDescriptor& type) {

@@ -120,6 +120,9 @@ MaybeFault read_map(const Json& json, Message& message, const Field& field, bool
 
 MaybeFault read_list(const Json& json, Message& message, const Field& field, bool in_scene) {
   if (!json.is_array()) return wrong_type("a list", json);
+  // A list with nothing in it would get its default.
+  if (json.empty() && !param_of(field).initial_name().empty())
+    message.GetReflection()->AddString(&message, &field, "");
   for (size_t i = 0; i < json.size(); ++i) {
     if (const auto fault = read_value(json[i], message, field, in_scene))
       return fault->within("", i);

@@ -1,5 +1,7 @@
 #include "proto/schema/patch.h"
 
+#include <google/protobuf/reflection.h>
+
 #include <memory>
 
 #include "base/text.h"
@@ -32,6 +34,19 @@ double number_in(const Message& message, const Field& field) {
   }
 }
 
+std::vector<std::string> names_in(const Message& message, const Field& field) {
+  const auto& in = *message.GetReflection();
+  if (!field.is_repeated()) return {in.GetString(message, &field)};
+  const auto names = in.GetRepeatedFieldRef<std::string>(message, &field);
+  return {names.begin(), names.end()};
+}
+
+bool is_default(const Message& own, const Message& usual, const Field& field) {
+  if (!param_of(field).initial_name().empty())
+    return names_in(own, field) == names_in(usual, field);
+  return param_of(field).has_initial() && number_in(own, field) == number_in(usual, field);
+}
+
 }  // namespace
 
 v1::Profile without_defaults(v1::Profile profile) {
@@ -41,8 +56,7 @@ v1::Profile without_defaults(v1::Profile profile) {
     Message& own = *groups.MutableMessage(&profile, group);
     const Message& usual = groups.GetMessage(defaults, group);
     for (const Field* field : fields_of(*own.GetDescriptor())) {
-      if (param_of(*field).has_initial() && number_in(own, *field) == number_in(usual, *field))
-        own.GetReflection()->ClearField(&own, field);
+      if (is_default(own, usual, *field)) own.GetReflection()->ClearField(&own, field);
     }
     if (own.ByteSizeLong() == 0) groups.ClearField(&profile, group);
   }
@@ -52,12 +66,18 @@ v1::Profile without_defaults(v1::Profile profile) {
 void fill_defaults(Message& message) {
   const auto& out = *message.GetReflection();
   for (const Field* field : fields_of(*message.GetDescriptor())) {
-    if (field->is_repeated()) continue;
+    const std::string& name = param_of(*field).initial_name();
+    if (field->is_repeated()) {
+      if (!name.empty() && out.FieldSize(message, field) == 0) out.AddString(&message, field, name);
+      continue;
+    }
     const bool present = out.HasField(message, field);
     if (field->message_type() && (present || is_group(*field))) {
       fill_defaults(*out.MutableMessage(&message, field));
     } else if (!present && param_of(*field).has_initial()) {
       set_initial(message, *field);
+    } else if (!present && !name.empty()) {
+      out.SetString(&message, field, name);
     }
   }
 }

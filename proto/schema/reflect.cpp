@@ -78,6 +78,9 @@ std::vector<std::string> short_names(const google::protobuf::EnumDescriptor& typ
 
 std::string initial_text(const Field& field) {
   const v1::Param& param = param_of(field);
+  if (!param.initial_name().empty())
+    return fmt::format(fmt::runtime(field.is_repeated() ? R"(["{}"])" : R"("{}")"),
+                       param.initial_name());
   if (!param.has_initial()) return "";
   if (const auto* choices = field.enum_type()) {
     return short_name(*choices->FindValueByNumber(static_cast<int>(param.initial())));

@@ -64,7 +64,7 @@ MaybeFault check_selectors(const v1::Request& request) {
 MaybeFault check_room_id(const v1::Request& request, uint32_t room_id) {
   const auto names_agents = [](const v1::Command& command) {
     return !selector_of(command).ids().empty() || !command.update_agents().each().empty() ||
-           command.has_explain();
+           command.has_explain() || !command.damage().ray().filter().ids().empty();
   };
   if (request.room_id() == 0 || request.room_id() == room_id ||
       std::ranges::none_of(request.commands(), names_agents)) {

@@ -42,14 +42,14 @@ class Misses {
   void rows_to_columns() {
     to_columns(usual_, columns.data());
     for (size_t i = 0; has_rare_ && i < rare_.size(); ++i)
-      to_columns(rare_[i], &columns[Record::kFirstRare + 4 * i]);
+      to_columns(rare_[i], &columns[Record::first_of_rare_four(i)]);
   }
   /// An empty column counts as zeros.
   void columns_to_rows() {
     to_rows(columns.data(), usual_);
     has_rare_ = std::ranges::any_of(std::span(columns).subspan(Record::kFirstRare), &Group::size);
     for (size_t i = 0; has_rare_ && i < rare_.size(); ++i)
-      to_rows(&columns[Record::kFirstRare + 4 * i], rare_[i]);
+      to_rows(&columns[Record::first_of_rare_four(i)], rare_[i]);
   }
 
   size_t count = 0;

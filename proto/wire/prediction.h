@@ -17,13 +17,13 @@ struct Row {
   static Row of(const Record& record) {
     Row row{load_four(record.values.data())};
     for (size_t i = 0; i < row.rare.size(); ++i)
-      row.rare[i] = load_four(&record.values[Record::kFirstRare + 4 * i]);
+      row.rare[i] = load_four(&record.values[Record::first_of_rare_four(i)]);
     return row;
   }
   void write(Record& record) const {
     store_four(record.values.data(), usual);
     for (size_t i = 0; i < rare.size(); ++i)
-      store_four(&record.values[Record::kFirstRare + 4 * i], rare[i]);
+      store_four(&record.values[Record::first_of_rare_four(i)], rare[i]);
   }
 
   Four usual;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -18,7 +19,8 @@ namespace hordewire {
   COLUMN(kProfile,    profile)           \
   COLUMN(kUserData,   user_data)         \
   COLUMN(kActionTick, action_tick)       \
-  COLUMN(kJumps,      jumps)
+  COLUMN(kJumps,      jumps)             \
+  COLUMN(kWounds,     wounds)
 // clang-format on
 
 /// An agent or a target, as it travels.
@@ -30,12 +32,15 @@ struct Record {
 
   /// The first four columns differ in nearly every snapshot, and the rest nearly never.
   static constexpr size_t kFirstRare = 4;
-  /// The codec takes columns four at a time, so `values` is padded with zeros to a whole number of
-  /// fours.
+  /// The codec takes the rare columns four at a time. The last four may overlap those before, since
+  /// padding would make every record larger.
   static constexpr size_t kRareFours = (kColumnCount - kFirstRare + 3) / 4;
+  static constexpr size_t first_of_rare_four(size_t i) {
+    return std::min<size_t>(kFirstRare + 4 * i, kColumnCount - 4);
+  }
 
   uint32_t id = 0;
-  std::array<int32_t, kFirstRare + 4 * kRareFours> values{};
+  std::array<int32_t, kColumnCount> values{};
 
   bool operator==(const Record&) const = default;
 };

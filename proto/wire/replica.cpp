@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/prefetch.h"
 #include "proto/wire/compact.h"
 #include "proto/wire/plain.h"
@@ -178,7 +179,8 @@ void Replica::apply_deaths(const v1::Deaths& deaths) {
     const auto known = population.index_by_id.find(id);
     if (known == population.index_by_id.end()) continue;
     if (population.entities[known->second].sequence >= deaths.sequence()) continue;
-    remove(static_cast<Layer>(deaths.layer()), known->second, deaths.reason());
+    remove(static_cast<Layer>(deaths.layer()), known->second,
+           deaths.killed() ? kKilled : deaths.reason());
   }
 }
 

@@ -185,9 +185,12 @@ int run(int argc, char** argv) {
   CheckFlags checking;
   TokenFlags signing;
   LogFlags log;
-  CLI::App& demo = *app.add_subcommand("demo", "Serve a built-in scene as the room demo");
+  CLI::App& demo = *app.add_subcommand("demo", "Serve a built-in scene");
+  demo.add_option("scene", serving.demo, "It also names the room [demo]")
+      ->transform(CLI::IsMember({"demo", "battle", "siege"}, CLI::ignore_case));
   add_serving(demo, serving, log);
-  demo.footer("Example:\n  hordewire demo    # then open the link that it prints");
+  demo.footer(
+      "Example:\n  hordewire demo    # then open the link that it prints\n  hordewire demo battle");
   CLI::App& server = *app.add_subcommand("serve", "Serve a room for each scene");
   server.add_option("scenes", serving.scenes,
                     "TOML scenes or levels; more rooms come over the API");
@@ -200,7 +203,7 @@ int run(int argc, char** argv) {
   if (const auto code = parse_command_line(app, argc, argv)) return *code;
 
   start_logging(log);
-  serving.demo = demo.parsed();
+  if (demo.parsed() && serving.demo.empty()) serving.demo = "demo";
   if (signer.parsed()) return exit_code(token(signing));
   if (replayer.parsed()) return exit_code(replay(replaying));
   if (simulator.parsed()) return exit_code(simulate(simulating));

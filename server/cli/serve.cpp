@@ -17,9 +17,12 @@ namespace {
 Result<std::vector<LoadedScene>> load_scenes(const ServeFlags& flags,
                                              ExecutorOptions executor_options) {
   std::vector<LoadedScene> scenes;
-  if (flags.demo) {
+  if (!flags.demo.empty()) {
+    const std::string_view text = flags.demo == "battle"  ? kBattleScene
+                                  : flags.demo == "siege" ? kSiegeScene
+                                                          : kDemoScene;
     Result<LoadedScene> scene =
-        load_scene_text(kDemoScene, "demo.toml", executor_options,
+        load_scene_text(text, flags.demo + ".toml", executor_options,
                         [](const std::filesystem::path&) { return std::string(kReadyProfiles); });
     if (!scene) return scene.fault();
     scenes.push_back(std::move(*scene));
@@ -76,9 +79,9 @@ MaybeFault guard_access(Server& server, const ServeFlags& flags) {
   }
   if (flags.no_key) {
     spdlog::warn("no key, so whoever reaches this port may do anything");
-  } else if (flags.demo) {
+  } else if (!flags.demo.empty()) {
     server.hub().set_keys({random_key()});
-    server.hub().make_public("demo");
+    server.hub().make_public(flags.demo);
   } else {
     return invalid(
         "--listen",

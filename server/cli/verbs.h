@@ -25,7 +25,8 @@ struct PictureFlags {
 
 struct ServeFlags {
   std::vector<std::string> scenes;
-  bool demo = false;
+  /// The built-in scene to serve, which also names its room. It is empty for `serve`.
+  std::string demo;
   bool exit_when_empty = false;
   std::optional<double> first_room_seconds;
   double drain_seconds = 0;

@@ -16,7 +16,10 @@ void append_seen(const EventBatch::Listing& listing, const Disc& view, EventForm
   v1::Event part;
   part.set_seq(whole.seq());
   part.set_tick(whole.tick());
-  if (whole.has_despawned()) part.mutable_despawned()->set_reason(whole.despawned().reason());
+  if (whole.has_despawned()) {
+    part.mutable_despawned()->set_reason(whole.despawned().reason());
+    part.mutable_despawned()->set_killed(whole.despawned().killed());
+  }
   auto& ids = whole.has_spawned() ? *part.mutable_spawned()->mutable_ids()
                                   : *part.mutable_despawned()->mutable_ids();
   for (int i = 0; i < all.size(); ++i) {
@@ -46,6 +49,7 @@ void EventPage::append_events(EventFormat format, std::string& out) const {
       const EventBatch::Entry& entry = batch->entries()[i];
       if (entry.seq <= after || (kinds >> entry.kind & 1) == 0) continue;
       if (!target || entry.kind == v1::Event::kProfileChanged ||
+          entry.kind == v1::Event::kObstacleBroken ||
           (entry.position && (entry.target == *target || view.contains(*entry.position)))) {
         out += batch->encoded(i, format);
       } else if (entry.listing) {

@@ -87,7 +87,8 @@ void ChunkTable::encode_deaths(Layer layer, const std::vector<Death>& deaths) {
   block.set_layer(static_cast<v1::Layer>(layer));
   block.set_sequence(header_.sequence());
   for (const auto& [group, ids] : by_tile_and_reason) {
-    block.set_reason(group.second);
+    block.set_killed(group.second == kKilled);
+    block.set_reason(block.killed() ? 0 : group.second);
     for (size_t done = 0; done < ids.size(); done += kDeathsPerBlock) {
       const auto some = std::span(ids).subspan(done, std::min(kDeathsPerBlock, ids.size() - done));
       block.mutable_ids()->Assign(some.begin(), some.end());

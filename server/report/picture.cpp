@@ -24,6 +24,39 @@ constexpr std::array<std::string_view, v1::AgentState_ARRAYSIZE> kStateColors{
     "#b58ce8", "#ffffff", "#a8433a", "#8f7bff", "#c77dab", "#c98a6b"};
 constexpr std::array<std::string_view, 3> kObstacleColors{"#2a3a2e", "#27476b", "#465063"};
 
+/// Teams take these in order of name, unless a team is named after a colour.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kTeamColors{
+    {{"orange", "#f2a541"},
+     {"blue", "#5aa9ff"},
+     {"red", "#e8604c"},
+     {"green", "#6fcf7f"},
+     {"purple", "#b58ce8"},
+     {"yellow", "#e6dc64"},
+     {"pink", "#f08cc0"},
+     {"white", "#e6e9ef"}}};
+constexpr std::string_view kBreakableColor = "#a87c4a";
+
+/// The colour of each team that has agents, or nothing if there is only one.
+std::map<std::string, std::string_view> team_colors(const Simulation& simulation) {
+  std::map<std::string, std::string_view> colors;
+  const NameRegistry& registry = simulation.registry();
+  for (size_t i = 0; i < registry.profiles.size(); ++i) {
+    // The default profile is always there, and often unused.
+    if (i > 0 || simulation.world().profiles().population(i) > 0) colors[registry.team_of(i)];
+  }
+  if (colors.size() < 2) return {};
+  std::vector<std::string_view> free;
+  for (const auto& [name, color] : kTeamColors) {
+    const auto named = colors.find(std::string(name));
+    named != colors.end() ? void(named->second = color) : free.push_back(color);
+  }
+  for (size_t next = 0; auto& [team, color] : colors) {
+    if (color.empty())
+      color = free.empty() ? kTeamColors.back().second : free[next++ % free.size()];
+  }
+  return colors;
+}
+
 size_t strength_of(const v1::Obstacle& obstacle) {
   return !obstacle.blocks_movement() ? 0 : !obstacle.blocks_sight() ? 1 : 2;
 }
@@ -71,16 +104,33 @@ class Painter {
         size_.x, size_.y + kCaptionPx, xml_text(options_.title), kGround);
     paint_obstacles();
     for (const auto& [key, line] : options_.trails.lines()) paint_trail(line, key < 0);
-    std::vector<size_t> counts;
-    for (size_t state = 0; state < kStateColors.size(); ++state)
-      counts.push_back(paint_agents(state));
+    std::vector<Group> groups;
+    for (const auto& [team, color] : team_colors(simulation_)) {
+      groups.push_back(paint_agents({team, color}, [&, &name = team](size_t i) {
+        return simulation_.registry().team_of(world_.crowd().profile_of(i)) == name;
+      }));
+    }
+    for (size_t state = 0, teams = groups.size(); teams == 0 && state < kStateColors.size();
+         ++state) {
+      groups.push_back(paint_agents(
+          {std::string(state_name(static_cast<int>(state))), kStateColors[state]},
+          [&](size_t i) { return static_cast<size_t>(world_.crowd().state_of(i)) == state; }));
+    }
+    paint_wounds();
     paint_facing();
     for (const auto& [id, index] : world_.targets().by_id()) paint_target(world_.targets()[index]);
-    paint_caption(counts);
+    paint_caption(groups);
     out_ << "</svg>\n";
   }
 
  private:
+  /// The agents of one state, or of one team.
+  struct Group {
+    std::string name;
+    std::string_view color;
+    size_t count = 0;
+  };
+
   Vec2 pixel(Vec2 point) const {
     const Vec2 offset = (point - (view_.min + view_.max) * 0.5) * scale_;
     return size_ * 0.5 + Vec2{offset.x, options_.y_down ? offset.y : -offset.y};
@@ -113,7 +163,8 @@ class Painter {
   void paint_obstacle(const NameRegistry::ObstacleEntry& entry) {
     const v1::Obstacle& obstacle = entry.message;
     const Shape& shape = world_.level().obstacle(entry.handle).shape;
-    const std::string_view color = kObstacleColors[strength_of(obstacle)];
+    const std::string_view color =
+        obstacle.health() > 0 ? kBreakableColor : kObstacleColors[strength_of(obstacle)];
     std::string path;
     if (obstacle.has_polygon()) {
       path = line_through(obstacle.polygon().points()) + "Z";
@@ -136,6 +187,17 @@ class Painter {
         R"(<path d="{0}" fill="{1}" fill-rule="evenodd" stroke="{1}" stroke-width="{2:.1f}"/>)"
         "\n",
         path, color, width);
+    if (obstacle.health() >= obstacle.max_health()) return;
+    constexpr double kBarPx = 30;
+    const Vec2 middle = pixel((shape.bounds().min + shape.bounds().max) * 0.5);
+    for (const auto& [share, fill] :
+         {std::pair(1.F, kGround),
+          std::pair(obstacle.health() / obstacle.max_health(), kTeamColors[3].second)}) {
+      fmt::print(out_,
+                 R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="4" fill="{}"/>)"
+                 "\n",
+                 middle.x - kBarPx / 2, middle.y + 6, kBarPx * share, fill);
+    }
   }
 
   void paint_trail(const std::vector<Vec2>& line, bool of_target) {
@@ -146,11 +208,10 @@ class Painter {
     out_ << "\"/>\n";
   }
 
-  size_t paint_agents(size_t state) {
-    size_t count = 0;
+  Group paint_agents(Group group, auto belongs) {
     for (size_t i = 0; i < world_.crowd().size(); ++i) {
-      if (static_cast<size_t>(world_.crowd().state_of(i)) != state) continue;
-      if (count++ == 0) fmt::print(out_, "<g fill=\"{}\">\n", kStateColors[state]);
+      if (!belongs(i)) continue;
+      if (group.count++ == 0) fmt::print(out_, "<g fill=\"{}\">\n", group.color);
       if (!in_view(i)) continue;
       const Vec2 at = pixel(get(world_.crowd().position, i));
       fmt::print(out_,
@@ -158,8 +219,23 @@ class Painter {
                  "\n",
                  at.x, at.y, radius_px(i));
     }
-    if (count > 0) out_ << "</g>\n";
-    return count;
+    if (group.count > 0) out_ << "</g>\n";
+    return group;
+  }
+
+  /// A hurt agent is hollow, and the hole grows until it is only a ring.
+  void paint_wounds() {
+    constexpr double kWidestHole = 0.85;
+    const Crowd& crowd = world_.crowd();
+    for (size_t i = 0; crowd.wounds.allocated() && i < crowd.size(); ++i) {
+      if (crowd.wounds[i] == 0 || !in_view(i)) continue;
+      const double share = crowd.wounds[i] / world_.profiles()[crowd.profile_of(i)].health.max;
+      const Vec2 at = pixel(get(crowd.position, i));
+      fmt::print(out_,
+                 R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}" fill="{}"/>)"
+                 "\n",
+                 at.x, at.y, radius_px(i) * kWidestHole * std::sqrt(share), kGround);
+    }
   }
 
   void paint_facing() {
@@ -186,7 +262,7 @@ class Painter {
         xml_text(target.id));
   }
 
-  void paint_caption(const std::vector<size_t>& counts) {
+  void paint_caption(const std::vector<Group>& groups) {
     fmt::print(
         out_,
         R"(<rect y="{:.0f}" width="{}" height="{}" fill="#0b0d10"/>)"
@@ -194,10 +270,10 @@ class Painter {
         "\n<text x=\"12\" y=\"{:.0f}\">",
         size_.y, size_.x, kCaptionPx, size_.y + 22, xml_text(options_.title), world_.tick(),
         world_.crowd().size(), size_.x / scale_, size_.y / scale_, size_.y + 44);
-    for (size_t state = 0; state < counts.size(); ++state) {
-      if (counts[state] == 0) continue;
-      fmt::print(out_, "<tspan fill=\"{}\">● {} {}</tspan>&#160; &#160;", kStateColors[state],
-                 counts[state], state_name(static_cast<int>(state)));
+    for (const auto& [name, color, count] : groups) {
+      if (count > 0)
+        fmt::print(out_, "<tspan fill=\"{}\">● {} {}</tspan>&#160; &#160;", color, count,
+                   xml_text(name));
     }
     out_ << "</text>\n";
   }

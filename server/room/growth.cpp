@@ -34,6 +34,10 @@ size_t bytes_for(const v1::Command& command) {
   return bytes;
 }
 
+size_t level_bytes(const ObstacleLoad& load) {
+  return std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges);
+}
+
 bool assigns_a_target(const v1::Command& command) {
   const auto assigns = [](const auto& update) { return !update.target().empty(); };
   return assigns(command.spawn()) || assigns(command.update_agents()) ||
@@ -71,7 +75,7 @@ size_t Footprint::bytes() const {
   const World& world = simulation_.world();
   const ObstacleLoad& load = simulation_.registry().obstacle_load;
   return kBytesForARoom + kBytesForAnAgent * world.crowd().size() +
-         std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges) +
+         level_bytes(load) * (1 + world.level().view_count()) +
          scripted_[simulation_.script().size()] +
          route_bytes(world.targets().by_id().size(), false);
 }
@@ -82,14 +86,24 @@ size_t Footprint::route_growth_of(const Commands& edits) const {
     return command.has_set_target() && targets.find(command.set_target().id()) == Targets::kNone;
   };
   const size_t before = targets.by_id().size();
-  return route_bytes(before + std::ranges::count_if(edits, is_new_target),
+  const auto may_add_a_view = [](const v1::Command& command) {
+    return !command.set_profile().profile().body().passes_tags().empty();
+  };
+  const size_t views =
+      std::min<size_t>(std::ranges::count_if(edits, may_add_a_view), kMaxPassingSets);
+  return views * level_bytes(simulation_.registry().obstacle_load) +
+         route_bytes(before + std::ranges::count_if(edits, is_new_target),
                      std::ranges::any_of(edits, assigns_a_target)) -
          route_bytes(before, false);
 }
 
 size_t growth_of(const v1::Scene& scene) {
   size_t bytes = kBytesForARoom + growth_of(scene.script());
-  for (const v1::Obstacle& obstacle : scene.obstacles()) bytes += bytes_for(obstacle);
+  const auto passes = [](const auto& item) { return !item.second.body().passes_tags().empty(); };
+  const size_t levels =
+      1 + std::min<size_t>(std::count_if(scene.profiles().begin(), scene.profiles().end(), passes),
+                           kMaxPassingSets);
+  for (const v1::Obstacle& obstacle : scene.obstacles()) bytes += levels * bytes_for(obstacle);
   for (const v1::Spawn& spawn : scene.spawns()) bytes += bytes_for(spawn);
   for (const v1::Target& target : scene.targets()) bytes += bytes_for(target.path());
   return bytes;

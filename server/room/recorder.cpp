@@ -8,6 +8,20 @@ constexpr size_t kEntryOverheadBytes = 16 * kKiB;
 static_assert(kEntryOverheadBytes < Journal::kMarginBytes);
 constexpr auto kMendEvery = std::chrono::seconds(2);
 
+/// Returns the most that the request's `RewoundHits` can take. One that could hit more is refused.
+size_t bytes_for_hits(const v1::Request& request, size_t agents) {
+  constexpr size_t kBytesForAList = 12;
+  constexpr size_t kBytesForAnId = 5;
+  size_t lists = 0;
+  size_t ids = 0;
+  for (const v1::Command& command : request.commands()) {
+    agents += std::max<size_t>(command.spawn().count(), command.spawn().positions_size());
+    lists += is_rewound(command.damage()) ? 1 : 0;
+    ids += most_rewound_hits(command.damage(), agents);
+  }
+  return kBytesForAList * lists + kBytesForAnId * std::min(ids, kMaxRewoundHits);
+}
+
 }  // namespace
 
 Recorder::Recorder(const RoomState& state, std::shared_ptr<Journal> journal,
@@ -21,7 +35,10 @@ Recorder::Recorder(const RoomState& state, std::shared_ptr<Journal> journal,
 
 Result<bool> Recorder::make_space(const Submission& submission) {
   if (submission.is_query() || state_.is_repeat(submission)) return true;
-  return journal_->has_space(submission.request.ByteSizeLong() + kEntryOverheadBytes);
+  return journal_->has_space(
+      submission.request.ByteSizeLong() +
+      bytes_for_hits(submission.request, state_.simulation().world().crowd().size()) +
+      kEntryOverheadBytes);
 }
 
 void Recorder::note_served(const Submission& submission, const v1::Error& error) {
@@ -30,6 +47,7 @@ void Recorder::note_served(const Submission& submission, const v1::Error& error)
   stored::Entry entry;
   save_submission(submission, *entry.mutable_submission());
   if (refused) *entry.mutable_refusal() = error;
+  *entry.mutable_hits() = state_.last_hits();
   stamp(entry);
   journal_->append(entry);
   note_appended(entry);

@@ -69,16 +69,21 @@ Result<std::unique_ptr<RoomState>> RoomState::restore(const stored::Checkpoint& 
   return state;
 }
 
-std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHandler done) {
+std::optional<v1::Error> RoomState::serve(const Submission& submission, ReplyHandler done,
+                                          RewoundHits known_hits) {
+  last_hits_ = std::move(known_hits);
   if (!(done = replies_.admit(submission, std::move(done), memory))) return {};
   std::shared_ptr<v1::Reply> reply = make_reply();
   SharedReply::Holds holds;
-  simulation_->execute(submission.request.commands(), *reply, [&](size_t bytes) -> MaybeFault {
-    const Result<MemoryBudget::Hold> hold = memory.reserve(bytes);
-    if (!hold) return hold.fault();
-    holds.push_back(*hold);
-    return {};
-  });
+  simulation_->execute(
+      submission.request.commands(), *reply,
+      [&](size_t bytes) -> MaybeFault {
+        const Result<MemoryBudget::Hold> hold = memory.reserve(bytes);
+        if (!hold) return hold.fault();
+        holds.push_back(*hold);
+        return {};
+      },
+      &last_hits_);
   const v1::Command& first = submission.request.commands(0);
   if (first.has_step() && paused_) {
     steps_.push_back(
@@ -144,7 +149,8 @@ MaybeFault RoomState::redo(const stored::Entry& entry) {
       reply.set_tick(tick());
       *reply.mutable_error() = entry.refusal();
       if (const ReplyHandler keep = replies_.admit(*submission, answer_nobody)) keep(reply);
-    } else if (const auto error = serve(*submission, answer_nobody); error && error->code() != 0) {
+    } else if (const auto error = serve(*submission, answer_nobody, entry.hits());
+               error && error->code() != 0) {
       fault = to_fault(*error);
     }
   }

@@ -26,7 +26,10 @@ class RoomState {
 
   /// Returns nothing for a repeat, and else the error, which has no code if all went well. Only a
   /// `step` is answered later than this call.
-  std::optional<v1::Error> serve(const Submission& submission, ReplyHandler done);
+  std::optional<v1::Error> serve(const Submission& submission, ReplyHandler done,
+                                 RewoundHits known_hits = {});
+  /// Whom the last submission that was served has hit in the past.
+  const RewoundHits& last_hits() const { return last_hits_; }
   void run_tick();
   void note_client(const std::string& subject, bool joined) {
     simulation_->note_client(subject, joined);
@@ -65,6 +68,7 @@ class RoomState {
   bool paused_;
   IdempotencyCache replies_;
   std::deque<PendingStep> steps_;
+  RewoundHits last_hits_;
 };
 
 void save_submission(const Submission& submission, stored::Submission& out);

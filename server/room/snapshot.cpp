@@ -15,6 +15,12 @@ int32_t to_wire_facing(double turns) { return static_cast<int32_t>(turns * 256 +
 
 int32_t to_wire_jumps(uint32_t jumps) { return static_cast<int32_t>(jumps % kJumpsModulus); }
 
+/// An agent that is hurt and alive is shown neither as whole nor as dead.
+int32_t to_wire_wounds(float wounds, float max) {
+  return std::clamp(static_cast<int32_t>(std::lround(wounds / max * kWoundSteps)), 1,
+                    kWoundSteps - 1);
+}
+
 Record record_of(const Crowd& crowd, size_t i) {
   Record record{crowd.id[i]};
   auto& values = record.values;
@@ -62,6 +68,11 @@ void capture(const World& world, Snapshot& snapshot) {
   std::vector<Record>& agents = snapshot[Layer::kAgents].records;
   agents.resize(crowd.size());
   for (size_t i = 0; i < crowd.size(); ++i) agents[i] = record_of(crowd, i);
+  for (size_t i = 0; crowd.wounds.allocated() && i < crowd.size(); ++i) {
+    if (crowd.wounds[i] > 0)
+      agents[i].values[Record::kWounds] =
+          to_wire_wounds(crowd.wounds[i], world.profiles()[crowd.profile_of(i)].health.max);
+  }
 
   std::vector<Record>& targets = snapshot[Layer::kTargets].records;
   targets.clear();
@@ -73,7 +84,7 @@ void add_deaths(const Changes& changes, Snapshot& snapshot) {
   std::vector<Death>& agents = snapshot[Layer::kAgents].deaths;
   for (const v1::Event& event : changes.events) {
     for (const uint32_t id : event.despawned().ids())
-      agents.push_back({id, event.despawned().reason()});
+      agents.push_back({id, event.despawned().killed() ? kKilled : event.despawned().reason()});
   }
   for (const uint32_t number : changes.removed_target_numbers) {
     snapshot[Layer::kTargets].deaths.push_back({number, 0});
@@ -99,6 +110,7 @@ std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
     v1::TargetInfo& info = *update.add_targets();
     info.set_number(target.number);
     info.set_id(target.id);
+    info.set_team(target.team_name);
     info.set_radius(static_cast<float>(target.radius));
   }
   for (const uint32_t number : changes.removed_target_numbers) update.add_removed_targets(number);

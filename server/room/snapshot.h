@@ -13,6 +13,7 @@ namespace hordewire {
 
 struct Death {
   uint32_t id = 0;
+  /// This is a backend's number, or `kKilled`.
   uint32_t reason = 0;
 };
 

@@ -19,18 +19,26 @@ struct Band {
   Float width;
   /// How far the agent is beyond the inner edge.
   Float depth;
+  /// The band is round a point of a quarry's surface, and so is one ring with no slots.
+  Mask has_aim;
 };
 
 HWY_INLINE Band find_band(const Block& self, Vec to_target) {
+  const Mask has_aim = self.has_aim();
   const Vec trail{self.target[self.targets.trail_x], self.target[self.targets.trail_y]};
-  const Vec from_centre = self.tie_break() * 1e-5F - to_target -
-                          trail * self.profile[self.profiles.approach.trail_distance];
+  const Vec from_centre =
+      self.tie_break() * 1e-5F - to_target -
+      trail * only(~has_aim, self.profile[self.profiles.approach.trail_distance]);
   const Float range = length(from_centre);
-  const Float inner_edge = self.target[self.targets.radius] +
+  const Float inner_edge = only(~has_aim, self.target[self.targets.radius]) +
                            self.profile[self.profiles.body.radius] +
                            self.profile[self.profiles.surround.standoff];
-  return {unit(from_centre, range), range, inner_edge, self.profile[self.profiles.surround.width],
-          range - inner_edge};
+  return {unit(from_centre, range),
+          range,
+          inner_edge,
+          only(~has_aim, self.profile[self.profiles.surround.width]),
+          range - inner_edge,
+          has_aim};
 }
 
 struct Way {
@@ -45,7 +53,7 @@ struct Way {
 HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, Int& slot_word) {
   const Float beyond = band.depth - band.width;
   const Float near_band = self.profile[self.profiles.surround.near_band];
-  const Mask strayed = ~direct | (beyond > near_band + kLeaveBandM);
+  const Mask strayed = ~direct | band.has_aim | (beyond > near_band + kLeaveBandM);
   slot_word = with<slot::kHeld>(slot_word, strayed, false);
   const Mask held = has<slot::kHeld>(slot_word, true);
   const Vec direction{to_float(get<slot::kDirectionX>(slot_word) - slot::kDirectionScale),
@@ -54,8 +62,8 @@ HWY_INLINE Way way_into_band(const Block& self, const Band& band, Mask direct, I
   const Float depth =
       to_float(get<slot::kDepth>(slot_word)) * (1.F / slot::kDepthScale) * band.width;
 
-  const Mask has_point =
-      (self.profile[self.profiles.surrounds] > 0.F) & has<traits::kSlotBlocked>(self.traits, false);
+  const Mask has_point = unless(self.profile[self.profiles.surrounds] > 0.F, band.has_aim) &
+                         has<traits::kSlotBlocked>(self.traits, false);
   const Mask keeps_point = has_point & (self.profile[self.profiles.surround.adaptive] < 1.F);
   const Mask placed = held | keeps_point;
   Vec close_way = band.out * (min(max(band.depth, 0.F), band.width) - band.depth);
@@ -116,6 +124,18 @@ HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, M
   return {unit(left, distance) * speed +
               self.target_velocity() * only(carried & way.placed, sat(weight)),
           distance, direct & (distance < arrival), way.to_place};
+}
+
+/// An agent keeps up with an enemy that draws away. Hand to hand it gives no ground, to an enemy or
+/// to a target that it blocks, since whole lines would otherwise drift.
+HWY_INLINE Vec stand_and_fight(const Block& self, const Band& band, Mask direct, Vec velocity) {
+  const Float receding = min(dot(self.target_velocity(), band.out), 0.F);
+  const Float nearness = sat(
+      2.F - band.depth / max(self.profile[self.profiles.approach.arrival_distance], kMinArrivalM));
+  const Vec pressing = velocity + band.out * only(direct & band.has_aim, receding * nearness);
+  const Mask stands = unless(direct & (band.has_aim | (self.target[self.targets.blocked] > 0.F)),
+                             self.has_flag(self.profiles.ranged));
+  return pressing - band.out * only(stands, max(dot(pressing, band.out), 0.F));
 }
 
 /// Falls from 1 to 0 as an approaching agent nears the band. It scales whatever would spoil the

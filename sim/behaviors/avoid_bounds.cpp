@@ -14,7 +14,7 @@ constexpr float kHeldUpSeconds = 0.3F;
 /// Whether the agent is heading cleanly between these bounds and others opposite. Turned away from
 /// each in turn, it would never get through a door.
 bool is_side_of_gap(const Agent& self, const Level::NearBounds& bounds) {
-  const Level& level = self.step.level;
+  const Level& level = self.level;
   const Profile::AvoidBounds& avoid = self.profile.avoid_bounds;
   if (bounds_type_of(self.profile) != BoundsType::kShape ||
       !level.obstacle(bounds.obstacle).blocks_movement)
@@ -35,22 +35,22 @@ bool is_side_of_gap(const Agent& self, const Level::NearBounds& bounds) {
 /// A route already keeps clear of walls. Avoiding one may bend it, but must not lead the agent away
 /// from its goal or wake a crowd that is waiting there.
 bool would_undo_route(const Agent& self, const Level::NearBounds& bounds) {
-  if (!self.profile.routing.enabled || !self.step.level.obstacle(bounds.obstacle).blocks_movement)
+  if (!self.profile.routing.enabled || !self.level.obstacle(bounds.obstacle).blocks_movement)
     return false;
   const bool direct = self.crowd.course_of(self.index) == Course::kDirect;
-  if (direct && !(self.crowd.is_informed(self.index) && self.profile.approach.enabled))
-    return false;
-  const Vec2 goal = direct ? self.target().anchor : get(self.crowd.waypoint, self.index);
+  const bool chases = self.crowd.is_informed(self.index) || self.quarry() != quarry::kNone;
+  if (direct && !(chases && self.profile.approach.enabled)) return false;
+
   const Vec2 velocity = get(self.crowd.velocity, self.index);
-  return dot(velocity, unit(goal - self.position)) < kOnRouteShare * length(velocity) ||
+  return dot(velocity, unit(self.goal() - self.position)) < kOnRouteShare * length(velocity) ||
          self.crowd.stalled[self.index] > kHeldUpSeconds;
 }
 
 /// Brings the agent's `kToBounds` up to date, and returns the obstacle that it leads to.
 std::optional<uint32_t> look_for_bounds(const Agent& self) {
   const Profile::AvoidBounds& avoid = self.profile.avoid_bounds;
-  const auto found = self.step.level.nearest_bounds(
-      self.position, avoid.range, bounds_type_of(self.profile), avoid.obstacle_tags);
+  const auto found = self.level.nearest_bounds(self.position, avoid.range,
+                                               bounds_type_of(self.profile), avoid.obstacle_tags);
   const bool counts = found && !would_undo_route(self, *found) && !is_side_of_gap(self, *found);
   set(self.crowd[kToBounds], self.index, counts ? found->offset : Vec2{});
   return counts ? std::optional(found->obstacle) : std::nullopt;

@@ -14,6 +14,7 @@ void look_round(const Agent& self) {
   const double radius = self.profile.cohesion.radius;
   const Rows::Region region = self.step.rows.region(Rect::around(self.position, radius));
   const int32_t row_stride = 1 + (region.last_row - region.first_row) / kMostRows;
+  const bool at_war = self.step.profiles.any_has_enemies();
   Vec2 sum;
   double members = 0;
   for (int32_t row = region.first_row + row_stride / 2; row <= region.last_row; row += row_stride) {
@@ -26,6 +27,8 @@ void look_round(const Agent& self) {
       const Vec2 offset = get(self.crowd.position, other) - self.position;
       const int counts = static_cast<int>(other < last) & static_cast<int>(other != self.index) &
                          static_cast<int>(self.crowd.target_of(other) == self.target_index()) &
+                         static_cast<int>(!at_war || self.step.profile_of(other).targeting.team ==
+                                                         self.profile.targeting.team) &
                          static_cast<int>(length_sq(offset) <= radius * radius);
       sum = sum + offset * (counts * stands_for);
       members += counts * stands_for;

@@ -25,10 +25,7 @@ uint32_t stream_of(const Crowd& crowd, size_t agent) {
 
 double counterflow_priority(const Agent& self) {
   const Crowd& crowd = self.crowd;
-  const Vec2 goal = crowd.course_of(self.index) == Course::kDirect
-                        ? self.target().anchor
-                        : get(crowd.waypoint, self.index);
-  const Vec2 centre = self.position + unit(goal - self.position) * kCountedAheadM;
+  const Vec2 centre = self.position + unit(self.goal() - self.position) * kCountedAheadM;
   const uint32_t stream = stream_of(crowd, self.index);
   double own = 0;
   double others = 0;
@@ -44,7 +41,7 @@ double counterflow_priority(const Agent& self) {
       });
   const double ground = std::numbers::pi * kCountedWithinM * kCountedWithinM / 3;
   if (others < kLeastOncoming * ground) return 0;
-  if (self.step.level.clearance(self.position, kWallWithinM) >= kWallWithinM) return 0;
+  if (self.level.clearance(self.position, kWallWithinM) >= kWallWithinM) return 0;
   return std::min(others / (own + others), kMostPriority);
 }
 

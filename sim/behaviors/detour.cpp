@@ -57,7 +57,7 @@ class DetourChooser {
       const std::optional<Vec2> point = flow_.grid->node_at(other);
       if (!point || read_(other).cost == CellCosts::kBlocked ||
           length(*point - self_.position) >= least ||
-          !self_.step.level.passable(self_.position, *point, Level::kRayRadiusM)) {
+          !self_.level.passable(self_.position, *point, Level::kRayRadiusM)) {
         continue;
       }
       least = length(*point - self_.position);
@@ -94,7 +94,7 @@ class DetourChooser {
       if (cells > 1 && line > kShortcutSlack * fall(here, tried) + 1) continue;
       const double radius = self_.profile.body.radius;
       if (length(*point - self_.position) + radius < self_.known_clearance() ||
-          self_.step.level.walkable(self_.position, *point, radius))
+          self_.level.walkable(self_.position, *point, radius))
         return point;
     }
     return {};
@@ -132,8 +132,8 @@ class DetourChooser {
 /// The agent's own cell, unless a wall parts it from that cell's node.
 std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow) {
   if (self.known_clearance() > 1.5) return cell_at(self.position);
-  return WaypointFinder(self.step.level, *flow.grid, flow.field, self.position,
-                        self.profile.body.radius, self.known_clearance())
+  return WaypointFinder(self.level, *flow.grid, flow.field, self.position, self.profile.body.radius,
+                        self.known_clearance())
       .entry();
 }
 
@@ -147,9 +147,9 @@ void report_jam(const Agent& self, const Navigation& navigation, FlowFieldKey ke
   if (!held_up && (!costs || costs->at(cell) < CellCosts::kCrowded)) return;
   const bool at_wall =
       direct && held_up &&
-      self.step.level.walls().clearance_at(self.position) < self.profile.body.radius + kNearWallM;
+      self.level.walls().clearance_at(self.position) < self.profile.body.radius + kNearWallM;
   if (!flow && !at_wall) return;
-  if (!FlowFieldCache::region(self.step.level, key.radius()).contains(self.position)) return;
+  if (!FlowFieldCache::region(self.level, key.radius()).contains(self.position)) return;
   navigation.demands.push_back({.key = key,
                                 .cell = cell,
                                 .uncovered = direct && is_uncovered(flow, cell),

@@ -40,6 +40,9 @@ struct Explanation {
   Awareness awareness = Awareness::kInformed;
   Sight sight = Sight::kVisible;
   Detour detour = Detour::kNone;
+  /// A value of `namespace quarry`, in which every enemy agent is `kFirstAgent`, and that one's id.
+  int32_t quarry = quarry::kNone;
+  uint32_t enemy = 0;
   /// How many agents with the same target are nearer to it.
   size_t nearer_agents = 0;
   std::vector<Term> terms;

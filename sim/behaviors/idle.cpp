@@ -26,7 +26,7 @@ Vec2 offset_in_group(const Agent& self) {
 Vec2 place_in_group(const Agent& self, Vec2 point) {
   const Vec2 offset = offset_in_group(self);
   if (offset == Vec2{}) return point;
-  const Level& level = self.step.level;
+  const Level& level = self.level;
   for (const double share : {1.0, 0.7, 0.4, 0.2}) {
     const Vec2 place = point + offset * share;
     if (level.ground().contains(place) && level.walkable(point, place, self.profile.body.radius))
@@ -47,7 +47,7 @@ bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
   // A group that has had to close up cannot all touch its places.
   const double closed_up = spread - length(place - point);
   if ((stuck || !stops) && closed_up > kStopWithinM &&
-      self.step.level.passable(self.position, point, Level::kRayRadiusM)) {
+      self.level.passable(self.position, point, Level::kRayRadiusM)) {
     near += closed_up;
   }
   return length(place - self.position) < near;

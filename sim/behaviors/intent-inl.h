@@ -30,7 +30,8 @@ struct Intent {
 
 HWY_INLINE Intent find_intent(const Block& self) {
   const Mask informed = unless(has<traits::kAwareness>(self.traits, Awareness::kInformed),
-                               has<traits::kTarget>(self.traits, Targets::kNone));
+                               has<traits::kTarget>(self.traits, Targets::kNone)) |
+                        self.has_quarry_from(quarry::kMarch);
   const Mask pursues = informed & self.has_flag(self.profiles.pursues);
   const Mask direct = pursues & self.on_course(Course::kDirect);
   const Mask detours = unless(pursues, direct);
@@ -51,6 +52,8 @@ HWY_INLINE Intent find_intent(const Block& self) {
   intent.out = band.out;
   intent.slot = load(self.step.crowd.slot, self.at);
   intent.approach = approach(self, band, approaches, detours, intent.slot);
+  if (HWY_UNLIKELY(self.step.crowd.quarry.allocated() || self.targets.any_blocked))
+    intent.approach.velocity = stand_and_fight(self, band, approaches, intent.approach.velocity);
   intent.freedom = away_from_band(band, approaches);
   intent.goal_distance = pick(approaches | detours, intent.approach.distance, band.range);
   return intent;
@@ -58,7 +61,8 @@ HWY_INLINE Intent find_intent(const Block& self) {
 
 HWY_INLINE void add_approach(const Block& self, const Intent& intent, Blend& blend) {
   blend.add("approach", intent.approach.velocity);
-  const Mask has_slot = intent.pursues & self.has_flag(self.profiles.approach.enabled) &
+  const Mask has_slot = unless(intent.pursues, self.has_quarry_from(quarry::kMarch)) &
+                        self.has_flag(self.profiles.approach.enabled) &
                         self.has_flag(self.profiles.surrounds);
   blend.mark("slot", has_slot, intent.approach.to_place);
 }

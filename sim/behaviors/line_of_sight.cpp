@@ -2,17 +2,15 @@
 
 namespace hordewire {
 
-Sight look_at(const Agent& self, const Target& target) {
+Sight look_at(const Agent& self, Vec2 point) {
   const Profile::LineOfSight& eyes = self.profile.line_of_sight;
-  if (!target.active) return Sight::kAbsent;
-  const Vec2 offset = target.position - self.position;
+  const Vec2 offset = point - self.position;
   if (!is_within_sight(offset, eyes.max_distance)) return Sight::kTooFar;
   if (self.profile.fov_cosine > -1 && dot(direction_at(self.crowd.facing[self.index]), offset) <
                                           self.profile.fov_cosine * length(offset)) {
     return Sight::kOutsideFov;
   }
-  const bool clear =
-      self.step.level.clear_sight(self.position, target.position, eyes.obstacle_tags);
+  const bool clear = self.level.clear_sight(self.position, point, eyes.obstacle_tags);
   return clear ? Sight::kVisible : Sight::kBlocked;
 }
 
@@ -51,7 +49,7 @@ void adopt_sight(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents
 }
 
 void explain_sight(const Agent& self, Explanation& explanation) {
-  explanation.sight = look_at(self, self.target());
+  explanation.sight = self.quarry() == quarry::kNone ? look_at(self, self.target()) : Sight::kVisible;
 }
 
 }  // namespace

@@ -18,7 +18,10 @@ inline bool is_within_sight(Vec2 offset, float max_distance) {
   return static_cast<float>(length(offset)) < max_distance;
 }
 
-Sight look_at(const Agent& self, const Target& target);
+Sight look_at(const Agent& self, Vec2 point);
+inline Sight look_at(const Agent& self, const Target& target) {
+  return target.active ? look_at(self, self.nearest_point_of(target)) : Sight::kAbsent;
+}
 
 /// Keeps up what an agent sees and remembers of its target, and returns whether it sees it. A
 /// `blind` agent does not; a `fresh` one looks without waiting for its interval.

@@ -70,7 +70,8 @@ bool shoulders_past_another_band(const Agent& self, bool did_so) {
   const Profile& profile = self.profile;
   if (!profile.approach.enabled || profile.orbit.enabled) return false;
   if (!did_so && self.crowd.stalled[self.index] < kMakeWayAfterSeconds) return false;
-  if (self.crowd.course_of(self.index) == Course::kRouted) return shoulders_along_route(self);
+  if (self.crowd.course_of(self.index) == Course::kRouted || self.quarry() != quarry::kNone)
+    return shoulders_along_route(self);
   const Target& target = self.target();
   const double radius = profile.body.radius;
   const double range = length(self.position - target.anchor);
@@ -122,7 +123,7 @@ bool stands_aside(const Agent& self, bool did_so) {
   const bool is_blocked = did_so && !is_there && crowd.stalled[self.index] > kSettleDelaySeconds;
   if (is_blocked && !wake(crowd, self.index)) return false;
   if (did_so && !is_blocked &&
-      (!is_there || !self.step.level.is_doorway(self.position, 2 * radius + kAsideM))) {
+      (!is_there || !self.level.is_doorway(self.position, 2 * radius + kAsideM))) {
     return true;
   }
   const Vec2 ahead = unit(did_so ? self.target().anchor - self.position : way);
@@ -131,7 +132,7 @@ bool stands_aside(const Agent& self, bool did_so) {
   for (const double back : {0.4, 1.5, 10.0, 100.0}) {
     for (const double sign : {1.0, -1.0}) {
       const Vec2 spot = self.position + unit(side * sign - ahead * back) * (radius + kAsideM);
-      if (!self.step.level.walkable(self.position, spot, radius)) continue;
+      if (!self.level.walkable(self.position, spot, radius)) continue;
       set(crowd.waypoint, self.index, spot);
       return true;
     }

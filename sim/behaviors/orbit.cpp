@@ -14,7 +14,7 @@ void fit_orbit(const Agent& self, bool minds_walls) {
   const Vec2 centre = self.target().anchor;
   const double orbit_radius = self.profile.orbit.radius;
   if (!minds_walls || length(self.position - centre) > orbit_radius + kOrbitLookAheadM) return;
-  const Level& level = self.step.level;
+  const Level& level = self.level;
   const double body = self.profile.body.radius;
   const bool reversed = traits::kSlotBlocked.get(self.traits) != 0;
   const Profile::OrbitDirection chosen = self.profile.orbit.direction;

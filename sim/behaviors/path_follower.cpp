@@ -3,6 +3,8 @@
 #include "sim/behaviors/braking.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/ranged.h"
+#include "sim/behaviors/reach.h"
+#include "sim/behaviors/target_choice.h"
 #include "sim/behaviors/waking.h"
 
 namespace hordewire {
@@ -27,6 +29,7 @@ bool weighs_detours(const Agent& self) {
 }  // namespace
 
 void PathFollower::plan_chase(uint16_t wanted) {
+  if (self_.target().outline) return plan_siege(wanted);
   if (!minds_walls()) {
     traits::kSlotBlocked.set(self_.traits, false);
     if (self_.profile.orbit.enabled) fit_orbit(self_, false);
@@ -37,6 +40,7 @@ void PathFollower::plan_chase(uint16_t wanted) {
   const Vec2 spot = get(self_.crowd.waypoint, self_.index);
   const bool had_a_shot = self_.crowd.course_of(self_.index) == Course::kDirect;
   plan_plain_chase(wanted);
+  if (self_.quarry() != quarry::kNone) return;
   const Course course = self_.crowd.course_of(self_.index);
   if (aside && course == Course::kStranded) return head_for(spot, course);
   if (self_.profile.is_ranged()) {
@@ -65,7 +69,7 @@ void PathFollower::plan_plain_chase(uint16_t wanted) {
   }
   if (has_clear_way(target)) {
     self_.chase(wanted);
-    return go_direct();
+    return target.outline ? follow_chase_field() : go_direct();
   }
   if (const auto spot =
           self_.profile.is_ranged() && !is_weary ? find_firing_spot(self_, target) : std::nullopt) {
@@ -78,7 +82,8 @@ void PathFollower::plan_plain_chase(uint16_t wanted) {
   // One that is nearer but behind a wall may be further by route, which the field will say.
   if (self_.assigned_target() != Targets::kNone) self_.chase(wanted);
   follow_chase_field();
-  if (self_.target_index() != wanted && has_clear_way(self_.target())) go_direct();
+  const bool switched = self_.target_index() != wanted && self_.quarry() == quarry::kNone;
+  if (switched && !self_.target().outline && has_clear_way(self_.target())) go_direct();
 }
 
 Detour PathFollower::begin_plan() const {
@@ -88,7 +93,8 @@ Detour PathFollower::begin_plan() const {
 }
 
 void PathFollower::end_plan(FlowFieldKey key, Detour before) const {
-  if (before == Detour::kNone && !weighs_detours(self_)) return;
+  if ((before == Detour::kNone && !weighs_detours(self_)) || quarry::is_an_obstacle(self_.quarry()))
+    return;
   mind_the_crowd(self_, navigation_, key, before);
   // A settled agent only steps straight ahead, and would not slide into its new way.
   if (self_.crowd.detour_of(self_.index) != before) self_.crowd.stalled[self_.index] = 0;
@@ -100,12 +106,14 @@ void PathFollower::clear_course() const {
 }
 
 bool PathFollower::has_clear_way(const Target& target) const {
+  if (target.outline) return can_get_at(self_, self_.nearest_point_of(target));
   return (self_.profile.is_ranged() && can_take_aim(self_, target)) || can_walk_to(target);
 }
 
 uint16_t PathFollower::nearest_by_route() {
-  const FlowFieldKey key{FlowFieldKey::size_of(self_.profile.body.radius)};
-  if (!FlowFieldCache::region(self_.step.level, key.radius()).contains(self_.position))
+  const FlowFieldKey key =
+      key_for(FlowFieldKey::kNearest, self_.is_hostile_to_every_target() ? 0 : self_.profile.side);
+  if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position))
     return Targets::kNone;
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
   Cell cell = cell_at(self_.position);
@@ -115,11 +123,20 @@ uint16_t PathFollower::nearest_by_route() {
   return reached ? flow->field.target_at(cell) : Targets::kNone;
 }
 
+FlowFieldKey PathFollower::key_for(uint16_t target, uint16_t side) const {
+  FlowFieldKey key{.size = FlowFieldKey::size_of(self_.profile), .target = target, .side = side};
+  if (self_.level.has_breakables() && self_.profile.breaks_obstacles())
+    key.toll = FlowFieldKey::toll_of(
+        self_.step.profiles.metres_per_health(self_.crowd.profile_of(self_.index)));
+  return key;
+}
+
 FlowFieldKey PathFollower::chase_key() const {
   const bool particular = self_.assigned_target() != Targets::kNone || self_.profile.perceives();
   const bool several = self_.step.targets.active().size() > 1;
-  return {FlowFieldKey::size_of(self_.profile.body.radius),
-          particular && several ? self_.target_index() : FlowFieldKey::kNearest};
+  if (particular && several) return key_for(self_.target_index(), 0);
+  return key_for(FlowFieldKey::kNearest,
+                 particular || self_.is_hostile_to_every_target() ? 0 : self_.profile.side);
 }
 
 void PathFollower::continue_chase() {
@@ -131,8 +148,10 @@ void PathFollower::continue_chase() {
 }
 
 void PathFollower::follow_chase_field() {
-  const uint16_t source = follow_field(chase_key(), self_.target().anchor);
-  if (self_.step.targets[source].active) self_.chase(source);
+  const uint16_t source =
+      follow_field(chase_key(), self_.target().outline ? self_.nearest_point_of(self_.target())
+                                                       : self_.target().anchor);
+  if (may_chase(self_, source)) self_.chase(source);
 }
 
 bool PathFollower::keeps_course() {
@@ -186,7 +205,7 @@ bool PathFollower::keeps_plain_course() {
     const Vec2 next = self_.position + clamp_length(to_target, kFarWaypointM);
     return !self_.profile.orbit.enabled && self_.crowd.stalled[self_.index] < kStalledSeconds &&
            !navigation_.flow_fields.walls_changed_lately({self_.position, self_.target().anchor}) &&
-           self_.step.level.walkable(self_.position, next, self_.profile.body.radius);
+           self_.level.walkable(self_.position, next, self_.profile.body.radius);
   }
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
   const Vec2 way = waypoint - self_.position;
@@ -217,12 +236,12 @@ std::optional<FlowFieldKey> PathFollower::head_to_place(Vec2 place, bool stops, 
   const double radius = self_.profile.body.radius;
   // The last stretch is tried with a thin ray, since the place may be closer to a wall than fits.
   const Vec2 touch = place + clamp_length(self_.position - place, radius);
-  if (!minds_walls() || (self_.step.level.walkable(self_.position, touch, radius) &&
-                         self_.step.level.passable(touch, place, Level::kRayRadiusM))) {
+  if (!minds_walls() || (self_.level.walkable(self_.position, touch, radius) &&
+                         self_.level.passable(touch, place, Level::kRayRadiusM))) {
     head_for(place, stops ? Course::kArriving : Course::kRouted);
     return {};
   }
-  const FlowFieldKey key = FlowFieldKey::to_place(FlowFieldKey::size_of(radius), shared);
+  const FlowFieldKey key = FlowFieldKey::to_place(FlowFieldKey::size_of(self_.profile), shared);
   follow_field(key, place);
   return key;
 }
@@ -232,12 +251,12 @@ std::optional<FlowFieldKey> PathFollower::head_to_place(Vec2 place, bool stops, 
 bool PathFollower::can_walk_to(const Target& target) const {
   const double radius = self_.profile.body.radius;
   const Vec2 beside = target.clearance < radius
-                          ? self_.step.level.slide(target.anchor, target.anchor, radius)
+                          ? self_.level.slide(target.anchor, target.anchor, radius)
                           : target.anchor;
   const Vec2 touch = beside + clamp_length(self_.position - beside, target.radius + radius);
-  return self_.step.level.walkable(self_.position, touch, radius) &&
+  return self_.level.walkable(self_.position, touch, radius) &&
          (target.has_clearance_for(touch, Level::kRayRadiusM) ||
-          self_.step.level.passable(target.anchor, touch, Level::kRayRadiusM));
+          self_.level.passable(target.anchor, touch, Level::kRayRadiusM));
 }
 
 void PathFollower::go_direct() {
@@ -258,7 +277,7 @@ void PathFollower::go_direct() {
 /// Whether the agent's fallback slot can be reached. One that keeps a fixed slot tries others in
 /// its place.
 bool PathFollower::find_open_place(bool far) {
-  const Level& level = self_.step.level;
+  const Level& level = self_.level;
   const Profile::Surround& surround = self_.profile.surround;
   const double radius = self_.profile.body.radius;
   const Vec2 centre = self_.target().anchor;
@@ -293,7 +312,7 @@ bool PathFollower::find_open_place(bool far) {
 uint16_t PathFollower::follow_field(FlowFieldKey key, Vec2 goal) {
   // Until a field has something better to say, the straight line is the best guess.
   head_for(goal, Course::kRouted);
-  if (!FlowFieldCache::region(self_.step.level, key.radius()).contains(self_.position))
+  if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position))
     return Targets::kNone;
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
   Cell cell = cell_at(self_.position);
@@ -302,6 +321,7 @@ uint16_t PathFollower::follow_field(FlowFieldKey key, Vec2 goal) {
     cell = entry.value_or(cell);
     if (entry && flow->field.mark(cell) != FlowField::kUnreached) {
       navigation_.demands.push_back({key, cell, false});
+      if (key.toll != 0 && take_on_breach(*flow, cell)) return flow->field.target_at(cell);
       head_for(waypoint_finder(*flow).waypoint(cell).value_or(goal), Course::kRouted);
       if (needs_to_brake(self_)) look_past_waypoint(*flow);
       return flow->field.target_at(cell);

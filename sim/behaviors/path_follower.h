@@ -20,7 +20,7 @@ class PathFollower {
       : self_(self), navigation_(navigation) {}
 
   bool minds_walls() const {
-    return self_.profile.routing.enabled && self_.step.level.blocks_anything();
+    return self_.profile.routing.enabled && self_.level.blocks_anything();
   }
 
   /// Whether a chaser that is far from its target may let this turn pass, because its next few
@@ -34,6 +34,10 @@ class PathFollower {
   /// walk straight there it makes for `shared`, from which it can, so that a group needs only one
   /// field.
   void plan_to_goal(Vec2 place, bool stops, Vec2 shared);
+  /// Plans the way to the nearest enemy agents.
+  void plan_march();
+  /// Picks the next waypoint of that way between plans.
+  void continue_march();
   /// Has the agent go nowhere, or straight at its target.
   void clear_course() const;
 
@@ -43,7 +47,12 @@ class PathFollower {
   uint16_t nearest_by_route();
 
  private:
+  FlowFieldKey key_for(uint16_t target, uint16_t side) const;
   FlowFieldKey chase_key() const;
+  void plan_siege(uint16_t wanted);
+  /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
+  bool take_on(Vec2 point, int32_t kind) const;
+  bool take_on_breach(const TieredFlowField& flow, Cell entry) const;
   bool stands_as_planned() const;
   bool keeps_plain_course();
   bool keeps_detour();
@@ -55,9 +64,12 @@ class PathFollower {
   Detour begin_plan() const;
   void end_plan(FlowFieldKey key, Detour before) const;
   WaypointFinder waypoint_finder(const TieredFlowField& flow) const {
-    return {
-        self_.step.level,       *flow.grid, flow.field, self_.position, self_.profile.body.radius,
-        self_.known_clearance()};
+    return {self_.level,
+            *flow.grid,
+            flow.field,
+            self_.position,
+            self_.profile.body.radius,
+            self_.known_clearance()};
   }
   bool can_walk_to(const Target& target) const;
   void go_direct();

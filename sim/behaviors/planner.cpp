@@ -5,6 +5,7 @@
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/strike.h"
 #include "sim/behaviors/target_choice.h"
 
 namespace hordewire {
@@ -30,7 +31,27 @@ void discount_dithering(const Agent& self) {
       kEndlessM - std::min(self.profile.movement.max_speed * kDebtSeconds, kMostDebtM);
 }
 
+/// Plans for an agent that has a quarry. Returns false if it has to think about its target too.
+bool think_of_quarry(const Agent& self, bool has_turn, PathFollower& follower) {
+  int32_t& quarry = self.crowd.quarry[self.index];
+  if (quarry::is_an_obstacle(quarry)) {
+    if (!has_turn || is_striking_quarry(self.crowd, self.index)) return true;
+    quarry = self.target_index() == Targets::kNone ? quarry::kMarch : quarry::kNone;
+    traits::kReplan.set(self.traits, true);
+    if (quarry == quarry::kNone) return false;
+  }
+  traits::kReplan.set(self.traits, false);
+  if (quarry != quarry::kMarch || !follower.minds_walls()) return true;
+  if (has_turn) {
+    follower.plan_march();
+  } else if (reached_waypoint(self.crowd, self.index)) {
+    follower.continue_march();
+  }
+  return true;
+}
+
 void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents& events) {
+  if (self.quarry() != quarry::kNone && think_of_quarry(self, has_turn, follower)) return;
   const int32_t before = self.traits;
   traits::kReplan.set(self.traits, false);
   // Only an agent that always knows where every target is can ask which is nearest by route.
@@ -39,7 +60,8 @@ void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents&
   const bool routine = traits::kReplan.get(before) == 0 && !self.step.targets.set_changed();
   if (by_route && routine && follower.keeps_course()) return;
   const uint16_t wanted = has_turn ? choose_target(self, follower) : self.target_index();
-  if (!by_route || wanted == Targets::kNone || !self.target().active) self.chase(wanted);
+  if (!by_route || wanted == Targets::kNone || !may_chase(self, self.target_index()))
+    self.chase(wanted);
   const bool switched = self.target_index() != traits::kTarget.get(before);
   if (switched) forget_sight(self.crowd, self.index, events);
   const bool fresh = switched || traits::kReplan.get(before) != 0;
@@ -78,7 +100,8 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
       crowd.enable_all(crowd[kSeenTarget], crowd[kLastSeen], crowd[kSearchSecondsLeft]);
   }
   const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.set_changed();
-  const bool staggered = walls || any_restless || step.targets.active().size() > 1;
+  const bool staggered =
+      walls || any_restless || step.targets.active().size() > 1 || crowd.quarry.allocated();
   if (!std::exchange(replans_requested_, false) && !everybody && !staggered) return;
   if (walls || any_restless) crowd.enable(crowd.waypoint);
   if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
@@ -87,7 +110,12 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
     return static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) |
            traits::kReplan.get(crowd.traits[i]) | static_cast<int>(everybody);
   };
+  // On open ground a quarry leaves nothing to plan.
+  const bool skips_fighters =
+      crowd.quarry.allocated() && !step.level.blocks_anything() && !step.targets.has_bases();
   const auto is_due = [&](size_t i) {
+    if (skips_fighters && crowd.quarry[i] != quarry::kNone)
+      return traits::kReplan.get(crowd.traits[i]);
     return has_turn(i) | static_cast<int>(restless[crowd.profile_of(i)]) |
            static_cast<int>(walls && reached_waypoint(crowd, i)) |
            static_cast<int>(crowd[kPatrol].allocated() && crowd[kPatrol][i] != Patrols::kNone);

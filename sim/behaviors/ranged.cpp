@@ -41,11 +41,11 @@ bool shoots_across(const Level& level, Vec2 spot, const Target& target) {
 
 bool has_shot_from_here(const Agent& self, const Target& target) {
   return length(self.position - target.anchor) < firing_range(self, target) + kJostleM &&
-         self.step.level.clear_sight(self.position, target.anchor, {});
+         self.level.clear_sight(self.position, target.anchor, {});
 }
 
 bool can_take_aim(const Agent& self, const Target& target) {
-  const Level& level = self.step.level;
+  const Level& level = self.level;
   const Profile::Surround& surround = self.profile.surround;
   const double radius = self.profile.body.radius;
   const int32_t word = self.crowd.slot[self.index];
@@ -69,7 +69,7 @@ std::optional<Vec2> find_firing_spot(const Agent& self, const Target& target) {
     for (size_t i = 0; i < all.size(); ++i) all[i] = direction_at(kTurnsBetweenSpots * i);
     return all;
   }();
-  const Level& level = self.step.level;
+  const Level& level = self.level;
   const double range = firing_range(self, target);
   if (length(self.position - target.anchor) > range + kLooksWithinM) return {};
   const Vec2 nearest = unit(self.position - target.anchor) * range;

@@ -3,6 +3,7 @@
 
 #include "sim/behaviors/avoid_bounds.h"
 #include "sim/behaviors/cohesion.h"
+#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/behaviors/slots.h"
@@ -58,8 +59,8 @@ HWY_AFTER_NAMESPACE();
 namespace hordewire {
 
 std::span<const Behavior* const> behaviors() {
-  static constexpr std::array kAll{&kSurround,   &kStrike,   &kLineOfSight,
-                                   &kOutOfSight, &kCohesion, &kAvoidBounds};
+  static constexpr std::array kAll{&kSurround, &kStrike,      &kLineOfSight, &kOutOfSight,
+                                   &kCohesion, &kAvoidBounds, &kFighting};
   return kAll;
 }
 

@@ -47,7 +47,8 @@ void decide(const Agent& self, bool several_bands) {
   passage::kPriority.set(word, priority * passage::kPriorityScale + 0.5);
   if (passage::kAside.get(before) != 0 && priority > kLeastShoulderingPriority) {
     word |= before & (passage::kAside.mask() | passage::kShoulders.mask());
-  } else if (several_bands && course != Course::kArriving && self.crowd.is_informed(self.index) &&
+  } else if (several_bands && course != Course::kArriving &&
+             (self.crowd.is_informed(self.index) || self.quarry() != quarry::kNone) &&
              can_be_woken(self.crowd, self.index) &&
              shoulders_past_another_band(self, passage::kShoulders.get(before) != 0)) {
     passage::shoulder(word);

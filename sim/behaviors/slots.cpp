@@ -368,7 +368,8 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
   step.rows.for_each_in(Rect::around(target.anchor, std::ranges::max(reach)), [&](size_t agent) {
     const int band = band_of_profile_[crowd.profile_of(agent)];
     if (band < 0 || crowd.target_of(agent) != index) return;
-    if (!crowd.is_informed(agent)) return;
+    if (!crowd.is_informed(agent) || crowd.quarry_of(agent) != quarry::kNone || target.outline)
+      return;
     const Vec2 offset = get(crowd.position, agent) - target.anchor;
     if (length_sq(offset) > reach[band] * reach[band]) return;
     if (crowd.course_of(agent) == Course::kDirect) {

@@ -152,7 +152,7 @@ HWY_INLINE void steer_block(const Block& self, HeadingAdder& headings) {
   store(scratch.row_radius, self.at, self.profile[self.profiles.row_radius]);
   store(scratch.log_mass, self.at, self.profile[self.profiles.log_mass]);
   if (crowd.passage.allocated()) apply_passage(self, desired);
-  headings.add(self.target, intent.in_band_course & self.live, heading);
+  headings.add(self.target, unless(intent.in_band_course & self.live, self.has_aim()), heading);
   turn(self, pick(intent.watches, towards_focus(self, intent), heading));
 }
 

@@ -16,7 +16,9 @@ constexpr double kSharesBeyondRadii = 2;
 constexpr double kFightsWithinRadii = 1.5;
 
 uint16_t unless_no_gain(const Agent& self, uint16_t other) {
-  if (other == self.target_index() || !self.target().active) return other;
+  if (other == self.target_index() || other == Targets::kNone ||
+      !may_chase(self, self.target_index()))
+    return other;
   const double to_other = length(self.step.targets[other].position - self.position);
   const double to_present = length(self.target().position - self.position);
   return to_other < kSwitchShare * to_present - kSwitchGainM ? other : self.target_index();
@@ -24,7 +26,8 @@ uint16_t unless_no_gain(const Agent& self, uint16_t other) {
 
 bool would_know_of(const Agent& self, uint16_t index) {
   const Target& target = self.step.targets[index];
-  return target.active && !is_lost(self.profile, target.position - self.position) &&
+  return target.active && self.is_hostile_to(index) &&
+         !is_lost(self.profile, target.position - self.position) &&
          (!self.profile.line_of_sight.enabled || look_at(self, target) == Sight::kVisible);
 }
 
@@ -32,19 +35,19 @@ uint16_t nearest_known(const Agent& self) {
   const Targets& targets = self.step.targets;
   if (self.profile.line_of_sight.enabled && targets.active().size() > 1) {
     const auto visible = [&](uint16_t index) {
-      return look_at(self, targets[index]) == Sight::kVisible;
+      return self.is_hostile_to(index) && look_at(self, targets[index]) == Sight::kVisible;
     };
     const uint16_t seen =
         targets.nearest_if(self.position, self.profile.line_of_sight.max_distance, visible);
     if (seen != Targets::kNone)
       return visible(self.target_index()) ? unless_no_gain(self, seen) : seen;
-    if (self.target().active && is_searching(self)) return self.target_index();
+    if (may_chase(self, self.target_index()) && is_searching(self)) return self.target_index();
   }
   const Target& present = self.target();
-  if (present.active &&
+  if (may_chase(self, self.target_index()) &&
       4 * length_sq(present.position - self.position) < present.apart * present.apart)
     return self.target_index();
-  return unless_no_gain(self, targets.nearest(self.position));
+  return unless_no_gain(self, nearest_hostile_target(self));
 }
 
 /// In a first ring an agent fights whoever is nearest. Behind those, the members of a party get
@@ -79,6 +82,14 @@ uint16_t prefer_reachable(const Agent& self, uint16_t wanted, PathFollower& foll
 }
 
 }  // namespace
+
+uint16_t nearest_hostile_target(const Agent& self) {
+  const Targets& targets = self.step.targets;
+  if (self.is_hostile_to_every_target()) return targets.nearest(self.position);
+  if (!targets.any_is_of(self.profile.targeting.hostile_to)) return Targets::kNone;
+  return targets.nearest_if(self.position, Rect::kInfinity,
+                            [&](uint16_t index) { return self.is_hostile_to(index); });
+}
 
 uint16_t choose_target(const Agent& self, PathFollower& follower) {
   if (const uint16_t assigned = self.assigned_target()) return assigned;

@@ -13,4 +13,13 @@ uint16_t choose_target(const Agent& self, PathFollower& follower);
 /// again. So each switch counts against it while the party stands still, and in the end it stays.
 void count_switch_in_party(const Agent& self, uint16_t before);
 
+/// Goes by straight lines, and returns nobody if there is no such target.
+uint16_t nearest_hostile_target(const Agent& self);
+
+/// An agent goes after a target that it is not hostile to only when assigned to it, as a pet is.
+inline bool may_chase(const Agent& self, uint16_t target) {
+  return self.step.targets[target].active &&
+         (self.is_hostile_to(target) || self.assigned_target() == target);
+}
+
 }  // namespace hordewire

@@ -18,6 +18,7 @@ AgentUpdate to_update(const World& world, const NameRegistry& registry, const Up
   if (in.has_facing_deg()) update.facing_turns = to_turns(in.facing_deg());
   if (in.has_stun_seconds()) update.stun_seconds = in.stun_seconds();
   if (in.has_speed_scale()) update.speed_scale = in.speed_scale();
+  if (in.has_health()) update.health = in.health();
   if (in.has_patrol()) update.patrol = to_path(in.patrol());
   return update;
 }
@@ -33,6 +34,7 @@ void spawn(World& world, const NameRegistry& registry, const v1::Spawn& spawn,
                        .patrol = to_path(spawn.patrol()),
                        .count = spawn.count(),
                        .needs_route = spawn.area().ring().has_around_target()};
+  if (spawn.has_health()) request.health = spawn.health();
   for (const v1::Vec2& position : spawn.positions()) request.positions.push_back(to_vec2(position));
   if (spawn.has_area()) request.area = to_area(spawn.area(), world.targets());
 

@@ -8,12 +8,13 @@
 namespace hordewire {
 namespace {
 
-void dispatch_edit(World& world, NameRegistry& registry, const v1::Command& in,
-                   ReplyAllowance& allowance, v1::Outcome& out) {
+void dispatch_edit(Editor& editor, const v1::Command& in, v1::Outcome& out) {
+  World& world = editor.world;
+  NameRegistry& registry = editor.registry;
   using v1::Command;
   switch (in.command_case()) {
     case Command::kSetTarget: return set_target(world, registry, in.set_target());
-    case Command::kMoveTarget: return move_target(world, in.move_target());
+    case Command::kMoveTarget: return move_target(world, editor.lag_compensation, in.move_target());
     case Command::kRemoveTarget:
       return world.remove_target(world.targets().find(in.remove_target().id()));
     case Command::kSetObstacle: return set_obstacle(world, registry, in.set_obstacle());
@@ -23,18 +24,20 @@ void dispatch_edit(World& world, NameRegistry& registry, const v1::Command& in,
       return set_profile(world, registry, in.set_profile(), *out.mutable_set_profile());
     case Command::kSpawn: return spawn(world, registry, in.spawn(), *out.mutable_spawn());
     case Command::kDespawn:
-      return despawn(world, registry, in.despawn(), allowance, *out.mutable_despawn());
+      return despawn(world, registry, in.despawn(), editor.allowance, *out.mutable_despawn());
     case Command::kImpulse: return impulse(world, registry, in.impulse());
     case Command::kUpdateAgents: return update_agents(world, registry, in.update_agents());
+    case Command::kDamage:
+      return editor.damage.deal(world, registry, in.damage(), editor.allowance,
+                                *out.mutable_damage());
     default: contract_broken("every edit has a case", __FILE__, __LINE__);
   }
 }
 
 }  // namespace
 
-void apply_edit(World& world, NameRegistry& registry, const v1::Command& edit,
-                ReplyAllowance& allowance, v1::Outcome& outcome) {
-  dispatch_edit(world, registry, edit, allowance, outcome);
+void Editor::apply(const v1::Command& edit, v1::Outcome& outcome) {
+  dispatch_edit(*this, edit, outcome);
   collect_events(world, registry);
 }
 
@@ -42,7 +45,9 @@ void apply_scene_edit(World& world, NameRegistry& registry, const v1::Command& e
                       const std::string& path, std::vector<Fault>& warnings) {
   v1::Outcome outcome;
   ReplyAllowance allowance;
-  apply_edit(world, registry, edit, allowance, outcome);
+  LagCompensation no_past;
+  RewoundHits hits;
+  Editor{world, registry, no_past, allowance, hits}.apply(edit, outcome);
   if (outcome.spawn().shortfall() == 0) return;
   const bool needs_route = edit.spawn().area().ring().has_around_target();
   warnings.push_back(invalid(

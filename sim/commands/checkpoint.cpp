@@ -53,31 +53,40 @@ void save_target(const Target& target, stored::Target& out) {
   out.set_move_credit(target.move_credit);
   out.set_idle_timeout(target.idle_timeout);
   out.set_idle_ticks(target.idle_ticks);
+  if (target.team_name != Target::kDefaultTeam) out.set_team(target.team_name);
+  if (target.mass != 1) out.set_mass(target.mass);
+  out.set_obstacle(target.obstacle);
+  out.set_blocked_by_agents(target.blocked_by_agents);
 }
 
 Target restore_target(const stored::Target& in) {
-  return {.id = in.id(),
-          .number = in.number(),
-          .position = to_vec2(in.position()),
-          .velocity = to_vec2(in.velocity()),
-          .anchor = to_vec2(in.anchor()),
-          .clearance = in.room(),
-          .radius = in.radius(),
-          .facing_turns = in.facing_turns(),
-          .user_data = in.user_data(),
-          .jumps = in.jumps(),
-          .active = in.active(),
-          .path = restore_path(in.path()),
-          .next_point = in.next_point(),
-          .wait_left = in.wait_left(),
-          .velocity_given = in.velocity_given(),
-          .position_reported = in.position_reported(),
-          .last_reported = to_vec2(in.last_reported()),
-          .since_report = in.since_report(),
-          .report_interval = in.report_interval(),
-          .move_credit = in.move_credit(),
-          .idle_timeout = in.idle_timeout(),
-          .idle_ticks = in.idle_ticks()};
+  Target target{.id = in.id(),
+                .number = in.number(),
+                .position = to_vec2(in.position()),
+                .velocity = to_vec2(in.velocity()),
+                .anchor = to_vec2(in.anchor()),
+                .clearance = in.room(),
+                .radius = in.radius(),
+                .facing_turns = in.facing_turns(),
+                .user_data = in.user_data(),
+                .jumps = in.jumps(),
+                .active = in.active(),
+                .path = restore_path(in.path()),
+                .next_point = in.next_point(),
+                .wait_left = in.wait_left(),
+                .velocity_given = in.velocity_given(),
+                .position_reported = in.position_reported(),
+                .last_reported = to_vec2(in.last_reported()),
+                .since_report = in.since_report(),
+                .report_interval = in.report_interval(),
+                .move_credit = in.move_credit(),
+                .idle_timeout = in.idle_timeout(),
+                .idle_ticks = in.idle_ticks()};
+  if (in.has_team()) target.set_team(in.team());
+  if (in.has_mass()) target.mass = in.mass();
+  target.obstacle = in.obstacle();
+  target.blocked_by_agents = in.blocked_by_agents();
+  return target;
 }
 
 void save_entities(const World& world, stored::Simulation& out) {
@@ -167,6 +176,7 @@ void save_world(const World& world, const NameRegistry& registry, stored::Simula
   const WorldSettings& settings = world.settings();
   out.set_tick_hz(settings.tick_hz);
   out.set_seed(settings.seed);
+  out.set_agent_strike_events(settings.agent_strike_events);
   out.set_full_agents(settings.detail.full_agents);
   out.set_reduced_agents(settings.detail.reduced_agents);
   assign(*out.mutable_ground_min(), settings.ground.min);
@@ -183,7 +193,8 @@ WorldSettings settings_of(const stored::Simulation& in) {
   return {in.tick_hz(),
           in.seed(),
           {in.full_agents(), in.reduced_agents()},
-          {to_vec2(in.ground_min()), to_vec2(in.ground_max())}};
+          {to_vec2(in.ground_min()), to_vec2(in.ground_max())},
+          in.agent_strike_events()};
 }
 
 MaybeFault restore_world(const stored::Simulation& in, World& world, NameRegistry& registry) {
@@ -192,8 +203,12 @@ MaybeFault restore_world(const stored::Simulation& in, World& world, NameRegistr
   if (!saved) return saved.fault();
   std::optional<std::string_view> working_state;
   if (in.version() == kSimulationVersion) working_state = in.working_state();
-  if (world.restore(std::move(*saved), working_state)) return {};
-  return invalid("", "has agents or working state that do not fit the rest of it");
+  if (!world.restore(std::move(*saved), working_state))
+    return invalid("", "has agents or working state that do not fit the rest of it");
+  for (const auto& [id, index] : world.targets().by_id()) {
+    if (!world.targets()[index].obstacle.empty()) link_outline(world, registry, index);
+  }
+  return {};
 }
 
 }  // namespace hordewire

@@ -77,10 +77,19 @@ AgentFilter to_filter(const World& world, const NameRegistry& registry,
   if (!selector.profiles().empty()) filter.profiles.reset();
   for (const std::string& name : selector.profiles())
     filter.profiles.set(registry.find_profile(name).value());
+  for (size_t i = 0; !selector.teams().empty() && i < registry.profiles.size(); ++i) {
+    if (std::ranges::count(selector.teams(), registry.team_of(i)) == 0) filter.profiles.reset(i);
+  }
   if (!selector.states().empty()) filter.states.reset();
   for (const int state : selector.states()) filter.states.set(state);
   if (selector.has_area()) filter.area = to_area(selector.area(), world.targets());
   return filter;
+}
+
+Ray to_ray(const v1::Raycast& message) {
+  return {to_vec2(message.origin()), unit(to_vec2(message.direction())),
+          or_default(message, &v1::Raycast::has_max_distance).max_distance(), message.radius(),
+          or_default(message, &v1::Raycast::has_max_hits).max_hits()};
 }
 
 }  // namespace hordewire

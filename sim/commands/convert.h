@@ -5,6 +5,7 @@
 #include "hordewire/v1/commands.pb.h"
 #include "sim/commands/name_registry.h"
 #include "sim/level/area.h"
+#include "sim/rewind/spatial_queries.h"
 #include "sim/world/world.h"
 
 namespace hordewire {
@@ -15,6 +16,7 @@ inline double to_turns(double degrees) { return wrap_turns(degrees / 360); }
 Shape to_shape(const v1::Obstacle& message);
 Shape to_shape(const v1::Box& box);
 Tags to_tags(const google::protobuf::RepeatedPtrField<std::string>& names);
+Ray to_ray(const v1::Raycast& message);
 Path to_path(const v1::Path& message);
 Area to_area(const v1::Area& message, const Targets& targets);
 

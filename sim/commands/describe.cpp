@@ -1,6 +1,7 @@
 #include "sim/commands/describe.h"
 
 #include "proto/schema/reflect.h"
+#include "sim/commands/edits.h"
 #include "sim/commands/scene_review.h"
 
 namespace hordewire {
@@ -25,6 +26,8 @@ struct EventCollector {
     v1::AgentEvent& out = body_of(registry.add_event(tick), in.kind);
     out.set_agent(in.agent);
     out.set_target(in.target_id);
+    out.set_victim(in.victim);
+    out.set_obstacle(in.obstacle_id);
     assign(*out.mutable_position(), in.position);
     out.set_user_data(in.user_data);
   }
@@ -33,7 +36,7 @@ struct EventCollector {
   }
   void operator()(AgentsRemoved& in) const {
     v1::Despawned& out = *registry.add_event(tick).mutable_despawned();
-    out.set_reason(in.reason);
+    in.reason == kKilled ? out.set_killed(true) : out.set_reason(in.reason);
     list(in, out);
   }
   void operator()(const TargetRemoved& in) const {
@@ -41,6 +44,7 @@ struct EventCollector {
     registry.changes.removed_target_numbers.push_back(in.number);
   }
 
+  void operator()(const ObstacleDamaged& in) const { note_damage(registry, in, tick); }
   void list(auto& in, auto& out) const {
     out.mutable_ids()->Add(in.ids.begin(), in.ids.end());
     registry.changes.places[registry.event_seq] = std::move(in.positions);
@@ -62,6 +66,8 @@ void describe_agent(const World& world, const NameRegistry& registry, const Agen
   out.set_profile(registry.profiles[agent.profile].name);
   out.set_target(world.targets()[agent.target].id);
   out.set_user_data(agent.user_data);
+  out.set_health(std::max(world.profiles()[agent.profile].health.max - agent.wounds, 0.F));
+  out.set_team(registry.team_of(agent.profile));
 }
 
 void describe_path(const Path& path, size_t from, v1::Path& out) {
@@ -106,6 +112,10 @@ void describe_target(const Target& target, v1::Target& out) {
   out.set_user_data(target.user_data);
   out.set_active(target.active);
   if (target.idle_timeout > 0) out.set_idle_timeout(target.idle_timeout);
+  if (target.team_name != Target::kDefaultTeam) out.set_team(target.team_name);
+  if (target.outline) out.set_obstacle(target.obstacle);
+  if (target.blocked_by_agents) out.set_blocked_by_agents(true);
+  if (target.mass != 1) out.set_mass(static_cast<float>(target.mass));
 }
 
 }  // namespace hordewire

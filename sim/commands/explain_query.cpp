@@ -7,6 +7,7 @@ namespace hordewire {
 namespace {
 
 v1::Ignorance ignorance_of(const Explanation& found) {
+  if (found.quarry != quarry::kNone) return v1::IGNORANCE_NONE;
   if (found.target == Targets::kNone) return v1::IGNORANCE_NO_TARGET;
   if (found.awareness == Awareness::kInformed) return v1::IGNORANCE_NONE;
   if (found.awareness == Awareness::kLost) return v1::IGNORANCE_LOST;
@@ -18,6 +19,16 @@ v1::Ignorance ignorance_of(const Explanation& found) {
     case Sight::kVisible: break;
   }
   return v1::IGNORANCE_NOT_LOOKED;
+}
+
+v1::Fight fight_of(const Explanation& found) {
+  switch (found.quarry) {
+    case quarry::kNone: return v1::FIGHT_NONE;
+    case quarry::kMarch: return v1::FIGHT_MARCHING;
+    case quarry::kBarricade: return v1::FIGHT_BREAKING_THROUGH;
+    case quarry::kOutline: return v1::FIGHT_BESIEGING;
+    default: return v1::FIGHT_ENEMY_IN_RANGE;
+  }
 }
 
 v1::Tier tier_of(const Explanation& found, LevelOfDetail detail) {
@@ -60,7 +71,11 @@ struct FactWriter {
 
 void explain(const World& world, const NameRegistry& registry, const v1::Explain& query,
              v1::ExplainResult& result) {
-  const Explanation found = world.explain(world.find_agent(query.id()).value());
+  const size_t agent = world.find_agent(query.id()).value();
+  const Explanation found = world.explain(agent);
+  result.set_team(registry.team_of(world.crowd().profile_of(agent)));
+  result.set_fight(fight_of(found));
+  result.set_enemy(found.enemy);
   result.set_state(static_cast<v1::AgentState>(found.state));
   result.set_target(world.targets()[found.target].id);
   result.set_tier(tier_of(found, world.settings().detail));

@@ -56,6 +56,7 @@ struct NameRegistry {
   struct ObstacleEntry {
     v1::Obstacle message;
     uint32_t handle = 0;
+    ObstacleLoad load;
   };
 
   /// An empty name is the default profile's.
@@ -63,6 +64,10 @@ struct NameRegistry {
     const auto found =
         std::ranges::find(profiles, name.empty() ? kDefaultProfile : name, &ProfileEntry::name);
     return found == profiles.end() ? std::optional<size_t>() : found - profiles.begin();
+  }
+
+  const std::string& team_of(size_t profile) const {
+    return profiles[profile].message.targeting().team();
   }
 
   v1::Event& add_event(uint64_t tick) {

@@ -24,7 +24,7 @@ std::map<uint16_t, size_t> profiles_by_size(const World& world) {
     const Profile& profile = world.profiles()[i];
     if (profile.routing.enabled &&
         (world.crowd().size() == 0 || world.profiles().population(i) > 0))
-      found.try_emplace(FlowFieldKey::size_of(profile.body.radius), i);
+      found.try_emplace(FlowFieldKey::size_of(profile), i);
   }
   while (found.size() > kMostSizesReviewed) found.erase(std::prev(found.end()));
   return found;
@@ -38,7 +38,8 @@ std::vector<Fault> review_routing(const World& world, const NameRegistry& regist
   const std::optional<size_t> open =
       largest_island(world.level(), FlowFieldKey{.size = 1}.radius());
   for (const auto& [size, index] : profiles_by_size(world)) {
-    const std::optional<GridAudit> audit = audit_grid(world.level(), FlowFieldKey{size}.radius());
+    const std::optional<GridAudit> audit =
+        audit_grid(world.level().view(FlowFieldKey{size}.view()), FlowFieldKey{size}.radius());
     if (!audit || !open) break;
     const std::string field = fmt::format("profiles.{}", registry.profiles[index].name);
     const double width = 2 * world.profiles()[index].body.radius;

@@ -20,6 +20,22 @@ void patch_message(M& message, const M& patch,
   fill_defaults(message);
 }
 
+void settle_fields(v1::Obstacle& message) {
+  message.clear_clear();
+  if (message.health() > 0)
+    return message.set_max_health(std::max(message.health(), message.max_health()));
+  message.clear_health();
+  message.clear_max_health();
+}
+
+void forget_obstacle(NameRegistry& registry, const std::string& id) {
+  const auto removed = registry.obstacles.extract(id);
+  const NameRegistry::ObstacleEntry& entry = removed.mapped();
+  registry.obstacle_load.add(entry.load, -1);
+  registry.obstacle_digest -= digest_of(entry.message);
+  registry.changes.obstacles.insert(id);
+}
+
 }  // namespace
 
 void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patch) {
@@ -27,33 +43,51 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
   if (const auto old = registry.obstacles.find(patch.id()); old != registry.obstacles.end()) {
     message = old->second.message;
     patch_message(message, patch, patch.clear());
-    message.clear_clear();
+    settle_fields(message);
     // A backend may send its doors on every frame, which must not keep the routes busy.
     if (digest_of(message) == digest_of(old->second.message)) return;
     remove_obstacle(world, registry, patch.id());
   } else {
     message = with_defaults(patch);
-    message.clear_clear();
+    settle_fields(message);
   }
   Obstacle obstacle{to_shape(message), message.blocks_movement(), message.blocks_sight(),
                     to_tags(message.tags())};
   if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
-  registry.obstacle_load.add(ObstacleLoad::of(obstacle.shape), 1);
+  obstacle.health = message.health();
+  if (obstacle.health > 0) obstacle.id = patch.id();
+  const ObstacleLoad load = ObstacleLoad::of(obstacle.shape);
+  registry.obstacle_load.add(load, 1);
   registry.obstacle_digest += digest_of(message);
   const uint32_t handle = world.add_obstacle(std::move(obstacle));
-  registry.obstacles[patch.id()] = {std::move(message), handle};
+  registry.obstacles[patch.id()] = {std::move(message), handle, load};
   if (handle == registry.obstacle_ids.size()) registry.obstacle_ids.emplace_back();
   registry.obstacle_ids[handle] = patch.id();
   registry.changes.obstacles.insert(patch.id());
+  for (const uint16_t base : world.targets().naming(patch.id())) world.set_outline(base, handle);
 }
 
 void remove_obstacle(World& world, NameRegistry& registry, const std::string& id) {
-  const auto removed = registry.obstacles.extract(id);
-  const NameRegistry::ObstacleEntry& entry = removed.mapped();
-  registry.obstacle_load.add(ObstacleLoad::of(world.level().obstacle(entry.handle).shape), -1);
-  registry.obstacle_digest -= digest_of(entry.message);
-  world.remove_obstacle(entry.handle);
-  registry.changes.obstacles.insert(id);
+  world.remove_obstacle(registry.obstacles.at(id).handle);
+  forget_obstacle(registry, id);
+}
+
+void note_damage(NameRegistry& registry, const ObstacleDamaged& damage, uint64_t tick) {
+  // Each change sends the whole obstacle to every client again.
+  constexpr float kStreamedSteps = 16;
+  if (damage.health == 0) {
+    registry.add_event(tick).mutable_obstacle_broken()->set_id(damage.id);
+    return forget_obstacle(registry, damage.id);
+  }
+  v1::Obstacle& message = registry.obstacles.at(damage.id).message;
+  const auto step_of = [&](float health) {
+    return std::floor(health / message.max_health() * kStreamedSteps);
+  };
+  if (step_of(message.health()) != step_of(damage.health))
+    registry.changes.obstacles.insert(damage.id);
+  registry.obstacle_digest -= digest_of(message);
+  message.set_health(damage.health);
+  registry.obstacle_digest += digest_of(message);
 }
 
 void patch_profile(NameRegistry::ProfileEntry& entry, const v1::SetProfile& patch) {

@@ -9,6 +9,8 @@
 namespace hordewire {
 namespace {
 
+constexpr float kLeastHealth = 0.001F;
+
 /// Adds one spawn for each kind of agent.
 void export_agents(const World& world, const NameRegistry& registry, ReplyAllowance& allowance,
                    v1::Scene& scene) {
@@ -17,14 +19,14 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
   std::vector<uint32_t> order(crowd.size());
   std::iota(order.begin(), order.end(), 0);
   order_by_id(crowd, order);
-  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double>, v1::Spawn*> spawns;
+  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double, float>, v1::Spawn*> spawns;
   for (const uint32_t i : order) {
     const int32_t target = crowd.assigned_target.allocated() ? crowd.assigned_target[i] : 0;
     const uint32_t patrol = crowd[kPatrol].allocated() ? crowd[kPatrol][i] : Patrols::kNone;
     // Those who share a patrol stay one group, and turn to their way at once.
     const double facing_deg = patrol == Patrols::kNone ? std::round(crowd.facing[i] * 360.0) : 0;
-    v1::Spawn*& spawn =
-        spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol, facing_deg}];
+    v1::Spawn*& spawn = spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol,
+                                facing_deg, crowd.wounds_of(i)}];
     if (!spawn) {
       if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols()[patrol].points.size()))
         return;
@@ -33,6 +35,9 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
       spawn->set_target(world.targets()[target].id);
       spawn->set_user_data(crowd.user_data_of(i));
       spawn->set_facing_deg(facing_deg);
+      if (crowd.wounds_of(i) > 0)
+        spawn->set_health(std::max(
+            world.profiles()[crowd.profile_of(i)].health.max - crowd.wounds[i], kLeastHealth));
       if (patrol != Patrols::kNone)
         describe_path(world.patrols()[patrol], 0, *spawn->mutable_patrol());
     }
@@ -52,6 +57,7 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
   v1::Scene& scene = *result.mutable_scene();
   scene.set_tick_hz(world.settings().tick_hz);
   scene.set_seed(world.settings().seed);
+  if (world.settings().agent_strike_events) scene.set_agent_strike_events(true);
   scene.mutable_detail()->set_full_agents(world.settings().detail.full_agents);
   scene.mutable_detail()->set_reduced_agents(world.settings().detail.reduced_agents);
   describe_bounds(world.level().ground(), scene);

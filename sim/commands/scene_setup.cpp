@@ -10,6 +10,7 @@
 #include "proto/schema/patch.h"
 #include "sim/commands/apply.h"
 #include "sim/commands/scene_review.h"
+#include "sim/commands/sides_review.h"
 #include "sim/commands/validator.h"
 
 namespace hordewire {
@@ -47,14 +48,14 @@ MaybeFault for_each_command(const v1::Scene& scene, auto visit) {
   for (const auto& [name, profile] : profiles) {
     if (auto fault = add_profile(name, profile)) return fault;
   }
-  for (int i = 0; i < scene.targets_size(); ++i) {
-    *command.mutable_set_target() = scene.targets(i);
-    if (auto fault = visit(command, fmt::format("targets[{}]", i))) return fault;
-  }
   for (int i = 0; i < scene.obstacles_size(); ++i) {
     v1::Obstacle& obstacle = *command.mutable_set_obstacle() = scene.obstacles(i);
     obstacle.set_id(id_of(obstacle, i));
     if (auto fault = visit(command, fmt::format("obstacles[{}]", i))) return fault;
+  }
+  for (int i = 0; i < scene.targets_size(); ++i) {
+    *command.mutable_set_target() = scene.targets(i);
+    if (auto fault = visit(command, fmt::format("targets[{}]", i))) return fault;
   }
   for (int i = 0; i < scene.spawns_size(); ++i) {
     *command.mutable_spawn() = scene.spawns(i);
@@ -65,7 +66,9 @@ MaybeFault for_each_command(const v1::Scene& scene, auto visit) {
 
 /// Swaps the command's name, with which a validator's fields start, for `path`.
 Fault relocate(Fault fault, const std::string& path) {
-  fault.field.replace(0, fault.field.find('.'), path);
+  constexpr std::string_view kInAProfile = "set_profile.profile";
+  fault.field.replace(
+      0, fault.field.starts_with(kInAProfile) ? kInAProfile.size() : fault.field.find('.'), path);
   return fault;
 }
 
@@ -78,6 +81,7 @@ WorldSettings settings_of(const v1::Scene& scene) {
                          {detail.full_agents(), detail.reduced_agents()}};
   if (scene.has_bounds())
     settings.ground = {to_vec2(scene.bounds().min()), to_vec2(scene.bounds().max())};
+  settings.agent_strike_events = scene.agent_strike_events();
   return settings;
 }
 
@@ -106,6 +110,7 @@ MaybeFault set_up_scene(const v1::Scene& scene, World& world, NameRegistry& regi
   });
   world.prepare_navigation();
   std::ranges::move(review_scene(world, registry, spawn_ends), std::back_inserter(warnings));
+  std::ranges::move(review_sides(scene, registry), std::back_inserter(warnings));
   return {};
 }
 

@@ -20,6 +20,9 @@ MaybeFault Script::load(const v1::Scene& scene, const World& world, const NameRe
                      "a script holds only commands that change the world")
           .within("script", i);
     }
+    if (is_rewound(command.damage()))
+      return invalid("damage.at_tick", "is for a client's shots, and not for a script")
+          .within("script", i);
     *items_.emplace_back().mutable_command() = command;
     items_.back().set_place_in_scene(i);
   }

@@ -30,9 +30,7 @@ void describe_found(const Search& search, const RewoundState& state,
 
 void Search::raycast(const v1::Raycast& query, v1::RaycastResult& result) const {
   const RewoundState state = state_for(*this, query);
-  const Ray ray{to_vec2(query.origin()), unit(to_vec2(query.direction())),
-                or_default(query, &v1::Raycast::has_max_distance).max_distance(), query.radius(),
-                or_default(query, &v1::Raycast::has_max_hits).max_hits()};
+  const Ray ray = to_ray(query);
   const auto [hits, wall] = cast_ray(state, ray, filter_of(*this, query));
 
   result.set_at_tick(state.tick);

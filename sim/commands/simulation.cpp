@@ -41,7 +41,7 @@ Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation
 }
 
 void Simulation::execute(const Commands& commands, v1::Reply& reply,
-                         ReplyAllowance::Reserve reserve) {
+                         ReplyAllowance::Reserve reserve, RewoundHits* hits) {
   reply.set_tick(world_.tick());
   Validator validator(world_, registry_);
   for (int i = 0; i < commands.size(); ++i) {
@@ -51,11 +51,12 @@ void Simulation::execute(const Commands& commands, v1::Reply& reply,
     }
   }
   ReplyAllowance allowance(std::move(reserve));
+  RewoundHits unkept;
+  Editor editor{world_, registry_, lag_compensation_, allowance, hits ? *hits : unkept};
   for (int i = 0; i < commands.size(); ++i) {
     v1::Outcome& outcome = *reply.add_results();
     const v1::CommandKind kind = kind_of(commands[i]);
-    if (kind == v1::COMMAND_KIND_EDIT)
-      apply_edit(world_, registry_, commands[i], allowance, outcome);
+    if (kind == v1::COMMAND_KIND_EDIT) editor.apply(commands[i], outcome);
     if (kind == v1::COMMAND_KIND_QUERY) answer(commands[i], allowance, outcome);
     // Only queries can be refused here, so nothing is half done.
     if (const MaybeFault& fault = allowance.refusal()) {

@@ -7,6 +7,7 @@
 
 #include "base/result.h"
 #include "sim/commands/checkpoint.h"
+#include "sim/commands/damage.h"
 #include "sim/commands/script.h"
 #include "sim/rewind/lag_compensation.h"
 
@@ -30,8 +31,10 @@ class Simulation {
                                                      const ExecutorOptions& options = {});
 
   /// Applies validated edits or queries in order, or none of them, and adds each one's outcome or
-  /// else an error to `reply`. Controls are the room's business, and do nothing here.
-  void execute(const Commands& commands, v1::Reply& reply, ReplyAllowance::Reserve reserve = {});
+  /// else an error to `reply`. Controls are the room's business, and do nothing here. `hits` is as
+  /// for a `DamageDealer`.
+  void execute(const Commands& commands, v1::Reply& reply, ReplyAllowance::Reserve reserve = {},
+               RewoundHits* hits = nullptr);
   /// Runs one tick, and then what the script has for it.
   void step();
   /// Keeps the crowd as it stands for a second, for queries with `at_tick`.

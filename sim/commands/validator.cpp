@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "proto/schema/patch.h"
 #include "sim/commands/convert.h"
+#include "sim/commands/damage.h"
 #include "sim/commands/edits.h"
 
 namespace hordewire {
@@ -61,6 +62,7 @@ MaybeFault Validator::dispatch(const v1::Command& command) {
     case Command::kSpawn: return check(command.spawn());
     case Command::kDespawn: return check(command.despawn());
     case Command::kImpulse: return check(command.impulse());
+    case Command::kDamage: return check(command.damage());
     case Command::kUpdateAgents: return check(command.update_agents());
     case Command::kExplain: return check(command.explain());
     case Command::kListAgents: return check_selector(command.list_agents().agents());
@@ -88,6 +90,8 @@ MaybeFault Validator::check(const v1::Target& target) {
   if (auto fault =
           check_clear(target.clear(), v1::Target(), {"id", "position", "teleport", "clear"}))
     return fault;
+  if (target.has_team() && target.team().empty()) return invalid("team", "needs a name");
+  if (auto fault = check_base(target.obstacle())) return fault;
   if (has_target(target.id())) return {};
   target_exists_[target.id()] = true;
   if (++targets_ > kMaxTargets) return over_limit("id", "too many targets", kMaxTargets);
@@ -107,12 +111,15 @@ MaybeFault Validator::check(const v1::Obstacle& obstacle) {
                                {"id", "box", "circle", "polygon", "wall", "clear"})) {
     return fault;
   }
+  if (auto fault = visit_attackers(obstacle.id())) return fault;
   const std::optional<ObstacleLoad> before = load_of(obstacle.id());
   if (obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET) {
     if (before) return {};
     return invalid("", "a new obstacle needs one of box, circle, polygon, wall");
   }
   const ObstacleLoad after = ObstacleLoad::of(to_shape(obstacle));
+  if (std::cmp_greater(after.edges, kMaxBaseEdges) && is_a_base(obstacle.id()))
+    return over_limit("", "too many edges for a base", kMaxBaseEdges);
   obstacle_loads_[obstacle.id()] = after;
   obstacle_load_.add(before.value_or(ObstacleLoad()), -1);
   obstacle_load_.add(after, 1);
@@ -131,6 +138,7 @@ MaybeFault Validator::check(const v1::Obstacle& obstacle) {
 MaybeFault Validator::check(const v1::RemoveObstacle& removal) {
   const std::optional<ObstacleLoad> load = load_of(removal.id());
   if (!load) return Fault{FaultCode::kNotFound, "id", "no obstacle " + in_quotes(removal.id())};
+  if (auto fault = visit_attackers(removal.id())) return fault;
   obstacle_load_.add(*load, -1);
   obstacle_loads_[removal.id()].reset();
   return {};
@@ -156,7 +164,11 @@ MaybeFault Validator::check(const v1::SetProfile& patch) {
   NameRegistry::ProfileEntry entry = known ? *known : NameRegistry::ProfileEntry{patch.name()};
   if (!known && !patch.base().empty()) entry.message = find_profile(patch.base())->message;
   patch_profile(entry, patch);
+  if (entry.message.targeting().team().empty())
+    return invalid("profile.targeting.team", "needs a name");
+  const bool passes = !entry.message.body().passes_tags().empty();
   patched_profiles_[patch.name()] = std::move(entry);
+  if (auto fault = passes ? check_passing_sets() : MaybeFault()) return fault;
   if (known) return visit_crowd();
   if (++profiles_ <= kMaxProfiles) return {};
   return over_limit("name", "too many profiles", kMaxProfiles);
@@ -197,6 +209,17 @@ MaybeFault Validator::check(const v1::Impulse& impulse) {
     return invalid("strength", "goes with origin, and only with it");
   }
   return check_selector(impulse.agents());
+}
+
+MaybeFault Validator::check(const v1::Damage& damage) {
+  if (damage.has_at_tick() && damage.ray().has_at_tick())
+    return invalid("at_tick", "cannot be given together with ray.at_tick");
+  if ((rewound_hits_ += most_rewound_hits(damage, agents_)) > kMaxRewoundHits)
+    return over_limit("at_tick", "too many agents could be hit in the past by one request",
+                      kMaxRewoundHits);
+  if (!damage.has_ray()) return check_selector(damage.agents());
+  const MaybeFault fault = check(damage.ray());
+  return fault ? fault->within("ray") : fault;
 }
 
 MaybeFault Validator::check_names(const auto& update) const {
@@ -290,7 +313,44 @@ std::optional<ObstacleLoad> Validator::load_of(const std::string& obstacle_id) c
   }
   const auto found = registry_.obstacles.find(obstacle_id);
   if (found == registry_.obstacles.end()) return {};
-  return ObstacleLoad::of(world_.level().obstacle(found->second.handle).shape);
+  return found->second.load;
+}
+
+MaybeFault Validator::check_base(const std::string& obstacle_id) {
+  if (obstacle_id.empty()) return {};
+  const std::optional<ObstacleLoad> load = load_of(obstacle_id);
+  if (!load)
+    return Fault{FaultCode::kNotFound, "obstacle", "no obstacle " + in_quotes(obstacle_id)};
+  if (std::cmp_greater(load->edges, kMaxBaseEdges))
+    return over_limit("obstacle", "too many edges for a base", kMaxBaseEdges);
+  bases_.insert(obstacle_id);
+  return {};
+}
+
+bool Validator::is_a_base(const std::string& obstacle_id) const {
+  return bases_.contains(obstacle_id) || !world_.targets().naming(obstacle_id).empty();
+}
+
+MaybeFault Validator::visit_attackers(const std::string& obstacle_id) {
+  if (!world_.crowd().quarry.allocated()) return {};
+  const auto found = registry_.obstacles.find(obstacle_id);
+  const bool has_health = found != registry_.obstacles.end() && found->second.message.health() > 0;
+  return has_health || obstacle_loads_.contains(obstacle_id) || is_a_base(obstacle_id)
+             ? visit_crowd()
+             : MaybeFault();
+}
+
+MaybeFault Validator::check_passing_sets() const {
+  std::set<std::set<std::string>> sets{{}};
+  const auto add = [&](const NameRegistry::ProfileEntry& entry) {
+    const auto& tags = entry.message.body().passes_tags();
+    sets.emplace(tags.begin(), tags.end());
+  };
+  for (const auto& entry : registry_.profiles) add(*find_profile(entry.name));
+  for (const auto& [name, entry] : patched_profiles_) add(entry);
+  if (sets.size() - 1 <= kMaxPassingSets) return {};
+  return over_limit("profile.body.passes_tags", "too many different lists in the room",
+                    kMaxPassingSets);
 }
 
 MaybeFault Validator::visit_crowd() {

@@ -32,6 +32,7 @@ class Validator {
   MaybeFault check(const v1::Spawn& spawn);
   MaybeFault check(const v1::Despawn& despawn);
   MaybeFault check(const v1::Impulse& impulse);
+  MaybeFault check(const v1::Damage& damage);
   MaybeFault check(const v1::UpdateAgents& update);
   MaybeFault check(const v1::Explain& explain);
   MaybeFault check_names(const auto& update) const;
@@ -45,6 +46,11 @@ class Validator {
   const NameRegistry::ProfileEntry* find_profile(const std::string& name) const;
   MaybeFault need_profile(const std::string& name, std::string field) const;
   std::optional<ObstacleLoad> load_of(const std::string& obstacle_id) const;
+  MaybeFault check_base(const std::string& obstacle_id);
+  bool is_a_base(const std::string& obstacle_id) const;
+  /// Agents that attack an obstacle have to be found when it changes.
+  MaybeFault visit_attackers(const std::string& obstacle_id);
+  MaybeFault check_passing_sets() const;
   MaybeFault visit_crowd();
 
   const World& world_;
@@ -53,12 +59,15 @@ class Validator {
   size_t targets_;
   std::map<std::string, std::optional<ObstacleLoad>> obstacle_loads_;
   ObstacleLoad obstacle_load_;
+  /// The obstacles that the commands so far make into bases.
+  std::set<std::string> bases_;
   /// The profiles that the commands so far make or patch.
   std::map<std::string, NameRegistry::ProfileEntry> patched_profiles_;
   size_t profiles_;
   size_t agents_;
   size_t visits_ = 0;
   size_t spawned_ = 0;
+  size_t rewound_hits_ = 0;
 };
 
 }  // namespace hordewire

@@ -6,8 +6,8 @@ namespace hordewire {
 
 /// One agent at one time, as queries see it.
 struct AgentSample {
-  /// A partial sample has no velocity or facing, which a search needs only for those that it
-  /// returns.
+  /// A partial sample has no velocity, facing or wounds, which a search needs only for those that
+  /// it returns.
   static AgentSample partial(const Crowd& crowd, size_t i) {
     return {.id = crowd.id[i],
             .position = get(crowd.position, i),
@@ -21,6 +21,7 @@ struct AgentSample {
     AgentSample agent = partial(crowd, i);
     agent.velocity = get(crowd.moved, i);
     agent.facing_turns = crowd.facing[i];
+    agent.wounds = crowd.wounds_of(i);
     return agent;
   }
 
@@ -28,6 +29,7 @@ struct AgentSample {
   Vec2 position;
   Vec2 velocity;
   float facing_turns = 0;
+  float wounds = 0;
   AgentState state = AgentState::kIdle;
   uint16_t profile = 0;
   uint16_t target = 0;

@@ -36,6 +36,8 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("haste", crowd.speed_scale_offset);
   each("action", crowd.action);
   each("action_began", crowd.action_began);
+  each("wounds", crowd.wounds);
+  each("quarry", crowd.quarry);
   const auto each_declared = [&](auto& columns) {
     using Storage = std::remove_cvref_t<decltype(columns[0])>;
     for (size_t number = 0; const char* name : ColumnKey<Storage>::names())
@@ -72,6 +74,10 @@ Crowd Crowd::copy_of(std::span<const uint32_t> indices) const {
     copy.enable(column);
     std::ranges::transform(indices, column.words(),
                            [&](uint32_t i) { return original.words()[i]; });
+  });
+  copy.renumber_enemies([&](uint32_t enemy) {
+    const auto found = std::ranges::equal_range(indices, enemy);
+    return found.empty() ? std::optional<size_t>() : found.begin() - indices.begin();
   });
   return copy;
 }
@@ -111,6 +117,11 @@ void Crowd::erase(std::span<const uint32_t> indices) {
     column->pad(size_ - indices.size());
   }
   size_ -= indices.size();
+  renumber_enemies([&](uint32_t enemy) {
+    const auto gone = std::ranges::lower_bound(indices, enemy);
+    return gone != indices.end() && *gone == enemy ? std::optional<size_t>()
+                                                   : enemy - (gone - indices.begin());
+  });
 }
 
 // The columns' digests are summed, so that neither their order nor the unused ones count.

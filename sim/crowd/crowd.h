@@ -60,6 +60,10 @@ class Crowd {
   Column<int32_t> action;
   /// The low 32 bits of the tick in which the action began.
   Column<uint32_t> action_began;
+  /// The health that the agent has lost.
+  Column<float> wounds;
+  /// Holds a value of `namespace quarry`. The crowd keeps it good as indices change.
+  Column<int32_t> quarry;
 
   template <class Storage>
   Storage& operator[](const ColumnKey<Storage>& key) {
@@ -85,7 +89,8 @@ class Crowd {
     enable(columns.y);
   }
   void enable_all(auto&... columns) const { (enable(columns), ...); }
-  /// Those agents alone, for trying a step on without changing them.
+  /// Those agents alone, for trying a step on without changing them. The indices must be in
+  /// ascending order.
   Crowd copy_of(std::span<const uint32_t> indices) const;
   std::vector<Words*> columns_in_use();
   std::vector<std::pair<std::string, const Words*>> named_columns() const;
@@ -109,6 +114,24 @@ class Crowd {
   Course course_of(size_t i) const { return Course(traits::kCourse.get(traits[i])); }
   int32_t passage_of(size_t i) const { return passage.allocated() ? passage[i] : 0; }
   Detour detour_of(size_t i) const { return Detour(passage::kDetour.get(passage_of(i))); }
+  float wounds_of(size_t i) const { return wounds.allocated() ? wounds[i] : 0; }
+  int32_t quarry_of(size_t i) const { return quarry.allocated() ? quarry[i] : quarry::kNone; }
+  /// Returns the index of the agent that this one has picked to fight.
+  std::optional<size_t> enemy_of(size_t i) const {
+    return quarry_of(i) >= quarry::kFirstAgent
+               ? std::optional<size_t>(quarry[i] - quarry::kFirstAgent)
+               : std::nullopt;
+  }
+  /// Gives each enemy the index `new_index(index)`. An agent whose enemy has none must plan again.
+  void renumber_enemies(auto new_index) {
+    for (size_t i = 0; quarry.allocated() && i < size_; ++i) {
+      if (quarry[i] < quarry::kFirstAgent) continue;
+      const std::optional<size_t> index =
+          new_index(static_cast<uint32_t>(quarry[i] - quarry::kFirstAgent));
+      quarry[i] = index ? quarry::of_agent(*index) : quarry::kNone;
+      if (!index) traits::kReplan.set(traits[i], true);
+    }
+  }
   void note_jump(size_t i) {
     enable(jumps);
     ++jumps[i];

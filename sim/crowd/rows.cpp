@@ -74,6 +74,10 @@ void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, const Instructio
       columns[first + c]->pad(size_);
     }
   }
+  if (!crowd.quarry.allocated()) return;
+  uint32_t* moved_to = spare.front()->words();
+  for (uint32_t i = 0; i < size_; ++i) moved_to[order_[i]] = i;
+  crowd.renumber_enemies([&](uint32_t enemy) { return moved_to[enemy]; });
 }
 
 }  // namespace hordewire

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "sim/crowd/crowd.h"
 
@@ -25,6 +26,12 @@ class Scratch {
   /// to slow down.
   float longest_move_m = 0;
 
+  // Only a crowd that has quarries has the next three.
+  Columns2<float> quarry_velocity;
+  /// How many have picked this agent as their enemy, to fight hand to hand or from afar.
+  Column<uint32_t> melee_mob;
+  Column<uint32_t> ranged_mob;
+
   /// The speed of its patrol. Steering reads it before it needs the storage.
   Column<float>& pace() { return log_mass; }
 
@@ -40,6 +47,13 @@ class Scratch {
     for (Words* column : columns()) column->reserve(capacity_, 0);
   }
 
+  void fit_fighting(const Crowd& crowd) {
+    if (std::exchange(fighting_capacity_, crowd.capacity()) == crowd.capacity()) return;
+    for (Words* column :
+         std::array<Words*, 4>{&quarry_velocity.x, &quarry_velocity.y, &melee_mob, &ranged_mob})
+      column->reserve(fighting_capacity_, 0);
+  }
+
   /// Clears what the sort left beyond the last agent: read as floats, it could be NaN.
   void pad(const Crowd& crowd) {
     for (Words* column : columns()) column->pad(crowd.size());
@@ -52,6 +66,7 @@ class Scratch {
 
  private:
   size_t capacity_ = 0;
+  size_t fighting_capacity_ = 0;
 };
 
 }  // namespace hordewire

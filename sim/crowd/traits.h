@@ -51,7 +51,26 @@ inline constexpr Bits kTarget{2, 13};
 inline constexpr Bits kQueued{15, 1};
 /// The agent may not strike before `kCooldownEnds`.
 inline constexpr Bits kCooling{16, 1};
+/// In `kTarget`, these two stand for the agent's quarry.
+inline constexpr uint16_t kAtEnemy = kMaxTargets + 1;
+inline constexpr uint16_t kAtBarricade = kMaxTargets + 2;
 }  // namespace action
+
+/// The values of `Crowd::quarry`: what an agent goes for, if that is not the body of a target. From
+/// `kBarricade` on, its waypoint is the nearest point of that thing's surface.
+namespace quarry {
+inline constexpr int32_t kNone = 0;
+/// It makes for the nearest enemy agents, and has picked none.
+inline constexpr int32_t kMarch = 1;
+/// An obstacle that it breaks to get on.
+inline constexpr int32_t kBarricade = 2;
+/// The outline of its target, which is a base.
+inline constexpr int32_t kOutline = 3;
+inline constexpr int32_t kFirstAgent = 4;
+
+inline int32_t of_agent(size_t index) { return kFirstAgent + static_cast<int32_t>(index); }
+inline bool is_an_obstacle(int32_t value) { return value == kBarricade || value == kOutline; }
+}  // namespace quarry
 
 /// Why an agent has left the shortest way. The numbers are those of `v1::Detour`.
 enum class Detour : uint8_t { kNone, kRoundCrowd, kMakingWay, kToClearShot };

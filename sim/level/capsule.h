@@ -29,6 +29,7 @@ struct Capsule {
     return progress >= span ? b : a + along * (progress / span);
   }
 
+  Vec2 nearest_on_surface(Vec2 p) const { return nearest(p) + unit(p - nearest(p)) * radius; }
   /// Returns the distance from `p` to the surface, which is negative inside.
   double distance(Vec2 p) const { return length(p - nearest(p)) - radius; }
 

@@ -37,7 +37,15 @@ uint32_t Level::add(Obstacle obstacle) {
   }
   const uint32_t handle = free_handles_.back();
   free_handles_.pop_back();
+  for (const View& view : views_) view.level->add(view.seen(obstacle));
+  insert(handle, std::move(obstacle));
+  share_bounds();
+  return handle;
+}
+
+void Level::insert(uint32_t handle, Obstacle obstacle) {
   entries_[handle].order = ++added_;
+  breakable_count_ += obstacle.is_breakable() ? 1 : 0;
   const Obstacle& added = entries_[handle].obstacle = std::move(obstacle);
   for (const Capsule& edge : added.shape.edges()) {
     entries_[handle].walls.push_back(
@@ -50,7 +58,6 @@ uint32_t Level::add(Obstacle obstacle) {
     bounds_.add(added.shape.bounds());
     note_change(changes_, added.shape.bounds());
   }
-  return handle;
 }
 
 void Level::remove(uint32_t handle) {
@@ -60,9 +67,27 @@ void Level::remove(uint32_t handle) {
   walls_.erase(entry.walls);
   for (size_t type = 0; type < kBoundsTypes; ++type) indexes_[type].erase(entry.bounds[type]);
   interiors_.erase(handle, entry.obstacle.shape.bounds());
-  if (!entry.obstacle.blocks_movement) return;
-  note_change(changes_, entry.obstacle.shape.bounds());
-  if (--blocking_count_ == 0) bounds_ = {};
+  for (const View& view : views_) view.level->remove(handle);
+  breakable_count_ -= entry.obstacle.is_breakable() ? 1 : 0;
+  if (entry.obstacle.blocks_movement) {
+    note_change(changes_, entry.obstacle.shape.bounds());
+    if (--blocking_count_ == 0) bounds_ = {};
+  }
+  share_bounds();
+}
+
+void Level::set_health(uint32_t handle, float health) {
+  HORDEWIRE_REQUIRE(obstacle(handle).health > 0 && health > 0);
+  entries_[handle].obstacle.health = health;
+  for (const View& view : views_) view.level->set_health(handle, health);
+}
+
+std::vector<uint32_t> Level::handles_in_order() const {
+  std::vector<uint32_t> handles(entries_.size());
+  std::iota(handles.begin(), handles.end(), 0);
+  std::erase_if(handles, [&](uint32_t handle) { return order_of(handle) == 0; });
+  std::ranges::sort(handles, {}, [&](uint32_t handle) { return order_of(handle); });
+  return handles;
 }
 
 void Level::insert_bounds(uint32_t handle, BoundsType type) {
@@ -80,12 +105,8 @@ void Level::insert_bounds(uint32_t handle, BoundsType type) {
 void Level::index_bounds(BoundsType type) {
   if (std::ranges::count(indexed_, type) > 0) return;
   indexed_.push_back(type);
-  std::vector<uint32_t> handles(entries_.size());
-  std::iota(handles.begin(), handles.end(), 0);
-  std::ranges::sort(handles, {}, [&](uint32_t handle) { return order_of(handle); });
-  for (const uint32_t handle : handles) {
-    if (!obstacle(handle).shape.edges().empty()) insert_bounds(handle, type);
-  }
+  for (const uint32_t handle : handles_in_order()) insert_bounds(handle, type);
+  for (const View& view : views_) view.level->index_bounds(type);
 }
 
 std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range, BoundsType type,
@@ -156,6 +177,18 @@ std::optional<Level::Stop> Level::cast(Vec2 from, Vec2 along, double range) cons
         {from + along * done, from + along * std::min(done + kPageM, range), kRayRadiusM}, meet);
   }
   return first;
+}
+
+std::optional<Level::SurfacePoint> Level::exposed_breakable(Vec2 point, double range) const {
+  return nearest_breakable(point, range, [&](const SurfacePoint& found) {
+    return passable(point, short_of(found.point, point), kRayRadiusM);
+  });
+}
+
+std::optional<uint32_t> Level::breakable_at(Vec2 point) const {
+  const auto found =
+      nearest_breakable(point, kRayRadiusM, [](const SurfacePoint&) { return true; });
+  return found ? std::optional(found->obstacle) : std::nullopt;
 }
 
 bool Level::solid_at(Vec2 point) const {

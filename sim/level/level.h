@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/level/box_index.h"
@@ -17,6 +19,12 @@ struct Obstacle {
   bool blocks_sight = true;
   Tags tags;
   std::optional<Shape> visual;
+  /// It can be broken while this is above 0.
+  float health = 0;
+  /// Names one that has health. Unlike its handle, it is the same after a checkpoint.
+  std::string id;
+
+  bool is_breakable() const { return health > 0 && blocks_movement; }
 };
 
 /// What stands for an obstacle when agents steer clear of it. The numbers are `v1::BoundsType`'s.
@@ -34,7 +42,21 @@ class Level {
   /// Rises with each that is added. Ties between walls go by this, and never by handles, so a level
   /// whose obstacles are added again in this order answers every query alike.
   uint64_t order_of(uint32_t handle) const { return entries_[handle].order; }
-  static void serialize(auto& self, auto& archive) { archive(self.bounds_, self.changes_); }
+  /// Requires an obstacle that has health, and some that is left. Routes do not hear of it.
+  void set_health(uint32_t handle, float health);
+  static void serialize(auto& self, auto& archive) {
+    archive(self.bounds_, self.changes_);
+    for (const View& view : self.views_) archive(view.level->bounds_);
+  }
+
+  /// Keeps a view for each of `passed`: the same level, with the same handles, in which obstacles
+  /// with one of those tags do not block movement.
+  void set_views(const std::vector<Tags>& passed);
+  /// Views count from 1. Any other number is the level itself.
+  const Level& view(size_t number) const {
+    return number - 1 < views_.size() ? *views_[number - 1].level : *this;
+  }
+  size_t view_count() const { return views_.size(); }
   const WallIndex& walls() const { return walls_; }
   /// From now on `nearest_bounds` works for `type`. Only rooms that need it pay for it.
   void index_bounds(BoundsType type);
@@ -74,6 +96,32 @@ class Level {
   };
   /// The first obstacle that blocks sight on a ray. `along` has length 1.
   std::optional<Stop> cast(Vec2 from, Vec2 along, double range) const;
+
+  bool has_breakables() const { return breakable_count_ > 0; }
+  struct SurfacePoint {
+    uint32_t obstacle = 0;
+    Vec2 point;
+  };
+  /// Finds the nearest point within `range` of a breakable obstacle for which `counts(found)`.
+  std::optional<SurfacePoint> nearest_breakable(Vec2 point, double range, auto counts) const {
+    std::optional<SurfacePoint> nearest;
+    walls_.for_each_near(point, range, [&](const Wall& wall) {
+      if (!obstacle(wall.obstacle).is_breakable() || !wall.within(point, range)) return;
+      const SurfacePoint found{wall.obstacle, wall.nearest_on_surface(point)};
+      if (!counts(found)) return;
+      nearest = found;
+      range = wall.distance(point);
+    });
+    return nearest;
+  }
+  /// The same for one that nothing solid parts from `point`.
+  std::optional<SurfacePoint> exposed_breakable(Vec2 point, double range) const;
+  /// Returns the breakable obstacle on whose surface `point` lies.
+  std::optional<uint32_t> breakable_at(Vec2 point) const;
+  /// Returns a point just short of `surface` as seen from `from`, where a ray can end unstopped.
+  static Vec2 short_of(Vec2 surface, Vec2 from) {
+    return surface + clamp_length(from - surface, 10 * kRayRadiusM);
+  }
 
   struct NearBounds {
     uint32_t obstacle = 0;
@@ -115,6 +163,17 @@ class Level {
     std::array<std::vector<uint32_t>, kBoundsTypes> bounds;
   };
 
+  struct View {
+    Tags passed;
+    std::unique_ptr<Level> level;
+
+    Obstacle seen(Obstacle obstacle) const;
+  };
+
+  void insert(uint32_t handle, Obstacle obstacle);
+  std::vector<uint32_t> handles_in_order() const;
+  View make_view(const Tags& passed) const;
+  void share_bounds();
   void insert_bounds(uint32_t handle, BoundsType type);
   bool is_wedged(Vec2 point, double radius) const;
   std::optional<Vec2> out_of_slit(Vec2 point, double radius) const;
@@ -133,6 +192,8 @@ class Level {
   std::vector<BoundsType> indexed_;
   BoxIndex interiors_;
   size_t blocking_count_ = 0;
+  size_t breakable_count_ = 0;
+  std::vector<View> views_;
   Rect bounds_;
   Rect ground_ = Rect::around({}, kMaxCoordinateM);
   std::vector<Rect> changes_;

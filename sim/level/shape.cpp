@@ -88,4 +88,34 @@ bool Shape::contains(Vec2 point) const {
   return inside;
 }
 
+Vec2 Shape::nearest(Vec2 point) const {
+  return std::ranges::min(edges_, {}, [&](const Capsule& edge) { return edge.distance(point); })
+      .nearest_on_surface(point);
+}
+
+std::vector<Vec2> Shape::rim(double offset, double spacing) const {
+  std::vector<Vec2> points;
+  const auto offer = [&](Vec2 point) {
+    if (!contains(point)) points.push_back(point);
+  };
+  for (const Capsule& edge : edges_) {
+    const double reach = edge.radius + offset;
+    const Vec2 along = edge.b - edge.a;
+    const int count = along == Vec2{} ? 0 : 1 + static_cast<int>(length(along) / spacing);
+    for (int i = 0; i < count; ++i) {
+      for (const double side : {reach, -reach})
+        offer(edge.a + along * ((i + 0.5) / count) + left_of(unit(along)) * side);
+    }
+    // A polygon's corners are sharp, but a circle and the ends of a wall are round.
+    const int round =
+        filled_ || edge.radius == 0 ? 0 : 4 + static_cast<int>(kTau * reach / spacing);
+    for (int i = 0; i < round; ++i) {
+      const Vec2 out = direction_at(1.0 * i / round) * reach;
+      if (&edge == &edges_.front() && dot(out, along) <= 0) offer(edge.a + out);
+      if (&edge == &edges_.back() && dot(out, along) > 0) offer(edge.b + out);
+    }
+  }
+  return points;
+}
+
 }  // namespace hordewire

@@ -24,6 +24,10 @@ class Shape {
   const Rect& bounds() const { return bounds_; }
   double outline_m() const { return outline_m_; }
   bool contains(Vec2 point) const;
+  /// Returns the point of the outline that is nearest to `point`. It reads every edge.
+  Vec2 nearest(Vec2 point) const;
+  /// Returns points that lie `offset` outside the outline, about `spacing` apart.
+  std::vector<Vec2> rim(double offset, double spacing) const;
 
  private:
   Shape(std::vector<Capsule> edges, bool filled);

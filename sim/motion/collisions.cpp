@@ -69,13 +69,13 @@ void eject_from_solids(const Step& step, std::span<const Rect> changes) {
       if (step.crowd.wall_clearance.allocated()) step.crowd.wall_clearance[agent] = 0;
       const Vec2 position = get(step.crowd.position, agent);
       const double radius = step.profile_of(agent).body.radius;
-      if (!covered.contains(position) || step.level.fits(position, radius - Level::kRayRadiusM))
-        return;
+      const Level& level = step.level.view(step.profile_of(agent).view);
+      if (!covered.contains(position) || level.fits(position, radius - Level::kRayRadiusM)) return;
       // It is set clear of the walls at once, or its neighbours could press it into a slit.
-      Vec2 free = step.level.put_down(position, radius);
-      if (step.level.is_trapped(free, radius) || !step.level.passable(position, free, 0))
-        free = step.level.out_from_under(position, radius, change).value_or(free);
-      set(step.crowd.position, agent, step.level.slide(free, free, radius));
+      Vec2 free = level.put_down(position, radius);
+      if (level.is_trapped(free, radius) || !level.passable(position, free, 0))
+        free = level.out_from_under(position, radius, change).value_or(free);
+      set(step.crowd.position, agent, level.slide(free, free, radius));
       if (length(free - position) > kLongestShoveM) step.crowd.note_jump(agent);
       if (free != position) traits::kReplan.set(step.crowd.traits[agent], true);
     });
@@ -86,6 +86,7 @@ double collide_with_targets(const Step& step) {
   double furthest = 0;
   for (const uint16_t index : step.targets.active()) {
     const Target& target = step.targets[index];
+    if (target.outline) continue;
     const double reach = target.radius + step.profiles.largest_radius() + step.longest_stride();
     step.rows.for_each_in(Rect::around(target.position, reach), [&](size_t agent) {
       const Vec2 away = get(step.scratch.next_position, agent) - target.position;
@@ -125,7 +126,7 @@ void collide_with_walls(const Step& step) {
         float& clearance = crowd.wall_clearance[self.index] =
             step.level.walls().clearance_at(wanted);
         if (clearance > std::max(radius, stride)) return;
-        const Vec2 reached = step.level.slide(self.position, wanted, radius);
+        const Vec2 reached = self.level.slide(self.position, wanted, radius);
         if (reached == wanted) return;
         correct(step, self.index, reached);
         clearance = 0;

@@ -13,8 +13,9 @@ constexpr float kSidestepSeconds = 0.15F;
 constexpr float kKnockbackDecayPerSecond = 6;
 
 /// A blocked chaser drifts off the axis of its horde's mean heading. So a lopsided horde wraps
-/// round until that mean vanishes, and the fast overtake. One on a route steps to its freer side,
-/// so that a queue spreads at a door and takes a corner abreast. Others veer right, to break ties.
+/// round until that mean vanishes, and the fast overtake. One on a route, or after a quarry, steps
+/// to its freer side, so that a queue spreads at a door and takes a corner abreast. Others veer
+/// right, to break ties.
 HWY_INLINE Float next_sidestep(const Block& self, Vec heading, Float sidestep, Float space_left,
                                Float blocked) {
   const Vec flow{self.target[self.targets.heading_x], self.target[self.targets.heading_y]};
@@ -27,8 +28,10 @@ HWY_INLINE Float next_sidestep(const Block& self, Vec heading, Float sidestep, F
       self.on_course(Course::kDirect) &
       has<slot::kHeld>(load(self.step.crowd.slot, self.at), false);
   const Float outflank = min(max(space_left * kOutflank - kVeer, -kMaxOutflank), kMaxOutflank);
-  const Float wanted = pick(drifts, drift * self.profile[self.profiles.drift],
-                            pick(self.on_course(Course::kRouted), outflank, splat(-kVeer)));
+  const Mask has_aim = self.has_aim();
+  const Float wanted =
+      pick(unless(drifts, has_aim), drift * self.profile[self.profiles.drift],
+           pick(self.on_course(Course::kRouted) | has_aim, outflank, splat(-kVeer)));
   const float rate = std::min(self.step.dt / kSidestepSeconds, 1.F);
   return flush(sidestep + (wanted * blocked - sidestep) * rate);
 }

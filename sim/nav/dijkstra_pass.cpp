@@ -12,6 +12,7 @@ constexpr uint32_t kMarginCost = 8 * FlowField::kPerMeter;
 constexpr size_t kMaxPages = size_t{73} * 73;
 constexpr size_t kPrefetchAhead = 8;
 constexpr int64_t kPageWork = 30;
+constexpr int64_t kTouchWork = 4;
 constexpr int kIndexBits = 2 * kCellBits;
 
 }  // namespace
@@ -24,6 +25,7 @@ void DijkstraPass::start(Job job) {
   waiting_ = 0;
   set_cost(0);
   last_cost_.reset();
+  breaches_ = Breaches(job_.grid->radius(), job_.metres_per_health);
 }
 
 bool DijkstraPass::attach(NavGrid& grid, FlowField& field) {
@@ -126,6 +128,11 @@ inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work)
   const Cell local = cell_of_index(index);
   if (visit.mark == FlowField::kRoot) job_.field->roots.push_back(first_cell_of(page.at) + local);
 
+  if (breaches_.is_on() && edges != UINT8_MAX) {
+    const Vec2 point = NavGrid::position(first_cell_of(page.at) + local, page.nav->nodes[index]);
+    breaches_.touch(level, {cost_, visit.target, false, point});
+    work += kTouchWork;
+  }
   if (page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1})) {
     // Which neighbours gain cannot be predicted, so they are found without a branch.
     uint32_t gains = 0;
@@ -152,6 +159,18 @@ inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work)
   }
 }
 
+void DijkstraPass::open_breach(const Level& level, int64_t& work) {
+  const std::optional<Breaches::Opening> opening = breaches_.pop(level, work);
+  if (!opening) return;
+  const Cell cell = cell_at(opening->point);
+  Page* page = enter(page_of(cell), level, work);
+  if (!page || page->state[index_of(cell)] == kSettled) return;
+  const NavGrid::Node node = page->nav->nodes[index_of(cell)];
+  if (node.exists &&
+      level.exposed_breakable(NavGrid::position(cell, node), job_.grid->radius() + kBreachGapM))
+    offer(*page, index_of(cell), 0, {0, opening->target, FlowField::kBreach});
+}
+
 bool DijkstraPass::covered(Cell cell) const {
   const Page* page = pages_.find(page_of(cell));
   return page &&
@@ -163,7 +182,11 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
     if (work >= budget) return false;
     seed(job_.sources[seeded_], level, work);
   }
-  while (waiting_ > 0 && cost_ != last_cost_ && reach_m() < job_.reach_m) {
+  while (has_frontier() && !has_gone_far_enough() && reach_m() < job_.reach_m) {
+    while (!breaches_.empty() && breaches_.next_cost() <= cost_) {
+      if (work >= budget) return false;
+      open_breach(level, work);
+    }
     std::vector<Visit>& bucket = buckets_[cost_ % kBuckets];
     while (!bucket.empty()) {
       if (work >= budget) return false;
@@ -173,7 +196,8 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
       --waiting_;
       settle(visit, level, work);
     }
-    set_cost(cost_ + 1);
+    const bool all_wait = waiting_ == 0 && !breaches_.empty();
+    set_cost(all_wait ? std::max(cost_ + 1, breaches_.next_cost()) : cost_ + 1);
     if (!job_.wanted || last_cost_) continue;
     while (!job_.wanted->empty() && covered(job_.wanted->back())) job_.wanted->pop_back();
     if (job_.wanted->empty()) last_cost_ = cost_ + kMarginCost;
@@ -182,12 +206,12 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
 }
 
 bool DijkstraPass::is_complete() const {
-  return job_.wanted && (waiting_ == 0 || cost_ == last_cost_);
+  return job_.wanted && (!has_frontier() || has_gone_far_enough());
 }
 
 // It would lead to where a source used to be.
 void DijkstraPass::forget_the_rest() {
-  job_.field->exhausted = waiting_ == 0;
+  job_.field->exhausted = !has_frontier();
   job_.field->pages.erase_if([&](Cell at, const auto&) { return !pages_.find(at); });
   for (const auto& entry : pages_.entries()) {
     Page& page = *entry.page;

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/nav/breaches.h"
 #include "sim/nav/flow_field.h"
 
 namespace hordewire {
@@ -28,6 +29,8 @@ class DijkstraPass {
     std::optional<std::vector<Cell>> wanted;
     /// The pass ends at the latest when its routes are this long.
     double reach_m = Rect::kInfinity;
+    /// Routes go through breakable obstacles at this price, unless it is 0.
+    double metres_per_health = 0;
   };
   enum class Outcome : uint8_t {
     kComplete,  // It covered all that was wanted or could be reached, and the rest is forgotten.
@@ -47,7 +50,7 @@ class DijkstraPass {
   static void serialize(auto& self, auto& archive) {
     archive(self.job_.sources, self.job_.shared, self.job_.measures, self.job_.wanted,
             self.job_.reach_m, self.pages_, self.buckets_, self.seeded_, self.waiting_, self.cost_,
-            self.excess_, self.last_cost_);
+            self.excess_, self.last_cost_, self.breaches_);
   }
   /// Returns false if they lack a page that the pass has entered.
   bool attach(NavGrid& grid, FlowField& field);
@@ -82,6 +85,9 @@ class DijkstraPass {
   void enqueue(Page& page, size_t index, uint32_t more, Visit visit);
   void prefetch(Visit visit) const;
   void settle(Visit visit, const Level& level, int64_t& work);
+  void open_breach(const Level& level, int64_t& work);
+  bool has_frontier() const { return waiting_ > 0 || !breaches_.empty(); }
+  bool has_gone_far_enough() const { return last_cost_ && cost_ >= *last_cost_; }
   bool covered(Cell cell) const;
   bool is_complete() const;
   void forget_the_rest();
@@ -95,6 +101,7 @@ class DijkstraPass {
   /// For each state, how much more than `cost_` such a cell costs so far.
   std::array<uint8_t, kSettled + 1> excess_{};
   std::optional<uint32_t> last_cost_;
+  Breaches breaches_;
 };
 
 }  // namespace hordewire

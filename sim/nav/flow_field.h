@@ -22,8 +22,9 @@ struct Source {
 /// never wait.
 class FlowField {
  public:
-  /// Values 1 to 8 are one more than an index into `kSteps`.
-  enum Mark : uint8_t { kUnreached = 0, kRoot = 9 };
+  /// Values 1 to 8 are one more than an index into `kSteps`. From a breach, the way goes on through
+  /// the breakable obstacle that is beside it.
+  enum Mark : uint8_t { kUnreached = 0, kRoot = 9, kBreach = 10 };
   // Distances are in fifths of a metre, so that both kinds of step are whole numbers.
   static constexpr uint32_t kPerMeter = 5;
   static constexpr uint32_t kPerDiagonal = 7;

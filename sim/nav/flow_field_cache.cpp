@@ -17,14 +17,27 @@ constexpr size_t kMaxFields = 4 * kMaxTargets;
 /// This much work takes about two seconds. What is left is built when a pass needs it.
 constexpr int64_t kPrepareBudgetCells = 100'000'000;
 
-std::vector<Source> sources_of(FlowFieldKey key, const Targets& targets) {
+/// More would take longer to seed than the flood between them takes.
+constexpr size_t kMostEnemySources = 1024;
+
+std::vector<Source> sources_of(FlowFieldKey key, const Step& step) {
+  if (key.target == FlowFieldKey::kPlace) return {{key.place()}};
   std::vector<Source> sources;
-  if (key.target == FlowFieldKey::kNearest) {
-    for (const uint16_t index : targets.active()) sources.push_back({targets[index].anchor, index});
-  } else if (key.target == FlowFieldKey::kPlace) {
-    sources.push_back({key.place()});
-  } else if (targets[key.target].active) {
-    sources.push_back({targets[key.target].anchor, key.target});
+  const auto add_target = [&](uint16_t index) {
+    const std::span<const Vec2> rim = step.fronts.rim_of(index);
+    for (const Vec2 point : rim) sources.push_back({point, index});
+    if (rim.empty()) sources.push_back({step.targets[index].anchor, index});
+  };
+  if (key.target == FlowFieldKey::kEnemies) {
+    for (const Vec2 post : step.fronts.enemy_posts(step.profiles[key.side - 1], kMostEnemySources))
+      sources.push_back({post});
+  } else if (key.target == FlowFieldKey::kNearest) {
+    for (const uint16_t index : step.targets.active()) {
+      if (key.side == 0 || step.profiles[key.side - 1].is_hostile_to(step.targets[index].team))
+        add_target(index);
+    }
+  } else if (step.targets[key.target].active) {
+    add_target(key.target);
   }
   return sources;
 }
@@ -61,7 +74,7 @@ void FlowFieldCache::prepare(const Level& level, std::span<const uint16_t> sizes
     for (const Cell page : level.walls().pages()) {
       if (work >= kPrepareBudgetCells || !level.blocks_anything()) return;
       NavGrid& grid = grid_for(size, level);
-      grid.page(page, level, work);
+      grid.page(page, level.view(FlowFieldKey{size}.view()), work);
       work += grid.take_clutter_work();
     }
   }
@@ -85,7 +98,7 @@ void FlowFieldCache::level_changed(const Level& level, std::span<const Rect> cha
 void FlowFieldCache::free_unused_grids(const Profiles& profiles) {
   std::erase_if(grids_, [&](const auto& item) {
     for (size_t i = 0; i < profiles.size(); ++i) {
-      if (FlowFieldKey::size_of(profiles[i].body.radius) == item.first) return false;
+      if (FlowFieldKey::size_of(profiles[i]) == item.first) return false;
     }
     return !grid_in_use(item.first);
   });
@@ -108,11 +121,11 @@ void FlowFieldCache::demand(const Level& level, std::span<const FlowFieldDemand>
   }
 }
 
-Reachability FlowFieldCache::reachability(const Level& level, double radius, Vec2 goal) {
+Reachability FlowFieldCache::reachability(const Level& level, uint16_t size, Vec2 goal) {
   // The walls may have changed since the last step, which is when the grids are told.
-  NavGrid& grid = grid_for(FlowFieldKey::size_of(radius), level);
+  NavGrid& grid = grid_for(size, level);
   if (!level.changes().empty()) grid.invalidate(level.changes(), region(level, grid.radius()));
-  return {level, grid, goal};
+  return {level.view(FlowFieldKey{size}.view()), grid, goal};
 }
 
 std::vector<uint16_t> FlowFieldCache::sizes_in_use() const {
@@ -123,7 +136,7 @@ std::vector<uint16_t> FlowFieldCache::sizes_in_use() const {
   return sizes;
 }
 
-void FlowFieldCache::advance(const Level& level, const Targets& targets, int64_t spent) {
+void FlowFieldCache::advance(const Step& step, int64_t spent) {
   work_ = 0;
   age();
   for (auto& [size, grid] : grids_) owed_ += grid.take_clutter_work();
@@ -131,16 +144,16 @@ void FlowFieldCache::advance(const Level& level, const Targets& targets, int64_t
     owed_ = std::min(owed_, kMostOwedCells) - kBudgetCells;
     return;
   }
-  queue_passes(targets);
+  queue_passes(step);
   // However long the review took, the floods go on.
   work_ = std::min(work_, kBudgetCells / 4) + spent;
   const int64_t half = (kBudgetCells + spent) / 2;
-  run(quick_, half, level, targets);
+  run(quick_, half, step);
   // A lone field that leaves nobody out is renewed at half pace, which about matches the agents'.
   const bool leisurely =
       long_.key && long_.queue.empty() && !flow_fields_.at(*long_.key).leaves_somebody_out();
-  run(long_, leisurely ? half : kBudgetCells, level, targets);
-  run(quick_, kBudgetCells, level, targets);
+  run(long_, leisurely ? half : kBudgetCells, step);
+  run(quick_, kBudgetCells, step);
 }
 
 void FlowFieldCache::age() {
@@ -163,11 +176,11 @@ std::optional<size_t> FlowFieldCache::due_in(const PassRunner& runner, const Tie
 }
 
 // Fields that leave an agent without a way come first, then those flooded longest ago.
-void FlowFieldCache::queue_passes(const Targets& targets) {
+void FlowFieldCache::queue_passes(const Step& step) {
   quick_.queue.clear();
   long_.queue.clear();
   for (auto& [key, flow] : flow_fields_) {
-    const std::vector<Source> sources = sources_of(key, targets);
+    const std::vector<Source> sources = sources_of(key, step);
     work_ += flow.review(sources);
     for (PassRunner* runner : {&quick_, &long_}) {
       const std::optional<size_t> tier = due_in(*runner, flow, sources.size());
@@ -178,21 +191,20 @@ void FlowFieldCache::queue_passes(const Targets& targets) {
   for (PassRunner* runner : {&quick_, &long_}) std::ranges::sort(runner->queue, std::greater());
 }
 
-void FlowFieldCache::run(PassRunner& runner, int64_t budget, const Level& level,
-                         const Targets& targets) {
+void FlowFieldCache::run(PassRunner& runner, int64_t budget, const Step& step) {
   while (work_ < budget && (runner.key || !runner.queue.empty())) {
     if (!runner.key) {
-      start_pass(runner, runner.queue.back().key, targets);
+      start_pass(runner, runner.queue.back().key, step);
       runner.queue.pop_back();
-    } else if (runner.pass.advance(level, work_, budget)) {
+    } else if (runner.pass.advance(step.level.view(runner.key->view()), work_, budget)) {
       end_pass(runner);
     }
   }
 }
 
-void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Targets& targets) {
+void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Step& step) {
   TieredFlowField& flow = flow_fields_.at(key);
-  std::vector<Source> sources = sources_of(key, targets);
+  std::vector<Source> sources = sources_of(key, step);
   const std::optional<size_t> tier = due_in(runner, flow, sources.size());
   if (!tier) return;
   const double reach = TieredFlowField::kTierReachM[*tier];
@@ -207,7 +219,8 @@ void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Targ
                      .shared = key.target == FlowFieldKey::kNearest,
                      .measures = flow.measures(),
                      .wanted = nested ? std::nullopt : std::optional(flow.wanted()),
-                     .reach_m = reach});
+                     .reach_m = reach,
+                     .metres_per_health = key.metres_per_health()});
   runner.key = key;
   runner.tier = *tier;
 }

@@ -7,34 +7,14 @@
 #include <vector>
 
 #include "sim/nav/dijkstra_pass.h"
+#include "sim/nav/flow_field_key.h"
 #include "sim/nav/reachability.h"
 #include "sim/nav/tiered_flow_field.h"
 #include "sim/state/profiles.h"
+#include "sim/state/step.h"
 #include "sim/state/targets.h"
 
 namespace hordewire {
-
-/// Names a field: whose bodies it fits, and where it leads.
-struct FlowFieldKey {
-  /// Stands for "whichever active target is nearest".
-  static constexpr uint16_t kNearest = 0;
-  /// Stands for `goal`, a fixed place.
-  static constexpr uint16_t kPlace = UINT16_MAX;
-
-  /// Radii are rounded up to 5 cm, so that similar bodies share a grid.
-  static uint16_t size_of(double radius) { return static_cast<uint16_t>(radius * 20 + 0.999); }
-  static FlowFieldKey to_place(uint16_t size, Vec2 place) {
-    return {size, kPlace, cell_at(place * 4)};
-  }
-  Vec2 place() const { return Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25; }
-  double radius() const { return size / 20.0; }
-
-  uint16_t size = 0;
-  uint16_t target = kNearest;
-  /// The goal is in quarter metres.
-  Cell goal;
-  auto operator<=>(const FlowFieldKey&) const = default;
-};
 
 /// An agent's word that it is following a field from a cell.
 struct FlowFieldDemand {
@@ -67,10 +47,10 @@ class FlowFieldCache {
   size_t grid_count() const { return grids_.size(); }
   void demand(const Level& level, std::span<const FlowFieldDemand> demands);
   /// `spent` is the part of this step's budget that has gone on other things.
-  void advance(const Level& level, const Targets& targets, int64_t spent);
+  void advance(const Step& step, int64_t spent);
 
-  /// The result answers at once where a body of `radius` has a route to `goal`.
-  Reachability reachability(const Level& level, double radius, Vec2 goal);
+  /// The result answers at once where a body of that size has a route to `goal`.
+  Reachability reachability(const Level& level, uint16_t size, Vec2 goal);
 
   const TieredFlowField* find(FlowFieldKey key) const {
     const auto found = flow_fields_.find(key);
@@ -130,11 +110,11 @@ class FlowFieldCache {
   NavGrid& grid_for(uint16_t size, const Level& level);
   bool mend_pointers();
   void age();
-  void queue_passes(const Targets& targets);
+  void queue_passes(const Step& step);
   std::optional<size_t> due_in(const PassRunner& runner, const TieredFlowField& flow,
                                size_t sources) const;
-  void run(PassRunner& runner, int64_t budget, const Level& level, const Targets& targets);
-  void start_pass(PassRunner& runner, FlowFieldKey key, const Targets& targets);
+  void run(PassRunner& runner, int64_t budget, const Step& step);
+  void start_pass(PassRunner& runner, FlowFieldKey key, const Step& step);
   void end_pass(PassRunner& runner);
   void interrupt_quick_pass(FlowFieldKey key);
 

@@ -57,7 +57,7 @@ double widest_band_m(const Step& step, FlowFieldKey key) {
   double band = 0;
   for (const size_t index : step.profiles.in_use()) {
     const Profile& profile = step.profiles[index];
-    if (FlowFieldKey::size_of(profile.body.radius) == key.size)
+    if (FlowFieldKey::size_of(profile) == key.size)
       band = std::max<double>(band, profile.surround.standoff + profile.surround.width);
   }
   double body = 0;
@@ -92,7 +92,8 @@ int64_t Traffic::advance(const Step& step, const FlowFieldCache& flow_fields) {
     const TieredFlowField& flow = *flow_fields.find(*key);
     if (!surveying_) {
       start_survey(step, *key, flow, work);
-    } else if (survey_.advance(step.level, flow, *costs(key->size), work, kBudgetCells)) {
+    } else if (survey_.advance(step.level.view(key->view()), flow, *costs(key->size), work,
+                               kBudgetCells)) {
       end_survey(step, jams_.at(*key));
     }
   }

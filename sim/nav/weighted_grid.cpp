@@ -54,7 +54,7 @@ int64_t WeightedGrid::copy_cells(const Rect& bounds, const TieredFlowField& flow
       ground(place).occupancy = priced->occupancy[i];
       node(Layer::kDetours, place).cost = priced->costs[i];
     }
-    if (mark == FlowField::kRoot || neighbor(place, mark - 1) == kNowhere)
+    if (mark >= FlowField::kRoot || neighbor(place, mark - 1) == kNowhere)
       work += follow_exit(flow.field, place);
   }
   return work;

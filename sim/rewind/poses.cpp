@@ -20,9 +20,9 @@ void Poses::look_at(const Crowd& crowd, uint64_t tick) {
   tick_ = tick;
   live_ = &crowd;
   rows_ = nullptr;
-  columns_ = {span_of(crowd.id),       span_of(crowd.position.x), span_of(crowd.position.y),
-              span_of(crowd.traits),   span_of(crowd.facing),     span_of(crowd.action),
-              span_of(crowd.user_data)};
+  columns_ = {span_of(crowd.id),        span_of(crowd.position.x), span_of(crowd.position.y),
+              span_of(crowd.traits),    span_of(crowd.facing),     span_of(crowd.action),
+              span_of(crowd.user_data), span_of(crowd.wounds)};
   find_runs();
 }
 
@@ -158,6 +158,7 @@ AgentSample Poses::sample(size_t i, Vec2 position) const {
 AgentSample Poses::completed(AgentSample agent) const {
   if (live_) return AgentSample::of(*live_, agent.index);
   agent.facing_turns = std::bit_cast<float>(word(kFacing, agent.index));
+  if (!columns_[kWounds].empty()) agent.wounds = std::bit_cast<float>(word(kWounds, agent.index));
   return agent;
 }
 

@@ -60,6 +60,7 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
       const double body = world.profiles()[agent.profile].body.radius;
       const double distance = disc_entry(agent.position - origin, along, body + ray.radius);
       if (distance <= from || distance > to || !filter.admits(agent, world.profiles())) continue;
+      if (ray.skips_the_dead && !state.is_alive_now(agent.id)) continue;
       // A wide shot that runs along a wall does not reach through it.
       const Vec2 shot = origin + along * distance;
       const bool beside = std::abs(cross(along, agent.position - origin)) > body;

@@ -17,6 +17,8 @@ struct Ray {
   /// Widens the ray for agents. Walls meet only its middle.
   double radius = 0;
   size_t max_hits = SIZE_MAX;
+  /// The ray passes through those that have gone since the time of the state.
+  bool skips_the_dead = false;
 };
 
 struct RayHit {

@@ -15,6 +15,7 @@ struct Agent {
         index(at),
         traits(of.crowd.traits[at]),
         profile(of.profile_of(at)),
+        level(of.level.view(profile.view)),
         position(get(of.crowd.position, at)) {}
 
   uint16_t target_index() const { return crowd.target_of(index); }
@@ -27,6 +28,25 @@ struct Agent {
   /// Returns the distance from the target's centre to the first ring of the agent's band.
   double band_inner_edge() const {
     return target().radius + profile.body.radius + profile.surround.standoff;
+  }
+  bool is_hostile_to(uint16_t target) const {
+    return profile.is_hostile_to(step.targets[target].team);
+  }
+  bool is_hostile_to_every_target() const {
+    return step.targets.are_all_of(profile.targeting.hostile_to);
+  }
+  int32_t quarry() const { return crowd.quarry_of(index); }
+  /// Returns where it is heading now: its target or its quarry, or its next waypoint.
+  Vec2 goal() const {
+    return crowd.course_of(index) == Course::kDirect && quarry() == quarry::kNone
+               ? target().anchor
+               : get(crowd.waypoint, index);
+  }
+  /// Returns a target's position, or for a base, a point just outside its outline.
+  Vec2 nearest_point_of(const Target& other) const {
+    return other.outline
+               ? Level::short_of(level.obstacle(*other.outline).shape.nearest(position), position)
+               : other.position;
   }
   /// No wall is nearer than this to the agent's centre.
   double known_clearance() const {
@@ -44,6 +64,9 @@ struct Agent {
   size_t index;
   int32_t& traits;
   const Profile& profile;
+  /// The level as this body finds it.
+  const Level& level;
+
   Vec2 position;
 };
 

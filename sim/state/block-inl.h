@@ -62,13 +62,25 @@ struct Block {
   HWY_INLINE Mask in_state(AgentState state) const { return has<traits::kState>(traits, state); }
   HWY_INLINE Mask on_course(Course course) const { return has<traits::kCourse>(traits, course); }
   HWY_INLINE Mask has_flag(const ProfileTable::Values& flags) const { return profile[flags] > 0.F; }
+  HWY_INLINE Mask has_quarry_from(int32_t least) const {
+    const Column<int32_t>& column = step.crowd.quarry;
+    return HWY_UNLIKELY(column.allocated()) ? less(splat(least - 1), load(column, at))
+                                            : hn::FirstN(kFloats, 0);
+  }
+  /// Whether the agent goes for the point at its waypoint, as it otherwise would for its target.
+  HWY_INLINE Mask has_aim() const { return has_quarry_from(quarry::kBarricade); }
   HWY_INLINE Vec to_target() const {
-    return offset(position, {target[targets.x], target[targets.y]});
+    const Vec to_body = offset(position, {target[targets.x], target[targets.y]});
+    if (HWY_LIKELY(!step.crowd.quarry.allocated())) return to_body;
+    return pick(has_aim(), offset(position, load(step.crowd.waypoint, at)), to_body);
   }
   HWY_INLINE Vec target_velocity() const {
-    return {target[targets.velocity_x], target[targets.velocity_y]};
+    const Vec of_body{target[targets.velocity_x], target[targets.velocity_y]};
+    if (HWY_LIKELY(!step.crowd.quarry.allocated())) return of_body;
+    const Vec of_enemy =
+        only(has_quarry_from(quarry::kFirstAgent), load(step.scratch.quarry_velocity, at));
+    return pick(has_aim(), of_enemy, of_body);
   }
-
   /// A short vector of the agent's own, for parting things that are on the very same point.
   HWY_INLINE Vec tie_break() const {
     return {signed_noise<Bits{12, 10}>(agent_hash), signed_noise<Bits{22, 10}>(agent_hash)};

@@ -29,6 +29,21 @@ struct Profile : Parameters {
   bool takes_slots() const { return approach.enabled && surround.adaptive && !orbit.enabled; }
   bool wanders() const { return idle.action == IdleAction::kWander; }
 
+  bool is_hostile_to(Tag team) const { return targeting.hostile_to.contains(team); }
+  bool fights(const Profile& other) const {
+    return other.targeting.team != targeting.team && is_hostile_to(other.targeting.team);
+  }
+  bool breaks_obstacles() const {
+    return strike.breaks_obstacles && strike.damage > 0 && strike.max_attackers > 0;
+  }
+  /// An agent comes to rest a hair outside its standoff, which may equal its reach.
+  double reach_from_centre() const { return double{body.radius} + strike.reach + 0.01; }
+
+  // `Profiles` sets these two.
+  /// One more than the index of the first profile that has the same team and the same enemies.
+  uint16_t side = 0;
+  /// The number of the view of the level in which its bodies move.
+  uint16_t view = 0;
   /// The cosine of half the field of view.
   double fov_cosine = 0;
 };

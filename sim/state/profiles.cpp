@@ -23,7 +23,42 @@ void Profiles::set(size_t index, const Profile& profile) {
   profiles_.resize(std::max(size(), index + 1));
   populations_.resize(size());
   profiles_[index] = profile;
+  relate(index);
   changed_ = true;
+}
+
+// The numbers depend only on the list of profiles, and so are the same after a checkpoint.
+void Profiles::relate(size_t index) {
+  enemies_.resize(size());
+  passing_sets_.clear();
+  for (size_t other = 0; other < size(); ++other) {
+    Profile& profile = profiles_[other];
+    enemies_[index][other] = profiles_[index].fights(profile);
+    enemies_[other][index] = profile.fights(profiles_[index]);
+    const auto first_ally = std::ranges::find_if(profiles_, [&](const Profile& ally) {
+      return ally.targeting.team == profile.targeting.team &&
+             ally.targeting.hostile_to == profile.targeting.hostile_to;
+    });
+    profile.side = static_cast<uint16_t>(1 + first_ally - profiles_.begin());
+    const Tags& passed = profile.body.passes_tags;
+    const auto number =
+        static_cast<size_t>(std::ranges::find(passing_sets_, passed) - passing_sets_.begin());
+    if (!passed.empty() && number == passing_sets_.size()) passing_sets_.push_back(passed);
+    profile.view = static_cast<uint16_t>(passed.empty() ? 0 : number + 1);
+  }
+  HORDEWIRE_REQUIRE(passing_sets_.size() <= kMaxPassingSets);
+}
+
+double Profiles::metres_per_health(size_t index) const {
+  constexpr size_t kAbreastAtADoor = 4;
+  constexpr double kQuickestStrikeSeconds = 0.05;
+  const Profile& profile = profiles_[index];
+  const Profile::Strike& strike = profile.strike;
+  const size_t attackers = std::clamp<size_t>(
+      populations_[index], 1, std::min<size_t>(strike.max_attackers, kAbreastAtADoor));
+  const double seconds =
+      std::max<double>(strike.windup + strike.recovery + strike.cooldown, kQuickestStrikeSeconds);
+  return profile.movement.max_speed * seconds / (strike.damage * static_cast<double>(attackers));
 }
 
 void Profiles::count_agents(size_t index, ptrdiff_t change) {
@@ -47,6 +82,10 @@ void Profiles::refresh() {
         std::max(top_speed_, profile.movement.max_speed * (1 + profile.movement.speed_variation) *
                                  std::max(profile.strike.move_scale, 1.F));
   }
+  std::bitset<kMaxProfiles> populated;
+  for (const size_t index : in_use_) populated.set(index);
+  at_war_.reset();
+  for (const size_t index : in_use_) at_war_[index] = (enemies_[index] & populated).any();
   choose_ordinary_radius();
   table_.size = size();
   for (size_t index = 0; index < size(); ++index) tabulate(index);
@@ -87,6 +126,7 @@ void Profiles::tabulate(size_t index) {
   t.space_weight[index] = spaced ? profile.personal_space.weight : 0;
   t.per_space_distance[index] = spaced ? 1 / profile.personal_space.distance : 0;
 
+  t.ranged[index] = flag(profile.is_ranged());
   t.pursues[index] = flag(profile.pursues());
   t.watches[index] =
       flag(profile.pursues() || profile.strike.enabled || profile.line_of_sight.enabled);

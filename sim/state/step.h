@@ -7,6 +7,7 @@
 #include "sim/crowd/rows.h"
 #include "sim/crowd/scratch.h"
 #include "sim/level/level.h"
+#include "sim/state/fronts.h"
 #include "sim/state/patrols.h"
 #include "sim/state/profiles.h"
 #include "sim/state/removals.h"
@@ -36,6 +37,7 @@ struct Step {
   const TargetTable& target_table;
   const Level& level;
   const Patrols& patrols;
+  const Fronts& fronts;
   Workers& workers;
   const InstructionSet& simd;
   Removals& removals;

@@ -33,6 +33,7 @@ void apply_move(Target& target, const Level& level, const TargetMove& move) {
   if (level.solid_at(from) || level.clearance(from, 1) < Level::kRayRadiusM) {
     from = level.nearest_free(from, std::max(target.radius, 0.1)).value_or(from);
   }
+  if (target.blocked_by_agents) wanted = stop_at_bodies(target, from, wanted, move.bodies);
   target.report(end_of_move(level, from, wanted, target.radius), false);
   if (move.velocity) target.give_velocity(velocity);
   if (move.facing_turns) target.facing_turns = *move.facing_turns;

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/state/body_block.h"
 #include "sim/state/targets.h"
 
 namespace hordewire {
@@ -13,9 +14,11 @@ struct TargetMove {
   std::optional<double> facing_turns;
   /// The move is cut short if it would take the target faster than this.
   std::optional<double> max_speed;
+  /// For a target that agents block: those that are near its way.
+  std::vector<SolidBody> bodies;
 };
 
-/// Takes `target` as far towards the move's position as walls and its speed limit allow.
+/// Takes `target` as far towards the move's position as walls, bodies and its speed limit allow.
 void apply_move(Target& target, const Level& level, const TargetMove& move);
 
 }  // namespace hordewire

@@ -36,6 +36,9 @@ struct TargetTable {
   std::vector<float> heading_x, heading_y, heading_size;
   /// This is 1 for a target that is standing still, and otherwise 0.
   std::vector<float> still;
+  /// This is 1 for a target that agents can block, and so do not back away from.
+  std::vector<float> blocked;
+  bool any_blocked = false;
 };
 
 /// The way from a target to its band's centre, for each metre of trail.

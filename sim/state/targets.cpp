@@ -112,6 +112,30 @@ void Targets::remove(uint16_t index) {
   targets_[index] = {};
 }
 
+void Targets::set_outline(uint16_t index, std::optional<uint32_t> obstacle) {
+  targets_[index].outline = obstacle;
+  had_a_base_ = true;
+}
+
+bool Targets::forget_outline(uint32_t obstacle) {
+  bool found = false;
+  for (size_t index = 1; had_a_base_ && index < targets_.size(); ++index) {
+    if (targets_[index].outline != obstacle) continue;
+    targets_[index].outline.reset();
+    targets_[index].active = false;
+    found = true;
+  }
+  return found;
+}
+
+std::vector<uint16_t> Targets::naming(std::string_view obstacle) const {
+  std::vector<uint16_t> found;
+  for (size_t index = 1; had_a_base_ && index < targets_.size(); ++index) {
+    if (targets_[index].obstacle == obstacle) found.push_back(static_cast<uint16_t>(index));
+  }
+  return found;
+}
+
 void Targets::advance(double dt, const Level& level) {
   for (Target& target : std::span(targets_).subspan(1)) {
     target.move_credit = std::min(target.move_credit + dt, Target::kMostMoveCredit);
@@ -129,8 +153,10 @@ void Targets::advance(double dt, const Level& level) {
 }
 
 void Targets::survey(const Level& level) {
-  std::vector<uint32_t> numbers;
+  std::vector<uint64_t> numbers;
   active_.clear();
+  teams_.clear();
+  has_bases_ = false;
   for (size_t index = 1; index < targets_.size(); ++index) {
     Target& target = targets_[index];
     if (!target.active) continue;
@@ -140,8 +166,12 @@ void Targets::survey(const Level& level) {
     }
     target.clearance = level.clearance(target.anchor, Target::kAmpleClearanceM);
     active_.push_back(static_cast<uint16_t>(index));
-    numbers.push_back(target.number);
+    numbers.push_back(target.number + target.team.hash + (target.outline ? UINT32_MAX : 0));
+    teams_.push_back(target.team);
+    has_bases_ |= target.outline.has_value();
   }
+  std::ranges::sort(teams_);
+  teams_.erase(std::ranges::unique(teams_).begin(), teams_.end());
   set_changed_ = numbers != active_numbers_;
   active_numbers_ = std::move(numbers);
   tree_.clear();
@@ -221,6 +251,9 @@ void Targets::hash(Hasher& hasher) const {
     hasher.add(target.user_data);
     hasher.add(target.active ? 1 : 0);
     hasher.add(target.path.points.size() - target.next_point);
+    if (target.team_name != Target::kDefaultTeam) hasher.add(target.team.hash);
+    if (!target.obstacle.empty()) hasher.add_text(target.obstacle);
+    if (target.blocked_by_agents) hasher.add_number(target.mass);
     if (target.idle_timeout == 0) continue;
     hasher.add_number(target.idle_timeout);
     hasher.add(target.idle_ticks);

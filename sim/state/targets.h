@@ -15,6 +15,7 @@
 namespace hordewire {
 
 struct Target {
+  static constexpr std::string_view kDefaultTeam = "players";
   static constexpr double kAmpleClearanceM = 6;
   /// A target may save up this many seconds of movement, so that moves which the network has
   /// bunched up are not taken for speeding.
@@ -38,6 +39,14 @@ struct Target {
   /// How often it has been teleported.
   uint32_t jumps = 0;
   bool active = false;
+  /// `set_team` keeps these two alike.
+  std::string team_name{kDefaultTeam};
+  Tag team{kDefaultTeam};
+  /// The id of the obstacle that makes it a base, and its handle while there is such an obstacle.
+  std::string obstacle;
+  std::optional<uint32_t> outline;
+  bool blocked_by_agents = false;
+  double mass = 1;
 
   Path path;
   size_t next_point = 0;
@@ -62,6 +71,10 @@ struct Target {
     return margin < clearance &&
            length_sq(point - anchor) < (clearance - margin) * (clearance - margin);
   }
+  void set_team(std::string_view name) {
+    team_name = name;
+    team = Tag(name);
+  }
   /// Takes a position from a client, which ends a scripted walk.
   void report(Vec2 to, bool teleport);
   /// Takes a velocity from a client, in place of the estimate.
@@ -84,6 +97,11 @@ class Targets {
   bool exists(size_t index) const { return index < targets_.size() && targets_[index].number != 0; }
   uint16_t add(const std::string& id);
   void remove(uint16_t index);
+  void set_outline(uint16_t index, std::optional<uint32_t> obstacle);
+  /// Makes every base that has the obstacle inactive, and returns whether there was any.
+  bool forget_outline(uint32_t obstacle);
+  /// The targets that name an obstacle, whether or not that is there.
+  std::vector<uint16_t> naming(std::string_view obstacle) const;
   Target& operator[](size_t index) { return targets_[index]; }
   const Target& operator[](size_t index) const { return targets_[index]; }
   /// Returns one more than the highest index.
@@ -96,7 +114,15 @@ class Targets {
   void survey(const Level& level);
   /// Returns the indices of the active targets, in ascending order.
   const std::vector<uint16_t>& active() const { return active_; }
-  /// Whether the last survey found that targets had come or gone.
+  /// Whether every active target is of one of `teams`.
+  bool are_all_of(const Tags& teams) const {
+    return std::ranges::all_of(teams_, [&](Tag team) { return teams.contains(team); });
+  }
+  bool any_is_of(const Tags& teams) const {
+    return std::ranges::any_of(teams_, [&](Tag team) { return teams.contains(team); });
+  }
+  bool has_bases() const { return has_bases_; }
+  /// Whether the last survey found that targets had come, gone or changed sides.
   bool set_changed() const { return set_changed_; }
   /// Whether it has hardly moved for a second.
   bool is_still(uint16_t index) const {
@@ -176,8 +202,12 @@ class Targets {
   uint32_t next_number_ = 1;
   std::vector<uint16_t> active_;
   std::vector<Node> tree_;  // A k-d tree of the active ones.
-  std::vector<uint32_t> active_numbers_;
+  std::vector<uint64_t> active_numbers_;
   bool set_changed_ = false;
+  std::vector<Tag> teams_;
+  bool has_bases_ = false;
+  /// Until a target has been a base, no change of an obstacle need look at them.
+  bool had_a_base_ = false;
   std::vector<Rest> rests_;
   std::vector<Party> parties_;
   std::vector<uint16_t> party_members_;

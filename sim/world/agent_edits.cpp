@@ -2,7 +2,9 @@
 
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/strike.h"
+#include "sim/level/box_index.h"
 #include "sim/motion/move.h"
+#include "sim/state/health.h"
 
 namespace hordewire {
 namespace {
@@ -10,18 +12,20 @@ namespace {
 void change_profile(WorldState& state, size_t agent, size_t profile) {
   Crowd& crowd = state.crowd;
   if (crowd.profile_of(agent) == profile) return;
+  const Profile& before = state.profiles[crowd.profile_of(agent)];
   state.profiles.count_agents(crowd.profile_of(agent), -1);
   state.profiles.count_agents(profile, 1);
   traits::kProfile.set(crowd.traits[agent], profile);
   crowd.slot[agent] = slot::fallback(crowd.id[agent]);
   cancel_strike(crowd, agent, state.agent_events);
-  adopt_profile(state, agent);
+  adopt_profile(state, agent, before);
 }
 
 void teleport(WorldState& state, size_t agent, Vec2 position) {
   Crowd& crowd = state.crowd;
+  const Profile& profile = state.profiles[crowd.profile_of(agent)];
   set(crowd.position, agent,
-      state.level.put_down(position, state.profiles[crowd.profile_of(agent)].body.radius));
+      state.level.view(profile.view).put_down(position, profile.body.radius));
   crowd.note_jump(agent);
   set(crowd.velocity, agent, {});
   set(crowd.moved, agent, {});
@@ -36,7 +40,7 @@ void flag_for_replan(Crowd& crowd, size_t agent) {
   if (crowd.wall_clearance.allocated()) crowd.wall_clearance[agent] = 0;
 }
 
-void adopt_profile(WorldState& state, size_t agent) {
+void adopt_profile(WorldState& state, size_t agent, const Profile& before) {
   Crowd& crowd = state.crowd;
   const Profile& profile = state.profiles[crowd.profile_of(agent)];
   crowd.stalled[agent] = 0;  // A settled agent would not act on the change.
@@ -44,6 +48,12 @@ void adopt_profile(WorldState& state, size_t agent) {
   for (const Behavior* behavior : behaviors()) {
     if (behavior->adopt_profile) behavior->adopt_profile(crowd, agent, profile, state.agent_events);
   }
+  keep_health_share(crowd, agent, profile, before.health.max);
+  // A flyer that has lost its wings may be over a wall.
+  const Vec2 position = get(crowd.position, agent);
+  if (before.body.passes_tags != profile.body.passes_tags &&
+      state.level.view(profile.view).is_trapped(position, profile.body.radius))
+    teleport(state, agent, position);
   flag_for_replan(crowd, agent);
 }
 
@@ -62,6 +72,8 @@ void apply_update(WorldState& state, std::span<const uint32_t> agents, const Age
     if (update.facing_turns) crowd.facing[i] = static_cast<float>(*update.facing_turns);
     if (update.stun_seconds) stun(crowd, i, *update.stun_seconds, clock, state.agent_events);
     if (update.speed_scale) crowd.speed_scale_offset[i] = *update.speed_scale - 1;
+    if (update.health) set_health(crowd, i, state.profiles[crowd.profile_of(i)], *update.health);
+    if (update.target || update.position) drop_quarry(crowd, i, state.agent_events);
     if (update.target || update.position || update.patrol) flag_for_replan(crowd, i);
   }
   if (update.patrol) start_patrol(crowd, state.profiles, agents, patrol);
@@ -74,9 +86,25 @@ void release_target(WorldState& state, uint16_t target) {
       crowd.assigned_target[i] = Targets::kNone;
     if (striking(crowd, i) == target) cancel_strike(crowd, i, state.agent_events);
     if (crowd.target_of(i) != target) continue;
+    drop_quarry(crowd, i, state.agent_events);
     forget_sight(crowd, i, state.agent_events);
     traits::kTarget.set(crowd.traits[i], Targets::kNone);
     flag_for_replan(crowd, i);
+  }
+}
+
+void release_obstacles(WorldState& state, std::span<const Rect> areas) {
+  Crowd& crowd = state.crowd;
+  if (!crowd.quarry.allocated() || areas.empty()) return;
+  BoxIndex index;
+  for (uint32_t i = 0; i < areas.size(); ++i) index.insert(i, areas[i].grown(Level::kRayRadiusM));
+  for (size_t i = 0; i < crowd.size(); ++i) {
+    if (!quarry::is_an_obstacle(crowd.quarry[i])) continue;
+    const Vec2 aim = get(crowd.waypoint, i);
+    if (index.any_at(aim, [&](uint32_t area) {
+          return areas[area].grown(Level::kRayRadiusM).contains(aim);
+        }))
+      drop_quarry(crowd, i, state.agent_events);
   }
 }
 

@@ -21,6 +21,8 @@ struct AgentUpdate {
   /// A time of 0 ends a stun.
   std::optional<float> stun_seconds;
   std::optional<float> speed_scale;
+  /// It never kills.
+  std::optional<float> health;
   /// A path with no points ends a patrol.
   std::optional<Path> patrol;
 };
@@ -37,10 +39,13 @@ struct Impulse {
 /// must then call `Pipeline::request_replans`, as after each of the next three.
 void flag_for_replan(Crowd& crowd, size_t agent);
 /// Ends whatever an agent is doing that its new or changed profile does not allow.
-void adopt_profile(WorldState& state, size_t agent);
+void adopt_profile(WorldState& state, size_t agent, const Profile& before);
 void apply_update(WorldState& state, std::span<const uint32_t> agents, const AgentUpdate& update);
 /// Has every agent let go of a target that is about to be removed.
 void release_target(WorldState& state, uint16_t target);
+
+/// Has every agent let go of any obstacle that it attacks within `areas`.
+void release_obstacles(WorldState& state, std::span<const Rect> areas);
 
 void apply_impulse(WorldState& state, std::span<const uint32_t> agents, const Impulse& impulse);
 

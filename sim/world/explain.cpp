@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "sim/behaviors/behavior.h"
+#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/steering.h"
 
 namespace hordewire {
@@ -21,7 +22,8 @@ Crowd neighborhood(const Crowd& crowd, size_t agent, const Profile& profile) {
   const Rect near = Rect::around(get(crowd.position, agent), radius);
   std::vector<uint32_t> indices;
   for (uint32_t i = 0; i < crowd.size(); ++i) {
-    if (i == agent || (indices.size() < kMostNeighbors && near.contains(get(crowd.position, i))))
+    if (i == agent || i == crowd.enemy_of(agent) ||
+        (indices.size() < kMostNeighbors && near.contains(get(crowd.position, i))))
       indices.push_back(i);
   }
   return crowd.copy_of(indices);
@@ -42,7 +44,7 @@ size_t count_nearer(const Crowd& crowd, const Agent& self) {
 void explain_course(const Agent& self, const Traffic& traffic, Explanation& explanation) {
   const Crowd& crowd = self.crowd;
   const int32_t word = crowd.passage_of(self.index);
-  const CellCosts* costs = traffic.costs(FlowFieldKey::size_of(self.profile.body.radius));
+  const CellCosts* costs = traffic.costs(FlowFieldKey::size_of(self.profile));
   explanation.state = crowd.state_of(self.index);
   explanation.detour = passage::kAside.get(word) ? Detour::kMakingWay : crowd.detour_of(self.index);
   explanation.add("holds_slot", slot::kHeld.get(crowd.slot[self.index]) != 0);
@@ -79,6 +81,7 @@ Explanation explain_agent(const WorldState& state, const Pipeline& pipeline, siz
                   table,
                   state.level,
                   state.patrols,
+                  pipeline.fronts(),
                   workers,
                   pipeline.simd(),
                   ignored_removals,
@@ -87,6 +90,7 @@ Explanation explain_agent(const WorldState& state, const Pipeline& pipeline, siz
                   pipeline.hashed_seed(),
                   /*is_rehearsal=*/true};
 
+  if (may_fight(step)) track_enemies(step);
   AgentEvents ignored_events;
   Planner(pipeline.planner())
       .plan(step, pipeline.flow_fields(), pipeline.traffic(), ignored_events);

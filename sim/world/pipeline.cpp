@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/pressing.h"
 #include "sim/behaviors/right_of_way.h"
@@ -20,10 +21,21 @@ Pipeline::Pipeline(WorldState& state, const ExecutorOptions& options)
       heading_sums_(workers_.threads()) {}
 
 Step Pipeline::next_step() {
-  return {state_.crowd,   scratch_,      rows_,           state_.profiles,
-          state_.targets, target_table_, state_.level,    state_.patrols,
-          workers_,       simd_,         state_.removals, state_.settings.step_seconds(),
-          steps_,         hashed_seed()};
+  return {state_.crowd,
+          scratch_,
+          rows_,
+          state_.profiles,
+          state_.targets,
+          target_table_,
+          state_.level,
+          state_.patrols,
+          fronts_,
+          workers_,
+          simd_,
+          state_.removals,
+          state_.settings.step_seconds(),
+          steps_,
+          hashed_seed()};
 }
 
 void Pipeline::run_step() {
@@ -41,10 +53,16 @@ void Pipeline::run_step() {
   on_phase_end(Phase::kSort);
 
   eject_from_solids(step, level_changes);
-  flow_fields_.advance(step.level, step.targets, traffic_.advance(step, flow_fields_));
+  const bool fights = may_fight(step);
+  if (fights) survey_fronts(step);
+  flow_fields_.advance(step, traffic_.advance(step, flow_fields_));
   on_phase_end(Phase::kRoute);
 
   measure_patrol_leads(step);
+  if (fights) {
+    choose_enemies(step, step.number < all_look_until_, state_.agent_events);
+    track_enemies(step);
+  }
   planner_.plan(step, flow_fields_, traffic_, state_.agent_events);
   planner_.report_demands(step, flow_fields_, traffic_);
   on_phase_end(Phase::kPlan);
@@ -67,7 +85,7 @@ void Pipeline::run_step() {
 
 void Pipeline::end_tick() {
   run_strikes(next_step(), {static_cast<uint32_t>(state_.tick), state_.settings.tick_hz},
-              state_.agent_events);
+              state_.agent_events, state_.blows);
   on_phase_end(Phase::kStrikes);
 }
 
@@ -76,6 +94,14 @@ void Pipeline::sort() {
   scratch_.fit(state_.crowd);
   rows_.sort(state_.crowd, state_.profiles.row_height(), scratch_.columns(), simd_, workers_);
   scratch_.pad(state_.crowd);
+}
+
+void Pipeline::survey_fronts(const Step& step) {
+  const bool begins = !step.crowd.quarry.allocated();
+  if (begins || step.number % Fronts::kPeriodSteps == 0)
+    fronts_.survey_teams(step.crowd, step.profiles);
+  if (begins || step.targets.set_changed() || step.number % FlowFieldCache::kFullPlanPeriod == 0)
+    fronts_.survey_bases(step.crowd, rows_, step.targets, step.level);
 }
 
 void Pipeline::steer_crowd(const Step& step) {
@@ -123,16 +149,16 @@ void Pipeline::prepare_navigation() {
   for (const bool populated : {true, false}) {
     for (size_t i = 0; i < profiles.size(); ++i) {
       if (!profiles[i].routing.enabled || (profiles.population(i) > 0) != populated) continue;
-      sizes.push_back(FlowFieldKey::size_of(profiles[i].body.radius));
+      sizes.push_back(FlowFieldKey::size_of(profiles[i]));
     }
   }
   flow_fields_.prepare(state_.level, sizes);
 }
 
-Reachability Pipeline::reachability(double radius, Vec2 goal) {
+Reachability Pipeline::reachability(uint16_t size, Vec2 goal) {
   HORDEWIRE_REQUIRE(state_.level.blocks_anything());
   flow_fields_.free_unused_grids(state_.profiles);  // A paused room takes no step that would.
-  return flow_fields_.reachability(state_.level, radius, goal);
+  return flow_fields_.reachability(state_.level, size, goal);
 }
 
 }  // namespace hordewire

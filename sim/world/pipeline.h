@@ -34,7 +34,10 @@ class Pipeline {
   void prepare_navigation();
   /// Makes the steps count on from the state's tick, for a world that has been restored.
   void resume() { steps_ = state_.tick; }
-  void request_replans() { planner_.request_replans(); }
+  void request_replans() {
+    planner_.request_replans();
+    all_look_until_ = steps_ + 2 * Fronts::kPeriodSteps;
+  }
 
   void begin_tick() { fastest_in_tick_ = 0; }
   /// A tick has `WorldSettings::steps_in_tick` of these.
@@ -47,8 +50,8 @@ class Pipeline {
   /// Returns how far the last step may have moved an agent from where `rows` has it. There is no
   /// such bound if walls changed in that step.
   std::optional<double> drift_from_rows() const;
-  /// Requires a level that blocks something.
-  Reachability reachability(double radius, Vec2 goal);
+  /// `size` is a `FlowFieldKey`'s. Requires a level that blocks something.
+  Reachability reachability(uint16_t size, Vec2 goal);
 
   const InstructionSet& simd() const { return simd_; }
   uint64_t steps() const { return steps_; }
@@ -56,11 +59,13 @@ class Pipeline {
   const Rows& rows() const { return rows_; }
   const FlowFieldCache& flow_fields() const { return flow_fields_; }
   const Traffic& traffic() const { return traffic_; }
+  const Fronts& fronts() const { return fronts_; }
   const Planner& planner() const { return planner_; }
 
   static void serialize(auto& self, auto& archive) {
     archive(self.steps_, self.flow_fields_, self.traffic_, self.planner_, self.target_table_,
-            self.state_.targets, self.state_.level, self.state_.patrols);
+            self.state_.targets, self.state_.level, self.state_.patrols, self.fronts_,
+            self.all_look_until_);
   }
 
   std::function<void(Phase)> on_phase_end = [](Phase) {};
@@ -68,6 +73,7 @@ class Pipeline {
  private:
   Step next_step();
   void sort();
+  void survey_fronts(const Step& step);
   void steer_crowd(const Step& step);
   void move_crowd(const Step& step);
   void collide(const Step& step);
@@ -82,6 +88,9 @@ class Pipeline {
 
   FlowFieldCache flow_fields_;
   Traffic traffic_;
+  Fronts fronts_;
+  /// After an edit, an enemy may be near to any agent.
+  uint64_t all_look_until_ = 0;
   Planner planner_;
   SlotSolver slots_;
   TargetTable target_table_;

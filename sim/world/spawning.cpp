@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "sim/state/health.h"
+
 namespace hordewire {
 namespace {
 
@@ -10,12 +12,14 @@ std::vector<Vec2> points_in_area(const WorldState& state, Pipeline& pipeline,
                                  const SpawnRequest& request, double radius) {
   const Area& area = *request.area;
   const uint64_t seed = scramble(state.settings.seed) + state.ids_used;
-  const auto fits = [&](Vec2 point) { return state.level.fits(point, radius); };
+  const uint16_t view = state.profiles[request.profile].view;
+  const auto fits = [&](Vec2 point) { return state.level.view(view).fits(point, radius); };
   if (!request.needs_route || !state.level.blocks_anything())
     return fill_area(area, request.count, seed, fits);
 
   const auto fill_for = [&](double walker_radius) {
-    Reachability ground = pipeline.reachability(walker_radius, area.center);
+    Reachability ground =
+        pipeline.reachability(FlowFieldKey::size_of(walker_radius, view), area.center);
     return fill_area(area, request.count, seed,
                      [&](Vec2 point) { return fits(point) && ground.has_route_from(point); });
   };
@@ -50,7 +54,8 @@ std::vector<Vec2> find_spawn_points(const WorldState& state, Pipeline& pipeline,
   if (request.area) return points_in_area(state, pipeline, request, radius);
   std::vector<Vec2> points;
   for (const Vec2 position : request.positions)
-    points.push_back(state.level.put_down(position, radius));
+    points.push_back(
+        state.level.view(state.profiles[request.profile].view).put_down(position, radius));
   return points;
 }
 
@@ -73,6 +78,7 @@ std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& reque
     traits::kTarget.set(crowd.traits[i], request.target);
     if (request.target != Targets::kNone) crowd.assigned_target[i] = request.target;
     if (request.user_data != 0) crowd.user_data[i] = request.user_data;
+    if (request.health) set_health(crowd, i, state.profiles[request.profile], *request.health);
   }
   if (patrol != Patrols::kNone) {
     std::vector<uint32_t> group(points.size());

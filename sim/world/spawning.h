@@ -14,6 +14,8 @@ struct SpawnRequest {
   uint16_t target = Targets::kNone;
   uint32_t user_data = 0;
   double facing_turns = 0;
+  /// Left out, the agents are unhurt.
+  std::optional<float> health;
   /// With no points, the agents have no patrol.
   Path patrol;
 

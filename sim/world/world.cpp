@@ -5,6 +5,7 @@
 #include "base/serializer.h"
 #include "sim/behaviors/avoid_bounds.h"
 #include "sim/behaviors/strike.h"
+#include "sim/state/health.h"
 #include "sim/world/explain.h"
 
 namespace hordewire {
@@ -29,6 +30,7 @@ void World::step() {
   drift_from_rows_ = pipeline_.drift_from_rows();
   remove_queued_agents();
   is_in_a_tick_ = false;
+  land_blows();
   remove_idle_targets();
 }
 
@@ -42,6 +44,21 @@ void World::remove_queued_agents() {
   }
   std::ranges::sort(agents);
   erase_agents(agents);
+}
+
+void World::land_blows() {
+  std::vector<Blow> blows = std::exchange(state_.blows, {});
+  std::ranges::stable_sort(blows, {},
+                           [&](const Blow& blow) { return level().order_of(blow.obstacle); });
+  std::vector<uint32_t> broken;
+  for (size_t i = 0; i < blows.size();) {
+    const uint32_t handle = blows[i].obstacle;
+    float health = level().obstacle(handle).health;
+    for (; i < blows.size() && blows[i].obstacle == handle; ++i) health -= blows[i].damage;
+    health > 0 ? state_.level.set_health(handle, health) : broken.push_back(handle);
+    publish(ObstacleDamaged{level().obstacle(handle).id, std::max(health, 0.F)});
+  }
+  if (!broken.empty()) remove_obstacles(broken);
 }
 
 void World::remove_idle_targets() {
@@ -64,8 +81,16 @@ void World::begin_edit(std::span<const uint32_t> agents) {
 }
 
 void World::name_agent_events() {
-  for (const AgentEvent& event : std::exchange(state_.agent_events, {}))
-    events_.emplace_back(NamedAgentEvent{event, targets()[event.target].id});
+  for (const AgentEvent& event : std::exchange(state_.agent_events, {})) {
+    if (event.target == action::kAtEnemy && !settings().agent_strike_events) continue;
+    NamedAgentEvent named{event};
+    if (event.target < action::kAtEnemy) named.target_id = targets()[event.target].id;
+    if (event.target == action::kAtBarricade) {
+      if (const auto handle = level().breakable_at(event.struck_point))
+        named.obstacle_id = level().obstacle(*handle).id;
+    }
+    events_.emplace_back(std::move(named));
+  }
 }
 
 void World::publish(WorldEvent event) {
@@ -80,11 +105,13 @@ std::vector<WorldEvent> World::take_events() {
 
 void World::set_profile(size_t index, const Profile& profile) {
   begin_edit();
+  const Profile before = index < profiles().size() ? profiles()[index] : profile;
   state_.profiles.set(index, profile);
+  state_.level.set_views(profiles().passing_sets());
   if (profile.avoid_bounds.enabled) state_.level.index_bounds(bounds_type_of(profile));
   if (profiles().population(index) == 0) return;
   for (size_t i = 0; i < crowd().size(); ++i) {
-    if (crowd().profile_of(i) == index) adopt_profile(state_, i);
+    if (crowd().profile_of(i) == index) adopt_profile(state_, i, before);
   }
   pipeline_.request_replans();
 }
@@ -96,7 +123,24 @@ uint32_t World::add_obstacle(Obstacle obstacle) {
 
 void World::remove_obstacle(uint32_t handle) {
   HORDEWIRE_REQUIRE(!is_in_a_tick_);
-  state_.level.remove(handle);
+  remove_obstacles(std::array{handle});
+}
+
+void World::remove_obstacles(std::span<const uint32_t> handles) {
+  std::vector<Rect> attacked;
+  for (const uint32_t handle : handles) {
+    const Obstacle& obstacle = level().obstacle(handle);
+    const bool was_a_base = state_.targets.forget_outline(handle);
+    if (was_a_base || obstacle.health > 0) attacked.push_back(obstacle.shape.bounds());
+  }
+  release_obstacles(state_, attacked);
+  name_agent_events();
+  for (const uint32_t handle : handles) state_.level.remove(handle);
+}
+
+void World::set_outline(uint16_t target, std::optional<uint32_t> obstacle) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_ && targets().exists(target));
+  state_.targets.set_outline(target, obstacle);
 }
 
 uint16_t World::add_target(const std::string& id) {
@@ -185,6 +229,22 @@ void World::update_agents(std::span<const uint32_t> agents, const AgentUpdate& u
   if (update.position) drift_from_rows_.reset();
 }
 
+std::vector<uint32_t> World::damage_agents(std::span<const uint32_t> agents, float amount) {
+  if (agents.empty()) return {};
+  begin_edit(agents);
+  std::vector<uint32_t> dead;
+  for (const uint32_t agent : agents) {
+    if (wound(state_.crowd, agent, profiles()[crowd().profile_of(agent)], amount))
+      dead.push_back(agent);
+  }
+  std::ranges::sort(dead);
+  std::vector<uint32_t> ids(dead.size());
+  std::ranges::transform(dead, ids.begin(), [&](uint32_t agent) { return crowd().id[agent]; });
+  std::ranges::sort(ids);
+  despawn(dead, kKilled);
+  return ids;
+}
+
 void World::push_agents(std::span<const uint32_t> agents, const Impulse& impulse) {
   if (agents.empty()) return;
   begin_edit(agents);
@@ -239,6 +299,7 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
     if (crowd().assigned_target.allocated() &&
         static_cast<size_t>(crowd().assigned_target[i]) >= targets().span())
       return false;
+    if (crowd().enemy_of(i).value_or(0) >= crowd().size()) return false;
     state_.profiles.count_agents(crowd().profile_of(i), 1);
   }
   state_.profiles.refresh();

@@ -53,12 +53,16 @@ class World {
   void set_profile(size_t index, const Profile& profile);
   /// Returns the obstacle's handle.
   uint32_t add_obstacle(Obstacle obstacle);
+  /// A base whose outline it was becomes an ordinary target.
   void remove_obstacle(uint32_t handle);
 
   /// Returns the target's index. It starts inactive, at the origin.
   uint16_t add_target(const std::string& id);
-  /// The caller may change all but the target's `id` and `number`. Walls do not stop such a change.
+  /// The caller may change all but the target's `id`, `number` and `outline`. Walls do not stop
+  /// such a change.
   Target& edit_target(uint16_t index);
+  /// Makes the target a base, or with no obstacle, an ordinary target again.
+  void set_outline(uint16_t target, std::optional<uint32_t> obstacle);
   void move_target(uint16_t index, const TargetMove& move);
   void remove_target(uint16_t index);
 
@@ -68,6 +72,9 @@ class World {
   /// `agents` must be in ascending order. During a tick, they go when the present step ends.
   void despawn(std::span<const uint32_t> agents, uint32_t reason);
   void update_agents(std::span<const uint32_t> agents, const AgentUpdate& update);
+  /// Removes those that have no health left, and returns their ids in ascending order. No agent may
+  /// be named twice.
+  std::vector<uint32_t> damage_agents(std::span<const uint32_t> agents, float amount);
   void push_agents(std::span<const uint32_t> agents, const Impulse& impulse);
 
   std::optional<size_t> find_agent(uint32_t id) const { return ids_.find(crowd(), id); }
@@ -112,6 +119,8 @@ class World {
   void announce_removal(std::span<const uint32_t> agents, uint32_t reason);
   void erase_agents(std::span<const uint32_t> agents);
   void remove_queued_agents();
+  void remove_obstacles(std::span<const uint32_t> handles);
+  void land_blows();
   void remove_idle_targets();
 
   WorldState state_;

@@ -2,6 +2,7 @@
 
 #include "base/parallel_for.h"
 #include "sim/behaviors/slots.h"
+#include "sim/behaviors/strike.h"
 #include "sim/state/agent_events.h"
 #include "sim/state/step.h"
 
@@ -29,6 +30,8 @@ struct WorldSettings {
   LevelOfDetail detail;
   /// Agents spawn and wander only inside this.
   Rect ground = Rect::around({}, kMaxCoordinateM);
+  /// Whether strikes between agents raise events.
+  bool agent_strike_events = false;
 };
 
 /// The data that `World` guards, and that its `Pipeline` advances.
@@ -43,9 +46,10 @@ struct WorldState {
   Level level;
   Patrols patrols;
 
-  // The phases of a tick add to these two, and `World` empties them.
+  // The phases of a tick add to these three, and `World` empties them.
   AgentEvents agent_events;
   Removals removals;
+  std::vector<Blow> blows;
 };
 
 }  // namespace hordewire

@@ -119,6 +119,19 @@ void real_city(ExecutorOptions one) {
   report("B14 a real city over the chase", city.cost() / open.cost(), "<=", 3.5, 1.5);
 }
 
+void two_armies(ExecutorOptions one) {
+  Runner open = product("chase", chase(kBase), one, kChaseStartTick);
+  Runner armies = product("battle", battle(5 * kBase), one, kChaseStartTick);
+  Runner mixed = product("brawl", brawl(5 * kBase), one);
+  // The dead cost nothing, so the cost is shared among those who are left at the end.
+  Scenario same(battle(5 * kBase), one);
+  same.run_ticks(kChaseStartTick + 300);
+  armies.agents = same.world().crowd().size();
+  race({&open, &armies, &mixed});
+  report("B16 25,000 against 25,000, over the chase", armies.cost() / open.cost(), "<=", 3, 1.5);
+  report("B16 the same, all mixed, over the chase", mixed.cost() / open.cost(), "<=", 3, 1.5);
+}
+
 void crowd_quality(ExecutorOptions one) {
   Scenario ours(siege(kBase), one);
   DetourPeer theirs(ours.bodies());
@@ -146,11 +159,14 @@ std::string cpu_name() {
 
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, void (*)(ExecutorOptions)>> benchmarks{
-      {"B1", against_the_peer},       {"B2", scaling},           {"B4", hard_cases},
-      {"B5", all_behaviors},          {"B6", route_length},      {"B7", large_level},
-      {"B8", many_rooms_and_rays},    {"B9", bits_for_an_agent}, {"B10", a_thousand_clients},
-      {"B11", codec_speed},           {"B12", cost_of_storing},  {"B14", real_city},
-      {"neighbors", noisy_neighbors}, {"quality", crowd_quality}};
+      {"B1", against_the_peer},    {"B2", scaling},
+      {"B4", hard_cases},          {"B5", all_behaviors},
+      {"B6", route_length},        {"B7", large_level},
+      {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent},
+      {"B10", a_thousand_clients}, {"B11", codec_speed},
+      {"B12", cost_of_storing},    {"B14", real_city},
+      {"B16", two_armies},         {"neighbors", noisy_neighbors},
+      {"quality", crowd_quality}};
   std::set<std::string> chosen(argv + 1, argv + argc);
   ExecutorOptions one;
   for (const InstructionSet* simd : supported_instruction_sets()) {

@@ -77,6 +77,7 @@ const std::map<std::string, Rule>& rules() {
       {"despawn", {R"({"agents": {"ids": [9]}})", ""}},
       {"impulse", {R"({"agents": {"ids": [9]}, "velocity": [1, 0]})", ""}},
       {"update_agents", {R"({"agents": {"ids": [9]}, "user_data": 1})", ""}},
+      {"damage", {R"({"agents": {"ids": [9]}, "amount": 1})", ""}},
       {"pause", {"", "designer"}},
       {"resume", {"", "designer"}},
       {"step", {"", "designer"}},

@@ -37,6 +37,7 @@ void make_valid(Message& message) {
     if (field->message_type()) make_valid(*out.MutableMessage(&message, field));
     if (field->cpp_type() == Field::CPPTYPE_STRING) out.SetString(&message, field, "x");
     if (field->cpp_type() == Field::CPPTYPE_DOUBLE) out.SetDouble(&message, field, 1);
+    if (field->cpp_type() == Field::CPPTYPE_FLOAT) out.SetFloat(&message, field, 1);
     if (field->cpp_type() == Field::CPPTYPE_UINT32) out.SetUInt32(&message, field, 1);
   }
 }
@@ -61,11 +62,12 @@ TEST(Validation, EveryNumberOfEveryCommandRefusesNanInfinityAndTheHugeByName) {
   for_each_real(*v1::Command::descriptor(), chain, [&](const std::vector<const Field*>& path) {
     ++numbers;
     const v1::Param& param = param_of(*path.back());
+    const double rounding = path.back()->cpp_type() == Field::CPPTYPE_FLOAT ? 2e-7 : 1e-12;
     const MaybeFault in_range =
         validate(command_with(path, std::clamp(1.0, param.min(), param.max())));
     EXPECT_EQ(in_range.value_or(Fault()).text(), "");
     for (const double wrong : {std::nan(""), Rect::kInfinity, -Rect::kInfinity, 1e38,
-                               param.min() - 0.01, param.max() * (1 + 1e-12) + 0.01}) {
+                               param.min() - 0.01, param.max() * (1 + rounding) + 0.01}) {
       EXPECT_THAT(validate(command_with(path, wrong)).value_or(Fault()).field,
                   EndsWith("." + path.back()->name()))
           << path.back()->full_name() << " = " << wrong;
@@ -80,7 +82,7 @@ TEST(Validation, EveryParameterHasHelpAndAValidDefault) {
   for (const Field* group : fields_of(*v1::Profile::descriptor())) {
     for (const Field* field : fields_of(*group->message_type())) {
       EXPECT_NE(param_of(*field).help(), "") << field->full_name();
-      EXPECT_TRUE(field->is_repeated() || param_of(*field).has_initial()) << field->full_name();
+      EXPECT_TRUE(field->is_repeated() || !initial_text(*field).empty()) << field->full_name();
     }
   }
 }
@@ -130,7 +132,7 @@ TEST(Json, RepliesHaveNumbersZerosAndShortNames) {
   agent.set_state(v1::AGENT_STATE_SURROUNDING);
   EXPECT_EQ(
       reply_to_json("list_agents", reply),
-      R"({"tick":1099511627776,"agents":[{"id":0,"facing_deg":0.4,"state":"surrounding","profile":"","target":"","user_data":0}]})");
+      R"({"tick":1099511627776,"agents":[{"id":0,"facing_deg":0.4,"state":"surrounding","profile":"","target":"","user_data":0,"health":0.0,"team":""}]})");
 }
 
 TEST(Text, UsersTextStaysText) {

@@ -84,6 +84,14 @@ TEST(Checkpoint, EveryBehaviourGoesOnAsIfUnbroken) {
   expect_no_trace_of_restoring(every_behavior(500), 200);
 }
 
+TEST(Checkpoint, AFightForAGateAndABaseGoesOnAsIfUnbroken) {
+  expect_no_trace_of_restoring("agent_strike_events = true\n" +
+                                   example_scene("behaviors/skirmish.toml") +
+                                   box_at({4, 5}, {2, 2}, "id = 'keep'\nhealth = 200") +
+                                   target_at({}, "keep", "team = 'blue'\nobstacle = 'keep'"),
+                               600);
+}
+
 TEST(Checkpoint, AnEmptyRoomAndOneThatHasBeenEmptiedGoOn) {
   expect_no_trace_of_restoring("tick_hz = 10", 3);
   expect_no_trace_of_restoring(siege(20) + R"(

@@ -80,6 +80,16 @@ TEST(Determinism, SmallJamsHaveOneHashOverALongRun) { expect_one_hash_everywhere
 
 TEST(Determinism, JamsThatThreadsShareHaveOneHash) { expect_one_hash_everywhere(jams(6500), 100); }
 
+TEST(Determinism, BattlesThatThreadsShareHaveOneHash) {
+  const std::string wall = box_at({0, 0}, {2, 30}, "health = 50");
+  expect_one_hash_everywhere(battle(13'000) + wall + horde_in(400, {20, 0}, 15, "profile = 'blue'"),
+                             90);
+}
+
+TEST(Determinism, TheSiegeHasOneHashOverALongRun) {
+  expect_one_hash_everywhere(example_scene("siege.toml"), 900);
+}
+
 TEST(Determinism, ACrowdTooLargeForTheCacheHasOneHashAndLosesNobody) {
   constexpr size_t kAgents = 61'003;
   expect_one_hash_everywhere(siege(kAgents), 2);

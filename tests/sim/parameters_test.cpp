@@ -23,6 +23,7 @@ const std::map<std::string, Trial>& trials() {
       {"body.radius", {"surround", "0.3"}},
       {"body.mass", {"prediction", "9"}},
       {"body.solid", {"surround", "false"}},
+      {"body.passes_tags", {"skirmish", "[]"}},
       {"movement.max_speed", {"surround", "3"}},
       {"movement.acceleration", {"surround", "5"}},
       {"movement.turn_speed_deg", {"orbit", "10"}},
@@ -82,7 +83,13 @@ const std::map<std::string, Trial>& trials() {
       {"strike.recovery", {"strike", "1"}},
       {"strike.cooldown", {"strike", "5"}},
       {"strike.max_attackers", {"strike", "1"}},
-      {"strike.move_scale", {"strike", "0"}}};
+      {"strike.move_scale", {"strike", "0"}},
+      {"strike.damage", {"skirmish", "60"}},
+      {"strike.breaks_obstacles", {"skirmish", "false"}},
+      {"targeting.team", {"skirmish", R"("green")"}},
+      {"targeting.hostile_to", {"skirmish", "[]"}},
+      {"targeting.range", {"skirmish", "2"}},
+      {"health.max", {"skirmish", "20"}}};
   return all;
 }
 
@@ -126,7 +133,9 @@ TEST(Parameters, EachActsOnALiveRoomAndIsRefusedOutsideItsRangeByName) {
                 what_happens(scene, patch_of(scene, *group, *field, "null")))
           << name;
       const std::string wrong =
-          param_of(*field).has_max() ? fmt::to_string(param_of(*field).max() + 1) : "77";
+          param_of(*field).has_max()
+              ? fmt::to_string(param_of(*field).max() + std::max(1.0, param_of(*field).max() / 1e6))
+              : "77";
       EXPECT_THAT(
           Scenario("").attempt("set_profile", patch_of("", *group, *field, wrong)).error().field(),
           HasSubstr(name));

@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kProfiles{"default", "shambler", "runner", "interceptor", "guard", "boss"};
 
 /// In the bodies, P is a point, N a number from 0 to 3, and K a profile.
-constexpr std::array<std::pair<const char*, const char*>, 20> kForms{{
+constexpr std::array<std::pair<const char*, const char*>, 29> kForms{{
     {"set_target", R"({"id": "t$N", "position": $P, "active": true})"},
     {"set_target", R"({"id": "t$N", "position": $P, "teleport": true, "user_data": $N})"},
     {"set_target", R"({"id": "t$N", "active": false})"},
@@ -42,6 +42,20 @@ constexpr std::array<std::pair<const char*, const char*>, 20> kForms{{
      R"({"agents": {"profiles": ["$K"]}, "stun_seconds": 0.$N, "speed_scale": 1.$N})"},
     {"update_agents",
      R"({"agents": {"ids": [1$N, 2$N]}, "position": $P, "profile": "$K", "target": "t$N"})"},
+    {"set_profile",
+     R"({"name": "$K", "profile": {"targeting": {"team": "s$N", "hostile_to": ["s$N", "horde", "players"]}, "health": {"max": 5$N}, "strike": {"enabled": true, "damage": 2$N}}})"},
+    {"set_profile",
+     R"({"name": "$K", "clear": ["targeting", "health"], "profile": {"body": {"passes_tags": ["g$N"]}}})"},
+    {"set_profile",
+     R"({"name": "$K", "profile": {"health": {"max": 3$N}, "strike": {"enabled": true, "damage": 9}}})"},
+    {"set_obstacle",
+     R"({"id": "o$N$N", "box": {"center": $P, "size": [1, 9]}, "health": 2$N, "tags": ["g$N"]})"},
+    {"set_target", R"({"id": "t$N", "obstacle": "o$N$N", "clear": ["path"]})"},
+    {"set_target",
+     R"({"id": "t$N", "team": "s$N", "blocked_by_agents": true, "clear": ["obstacle"]})"},
+    {"damage", R"({"amount": 2$N, "agents": {"area": {"circle": {"center": $P, "radius": 9}}}})"},
+    {"damage", R"({"amount": 4$N, "ray": {"origin": $P, "direction": [1, $N], "max_hits": 3}})"},
+    {"update_agents", R"({"agents": {"teams": ["s$N"]}, "health": 1$N})"},
 }};
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "proto/schema/call.h"
+#include "proto/schema/toml_writer.h"
 #include "proto/schema/validate.h"
 #include "server/report/tick_times.h"
 #include "sim/import/scene/scene_file.h"
@@ -89,6 +90,10 @@ std::vector<std::string> Scenario::take_events() {
     }
   }
   return lines;
+}
+
+Scenario Scenario::saved_and_loaded() {
+  return Scenario(to_toml(call("get_scene", R"({"agents": true})").get_scene().scene()));
 }
 
 Vec2 Scenario::target(std::string_view id) const {

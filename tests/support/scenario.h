@@ -46,11 +46,26 @@ class Scenario {
   /// In order of id.
   Bodies bodies() const;
   Body body(uint32_t id = 1) const;
+  /// How many agents have this profile.
+  size_t population(std::string_view profile) const {
+    return world().profiles().population(
+        simulation_->registry().find_profile(std::string(profile)).value());
+  }
+  /// Of an agent that is alive, as `list_agents` has it.
+  double health(uint32_t id = 1) {
+    return call("list_agents", fmt::format(R"({{"agents": {{"ids": [{}]}}}})", id))
+        .list_agents()
+        .agents()
+        .at(0)
+        .health();
+  }
   v1::ExplainResult explain(uint32_t id = 1) {
     return call("explain", fmt::format(R"({{"id": {}}})", id)).explain();
   }
   /// Those since the last call, each as "tick kind", with " agent target" if it has them.
   std::vector<std::string> take_events();
+  /// A new room, from this one's saved scene.
+  Scenario saved_and_loaded();
   Vec2 target(std::string_view id = "p") const;
   const World& world() const { return simulation_->world(); }
   Simulation& simulation() { return *simulation_; }

@@ -88,4 +88,34 @@ std::string far_hordes(size_t agents) {
 
 std::string pile(size_t agents) { return target_at({}) + horde_in(agents, {}, 0); }
 
+std::string two_sides(double health, double damage) {
+  std::string toml;
+  for (const auto& [side, enemy] : {std::pair("blue", "red"), {"red", "blue"}}) {
+    toml +=
+        profile(fmt::format("targeting = {{team = '{}', hostile_to = ['{}']}}\nhealth.max = {}\n"
+                            "strike = {{enabled = true, damage = {}}}",
+                            side, enemy, health, damage),
+                side);
+  }
+  return toml;
+}
+
+std::string army(const std::string& side, size_t agents, double front_x, double width) {
+  const double depth = static_cast<double>(agents) / 0.5 / width;
+  return fmt::format(
+      "\n[[spawns]]\nprofile = '{}'\ncount = {}\narea.box = {{center = [{}, 0], size = [{}, "
+      "{}]}}\n",
+      side, agents, front_x + std::copysign(depth / 2, front_x), depth, width);
+}
+
+std::string battle(size_t agents) {
+  const double width = std::sqrt(5.0 * static_cast<double>(agents));
+  return two_sides() + army("blue", agents / 2, -5, width) + army("red", agents / 2, 5, width);
+}
+
+std::string brawl(size_t agents) {
+  return two_sides(1e6) + horde_in(agents / 2, {}, siege_radius(agents), "profile = 'blue'") +
+         horde_in(agents / 2, {}, siege_radius(agents), "profile = 'red'");
+}
+
 }  // namespace hordewire

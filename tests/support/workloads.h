@@ -36,6 +36,14 @@ struct Town {
 /// Every way of getting past others at once. Two hordes of `agents` meet in a corridor. One is
 /// after a party in a room, with archers, fast riders and a boss that is too large for its door.
 std::string jams(size_t agents);
+/// The profiles `blue` and `red`, which are each other's equals and enemies.
+std::string two_sides(double health = 100, double damage = 20);
+/// An army of one of those, in a block at 0.5 a square metre whose front is `front_x` east of 0.
+std::string army(const std::string& side, size_t agents, double front_x, double width);
+/// Two armies share `agents`, and meet along a front that is five times as long as each is deep.
+std::string battle(size_t agents);
+/// The two sides are mixed all over the siege's disc, so that every agent fights, and none dies.
+std::string brawl(size_t agents);
 /// All on their target's very point.
 std::string pile(size_t agents);
 

@@ -1,5 +1,6 @@
 #include "hordewire/client.h"
 
+#include "base/limits.h"
 #include "clients/cpp/src/peer.h"
 #include "clients/cpp/src/pictures.h"
 #include "clients/cpp/src/sockets.h"
@@ -37,7 +38,7 @@ class Client::Impl {
       on_disappear(to_agent(gone), {reason                           ? kDespawned
                                     : replica.predates_restart(gone) ? kLost
                                                                      : kLeftView,
-                                    reason.value_or(0)});
+                                    reason == kKilled ? 0 : reason.value_or(0), reason == kKilled});
     };
   }
 

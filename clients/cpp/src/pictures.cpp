@@ -1,5 +1,7 @@
 #include "clients/cpp/src/pictures.h"
 
+#include "base/limits.h"
+
 namespace hordewire {
 namespace {
 
@@ -28,7 +30,8 @@ Client::Agent to_agent(const Replica::Entity& entity) {
       .profile = static_cast<uint32_t>(record.values[Record::kProfile]),
       .user_data = static_cast<uint32_t>(record.values[Record::kUserData]),
       .action_tick = began == 0 ? 0 : entity.tick - static_cast<uint32_t>(entity.tick - began),
-      .tick = entity.tick};
+      .tick = entity.tick,
+      .health = 1 - static_cast<float>(record.values[Record::kWounds]) / kWoundSteps};
   place(agent, pose_of(record));
   return agent;
 }
@@ -48,6 +51,7 @@ void PictureBuffer::fill(const Peer& peer, std::optional<ShownTime> time) {
     Client::Target& target = count++ < targets.size() ? targets[count - 1] : targets.emplace_back();
     target.id = info->second.id();
     target.radius = info->second.radius();
+    target.team = info->second.team();
     target.active = record.values[Record::kState] == 0;
     target.user_data = static_cast<uint32_t>(record.values[Record::kUserData]);
     target.jumps = static_cast<uint32_t>(record.values[Record::kJumps]);

@@ -151,9 +151,11 @@ ${commands.map(commandMethod).join("\n")}}\n`;
 }
 
 function describeParameter(field) {
-  const { initial = 0, min, max, unit, help } = paramOf(field);
+  const { initial = 0, initialName, min, max, unit, help } = paramOf(field);
   const names = { key: field.jsonName, name: field.name, help };
-  if (field.fieldKind === "list") return { ...names, type: "tags", initial: [] };
+  if (field.fieldKind === "list")
+    return { ...names, type: "tags", initial: initialName ? [initialName] : [] };
+  if (field.scalar === ScalarType.STRING) return { ...names, type: "name", initial: initialName };
   if (field.scalar === ScalarType.BOOL) return { ...names, type: "flag", initial: initial === 1 };
   if (field.enum) {
     const choices = wordsOf(field.enum);
@@ -202,7 +204,13 @@ function descriptorsFile() {
     for (const field of file.messageType.flatMap((type) => type.field)) field.options = undefined;
   }
   const text = Buffer.from(toBinary(FileDescriptorSetSchema, bare)).toString("base64");
-  return `export const descriptors: string = "${text}";\n`;
+  const defaulted = files
+    .flatMap((file) => file.messages.flatMap((message) => message.fields))
+    .filter((field) => field.fieldKind === "list" && paramOf(field).initialName);
+  return `export const descriptors: string = "${text}";
+
+/** Lists that are not empty by default. On the wire, one empty name stands for an empty one. */
+export const defaultedLists: readonly string[] = ${json(defaulted.map((field) => `${field.parent.name}.${field.name}`))};\n`;
 }
 
 mkdirSync(outDir, { recursive: true });

@@ -82,6 +82,8 @@ class Client {
     uint64_t action_tick = 0;
     /// The tick at which all this was true. After a loss it is behind the snapshot's.
     uint64_t tick = 0;
+    /// The share of its profile's `health.max` that it has left. Only an unhurt agent has 1.
+    float health = 1;
   };
 
   struct Target {
@@ -94,6 +96,7 @@ class Client {
     uint32_t user_data = 0;
     /// Changes when it is teleported. A game must then take its player's position from here.
     uint32_t jumps = 0;
+    std::string team;
   };
 
   struct Snapshot {
@@ -131,6 +134,8 @@ class Client {
     Cause cause = Cause::kDespawned;
     /// The backend's number, for one that was despawned.
     uint32_t reason = 0;
+    /// It was despawned because it ran out of health.
+    bool killed = false;
   };
 
   using ReplyHandler = std::function<void(const v1::Reply&)>;

@@ -68,6 +68,8 @@ export interface Agent {
   userData: number;
   /** The low 32 bits of the tick at which its present strike or stun began. Otherwise 0. */
   actionTick: number;
+  /** The share of `health.max` that it has left. Only one that is unhurt, or has no health, has 1. */
+  health: number;
 }
 
 /**
@@ -85,6 +87,7 @@ export interface Agents {
   readonly profile: Uint16Array;
   readonly userData: Uint32Array;
   readonly actionTick: Uint32Array;
+  readonly health: Float32Array;
   /** The row of an agent, or -1. */
   indexOf(id: number): number;
 }
@@ -95,6 +98,7 @@ export interface Target {
   y: number;
   facingDeg: number;
   radius: number;
+  team: string;
   active: boolean;
   userData: number;
   /** Changes when it is teleported. A game must then take its player's position from here. */
@@ -124,6 +128,8 @@ export interface Departure {
   readonly cause: "despawned" | "left_view" | "lost";
   /** The backend's number, for one that was despawned. */
   readonly reason: number;
+  /** Set for one that was despawned because it ran out of health. */
+  readonly killed?: true;
 }
 
 export interface Stats {

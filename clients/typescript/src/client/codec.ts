@@ -14,7 +14,7 @@ import { type ReflectMessage, reflect } from "@bufbuild/protobuf/reflect";
 import { base64Decode } from "@bufbuild/protobuf/wire";
 import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
 import { HordewireError } from "../base/error.js";
-import { descriptors } from "../generated/descriptors.js";
+import { defaultedLists, descriptors } from "../generated/descriptors.js";
 import type * as v1 from "../generated/messages.js";
 
 type Fields = Record<string, unknown>;
@@ -27,6 +27,8 @@ interface Envelopes {
 
 const registry = createFileRegistry(fromBinary(FileDescriptorSetSchema, base64Decode(descriptors)));
 const typeNamed = (name: string) => registry.getMessage(`hordewire.v1.${name}`) as DescMessage;
+
+const hasDefault = (list: DescField) => defaultedLists.includes(`${list.parent.name}.${list.name}`);
 
 /** Throws a HordewireError that names the field, for a value that protobuf cannot carry. */
 export function encode<Name extends keyof Envelopes>(
@@ -56,9 +58,9 @@ function toPlain(type: DescMessage, message: Fields, withinCommand = false): Fie
     if (value === undefined || (inCommand && field.fieldKind === "list" && isEmptyList(value)))
       continue;
     if (field.fieldKind === "list") {
-      plain[field.jsonName] = (value as unknown[]).map((item) =>
-        toPlainValue(field, item, inCommand),
-      );
+      const isOfNames = field.scalar === ScalarType.STRING && hasDefault(field);
+      const items = isOfNames ? (value as string[]).filter(Boolean) : (value as unknown[]);
+      plain[field.jsonName] = items.map((item) => toPlainValue(field, item, inCommand));
     } else if (field.fieldKind === "map") {
       plain[field.jsonName] = Object.fromEntries(
         Object.entries(value as Fields).map(([key, item]) => [
@@ -163,6 +165,7 @@ function setField(message: ReflectMessage, field: DescField, value: unknown, pat
   if (field.fieldKind === "list") {
     if (!isList(value)) throw invalid(path, "must be an array");
     const list = message.get(field);
+    if (value.length === 0 && hasDefault(field)) list.add("");
     for (const [i, item] of value.entries()) list.add(fromPlainValue(field, item, `${path}[${i}]`));
   } else if (field.fieldKind === "map") {
     for (const [key, item] of Object.entries(value as Fields)) {
@@ -187,7 +190,7 @@ function emptyLists(type: DescMessage, patch: object): string[] {
   return Object.entries(patch).flatMap(([key, value]) => {
     const field = fieldOf(type, key);
     if (!field || field.oneof || key === "clear" || value === undefined) return [];
-    if (isEmptyList(value)) return [field.name];
+    if (isEmptyList(value)) return hasDefault(field) ? [] : [field.name];
     // A path is replaced whole, so its empty list of points already says all.
     if (field.fieldKind !== "message" || field.message.name === "Path") return [];
     const prefix = key === "profile" ? "" : `${field.name}.`;

@@ -18,6 +18,7 @@ export type Parameter = Named &
     | { type: "number"; initial: number; min: number; max: number; unit: string; integer: boolean }
     | { type: "flag"; initial: boolean }
     | { type: "choice"; initial: string; choices: readonly string[] }
+    | { type: "name"; initial: string }
     | { type: "tags"; initial: readonly string[] }
   >;
 

@@ -78,8 +78,8 @@ export class Layer {
     this.advance(chunk, sequence, ~0);
   }
 
-  applyDeaths({ ids, sequence, reason }: v1.Deaths): void {
-    const departure: Departure = { cause: "despawned", reason };
+  applyDeaths({ ids, sequence, reason, killed }: v1.Deaths): void {
+    const departure: Departure = { cause: "despawned", reason, ...(killed && { killed }) };
     for (const id of ids) {
       const row = this.population.indexOf(id);
       if (row >= 0 && this.population.sequence[row] < sequence) this.remove(row, departure);

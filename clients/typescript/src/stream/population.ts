@@ -6,6 +6,7 @@ import { Pose, TRAIT_INTS, type Version } from "./version.js";
 const enum Scale {
   UNITS_PER_METER = 64,
   DEGREES_PER_STEP = 360 / 256,
+  WOUND_STEPS = 127,
 }
 
 /** How many snapshots an agent goes on as it was going, when its news is late. */
@@ -41,6 +42,7 @@ export class Population implements Agents {
   profile = new Uint16Array(0);
   userData = new Uint32Array(0);
   actionTick = new Uint32Array(0);
+  health = new Float32Array(0);
   /** The snapshot that each row's values are from. */
   sequence = new Float64Array(0);
 
@@ -57,6 +59,7 @@ export class Population implements Agents {
     profile: this.profile,
     userData: this.userData,
     actionTick: this.actionTick,
+    health: this.health,
     indexOf: (id) => this.indexOf(id),
   };
 
@@ -74,6 +77,7 @@ export class Population implements Agents {
       profile: this.profile[row],
       userData: this.userData[row],
       actionTick: this.actionTick[row],
+      health: this.health[row],
     };
   }
 
@@ -134,7 +138,7 @@ export class Population implements Agents {
   }
 
   setTraits(rows: Int32Array, { traits }: Version, first: number, end: number): void {
-    const { state, profile, userData, actionTick } = this;
+    const { state, profile, userData, actionTick, health } = this;
     for (let i = first; i < end; ++i) {
       const row = rows[i];
       const at = i * TRAIT_INTS - Column.STATE;
@@ -142,6 +146,7 @@ export class Population implements Agents {
       profile[row] = traits[at + Column.PROFILE];
       userData[row] = traits[at + Column.USER_DATA];
       actionTick[row] = traits[at + Column.ACTION_TICK];
+      health[row] = 1 - traits[at + Column.WOUNDS] / Scale.WOUND_STEPS;
     }
   }
 
@@ -209,9 +214,19 @@ export class Population implements Agents {
     const capacity = Math.max(64, 2 * this.count);
     for (const name of COLUMNS) (this[name] as Numbers) = resized(this[name], capacity);
     this.tracks = resized(this.tracks, trackOf(capacity));
-    const { id, state, profile, userData, actionTick } = this;
+    const { id, state, profile, userData, actionTick, health } = this;
     const [x, y, facingDeg] = [this.x.slice(), this.y.slice(), this.facingDeg.slice()];
-    Object.assign(this.shown, { id, x, y, facingDeg, state, profile, userData, actionTick });
+    Object.assign(this.shown, {
+      id,
+      x,
+      y,
+      facingDeg,
+      state,
+      profile,
+      userData,
+      actionTick,
+      health,
+    });
   }
 }
 
@@ -224,6 +239,7 @@ const COLUMNS = [
   "profile",
   "userData",
   "actionTick",
+  "health",
   "sequence",
   "newestSample",
 ] as const;

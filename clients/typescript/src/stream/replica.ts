@@ -157,6 +157,7 @@ export class Replica {
         y: 0,
         facingDeg: 0,
         radius: 0,
+        team: "",
         active: true,
         userData: 0,
         jumps: 0,
@@ -167,6 +168,7 @@ export class Replica {
       target.y = rows.y[row];
       target.facingDeg = rows.facingDeg[row];
       target.radius = info.radius;
+      target.team = info.team;
       target.active = rows.state[row] === 0;
       target.userData = rows.userData[row];
       target.jumps = this.players.population.jumpsAt(row);

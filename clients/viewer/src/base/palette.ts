@@ -17,6 +17,18 @@ export function profileColor(number: number): string {
   return PROFILE_COLORS[number % PROFILE_COLORS.length];
 }
 
+/** A team that is named after one of these gets it. The others take the rest, in order of name. */
+export const TEAM_COLORS = new Map([
+  ["orange", "#ff9a4d"],
+  ["blue", "#5aa9ff"],
+  ["red", "#ff6b5e"],
+  ["green", "#7fd88f"],
+  ["purple", "#a56bff"],
+  ["yellow", "#ffe14d"],
+  ["pink", "#f9a8ec"],
+  ["white", "#dfe3f0"],
+]);
+
 /** Cool for the unaware, and warmer the nearer an agent is to its strike. */
 export const STATES: Record<v1.AgentState, { color: string; meaning: string }> = {
   idle: { color: "#8794a6", meaning: "has nothing to chase" },

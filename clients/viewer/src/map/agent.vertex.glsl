@@ -1,21 +1,25 @@
 #version 300 es
 
-in float x, y, facingDeg, state, profile;
+in float x, y, facingDeg, state, profile, health;
 
-// Row 0 has each profile's colour and radius, and row 1 each state's colour.
+// Row 0 has each profile's colour and radius, row 1 each state's colour, and row 2 the colour and
+// the number of each profile's team.
 uniform highp sampler2D palette;
 uniform vec2 center, clipPerMeter;
-uniform float pixelsPerMeter, leastRadiusPixels, byState, highlight, opacity, striking;
+uniform float pixelsPerMeter, leastRadiusPixels, byState, byTeam, highlight, opacity, striking;
 
 flat out vec4 color;
 flat out vec2 forward;
-flat out float radiusPixels, spritePixels;
+flat out float radiusPixels, spritePixels, wounds;
 
 void main() {
   vec4 kind = texelFetch(palette, ivec2(profile, 0), 0);
   vec3 mood = texelFetch(palette, ivec2(state, 1), 0).rgb;
-  bool dimmed = highlight >= 0.0 && mix(profile, state, byState) != highlight;
-  vec3 flash = mix(kind.rgb, vec3(1), state == striking ? 0.75 : 0.0);
+  vec4 side = mix(vec4(kind.rgb, profile), texelFetch(palette, ivec2(profile, 2), 0), byTeam);
+  bool dimmed = highlight >= 0.0 && mix(side.a, state, byState) != highlight;
+  // In a battle the whole front line strikes, and must still show its side.
+  vec3 flash = mix(side.rgb, vec3(1), state == striking ? 0.75 - 0.4 * byTeam : 0.0);
+  wounds = 1.0 - health;
   color = vec4(mix(flash, mood, byState), dimmed ? 0.16 : opacity);
 
   float angle = radians(facingDeg);

@@ -5,13 +5,14 @@ import { profileColor, STATES } from "../base/palette.js";
 import fragmentShader from "./agent.fragment.glsl";
 import vertexShader from "./agent.vertex.glsl";
 import type { Camera } from "./camera.js";
+import { type Team, teamsOf } from "./teams.js";
 
-const COLUMNS = ["x", "y", "facingDeg", "state", "profile"] as const;
+const COLUMNS = ["x", "y", "facingDeg", "state", "profile", "health"] as const;
 const MAX_PROFILES = 256;
 
 export interface Coloring {
-  by: "profile" | "state";
-  /** The number of the one profile or state to show brightly, or -1 for all. */
+  by: "profile" | "team" | "state";
+  /** The number of the one profile, team or state to show brightly, or -1 for all. */
   highlight: number;
   /** Below 1 while something is drawn over the crowd that should stand out. */
   opacity: number;
@@ -20,6 +21,7 @@ export interface Coloring {
 /** Draws every agent in one call, as point sprites, straight from the client's arrays. */
 export class CrowdLayer {
   readonly canvas = h("canvas");
+  teams: Team[] = [];
   private readonly gl = this.canvas.getContext("webgl2", { antialias: false, depth: false });
   private program: ProgramInfo | undefined;
   private buffers: WebGLBuffer[] = [];
@@ -29,8 +31,17 @@ export class CrowdLayer {
     // Without this, a browser that takes the context away does not give it back.
     this.canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
     this.canvas.addEventListener("webglcontextrestored", () => this.setUp());
-    client.onScene(({ profiles }) => profiles.length > 0 && this.loadPalette());
+    client.onScene(({ profiles }) => profiles.length > 0 && this.findTeams(true));
+    this.teams = teamsOf(client);
     this.setUp();
+  }
+
+  /** Keeps the same array unless the teams or, if `changed`, their profiles differ. */
+  findTeams(changed = false): void {
+    const teams = teamsOf(this.client);
+    if (!changed && teams.length === this.teams.length) return;
+    this.teams = teams;
+    this.loadPalette();
   }
 
   get isSupported(): boolean {
@@ -56,6 +67,7 @@ export class CrowdLayer {
       pixelsPerMeter: scale * density,
       leastRadiusPixels: 0.8 * density,
       byState: Number(by === "state"),
+      byTeam: Number(by === "team"),
       highlight,
       opacity,
       striking: agentStates.indexOf("striking"),
@@ -87,16 +99,20 @@ export class CrowdLayer {
   private loadPalette(): void {
     const { gl } = this;
     if (!gl) return;
-    const src = new Float32Array(2 * MAX_PROFILES * 4);
+    const src = new Float32Array(3 * MAX_PROFILES * 4);
     for (const { number, profile } of this.client.profiles.values()) {
       src.set([...rgb(profileColor(number)), profile?.body?.radius ?? 0], 4 * number);
     }
     for (const [number, state] of agentStates.entries()) {
       src.set(rgb(STATES[state].color), 4 * (MAX_PROFILES + number));
     }
+    for (const [team, { color, profiles }] of this.teams.entries()) {
+      for (const { number } of profiles)
+        src.set([...rgb(color), team], 4 * (2 * MAX_PROFILES + number));
+    }
     gl.deleteTexture(this.palette ?? null);
     const format = { internalFormat: gl.RGBA32F, minMag: gl.NEAREST };
-    this.palette = createTexture(gl, { src, width: MAX_PROFILES, height: 2, ...format });
+    this.palette = createTexture(gl, { src, width: MAX_PROFILES, height: 3, ...format });
   }
 }
 

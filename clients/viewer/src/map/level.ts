@@ -7,6 +7,8 @@ export class Level {
   /** Those whose id is the name of a place. */
   labels: Shape[] = [];
   doors: Shape[] = [];
+  /** Those that have lost some of their health. */
+  damaged: Shape[] = [];
   /** Rises with each change. */
   revision = 0;
   private readonly known = new WeakMap<v1.Obstacle, Shape>();
@@ -19,6 +21,9 @@ export class Level {
       });
       this.labels = this.shapes.filter((shape) => shape.obstacle.tags.includes("label"));
       this.doors = this.shapes.filter((shape) => isDoor(shape.obstacle));
+      this.damaged = this.shapes.filter(
+        ({ obstacle: { health = 0, maxHealth = 0 } }) => health > 0 && health < maxHealth,
+      );
       ++this.revision;
     };
     client.onScene(({ obstacles, removedObstacles }) => {

@@ -4,13 +4,16 @@ import { BAD, GOOD, INK, profileColor, WHITE } from "../base/palette.js";
 import { Camera } from "./camera.js";
 import { type Coloring, CrowdLayer } from "./crowd_layer.js";
 import { Effects } from "./effects.js";
-import { along, Extent, type Point, radians } from "./geometry.js";
+import { along, Extent, type Point, radians, type Shape } from "./geometry.js";
 import { Level } from "./level.js";
 import { LevelLayer } from "./level_layer.js";
 import { Pen } from "./pen.js";
 
 const MAX_NAMED_TARGETS = 24;
 const WOUND_MS = 300;
+const HEALTH_BAR_PIXELS = 44;
+/** A base has its target in the middle, and the bar goes below that. */
+const HEALTH_BAR_DROP_PIXELS = 20;
 
 /** The room as a picture: the level, the crowd over it, and players and marks over that. */
 export class MapView {
@@ -62,6 +65,13 @@ export class MapView {
     this.camera.frame(this.extent(), false);
   }
 
+  /** The colour that stands for a profile, which is its team's while agents are coloured by team. */
+  colorOf(profile: number): string {
+    const teams = this.coloring.by === "team" ? this.crowd.teams : [];
+    const team = teams.find(({ profiles }) => profiles.some(({ number }) => number === profile));
+    return team?.color ?? profileColor(profile);
+  }
+
   /** How large a player is drawn, which is never too small to see. */
   radiusOf(target: Target): number {
     return Math.max(target.radius, this.pen.pixels(5));
@@ -80,11 +90,24 @@ export class MapView {
     if (camera.scale > 4) {
       for (const { obstacle, extent } of this.level.labels) pen.caption(obstacle.id, extent.center);
     }
+    for (const shape of this.level.damaged) this.drawHealth(shape);
     this.effects.draw(pen, nowMs);
     for (const target of others) {
       this.drawTarget(target, WHITE, others.length <= MAX_NAMED_TARGETS ? target.id : "", nowMs);
     }
     if (own) this.drawTarget(own, GOOD, "you", nowMs);
+  }
+
+  private drawHealth({ obstacle: { health = 0, maxHealth = 1 }, extent: { center } }: Shape): void {
+    const { pen } = this;
+    const y = center.y + pen.pixels(HEALTH_BAR_DROP_PIXELS) * this.camera.ySign;
+    const at = (share: number) => ({
+      x: center.x + pen.pixels(HEALTH_BAR_PIXELS) * (share - 0.5),
+      y,
+    });
+    const share = health / maxHealth;
+    pen.line([at(0), at(1)], INK, { width: 8 });
+    pen.line([at(0), at(share)], share > 1 / 3 ? GOOD : BAD, { width: 4 });
   }
 
   private drawTarget(target: Target, color: string, name: string, nowMs: number): void {
@@ -113,7 +136,7 @@ export class MapView {
     });
     this.client.onDisappear((agent, { cause }) => {
       if (cause !== "despawned") return;
-      const color = profileColor(agent.profile);
+      const color = this.colorOf(agent.profile);
       this.effects.add(450, (pen, age) => pen.ring(agent, 0.4 + age, color, { width: 2 }));
     });
   }

@@ -209,6 +209,12 @@ const flat =
 
 const STONE: Look = { order: 6, shadow: 0.5, edge: "#11171d", paint: flat("#566272") };
 const LOW: Look = { order: 5, edge: "#4d6c86", paint: flat("#22384a") };
+const BREAKABLE: Look = {
+  order: 7,
+  shadow: 0.4,
+  edge: "#241b14",
+  paint: striped("#a87c4a", "#6f4f2c", 0.7, 0.16),
+};
 const OPEN: Look = { order: 4, paint: (context, shape) => paintOutline(context, shape, "#8794a6") };
 
 /** What a thing looks like while it stops nobody: a ghost of itself, in a dashed outline. */
@@ -263,7 +269,7 @@ const EITHER = new Set(["fire", "lamp"]);
 export function lookOf({ obstacle }: Shape): Look {
   const tag = obstacle.tags.find((name) => LOOKS.has(name.toLowerCase()))?.toLowerCase() ?? "";
   const look = LOOKS.get(tag);
-  const plain = obstacle.blocksSight === false ? LOW : STONE;
+  const plain = obstacle.health ? BREAKABLE : obstacle.blocksSight === false ? LOW : STONE;
   if (isSolid(obstacle)) return look && !UNDERFOOT.has(tag) ? look : plain;
   if (obstacle.tags.some(isOpenedMark)) return opened(look ?? STONE);
   if (!look) return OPEN;

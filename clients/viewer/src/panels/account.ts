@@ -15,6 +15,8 @@ export interface Subject {
   profile: v1.Profile;
   /** How far it is from its target, if that is known. */
   range: number | undefined;
+  /** The share of its health that it has left. */
+  health: number;
 }
 
 export interface Fact {
@@ -86,7 +88,13 @@ export function factsOf(subject: Subject): Fact[] {
   };
   return [
     { name: "Doing", ...doing(subject) },
-    { name: "Target", value: result.target || "none", note: knowledge(subject) },
+    fight(subject),
+    (result.target !== "" || result.fight === "none") && {
+      name: "Target",
+      value: result.target || "none",
+      note: knowledge(subject),
+    },
+    health(subject),
     slot(result),
     route(result),
     leaders(subject),
@@ -110,7 +118,7 @@ function doing({ result, profile, range }: Subject): Omit<Fact, "name"> {
   }
   const memory = `line_of_sight.memory_time, ${profile.lineOfSight?.memoryTime} s`;
   const notes: Partial<Record<v1.AgentState, string>> = {
-    approaching: "is after its target",
+    approaching: result.target ? "is after its target" : "is after an enemy",
     following: "is lost, and goes the way that its leaders go",
     searching: `goes to where it last saw its target, for ${memory}`,
     idle: result.target ? "stands, since idle.action is stand" : undefined,
@@ -120,6 +128,26 @@ function doing({ result, profile, range }: Subject): Omit<Fact, "name"> {
   if (state === "idle" && result.informed)
     return { value: state, note: "has approach switched off" };
   return { value: state, note: notes[state] ?? STATES[state].meaning };
+}
+
+function fight({ result, profile: { targeting } }: Subject): Fact | undefined {
+  const range = `targeting.range, ${targeting?.range} m`;
+  const facts: Record<v1.Fight, Omit<Fact, "name"> | undefined> = {
+    none: undefined,
+    enemy_in_range: { value: `agent ${result.enemy}`, note: `picked it within ${range}` },
+    marching: { value: "marching", note: `has no enemy that it can get at within ${range}` },
+    breaking_through: { value: result.obstacle, note: "breaking it is quicker than going round" },
+    besieging: { value: result.obstacle, note: "is the outline of its target" },
+  };
+  const fact = facts[result.fight];
+  return fact && { name: "Fight", ...fact };
+}
+
+function health({ result, profile, health: share }: Subject): Fact | undefined {
+  const { max = 0 } = profile.health ?? {};
+  if (max === 0) return undefined;
+  const note = `of health.max, ${max}, on the team ${result.team}`;
+  return { name: "Health", value: `${Math.round(100 * share)}%`, note };
 }
 
 function knowledge({ result, profile: { outOfSight, lineOfSight } }: Subject): string {

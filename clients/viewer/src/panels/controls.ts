@@ -4,7 +4,7 @@ import type { Parameter } from "hordewire";
 import { fill, h, icon, sentence, setChoices, setText, words } from "../base/dom.js";
 import { clamp } from "../map/geometry.js";
 import { Slider } from "./slider.js";
-import { type NumberParameter, numberSyntax, rangeOf, TAGS_SYNTAX } from "./syntax.js";
+import { NAME_SYNTAX, type NumberParameter, numberSyntax, rangeOf, TAGS_SYNTAX } from "./syntax.js";
 import { TextField } from "./text_field.js";
 
 export type Value = Parameter["initial"];
@@ -110,9 +110,13 @@ function makeField(parameter: Parameter, ariaLabel: string, set: Setter, overrid
       setChoices(input, parameter.choices);
       return { input, show: (value) => Object.assign(input, { value }) };
     }
+    case "name": {
+      const text = new TextField(ariaLabel, NAME_SYNTAX, set);
+      return { input: text.input, text, show: (name) => text.show(name as string) };
+    }
     case "tags": {
       const text = new TextField(ariaLabel, TAGS_SYNTAX, set);
-      text.input.placeholder = "tag, tag";
+      text.input.placeholder = parameter.initial.length > 0 ? "none" : "tag, tag";
       return { input: text.input, text, show: (tags) => text.show(tags as string[]) };
     }
   }

@@ -1,10 +1,10 @@
 // Draws what `explain` says of one agent.
 
 import type { Picture, v1 } from "hordewire";
-import { BAD, GOOD, profileColor, STATES, STEERING_COLORS, WHITE } from "../base/palette.js";
+import { BAD, GOOD, STATES, STEERING_COLORS, WHITE } from "../base/palette.js";
 import { along, angleTo, ORIGIN, type Point, radians, TAU } from "../map/geometry.js";
 import type { Level } from "../map/level.js";
-import { placeOf } from "../map/map_view.js";
+import { type MapView, placeOf } from "../map/map_view.js";
 import type { Pen } from "../map/pen.js";
 import { rimOfSight } from "../map/sight.js";
 import { orbits, pullsOf } from "./account.js";
@@ -16,12 +16,13 @@ const LONGEST_ARROW_PIXELS = 180;
 const ROUTE_COLOR = STATES.patrolling.color;
 
 export function drawExplanation(
-  pen: Pen,
-  { picture, level }: { picture: Picture; level: Level },
+  map: MapView,
+  picture: Picture,
   id: number,
   profile: v1.Profile,
   result: v1.ExplainResult,
 ): void {
+  const { pen, level } = map;
   const agent = placeOf(id, picture);
   if (!agent) return;
   const target = placeOf(result.target, picture);
@@ -40,6 +41,15 @@ export function drawExplanation(
     pen.line([agent, place], STEERING_COLORS.outOfSight, { width: 1 });
     pen.ring(place, 0.4 + pen.pixels(3), STEERING_COLORS.outOfSight);
   }
+  const enemy = placeOf(result.enemy, picture);
+  if (enemy) {
+    pen.line([agent, enemy], BAD, { width: 2 });
+    pen.ring(enemy, 0.4 + pen.pixels(5), BAD, { width: 2 });
+  }
+  if (result.fight === "marching")
+    pen.ring(agent, profile.targeting?.range ?? 0, `${BAD}a0`, { dashed: true });
+  const struck = level.named(result.obstacle);
+  if (struck) pen.highlight(struck, BAD);
   const avoided = result.avoidedObstacle && level.named(result.avoidedObstacle);
   if (avoided) pen.highlight(avoided, STEERING_COLORS.avoidBounds);
   const goal = { patrolling: "patrol", searching: "search" }[result.state as string];
@@ -51,7 +61,7 @@ export function drawExplanation(
   pen.disc(
     agent,
     Math.max(profile.body?.radius ?? 0, pen.pixels(3)),
-    profileColor(picture.agents.profile[row]),
+    map.colorOf(picture.agents.profile[row]),
   );
   pen.ring(agent, (profile.body?.radius ?? 0) + pen.pixels(5), WHITE, { width: 2 });
 }

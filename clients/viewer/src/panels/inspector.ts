@@ -1,6 +1,6 @@
 import type { Client, Picture, v1 } from "hordewire";
 import { fill, h, setText, swatch } from "../base/dom.js";
-import { profileColor } from "../base/palette.js";
+
 import { distance } from "../map/geometry.js";
 import { type MapView, placeOf } from "../map/map_view.js";
 import { CLICK } from "../play/tool.js";
@@ -66,7 +66,7 @@ export class Inspector {
     const profile = this.profile()?.profile;
     map.coloring.opacity = result ? 0.5 : 1;
     if (id === undefined || !result || !profile) return;
-    drawExplanation(map.pen, { picture, level: map.level }, id, profile, result);
+    drawExplanation(map, picture, id, profile, result);
   }
 
   private profile(): v1.ProfileInfo | undefined {
@@ -96,14 +96,16 @@ export class Inspector {
     const info = this.profile();
     if (!info) return;
     setText(this.name, info.name);
-    this.swatch.style.color = profileColor(info.number);
+    this.swatch.style.color = this.map.colorOf(info.number);
   }
 
   private describe(result: v1.ExplainResult): void {
     const profile = this.profile()?.profile ?? {};
     const [agent, target] = [this.id, result.target].map((one) => placeOf(one, this.client));
     const range = agent && target && distance(agent, target);
-    const facts = factsOf({ result, profile, range }).flatMap(({ name, value, note }) => [
+    const { agents } = this.client;
+    const health = agents.health[agents.indexOf(this.id ?? -1)] ?? 1;
+    const facts = factsOf({ result, profile, range, health }).flatMap(({ name, value, note }) => [
       h("dt", {}, name),
       h("dd", {}, h("b", {}, value), h("small", {}, note)),
     ]);

@@ -1,10 +1,13 @@
 import { agentStates, type Client, profileGroups, type v1 } from "hordewire";
 import { count, fill, h, press, setText, swatch, words } from "../base/dom.js";
 import { profileColor, STATES } from "../base/palette.js";
+import type { Coloring } from "../map/crowd_layer.js";
 import type { MapView } from "../map/map_view.js";
+import type { Team } from "../map/teams.js";
 
 const MAX_LISTED_TARGETS = 24;
 const FOLLOW_SCALE = 14;
+const MODES = ["profile", "team", "state"] as const;
 
 /** The behaviours that a profile has switched on, beyond those that all start with. */
 function specialtiesOf(profile: v1.Profile = {}): string {
@@ -24,39 +27,39 @@ export class Legend {
   private readonly players = h("div", "chips");
   private rows: { number: number; row: HTMLElement; figure: HTMLElement }[] = [];
   private listed = "";
+  private readonly modes: HTMLElement[];
+  /** Until somebody picks a mode, it goes by whether the room has several teams. */
+  private hasChosen = false;
+  private listedTeams: Team[] = [];
 
   constructor(
     private readonly client: Client,
     private readonly map: MapView,
     private readonly onPick: (agent: number) => void,
   ) {
-    const modes = (["profile", "state"] as const).map((by) => {
-      const onclick = () => {
-        Object.assign(map.coloring, { by, highlight: -1 });
-        press(modes, button);
-        this.build();
-      };
-      const button: HTMLElement = h("button", { onclick }, by);
-      return button;
-    });
-    press(modes, modes[0]);
+    const choose = (by: Coloring["by"]) => () => {
+      this.hasChosen = true;
+      this.colorBy(by);
+    };
+    this.modes = MODES.map((by) => h("button", { onclick: choose(by) }, by));
     this.element = h(
       "div",
       {},
-      h("h2", {}, "Colour by", h("span", "segments", ...modes)),
+      h("h2", {}, "Colour by", h("span", "segments", ...this.modes)),
       this.list,
       h("h2", {}, "Follow a player"),
       this.players,
     );
-    client.onScene(({ profiles }) => profiles.length > 0 && this.build());
-    this.build();
+    client.onScene(({ profiles }) => profiles.length > 0 && this.followTeams());
+    this.followTeams();
   }
 
   refresh(): void {
-    const { agents } = this.client;
-    const column = agents[this.map.coloring.by];
+    this.map.crowd.findTeams();
+    if (this.map.crowd.teams !== this.listedTeams) this.followTeams();
+    const numberAt = this.numbering();
     const counts = new Uint32Array(256);
-    for (let i = 0; i < agents.count; ++i) ++counts[column[i]];
+    for (let i = 0; i < this.client.agents.count; ++i) ++counts[numberAt(i)];
     for (const { number, row, figure } of this.rows) {
       setText(figure, count(counts[number]));
       row.classList.toggle("none", counts[number] === 0);
@@ -64,17 +67,50 @@ export class Legend {
     this.refreshPlayers();
   }
 
+  private followTeams(): void {
+    this.listedTeams = this.map.crowd.teams;
+    const fitting = this.listedTeams.length > 1 ? "team" : "profile";
+    this.colorBy(this.hasChosen ? this.map.coloring.by : fitting);
+  }
+
+  private colorBy(by: Coloring["by"]): void {
+    this.map.coloring.by = by;
+    press(this.modes, this.modes[MODES.indexOf(by)]);
+    this.build();
+  }
+
+  /** Returns what gives the number of the colour of the agent in a row. */
+  private numbering(): (row: number) => number {
+    const { agents } = this.client;
+    const { by } = this.map.coloring;
+    if (by !== "team") return (row) => agents[by][row];
+    const teamOf = new Uint8Array(256);
+    for (const [team, { profiles }] of this.listedTeams.entries()) {
+      for (const { number } of profiles) teamOf[number] = team;
+    }
+    return (row) => teamOf[agents.profile[row]];
+  }
+
+  private entries(): { name: string; number: number; color: string; note: string }[] {
+    switch (this.map.coloring.by) {
+      case "state":
+        return agentStates.map((name, number) => {
+          return { name, number, color: STATES[name].color, note: STATES[name].meaning };
+        });
+      case "team":
+        return this.listedTeams.map(({ name, color, profiles }, number) => {
+          return { name, number, color, note: profiles.map((info) => info.name).join(" · ") };
+        });
+      case "profile":
+        return [...this.client.profiles.values()].map(({ name, number, profile }) => {
+          return { name, number, color: profileColor(number), note: specialtiesOf(profile) };
+        });
+    }
+  }
+
   private build(): void {
     const { coloring } = this.map;
-    const entries =
-      coloring.by === "state"
-        ? agentStates.map((name, number) => {
-            return { name, number, color: STATES[name].color, note: STATES[name].meaning };
-          })
-        : [...this.client.profiles.values()].map(({ name, number, profile }) => {
-            return { name, number, color: profileColor(number), note: specialtiesOf(profile) };
-          });
-    this.rows = entries.map(({ name, number, color, note }) => {
+    this.rows = this.entries().map(({ name, number, color, note }) => {
       const figure = h("span", "figure");
       const text = h("span", "text", h("b", {}, name), h("small", {}, note));
       const row = h("button", { title: "Follow one", onclick: () => this.pick(number) });
@@ -91,8 +127,8 @@ export class Legend {
   /** Follows one of those of a colour, at random. */
   private pick(number: number): void {
     const { agents } = this.client;
-    const column = agents[this.map.coloring.by];
-    const ids = agents.id.subarray(0, agents.count).filter((_, i) => column[i] === number);
+    const numberAt = this.numbering();
+    const ids = agents.id.subarray(0, agents.count).filter((_, i) => numberAt(i) === number);
     if (ids.length === 0) return;
     const id = ids[Math.floor(Math.random() * ids.length)];
     this.map.coloring.highlight = -1;

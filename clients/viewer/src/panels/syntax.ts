@@ -30,6 +30,11 @@ export function numberSyntax(parameter: NumberParameter): Syntax<number> {
   };
 }
 
+export const NAME_SYNTAX: Syntax<string> = {
+  write: String,
+  read: (text) => (text.trim() ? { value: text.trim() } : { problem: "This needs a name." }),
+};
+
 export const TAGS_SYNTAX: Syntax<readonly string[]> = {
   write: (tags) => tags.join(", "),
   read: (text) => ({

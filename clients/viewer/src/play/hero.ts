@@ -142,7 +142,14 @@ export class Hero {
     const make = async () => departures === this.departures && client.setTarget(guest);
     if (this.isGuest && !(await this.notices.attempt(make))) return;
     if (departures !== this.departures) return;
-    const rest = { radius: RADIUS, facingDeg: 0, active: true, userData: 0, jumps: 0 };
+    const rest = {
+      radius: RADIUS,
+      team: "players",
+      facingDeg: 0,
+      active: true,
+      userData: 0,
+      jumps: 0,
+    };
     this.target = own ?? { id, x, y, ...rest };
     this.seenAtSnapshot = client.stats.snapshots;
     this.actedAtMs = performance.now();

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "sim/state/agent.h"
+
+namespace hordewire {
+
+// Whether an agent can strike something, or get to where it could. The thing is a disc, or with no
+// radius, a point just outside an obstacle.
+
+inline bool can_hit(const Agent& self, Vec2 centre, double radius = 0) {
+  const double reach = radius + self.profile.reach_from_centre();
+  return length_sq(centre - self.position) <= reach * reach &&
+         self.level.clear_sight(self.position, centre, {});
+}
+
+/// Whether it can walk straight to its standoff from the thing, and will see it from there. One
+/// that is ranged must see it already.
+inline bool can_get_at(const Agent& self, Vec2 centre, double radius = 0) {
+  constexpr double kThereWithinM = 0.1;
+  if (!self.profile.routing.enabled || !self.level.blocks_anything()) return true;
+  const double body = self.profile.body.radius;
+  const Vec2 stand =
+      centre + clamp_length(self.position - centre,
+                            radius + body + self.profile.surround.standoff + kThereWithinM);
+  return self.level.clear_sight(self.profile.is_ranged() ? self.position : stand, centre, {}) &&
+         (length_sq(stand - self.position) < kThereWithinM * kThereWithinM ||
+          self.level.walkable(self.position, stand, body));
+}
+
+}  // namespace hordewire

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "sim/level/page_map.h"
+#include "sim/state/profile.h"
+
+namespace hordewire {
+
+/// Names a field: whose bodies it fits, where it leads, and what it pays to break through.
+struct FlowFieldKey {
+  /// Stands for "whichever active target is nearest".
+  static constexpr uint16_t kNearest = 0;
+  /// Stands for `goal`, a fixed place.
+  static constexpr uint16_t kPlace = UINT16_MAX;
+  /// Stands for the nearest enemy agents of `side`.
+  static constexpr uint16_t kEnemies = UINT16_MAX - 1;
+
+  /// Radii are rounded up to 5 cm, so that similar bodies share a grid. The high byte of a size is
+  /// the body's view of the level.
+  static uint16_t size_of(double radius, uint16_t view = 0) {
+    return static_cast<uint16_t>(view << 8 | static_cast<uint16_t>(radius * 20 + 0.999));
+  }
+  static uint16_t size_of(const Profile& profile) {
+    return size_of(profile.body.radius, profile.view);
+  }
+  static FlowFieldKey to_place(uint16_t size, Vec2 place) {
+    return {size, kPlace, cell_at(place * 4)};
+  }
+  /// Prices are kept to four steps in each doubling, so that similar attackers share a field.
+  static uint16_t toll_of(double metres_per_health) {
+    int exponent = 0;
+    const double fraction = std::frexp(std::clamp(metres_per_health, 1e-12, 1e12), &exponent);
+    return static_cast<uint16_t>(4 * (exponent + 64) + static_cast<int>(8 * fraction - 4));
+  }
+
+  Vec2 place() const { return Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25; }
+  double radius() const { return (size & UINT8_MAX) / 20.0; }
+  size_t view() const { return size >> 8; }
+  double metres_per_health() const {
+    return toll == 0 ? 0 : std::ldexp((toll % 4 + 4.5) / 8, toll / 4 - 64);
+  }
+
+  uint16_t size = 0;
+  uint16_t target = kNearest;
+  /// The goal is in quarter metres.
+  Cell goal;
+  /// Unless this is 0, the field leads only to those that this `Profile::side` is hostile to.
+  uint16_t side = 0;
+  /// This is 0 for those who break nothing.
+  uint16_t toll = 0;
+
+  auto operator<=>(const FlowFieldKey&) const = default;
+};
+
+}  // namespace hordewire
