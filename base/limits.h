@@ -16,6 +16,8 @@ inline constexpr size_t kMaxTargets = 4096;
 inline constexpr size_t kMaxProfiles = 256;
 /// Each different `body.passes_tags` has its own copy of the level.
 inline constexpr size_t kMaxPassingSets = 7;
+/// A route through an obstacle that has health goes on from all round it.
+inline constexpr int64_t kMaxBreakableOutlineM = 2000;
 /// Those who besiege a base read its whole outline.
 inline constexpr size_t kMaxBaseEdges = 1024;
 inline constexpr size_t kMaxObstacles = 250'000;

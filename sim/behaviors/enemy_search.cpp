@@ -26,11 +26,11 @@ constexpr size_t kMostTried = 3;
 }  // namespace
 
 bool EnemySearch::is_in_reach(size_t other) const {
-  return is_within(other,
-                   self_.profile.reach_from_centre() + self_.step.profile_of(other).body.radius);
+  return is_within(other, self_.profile.reach_from_centre());
 }
 
 bool EnemySearch::is_within(size_t other, double range) const {
+  range += self_.step.profile_of(other).body.radius;
   return length_sq(get(self_.crowd.position, other) - self_.position) <= range * range;
 }
 
@@ -60,14 +60,14 @@ bool EnemySearch::can_fight(size_t other) {
           kLeashShare * self_.profile.targeting.range)
     return false;
   if (!perceives(other)) return false;
-  if (self_.profile.pursues())
-    return can_get_at(self_, position, radius) || can_hit(self_, position, radius);
-  return !self_.profile.strike.enabled || can_hit(self_, position, radius);
+  if (self_.profile.pursues() ? can_get_at(self_, position, radius) : !self_.profile.strike.enabled)
+    return true;
+  return can_hit(self_, position, radius, self_.step.profile_of(other).view);
 }
 
 bool EnemySearch::can_keep(size_t enemy) {
   return enemies_[self_.crowd.profile_of(enemy)] &&
-         is_within(enemy, kEscapeShare * self_.profile.targeting.range) && can_fight(enemy);
+         is_within(enemy, kEscapeShare * self_.profile.enemy_range()) && can_fight(enemy);
 }
 
 std::optional<size_t> EnemySearch::best_in(const Rect& box, double range) {
@@ -93,33 +93,54 @@ std::optional<size_t> EnemySearch::best_in(const Rect& box, double range) {
     }
   });
   for (const auto& [score, other] : best) {
-    if (score < Rect::kInfinity && can_fight(other)) return other;
+    if (score == Rect::kInfinity) break;
+    if (can_fight(other)) return other;
+    was_thwarted_ = true;
   }
   return {};
 }
 
+std::optional<size_t> EnemySearch::best_round_itself(double range) {
+  return best_in(Rect::around(self_.position, range + self_.step.profiles.ordinary_radius()),
+                 range);
+}
+
+std::optional<size_t> EnemySearch::best_near(Vec2 post) {
+  const double range = self_.profile.enemy_range();
+  const Cell square = cell_at(post * (1 / Fronts::kSquareM));
+  const Rect box = Rect::around(Vec2{square.x + 0.5, square.y + 0.5} * Fronts::kSquareM,
+                                Fronts::kSquareM / 2 + kPostSlackM);
+  const bool is_too_far = length(box.clamp(self_.position) - self_.position) >
+                          range + self_.step.profiles.largest_radius();
+  return is_too_far ? std::nullopt : best_in(box, range);
+}
+
 std::optional<size_t> EnemySearch::at_hand() {
   if (fights_from_afar(self_.profile)) return {};
-  const double reach = self_.profile.reach_from_centre() + self_.step.profiles.ordinary_radius();
-  const double range = std::min<double>(
-      {reach, kAroundItselfM + self_.profile.body.radius, self_.profile.targeting.range});
-  const std::optional<size_t> found = best_in(Rect::around(self_.position, range), range);
-  return found && is_in_reach(*found) ? found : std::nullopt;
+  return best_round_itself(
+      std::min(self_.profile.reach_from_centre(), kAroundItselfM + self_.profile.body.radius));
 }
 
 std::optional<size_t> EnemySearch::best(const Fronts::Nearest& posts) {
   constexpr double kDiagonalM = 1.5 * Fronts::kSquareM;
-  const double range = self_.profile.targeting.range;
+  constexpr uint64_t kProbes = 4;
+  const double range = self_.profile.enemy_range();
   if (posts.count > 0 && posts.posts[0].distance_sq < kDiagonalM * kDiagonalM) {
-    const double near = std::min(range, kAroundItselfM + self_.profile.body.radius);
-    if (const auto found = best_in(Rect::around(self_.position, near), near)) return found;
+    if (const auto found = best_round_itself(std::min(range, kAroundItselfM))) return found;
   }
   for (const auto& [distance_sq, post] : posts.found()) {
-    const Cell square = cell_at(post * (1 / Fronts::kSquareM));
-    const Rect box = Rect::around(Vec2{square.x + 0.5, square.y + 0.5} * Fronts::kSquareM,
-                                  Fronts::kSquareM / 2 + kPostSlackM);
-    if (length_sq(box.clamp(self_.position) - self_.position) > range * range) continue;
-    if (const auto found = best_in(box, range)) return found;
+    if (const auto found = best_near(post)) return found;
+  }
+  // The nearest are behind a wall, and others may not be. Each look tries other parts of its range.
+  for (uint64_t probe = 0; was_thwarted_ && posts.count == posts.wanted && probe < kProbes;
+       ++probe) {
+    const uint64_t draw = self_.step.number * kProbes + probe;
+    const uint32_t id = self_.crowd.id[self_.index];
+    const Vec2 point =
+        self_.position + direction_at(noise(draw, id, 0)) * (range * std::sqrt(noise(draw, id, 1)));
+    const Vec2 post = self_.step.fronts.nearest_enemies(self_.profile, point, 1).posts[0].at;
+    if (std::ranges::count(posts.found(), post, &Fronts::Nearest::Post::at) > 0) continue;
+    if (const auto found = best_near(post)) return found;
   }
   return {};
 }

@@ -43,15 +43,21 @@ class EnemySearch {
   bool has_seen_any() const { return has_seen_any_; }
 
  private:
+  /// The range is to the other's surface.
   bool is_within(size_t other, double range) const;
   bool perceives(size_t other);
   bool can_fight(size_t other);
   std::optional<size_t> best_in(const Rect& box, double range);
 
+  std::optional<size_t> best_round_itself(double range);
+  std::optional<size_t> best_near(Vec2 post);
+
   const Agent& self_;
   const std::bitset<kMaxProfiles>& enemies_;
   const Column<uint32_t>& mobs_;
   bool has_seen_any_ = false;
+  /// It has found an enemy that it cannot see or get at.
+  bool was_thwarted_ = false;
 };
 
 }  // namespace hordewire

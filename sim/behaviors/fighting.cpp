@@ -77,18 +77,20 @@ Decision decide_on_enemy(const Agent& self) {
   float& distance = self.crowd[kEnemyDistance][self.index];
   if (const auto enemy = self.crowd.enemy_of(self.index); enemy && search.can_keep(*enemy)) {
     const size_t kept = keep_or_change(self, *enemy, search);
-    distance = static_cast<float>(search.distance(kept));
+    distance = static_cast<float>(search.distance(kept) - self.step.profile_of(kept).body.radius);
     decision.quarry = quarry::of_agent(kept);
     return decision;
   }
 
-  const bool is_near = distance < self.profile.targeting.range + 2 * Fronts::kSquareM;
+  const bool is_near = distance < self.profile.enemy_range() + 2 * Fronts::kSquareM;
   const Fronts::Nearest posts =
       self.step.fronts.nearest_enemies(self.profile, self.position, is_near ? 3 : 1);
-  distance = posts.count > 0 ? static_cast<float>(std::sqrt(posts.posts[0].distance_sq)) : 0;
+  const double to_post = std::sqrt(posts.posts[0].distance_sq);
+  distance =
+      posts.count > 0 ? static_cast<float>(to_post - self.step.profiles.largest_radius()) : 0;
   if (posts.count == 0) return decision;
   const double to_target = distance_to_hostile_target(self);
-  const bool cut_off = self.crowd.course_of(self.index) == Course::kStranded;
+  const bool cut_off = self.crowd.course_of(self.index) != Course::kDirect;
   if (const auto enemy = search.best(posts);
       enemy && (cut_off || search.distance(*enemy) < to_target)) {
     decision.quarry = quarry::of_agent(*enemy);
@@ -96,12 +98,17 @@ Decision decide_on_enemy(const Agent& self) {
   }
 
   decision.post = posts.posts[0].at;
+  if (weighs_by_route(self) &&
+      (self.quarry() != quarry::kNone || self.target_index() != Targets::kNone)) {
+    if (self.target_index() == Targets::kNone) decision.quarry = quarry::kMarch;
+    return decision;
+  }
   const bool knows =
       search.has_seen_any() || (!self.profile.line_of_sight.enabled &&
                                 !is_lost(self.profile, decision.post - self.position));
   const double bias = self.target_index() == Targets::kNone ? kMarchGainShare : -kMarchGainShare;
   if (knows && self.profile.pursues() && self.assigned_target() == Targets::kNone &&
-      distance < to_target * (1 + bias))
+      to_post < to_target * (1 + bias))
     decision.quarry = quarry::kMarch;
   return decision;
 }
@@ -220,9 +227,10 @@ void choose_enemies(const Step& step, bool all_look, AgentEvents& events) {
     const bool is_held_back =
         (crowd.quarry[i] != quarry::kNone) &
         (std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) < kRearRankSpeed);
-    const float looks_within =
-        is_held_back ? table.body.radius[profile] + table.strike.reach[profile] + kRearRankBeyondM
-                     : table.targeting.range[profile] + may_close_m;
+    const float reach = table.body.radius[profile] + table.strike.reach[profile];
+    const float looks_within = is_held_back
+                                   ? reach + kRearRankBeyondM
+                                   : std::max(table.targeting.range[profile], reach) + may_close_m;
     const int near =
         static_cast<int>(crowd[kEnemyDistance][i] < looks_within) | static_cast<int>(all_look);
     return traits::kReplan.get(crowd.traits[i]) |

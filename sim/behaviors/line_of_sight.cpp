@@ -49,7 +49,8 @@ void adopt_sight(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents
 }
 
 void explain_sight(const Agent& self, Explanation& explanation) {
-  explanation.sight = self.quarry() == quarry::kNone ? look_at(self, self.target()) : Sight::kVisible;
+  explanation.sight =
+      self.quarry() == quarry::kNone ? look_at(self, self.target()) : Sight::kVisible;
 }
 
 }  // namespace

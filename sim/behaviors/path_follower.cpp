@@ -1,6 +1,7 @@
 #include "sim/behaviors/path_follower.h"
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/ranged.h"
 #include "sim/behaviors/reach.h"
@@ -125,13 +126,17 @@ uint16_t PathFollower::nearest_by_route() {
 
 FlowFieldKey PathFollower::key_for(uint16_t target, uint16_t side) const {
   FlowFieldKey key{.size = FlowFieldKey::size_of(self_.profile), .target = target, .side = side};
-  if (self_.level.has_breakables() && self_.profile.breaks_obstacles())
-    key.toll = FlowFieldKey::toll_of(
-        self_.step.profiles.metres_per_health(self_.crowd.profile_of(self_.index)));
+  const uint16_t assigned = self_.assigned_target();
+  const bool escorts = assigned != Targets::kNone && !self_.is_hostile_to(assigned);
+  if (!self_.level.has_breakables() || !self_.profile.breaks_obstacles() || escorts) return key;
+  key.toll = FlowFieldKey::toll_of(
+      self_.step.profiles.metres_per_health(self_.crowd.profile_of(self_.index)));
+  if (!self_.is_hostile_to_every_target()) key.side = self_.profile.side;
   return key;
 }
 
 FlowFieldKey PathFollower::chase_key() const {
+  if (weighs_by_route(self_)) return march_key();
   const bool particular = self_.assigned_target() != Targets::kNone || self_.profile.perceives();
   const bool several = self_.step.targets.active().size() > 1;
   if (particular && several) return key_for(self_.target_index(), 0);
@@ -148,10 +153,13 @@ void PathFollower::continue_chase() {
 }
 
 void PathFollower::follow_chase_field() {
-  const uint16_t source =
-      follow_field(chase_key(), self_.target().outline ? self_.nearest_point_of(self_.target())
-                                                       : self_.target().anchor);
-  if (may_chase(self_, source)) self_.chase(source);
+  const FlowFieldKey key = chase_key();
+  const std::optional<uint16_t> source = follow_field(
+      key, self_.target().outline ? self_.nearest_point_of(self_.target()) : self_.target().anchor);
+  if (source && may_chase(self_, *source)) self_.chase(*source);
+  if (source != Targets::kNone || key.target != FlowFieldKey::kAnyEnemy) return;
+  self_.chase(Targets::kNone);
+  if (self_.quarry() == quarry::kNone) self_.crowd.quarry[self_.index] = quarry::kMarch;
 }
 
 bool PathFollower::keeps_course() {
@@ -309,11 +317,10 @@ bool PathFollower::find_open_place(bool far) {
   return false;
 }
 
-uint16_t PathFollower::follow_field(FlowFieldKey key, Vec2 goal) {
+std::optional<uint16_t> PathFollower::follow_field(FlowFieldKey key, Vec2 goal) {
   // Until a field has something better to say, the straight line is the best guess.
   head_for(goal, Course::kRouted);
-  if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position))
-    return Targets::kNone;
+  if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position)) return {};
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
   Cell cell = cell_at(self_.position);
   if (flow && flow->grid->built(cell)) {
@@ -328,7 +335,7 @@ uint16_t PathFollower::follow_field(FlowFieldKey key, Vec2 goal) {
     }
   }
   report_unreached(key, flow, cell, goal);
-  return Targets::kNone;
+  return {};
 }
 
 void PathFollower::look_past_waypoint(const TieredFlowField& flow) const {

@@ -49,6 +49,7 @@ class PathFollower {
  private:
   FlowFieldKey key_for(uint16_t target, uint16_t side) const;
   FlowFieldKey chase_key() const;
+  FlowFieldKey march_key() const;
   void plan_siege(uint16_t wanted);
   /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
   bool take_on(Vec2 point, int32_t kind) const;
@@ -74,8 +75,8 @@ class PathFollower {
   bool can_walk_to(const Target& target) const;
   void go_direct();
   bool find_open_place(bool far);
-  /// Returns the target that the field leads to, if it says.
-  uint16_t follow_field(FlowFieldKey key, Vec2 goal);
+  /// Returns the target that the field leads to, which may be nobody, if it reaches the agent.
+  std::optional<uint16_t> follow_field(FlowFieldKey key, Vec2 goal);
   void look_past_waypoint(const TieredFlowField& flow) const;
   void report_unreached(FlowFieldKey key, const TieredFlowField* flow, Cell cell, Vec2 goal);
   void head_for(Vec2 waypoint, Course course) const;

@@ -7,10 +7,12 @@ namespace hordewire {
 // Whether an agent can strike something, or get to where it could. The thing is a disc, or with no
 // radius, a point just outside an obstacle.
 
-inline bool can_hit(const Agent& self, Vec2 centre, double radius = 0) {
+/// What a flyer passes does not hide it, so `view` is that of an agent that is struck.
+inline bool can_hit(const Agent& self, Vec2 centre, double radius = 0, size_t view = 0) {
   const double reach = radius + self.profile.reach_from_centre();
   return length_sq(centre - self.position) <= reach * reach &&
-         self.level.clear_sight(self.position, centre, {});
+         (self.level.clear_sight(self.position, centre, {}) ||
+          (view != 0 && self.step.level.view(view).clear_sight(self.position, centre, {})));
 }
 
 /// Whether it can walk straight to its standoff from the thing, and will see it from there. One

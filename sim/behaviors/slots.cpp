@@ -69,6 +69,7 @@ class Contest {
   Contest(const Step& step, const Target& target, const SlotSolver::Band& band,
           const SlotLayout& layout, std::span<const Vec2> held_up)
       : step_(step),
+        level_(step.level.view(band.view)),
         target_(target),
         layout_(layout),
         rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
@@ -124,7 +125,7 @@ class Contest {
     if (range - inner - layout_.slots.back().depth > reach) return;
     const bool is_in_second_ring = held >= 0 && layout_.slots[held].ring == 1;
     const bool keeps_bank =
-        profile.is_ranged() && shoots_across(step_.level, target_.anchor + who.offset, target_);
+        profile.is_ranged() && shoots_across(level_, target_.anchor + who.offset, target_);
     int pick = -1;
     int ring = -1;
     double ring_reach = reach;
@@ -203,7 +204,7 @@ class Contest {
 
   /// With a wall between, the way round the band would take it out of sight of its target.
   bool can_reach(const Contender& who, int slot) const {
-    if (!step_.level.blocks_anything()) return true;
+    if (!level_.blocks_anything()) return true;
     const Vec2 from = who.offset - centre_;
     const Vec2 to = point(who, slot) - centre_;
     const Vec2 half_way = unit(unit(from) + unit(to)) * ((length(from) + length(to)) / 2);
@@ -214,8 +215,8 @@ class Contest {
         target_.has_clearance_for(centre + to, radius)) {
       return true;
     }
-    return step_.level.passable(centre + from, centre + half_way, radius) &&
-           step_.level.passable(centre + half_way, centre + to, radius);
+    return level_.passable(centre + from, centre + half_way, radius) &&
+           level_.passable(centre + half_way, centre + to, radius);
   }
 
   /// A slot is shut behind or in a wall, inside its target's body, or nearer to another target.
@@ -232,11 +233,11 @@ class Contest {
     };
     const auto is_walled_off = [&] {
       if (step_.profile_of(who.agent).is_ranged())
-        return !step_.level.fits(at, radius / 2) || !has_clear_shot(step_.level, at, target_) ||
-               step_.level.is_doorway(at, kNarrowestStandInRadii * radius);
+        return !level_.fits(at, radius / 2) || !has_clear_shot(level_, at, target_) ||
+               level_.is_doorway(at, kNarrowestStandInRadii * radius);
       return !target_.has_clearance_for(at, radius / 2) &&
-             (!step_.level.passable(target_.anchor, at, Level::kRayRadiusM) ||
-              step_.level.clearance(at, radius / 2) < radius / 2);
+             (!level_.passable(target_.anchor, at, Level::kRayRadiusM) ||
+              level_.clearance(at, radius / 2) < radius / 2);
     };
     shut = range < target_.radius + radius - 0.01 || (2 * range > target_.apart && is_anothers()) ||
            is_walled_off();
@@ -245,7 +246,7 @@ class Contest {
 
   bool is_across(const Contender& who, int slot) {
     std::optional<bool>& across = slots_[slot].across;
-    if (!across) across = shoots_across(step_.level, target_.anchor + point(who, slot), target_);
+    if (!across) across = shoots_across(level_, target_.anchor + point(who, slot), target_);
     return *across;
   }
 
@@ -266,6 +267,7 @@ class Contest {
   }
 
   const Step& step_;
+  const Level& level_;
   const Target& target_;
   const SlotLayout& layout_;
   Vec2 rear_;
@@ -339,12 +341,16 @@ void SlotSolver::find_bands(const Profiles& profiles) {
   for (const size_t index : profiles.in_use()) {
     const Profile& profile = profiles[index];
     if (!profile.takes_slots()) continue;
-    const Band own{profile.surround.standoff,       profile.surround.width,
-                   profile.approach.trail_distance, profile.body.radius,
-                   profiles.is_large(index),        profile.surround.near_band};
+    const Band own{profile.surround.standoff,
+                   profile.surround.width,
+                   profile.approach.trail_distance,
+                   profile.body.radius,
+                   profiles.is_large(index),
+                   profile.surround.near_band,
+                   profile.view};
     auto band = std::ranges::find_if(bands_, [&](const Band& other) {
       return other.standoff == own.standoff && other.width == own.width &&
-             other.trail == own.trail && other.large == own.large;
+             other.trail == own.trail && other.large == own.large && other.view == own.view;
     });
     if (band == bands_.end()) band = bands_.insert(band, own);
     band->widest_radius = std::max(band->widest_radius, own.widest_radius);

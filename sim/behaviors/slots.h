@@ -61,6 +61,7 @@ class SlotSolver {
     float widest_radius = 0;
     bool large = false;
     float near_band = 0;
+    uint16_t view = 0;
     SlotLayout::Key layout_round(const Target& target) const;
   };
 

@@ -34,7 +34,8 @@ bool can_strike(const Agent& self, uint16_t what) {
   if (!is_still_there(self, what)) return false;
   if (what == action::kAtEnemy) {
     const size_t enemy = *self.crowd.enemy_of(self.index);
-    return can_hit(self, get(self.crowd.position, enemy), self.step.profile_of(enemy).body.radius);
+    const Profile& its = self.step.profile_of(enemy);
+    return can_hit(self, get(self.crowd.position, enemy), its.body.radius, its.view);
   }
   if (what == action::kAtBarricade) {
     const Vec2 point = get(self.crowd.waypoint, self.index);

@@ -1,8 +1,10 @@
 // The parts of `PathFollower` that lead to a fight: to an army, a base or a barricade.
 
+#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/path_follower.h"
 #include "sim/behaviors/reach.h"
+#include "sim/behaviors/target_choice.h"
 #include "sim/nav/breaches.h"
 
 namespace hordewire {
@@ -16,17 +18,25 @@ constexpr size_t kMostBreachAheadCells = 48;
 
 }  // namespace
 
+FlowFieldKey PathFollower::march_key() const {
+  return key_for(weighs_by_route(self_) ? FlowFieldKey::kAnyEnemy : FlowFieldKey::kEnemies,
+                 self_.profile.side);
+}
+
 void PathFollower::plan_march() {
   const Detour before = begin_plan();
   continue_march();
-  end_plan(key_for(FlowFieldKey::kEnemies, self_.profile.side), before);
+  end_plan(march_key(), before);
 }
 
 void PathFollower::continue_march() {
   const Fronts::Nearest nearest =
       self_.step.fronts.nearest_enemies(self_.profile, self_.position, 1);
-  follow_field(key_for(FlowFieldKey::kEnemies, self_.profile.side),
-               nearest.count > 0 ? nearest.posts[0].at : self_.position);
+  const std::optional<uint16_t> source =
+      follow_field(march_key(), nearest.count > 0 ? nearest.posts[0].at : self_.position);
+  if (!source || !may_chase(self_, *source)) return;
+  self_.chase(*source);
+  if (self_.quarry() == quarry::kMarch) self_.crowd.quarry[self_.index] = quarry::kNone;
 }
 
 // A base's field leads to the free places round it, so those who come late go round to the back.

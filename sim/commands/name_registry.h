@@ -31,6 +31,8 @@ struct ObstacleLoad {
   int64_t count = 0;
   int64_t edges = 0;
   int64_t outline_m = 0;
+  /// This is only for a single obstacle.
+  bool has_health = false;
 };
 
 /// What clients have yet to be told.

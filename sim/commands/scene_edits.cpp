@@ -56,7 +56,8 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
   if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
   obstacle.health = message.health();
   if (obstacle.health > 0) obstacle.id = patch.id();
-  const ObstacleLoad load = ObstacleLoad::of(obstacle.shape);
+  ObstacleLoad load = ObstacleLoad::of(obstacle.shape);
+  load.has_health = obstacle.health > 0;
   registry.obstacle_load.add(load, 1);
   registry.obstacle_digest += digest_of(message);
   const uint32_t handle = world.add_obstacle(std::move(obstacle));

@@ -15,12 +15,16 @@ struct Sides {
   Sides(const v1::Scene& scene, const NameRegistry& registry) {
     for (const auto& entry : registry.profiles) add(entry.message);
     for (const v1::Target& target : scene.targets()) teams.insert(target.team());
-    for (const v1::Obstacle& obstacle : scene.obstacles()) has_breakables |= obstacle.health() > 0;
+    for (const v1::Obstacle& obstacle : scene.obstacles()) add(obstacle);
     for (const v1::Command& command : scene.script()) {
       add(command.set_profile().profile());
       teams.insert(command.set_target().team());
-      has_breakables |= command.set_obstacle().health() > 0;
+      add(command.set_obstacle());
     }
+  }
+  void add(const v1::Obstacle& obstacle) {
+    has_breakables |= obstacle.health() > 0;
+    tags.insert(obstacle.tags().begin(), obstacle.tags().end());
   }
   void add(const v1::Profile& profile) {
     teams.insert(profile.targeting().team());
@@ -29,6 +33,7 @@ struct Sides {
 
   std::set<std::string> teams{"", std::string(Target::kDefaultTeam)};
   std::set<std::string> mortal_teams;
+  std::set<std::string> tags;
   bool has_breakables = false;
 };
 
@@ -60,6 +65,12 @@ std::vector<Fault> review_sides(const v1::Scene& scene, const NameRegistry& regi
         return other.message.targeting().team() == team;
       });
     }
+    for (int i = 0; const std::string& tag : entry.message.body().passes_tags()) {
+      const std::string field = fmt::format("body.passes_tags[{}]", i++);
+      if (!sides.tags.contains(tag))
+        warn(field, "no obstacle has the tag " + in_quotes(tag) +
+                        suggestion(tag, std::vector(sides.tags.begin(), sides.tags.end())));
+    }
     const v1::Strike& strike = entry.message.strike();
     if (strike.damage() > 0 && !strike.enabled()) {
       warn("strike.damage", "does nothing while strike is off");
@@ -68,12 +79,22 @@ std::vector<Fault> review_sides(const v1::Scene& scene, const NameRegistry& regi
            "has no health to take: no enemy has health.max and no obstacle has health, and a "
            "target's health is the backend's to keep");
     }
-    if (fights && entry.message.approach().enabled() &&
-        entry.message.surround().standoff() + 2 * entry.message.body().radius() > targeting.range())
+    if (fights && entry.message.approach().enabled() && !strike.enabled() &&
+        entry.message.surround().standoff() + entry.message.body().radius() > targeting.range())
       warn("targeting.range",
            "is less than the standoff, so agents let go of an enemy before they are in place");
   }
   for (int i = 0; i < scene.script_size(); ++i) {
+    for (const v1::Selector* selector :
+         {&scene.script(i).damage().agents(), &scene.script(i).update_agents().agents(),
+          &scene.script(i).despawn().agents(), &scene.script(i).impulse().agents()}) {
+      for (const std::string& team : selector->teams()) {
+        if (!sides.teams.contains(team))
+          warnings.push_back(invalid("", "selects the team " + in_quotes(team) +
+                                             ", which no profile is of" + suggestion(team, names))
+                                 .within("script", i));
+      }
+    }
     if (scene.script(i).has_damage() && sides.mortal_teams.empty())
       warnings.push_back(invalid("damage", "has no health to take: no profile has health.max")
                              .within("script", i));

@@ -113,11 +113,20 @@ MaybeFault Validator::check(const v1::Obstacle& obstacle) {
   }
   if (auto fault = visit_attackers(obstacle.id())) return fault;
   const std::optional<ObstacleLoad> before = load_of(obstacle.id());
-  if (obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET) {
-    if (before) return {};
+  const bool has_shape = obstacle.shape_case() != v1::Obstacle::SHAPE_NOT_SET;
+  if (!has_shape && !before)
     return invalid("", "a new obstacle needs one of box, circle, polygon, wall");
-  }
-  const ObstacleLoad after = ObstacleLoad::of(to_shape(obstacle));
+  const auto keeps = [&](std::string_view field) {
+    return before && std::ranges::none_of(obstacle.clear(), [&](const std::string& path) {
+             return lower_case(path) == field;
+           });
+  };
+  ObstacleLoad after = has_shape ? ObstacleLoad::of(to_shape(obstacle)) : *before;
+  after.has_health =
+      obstacle.has_health() ? obstacle.health() > 0 : keeps("health") && before->has_health;
+  if (after.has_health && after.outline_m > kMaxBreakableOutlineM)
+    return over_limit("", "too many metres of outline for an obstacle with health",
+                      kMaxBreakableOutlineM);
   if (std::cmp_greater(after.edges, kMaxBaseEdges) && is_a_base(obstacle.id()))
     return over_limit("", "too many edges for a base", kMaxBaseEdges);
   obstacle_loads_[obstacle.id()] = after;
@@ -333,11 +342,8 @@ bool Validator::is_a_base(const std::string& obstacle_id) const {
 
 MaybeFault Validator::visit_attackers(const std::string& obstacle_id) {
   if (!world_.crowd().quarry.allocated()) return {};
-  const auto found = registry_.obstacles.find(obstacle_id);
-  const bool has_health = found != registry_.obstacles.end() && found->second.message.health() > 0;
-  return has_health || obstacle_loads_.contains(obstacle_id) || is_a_base(obstacle_id)
-             ? visit_crowd()
-             : MaybeFault();
+  const bool has_health = load_of(obstacle_id).value_or(ObstacleLoad()).has_health;
+  return has_health || is_a_base(obstacle_id) ? visit_crowd() : MaybeFault();
 }
 
 MaybeFault Validator::check_passing_sets() const {

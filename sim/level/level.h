@@ -50,7 +50,7 @@ class Level {
   }
 
   /// Keeps a view for each of `passed`: the same level, with the same handles, in which obstacles
-  /// with one of those tags do not block movement.
+  /// with one of those tags block neither movement nor sight.
   void set_views(const std::vector<Tags>& passed);
   /// Views count from 1. Any other number is the level itself.
   const Level& view(size_t number) const {

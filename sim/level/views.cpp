@@ -7,7 +7,7 @@
 namespace hordewire {
 
 Obstacle Level::View::seen(Obstacle obstacle) const {
-  obstacle.blocks_movement &= !passed.share_any(obstacle.tags);
+  if (passed.share_any(obstacle.tags)) obstacle.blocks_movement = obstacle.blocks_sight = false;
   return obstacle;
 }
 

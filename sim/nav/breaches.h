@@ -27,8 +27,10 @@ class Breaches {
   };
 
   Breaches() = default;
-  Breaches(double body_radius, double metres_per_health)
-      : radius_(body_radius), metres_per_health_(metres_per_health) {}
+  Breaches(double body_radius, double metres_per_health, std::span<const Tag> spared)
+      : radius_(body_radius), metres_per_health_(metres_per_health) {
+    for (const Tag id : spared) cheapest_[id] = 0;
+  }
 
   bool is_on() const { return metres_per_health_ > 0; }
   bool empty() const { return heap_.empty(); }
@@ -49,7 +51,7 @@ class Breaches {
   double radius_ = 0;
   double metres_per_health_ = 0;
   std::vector<Opening> heap_;
-  /// The least cost at which each obstacle falls, by its id.
+  /// The least cost at which each obstacle falls, by its id. One that is spared has 0.
   std::map<Tag, uint32_t> cheapest_;
 };
 

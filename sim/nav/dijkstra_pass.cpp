@@ -25,7 +25,7 @@ void DijkstraPass::start(Job job) {
   waiting_ = 0;
   set_cost(0);
   last_cost_.reset();
-  breaches_ = Breaches(job_.grid->radius(), job_.metres_per_health);
+  breaches_ = Breaches(job_.grid->radius(), job_.metres_per_health, job_.spared);
 }
 
 bool DijkstraPass::attach(NavGrid& grid, FlowField& field) {

@@ -31,6 +31,8 @@ class DijkstraPass {
     double reach_m = Rect::kInfinity;
     /// Routes go through breakable obstacles at this price, unless it is 0.
     double metres_per_health = 0;
+    /// They never go through the obstacles with these ids.
+    std::vector<Tag> spared;
   };
   enum class Outcome : uint8_t {
     kComplete,  // It covered all that was wanted or could be reached, and the rest is forgotten.

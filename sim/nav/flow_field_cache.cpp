@@ -28,18 +28,38 @@ std::vector<Source> sources_of(FlowFieldKey key, const Step& step) {
     for (const Vec2 point : rim) sources.push_back({point, index});
     if (rim.empty()) sources.push_back({step.targets[index].anchor, index});
   };
-  if (key.target == FlowFieldKey::kEnemies) {
-    for (const Vec2 post : step.fronts.enemy_posts(step.profiles[key.side - 1], kMostEnemySources))
-      sources.push_back({post});
-  } else if (key.target == FlowFieldKey::kNearest) {
+  if (key.is_to_the_nearest()) {
     for (const uint16_t index : step.targets.active()) {
       if (key.side == 0 || step.profiles[key.side - 1].is_hostile_to(step.targets[index].team))
         add_target(index);
     }
-  } else if (step.targets[key.target].active) {
+  } else if (key.target != FlowFieldKey::kEnemies && step.targets[key.target].active) {
     add_target(key.target);
   }
+  if (key.target != FlowFieldKey::kEnemies && key.target != FlowFieldKey::kAnyEnemy) return sources;
+  const std::vector<Vec2> posts =
+      step.fronts.enemy_posts(step.profiles[key.side - 1], kMostEnemySources);
+  // A flyer over a lake would hold an army on the shore, so it counts only if there is nobody else.
+  for (const Vec2 post : posts) {
+    if (step.level.view_count() == 0 || !step.level.view(key.view()).solid_at(post))
+      sources.push_back({post});
+  }
+  if (sources.empty())
+    std::ranges::transform(posts, std::back_inserter(sources),
+                           [](Vec2 post) { return Source{post}; });
   return sources;
+}
+
+/// The bases of the side's own friends, which it does not break.
+std::vector<Tag> spared_by(FlowFieldKey key, const Step& step) {
+  std::vector<Tag> spared;
+  for (const uint16_t index : step.targets.active()) {
+    const Target& base = step.targets[index];
+    if (key.toll != 0 && key.side != 0 && base.outline &&
+        !step.profiles[key.side - 1].is_hostile_to(base.team))
+      spared.emplace_back(base.obstacle);
+  }
+  return spared;
 }
 
 }  // namespace
@@ -216,11 +236,12 @@ void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Step
   runner.pass.start({.grid = flow.grid,
                      .field = &flow.field,
                      .sources = std::move(sources),
-                     .shared = key.target == FlowFieldKey::kNearest,
+                     .shared = key.is_to_the_nearest(),
                      .measures = flow.measures(),
                      .wanted = nested ? std::nullopt : std::optional(flow.wanted()),
                      .reach_m = reach,
-                     .metres_per_health = key.metres_per_health()});
+                     .metres_per_health = key.metres_per_health(),
+                     .spared = spared_by(key, step)});
   runner.key = key;
   runner.tier = *tier;
 }

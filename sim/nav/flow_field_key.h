@@ -17,6 +17,9 @@ struct FlowFieldKey {
   /// Stands for the nearest enemy agents of `side`.
   static constexpr uint16_t kEnemies = UINT16_MAX - 1;
 
+  /// Stands for those agents and the targets that `side` is hostile to, whichever is nearest.
+  static constexpr uint16_t kAnyEnemy = UINT16_MAX - 2;
+
   /// Radii are rounded up to 5 cm, so that similar bodies share a grid. The high byte of a size is
   /// the body's view of the level.
   static uint16_t size_of(double radius, uint16_t view = 0) {
@@ -35,6 +38,7 @@ struct FlowFieldKey {
     return static_cast<uint16_t>(4 * (exponent + 64) + static_cast<int>(8 * fraction - 4));
   }
 
+  bool is_to_the_nearest() const { return target == kNearest || target == kAnyEnemy; }
   Vec2 place() const { return Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25; }
   double radius() const { return (size & UINT8_MAX) / 20.0; }
   size_t view() const { return size >> 8; }

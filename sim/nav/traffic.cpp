@@ -39,7 +39,7 @@ std::vector<Cell> pages_round(const std::map<Cell, uint64_t>& jammed, const Flow
 /// The bodies of the targets that stand still on those pages and are not where the field leads.
 std::vector<Capsule> blockers_of(const Step& step, FlowFieldKey key, std::span<const Cell> pages) {
   std::vector<Capsule> blockers;
-  if (key.target == FlowFieldKey::kNearest) return blockers;
+  if (key.is_to_the_nearest()) return blockers;
   for (const uint16_t index : step.targets.active()) {
     const Target& target = step.targets[index];
     if (index == key.target || !step.targets.is_still(index) ||
@@ -62,7 +62,7 @@ double widest_band_m(const Step& step, FlowFieldKey key) {
   }
   double body = 0;
   for (const uint16_t index : step.targets.active()) {
-    if (key.target == FlowFieldKey::kNearest || key.target == index)
+    if (key.is_to_the_nearest() || key.target == index)
       body = std::max(body, step.targets[index].radius);
   }
   return body + key.radius() + band;
@@ -168,8 +168,7 @@ void Traffic::start_survey(const Step& step, FlowFieldKey key, const TieredFlowF
   const bool walls_changed =
       std::exchange(jam.walls_version, flow.walls_version()) != flow.walls_version();
   const auto is_moving_source = [&](uint16_t index) {
-    return (key.target == FlowFieldKey::kNearest || key.target == index) &&
-           !step.targets.is_still(index);
+    return (key.is_to_the_nearest() || key.target == index) && !step.targets.is_still(index);
   };
   if (walls_changed || std::ranges::any_of(step.targets.active(), is_moving_source)) jam.drain = {};
   JamSurvey::Job job{pages_round(jam.pages, flow.field)};

@@ -1,6 +1,7 @@
 #include "sim/rewind/spatial_queries.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace hordewire {
@@ -48,8 +49,15 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
   const Vec2 along = ray.direction;
   const double width = ray.radius + widest_body(world);
   RayResult result{.wall = world.level().cast(origin, along, ray.max_distance)};
-  const double range = std::min(result.wall ? result.wall->distance : ray.max_distance,
-                                furthest_from(origin, state.bounds()) + width);
+  // What a flyer passes does not shield it.
+  std::array<double, kMaxPassingSets + 1> range_in_view{};
+  for (size_t view = 0; view <= world.level().view_count(); ++view) {
+    const auto wall =
+        view == 0 ? result.wall : world.level().view(view).cast(origin, along, ray.max_distance);
+    range_in_view[view] = wall ? wall->distance : ray.max_distance;
+  }
+  const double range =
+      std::min(std::ranges::max(range_in_view), furthest_from(origin, state.bounds()) + width);
 
   std::vector<AgentSample> near;
   for (double from = -1, to = kFirstLookM; from < range && result.hits.size() < ray.max_hits;
@@ -58,13 +66,16 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
     state.find({origin + along * std::max(from, 0.0), origin + along * to, width}, near);
     for (const AgentSample& agent : near) {
       const double body = world.profiles()[agent.profile].body.radius;
+      const size_t view = world.profiles()[agent.profile].view;
       const double distance = disc_entry(agent.position - origin, along, body + ray.radius);
-      if (distance <= from || distance > to || !filter.admits(agent, world.profiles())) continue;
+      if (distance <= from || distance > std::min(to, range_in_view[view]) ||
+          !filter.admits(agent, world.profiles()))
+        continue;
       if (ray.skips_the_dead && !state.is_alive_now(agent.id)) continue;
       // A wide shot that runs along a wall does not reach through it.
       const Vec2 shot = origin + along * distance;
       const bool beside = std::abs(cross(along, agent.position - origin)) > body;
-      if (beside && !world.level().clear_sight(shot, agent.position, {})) continue;
+      if (beside && !world.level().view(view).clear_sight(shot, agent.position, {})) continue;
       result.hits.push_back(
           {agent, distance, agent.position + clamp_length(shot - agent.position, body)});
     }
@@ -83,8 +94,9 @@ std::vector<AgentSample> find_overlapping(const RewoundState& state, const Overl
   std::erase_if(found, [&](const AgentSample& agent) {
     return agent.id <= query.after_id || !filter.admits(agent, world.profiles()) ||
            !area.touches(agent.position, world.profiles()[agent.profile].body.radius) ||
-           (query.visible_from &&
-            !world.level().clear_sight(*query.visible_from, agent.position, {}));
+           (query.visible_from && !world.level()
+                                       .view(state.world.profiles()[agent.profile].view)
+                                       .clear_sight(*query.visible_from, agent.position, {}));
   });
   keep_first(found, query.limit, &AgentSample::id);
   return completed(state, std::move(found));

@@ -32,7 +32,8 @@ bool outweighs(const SolidBody& first, Vec2 push, double mass, std::span<const S
 
 }  // namespace
 
-Vec2 stop_at_bodies(const Target& target, Vec2 from, Vec2 wanted, std::span<const SolidBody> bodies) {
+Vec2 stop_at_bodies(const Target& target, Vec2 from, Vec2 wanted,
+                    std::span<const SolidBody> bodies) {
   const Vec2 way = clamp_length(wanted - from, kLongestBlockedMoveM);
   const Vec2 end = way == wanted - from ? wanted : from + way;
   // A body that already overlaps it only keeps it from going deeper.

@@ -21,6 +21,7 @@ struct SolidBody {
 
 /// Returns where `target` ends up on its way from `from` to `wanted`. It slides along a body that,
 /// together with those packed behind it, outweighs it. Lighter ones are left for the tick to shove.
-Vec2 stop_at_bodies(const Target& target, Vec2 from, Vec2 wanted, std::span<const SolidBody> bodies);
+Vec2 stop_at_bodies(const Target& target, Vec2 from, Vec2 wanted,
+                    std::span<const SolidBody> bodies);
 
 }  // namespace hordewire

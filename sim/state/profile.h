@@ -39,6 +39,11 @@ struct Profile : Parameters {
   /// An agent comes to rest a hair outside its standoff, which may equal its reach.
   double reach_from_centre() const { return double{body.radius} + strike.reach + 0.01; }
 
+  /// It picks an enemy whose body is this near to its centre.
+  double enemy_range() const {
+    return std::max<double>(targeting.range, strike.enabled ? reach_from_centre() : 0);
+  }
+
   // `Profiles` sets these two.
   /// One more than the index of the first profile that has the same team and the same enemies.
   uint16_t side = 0;

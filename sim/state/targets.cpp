@@ -117,12 +117,12 @@ void Targets::set_outline(uint16_t index, std::optional<uint32_t> obstacle) {
   had_a_base_ = true;
 }
 
-bool Targets::forget_outline(uint32_t obstacle) {
+bool Targets::forget_outline(uint32_t obstacle, bool has_fallen) {
   bool found = false;
   for (size_t index = 1; had_a_base_ && index < targets_.size(); ++index) {
     if (targets_[index].outline != obstacle) continue;
     targets_[index].outline.reset();
-    targets_[index].active = false;
+    targets_[index].active &= !has_fallen;
     found = true;
   }
   return found;

@@ -98,8 +98,9 @@ class Targets {
   uint16_t add(const std::string& id);
   void remove(uint16_t index);
   void set_outline(uint16_t index, std::optional<uint32_t> obstacle);
-  /// Makes every base that has the obstacle inactive, and returns whether there was any.
-  bool forget_outline(uint32_t obstacle);
+  /// Takes the obstacle from every base that has it, and returns whether there was any. A base that
+  /// has fallen becomes inactive.
+  bool forget_outline(uint32_t obstacle, bool has_fallen);
   /// The targets that name an obstacle, whether or not that is there.
   std::vector<uint16_t> naming(std::string_view obstacle) const;
   Target& operator[](size_t index) { return targets_[index]; }

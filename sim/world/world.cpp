@@ -58,7 +58,7 @@ void World::land_blows() {
     health > 0 ? state_.level.set_health(handle, health) : broken.push_back(handle);
     publish(ObstacleDamaged{level().obstacle(handle).id, std::max(health, 0.F)});
   }
-  if (!broken.empty()) remove_obstacles(broken);
+  if (!broken.empty()) remove_obstacles(broken, true);
 }
 
 void World::remove_idle_targets() {
@@ -123,14 +123,14 @@ uint32_t World::add_obstacle(Obstacle obstacle) {
 
 void World::remove_obstacle(uint32_t handle) {
   HORDEWIRE_REQUIRE(!is_in_a_tick_);
-  remove_obstacles(std::array{handle});
+  remove_obstacles(std::array{handle}, false);
 }
 
-void World::remove_obstacles(std::span<const uint32_t> handles) {
+void World::remove_obstacles(std::span<const uint32_t> handles, bool are_broken) {
   std::vector<Rect> attacked;
   for (const uint32_t handle : handles) {
     const Obstacle& obstacle = level().obstacle(handle);
-    const bool was_a_base = state_.targets.forget_outline(handle);
+    const bool was_a_base = state_.targets.forget_outline(handle, are_broken);
     if (was_a_base || obstacle.health > 0) attacked.push_back(obstacle.shape.bounds());
   }
   release_obstacles(state_, attacked);

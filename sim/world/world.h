@@ -119,7 +119,7 @@ class World {
   void announce_removal(std::span<const uint32_t> agents, uint32_t reason);
   void erase_agents(std::span<const uint32_t> agents);
   void remove_queued_agents();
-  void remove_obstacles(std::span<const uint32_t> handles);
+  void remove_obstacles(std::span<const uint32_t> handles, bool are_broken);
   void land_blows();
   void remove_idle_targets();
 

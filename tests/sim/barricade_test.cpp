@@ -139,6 +139,48 @@ TEST(Flyers, TheySpawnOverWhatTheyPassAndLeaveItWhenGrounded) {
   EXPECT_EQ(count(s.bodies(), wet), 0);
 }
 
+TEST(Flyers, TheyStrikeAndAreShotOverWhatTheyPass) {
+  for (const char* standoff : {"0.2", "4"}) {
+    Scenario s(profile(fmt::format("body.passes_tags = ['wall']\nsurround.standoff = {0}\nstrike = "
+                                   "{{enabled = true, reach = {0}}}\nhealth.max = 9",
+                                   standoff)) +
+               wall_from({0, -20}, {0, 20}, "tags = ['wall']", 2) + target_at({1.5, 0}) +
+               agent_at({-9, 0}));
+    s.run(8);
+    EXPECT_THAT(s.take_events(), Contains(HasSubstr("strike_landed"))) << standoff;
+    s.call("update_agents", R"({"agents": {"all": true}, "position": [0, 0]})");
+    EXPECT_EQ(s.call("damage", R"({"amount": 9, "ray": {"origin": [5, 0], "direction": [-1, 0]}})")
+                  .damage()
+                  .killed_count(),
+              1);
+  }
+}
+
+TEST(Breaking, NobodyBreaksAFriendsBaseAndAPetBreaksNothing) {
+  const std::string pen =
+      "[[obstacles]]\nwall.points = [[0, 2], [0, 9], [9, 9], [9, -9], [0, -9], [0, -2]]" +
+      box_at({}, {1, 4}, "id = 'gate'\nhealth = 20") + target_at({5, 0});
+  const std::string striker = "strike = {enabled = true, damage = 20}\n";
+  for (const std::string& rest :
+       {profile(striker) + target_at({}, "nest", "team = 'horde'\nobstacle = 'gate'") +
+            agent_at({-5, 0}),
+        profile(striker + "targeting.hostile_to = []") + agent_at({-5, 0}, "target = 'p'")}) {
+    Scenario s(pen + rest);
+    s.run(10);
+    EXPECT_THAT(s.take_events(), testing::Not(Contains(HasSubstr("strike"))));
+  }
+}
+
+TEST(Breaking, ARepairedBaseStaysActiveAndAVeryLongObstacleCannotHaveHealth) {
+  Scenario s(box_at({}, {4, 4}, "id = 'keep'\nhealth = 5") +
+             target_at({}, "p", "obstacle = 'keep'") +
+             wall_from({-2000, 9}, {2000, 9}, "id = 'dyke'"));
+  s.call("set_obstacle", R"({"id": "keep", "health": 50})");
+  EXPECT_TRUE(s.call("list_targets").list_targets().targets(0).active());
+  EXPECT_EQ(s.attempt("set_obstacle", R"({"id": "dyke", "health": 5})").error().code(),
+            v1::ERROR_CODE_LIMIT_EXCEEDED);
+}
+
 TEST(Flyers, TooManyDifferentListsOfTagsAreRefused) {
   Scenario s("");
   for (size_t i = 0; i <= kMaxPassingSets; ++i) {

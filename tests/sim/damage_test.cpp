@@ -96,6 +96,10 @@ TEST(Damage, CheckWarnsOfUnknownTeamsAndOfNoHealthToTake) {
            {profile("strike = {enabled = true, damage = 5}"),
             "strike.damage: has no health to take"},
            {two_sides() + profile("strike.damage = 5"), "strike.damage: does nothing"},
+           {profile("body.passes_tags = ['watr']") + box_at({}, {1, 1}, "tags = ['water']"),
+            "no obstacle has the tag"},
+           {two_sides() + "[[script]]\ntick = 1\ndespawn.agents.teams = ['bleu']",
+            "selects the team"},
            {"[[script]]\ntick = 1\ndamage = {amount = 1, agents.all = true}",
             "damage: has no health"}}) {
     EXPECT_THAT(load_scene_text(toml, "s.toml", {})->warnings, ElementsAre(HasSubstr(words)));

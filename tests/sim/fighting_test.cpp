@@ -145,6 +145,56 @@ TEST(Armies, AGuardFightsOnlyWhatItSees) {
   EXPECT_EQ(s.population("thief"), 0);
 }
 
+std::string hunter(std::string_view more = "") {
+  return profile(fmt::format("targeting.hostile_to = ['red', 'players']\nstrike = {{enabled = "
+                             "true, damage = 50}}\n{}",
+                             more)) +
+         profile("targeting = {team = 'red', hostile_to = []}\nhealth.max = 50", "deer");
+}
+
+TEST(Armies, BetweenATargetAndAnAgentItTakesTheNearerByRoute) {
+  const std::string cell =
+      "\n[[obstacles]]\nwall.points = [[5, -2], [9, -2], [9, 2], [5, 2], [5, -2]]";
+  for (const std::string& walls : {cell, wall_from({5, -80}, {5, 80})}) {
+    Scenario for_target(hunter() + walls + agent_at({}) + agent_at({7, 0}, "profile = 'deer'") +
+                        target_at({-30, 0}));
+    for_target.run(11);
+    EXPECT_THAT(for_target.take_events(), Contains(HasSubstr("strike_landed 1 p")));
+    Scenario for_agent(hunter() + walls + agent_at({}) + agent_at({-30, 0}, "profile = 'deer'") +
+                       target_at({7, 0}));
+    for_agent.run(11);
+    EXPECT_EQ(for_agent.population("deer"), 0);
+  }
+}
+
+TEST(Armies, AFlyerOverALakeDoesNotHoldThemOnTheShore) {
+  Scenario s(
+      hunter() +
+      profile("targeting = {team = 'red', hostile_to = []}\nbody.passes_tags = ['lake']", "gull") +
+      box_at({8, 0}, {8, 8}, "tags = ['lake']\nblocks_sight = false") + agent_at({}) +
+      agent_at({8, 0}, "profile = 'gull'") + agent_at({-30, 0}, "profile = 'deer'"));
+  s.run(11);
+  EXPECT_EQ(s.population("deer"), 0);
+}
+
+TEST(Armies, EnemiesBehindAWallDoNotBlindATowerToOneInItsReach) {
+  Scenario s(hunter("approach.enabled = false") + wall_from({4, -20}, {4, 20}) + agent_at({}) +
+             agent_at({-20, 0}, "profile = 'deer'") + horde_in(30, {12, 0}, 7, "profile = 'deer'"));
+  s.call("set_profile", R"({"name": "default", "profile": {"strike": {"reach": 25}}})");
+  s.run(4);
+  EXPECT_EQ(s.population("deer"), 30);
+}
+
+TEST(Armies, AGiantIsFoughtHoweverShortTheRange) {
+  Scenario s(hunter("targeting.range = 3") +
+             profile("targeting = {team = 'red', hostile_to = []}\nhealth.max = 200\nbody = "
+                     "{radius = 8, mass = 999}",
+                     "giant") +
+             agent_at({}, "profile = 'giant'") + horde_in(4, {-25, 0}, 2));
+  s.run(12);
+  EXPECT_EQ(s.population("giant"), 0);
+}
+
 TEST(Armies, PredictionCutsOffAnEnemyThatRuns) {
   const auto seconds_to_catch = [](bool predicts) {
     Scenario s(profile(fmt::format(
