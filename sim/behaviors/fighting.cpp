@@ -225,8 +225,8 @@ void choose_enemies(const Step& step, bool all_look, AgentEvents& events) {
     const auto& table = step.profiles.table();
     const size_t profile = crowd.profile_of(i);
     const bool is_held_back =
-        (crowd.quarry[i] != quarry::kNone) &
-        (std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) < kRearRankSpeed);
+        crowd.quarry[i] != quarry::kNone &&
+        std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) < kRearRankSpeed;
     const float reach = table.body.radius[profile] + table.strike.reach[profile];
     const float looks_within = is_held_back
                                    ? reach + kRearRankBeyondM

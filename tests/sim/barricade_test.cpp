@@ -12,7 +12,7 @@ using testing::Contains;
 using testing::HasSubstr;
 
 /// One of these needs about a minute for the barricade, in which it could walk 240 m.
-const Kind kBreaker{.reach = 0.5};
+Kind breaker() { return {.reach = 0.5}; }
 
 class Barricades : public testing::TestWithParam<Twin> {
  protected:
@@ -22,7 +22,7 @@ class Barricades : public testing::TestWithParam<Twin> {
     const double end = way_round ? std::sqrt(std::pow(*way_round / 2 + 10, 2) - 100) : 20;
     std::vector<Vec2> north{{0, 2}, {0, end}};
     if (!way_round) north.insert(north.end(), {{20, end}, {20, -end}, {0, -end}});
-    Scenario s(twin.start({kBreaker}) + twin.target({10, 0}) + twin.wall(north, 0.5) +
+    Scenario s(twin.start({breaker()}) + twin.target({10, 0}) + twin.wall(north, 0.5) +
                twin.wall({{0, -2}, {0, -end}}, 0.5) +
                twin.box({}, {1, 4}, "id = 'barricade'\nhealth = 400") +
                twin.horde(20, {-10, 0}, 3));
@@ -87,7 +87,7 @@ TEST_P(Barricades, ThoseWhoMayNotBreakItHaveNoRoute) {
 
 TEST_P(Barricades, ABaseIsBesiegedOnAllItsSidesUntilItFalls) {
   const Twin& twin = GetParam();
-  Scenario s(twin.start({kBreaker}) + twin.box({}, {12, 12}, "id = 'keep'\nhealth = 100") +
+  Scenario s(twin.start({breaker()}) + twin.box({}, {12, 12}, "id = 'keep'\nhealth = 100") +
              target_at({}, "base", "obstacle = 'keep'") + twin.horde(150, {-30, 0}, 8));
   s.run(40);
   std::map<std::pair<int, int>, int> sides;
