@@ -20,6 +20,11 @@ inline constexpr size_t kMaxPassingSets = 7;
 inline constexpr int64_t kMaxBreakableOutlineM = 2000;
 /// Those who besiege a base read its whole outline.
 inline constexpr size_t kMaxBaseEdges = 1024;
+inline constexpr size_t kMaxZones = 16'384;
+/// An agent is reported in so many zones at once, which bounds the lists of who is where.
+inline constexpr size_t kMaxReportedZones = 8;
+inline constexpr size_t kMaxProjectiles = 16'384;
+inline constexpr size_t kMaxSpawners = 1024;
 inline constexpr size_t kMaxObstacles = 250'000;
 /// These two count all of a room's obstacles together, and so bound the memory of the wall index.
 inline constexpr size_t kMaxObstacleEdges = 2'000'000;
@@ -57,6 +62,9 @@ inline constexpr size_t kMaxRemovedListed = 100'000;
 /// The most that a request's `damage` commands with `at_tick` could hit, which the journal must
 /// hold.
 inline constexpr size_t kMaxRewoundHits = 8'000'000;
+/// The agents of a request's `hidden` spawns, times the targets that might see them.
+inline constexpr size_t kMaxHiddenSpawnPairs = 2'000'000;
+inline constexpr size_t kMaxOrdersListed = 1024;
 inline constexpr size_t kMaxSceneValues = 16'000'000;
 /// A level's file together with those that it refers to.
 inline constexpr size_t kMaxLevelFileBytes = 256 * kMiB;

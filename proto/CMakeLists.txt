@@ -4,7 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/find_protobuf.cmake)
 
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated_dir})
-foreach(name options geometry profile level edits queries commands events stream)
+foreach(name options geometry profile rules level edits queries commands events stream)
   list(APPEND definitions ${CMAKE_CURRENT_SOURCE_DIR}/hordewire/v1/${name}.proto)
   list(APPEND generated
     ${generated_dir}/hordewire/v1/${name}.pb.cc ${generated_dir}/hordewire/v1/${name}.pb.h)

@@ -13,6 +13,8 @@ picture 900 depot 240
 picture 900 crypt 170
 picture 700 battle 900 --view 0,0,38
 picture 700 siege 2100 --view 4,2,34
+picture 700 rules/march 330 --trail-ticks 60 --view 10,0,36
+picture 700 rules/mud 330 --trail-ticks 60
 picture 600 behaviors/surround 450 --trail-ticks 330
 picture 600 behaviors/trail 300 --trail-ticks 300
 picture 600 behaviors/party 600 --trail-ticks 300 --view 0,0,13

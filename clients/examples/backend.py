@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""A whole game backend: waves, health, shots and deaths.
+"""A co-op survivor game: four players against an endless horde.
 
     hordewire serve &
     python3 clients/examples/backend.py
 
-hordewire moves the horde, and this keeps the rules. Two bots stand in for
-players. It needs only Python's standard library.
+hordewire spawns the horde, moves it, and works out what auras and projectiles
+hit. This keeps the players' health and scores, and learns all else from
+events. Four bots stand in for players. It needs only the standard library.
 """
 
 import argparse
@@ -25,19 +26,31 @@ from typing import Any, Optional
 
 Json = dict[str, Any]
 
-TURN_TICKS = 6
-VIEW_LAG_TICKS = 4.5  # How old the picture is that a player aims at.
-SHOT_DAMAGE = 35
+TICK_HZ = 30
+TURN_TICKS = 2
+# Each player fires, and pulses its aura, once in so many turns.
+SHOT_TURNS = 2
+AURA_TURNS = 4
 STRIKE_DAMAGE = 10
-ZOMBIE_HEALTH = 100
-KILLED_BY_SHOT = 1  # Viewers are told this number, to pick an animation.
+NAMES = ["red", "blue", "green", "gold"]
 
 ARENA: Json = {
     "idle_timeout": 60,
-    "profiles": {"zombie": {"movement": {"max_speed": 3},
+    "tick_hz": TICK_HZ,
+    "profiles": {"zombie": {"movement": {"max_speed": 2.5},
+                            "health": {"max": 100},
                             "strike": {"enabled": True}}},
     "obstacles": [{"circle": {"center": [x, y], "radius": 1}}
-                  for x in (-9, 9) for y in (-9, 9)],
+                  for x in (-14, 14) for y in (-14, 14)],
+    # The screen ends at this distance, so ground beyond it is hidden.
+    "targets": [{"id": name, "sight_distance": 20} for name in NAMES],
+    "spawners": [{"id": name, "per_second": 40, "population": 300,
+                  "recycle_beyond": 60,
+                  "spawn": {"profile": "zombie", "hidden": True,
+                            "area": {"ring": {"around_target": name,
+                                              "inner_radius": 22,
+                                              "outer_radius": 45}}}}
+                 for name in NAMES],
 }
 
 
@@ -90,11 +103,13 @@ class Room:
     def call(self, command: str, **fields: Any) -> Json:
         return self.request("POST", "/" + command, fields)
 
-    def strikes(self) -> list[Json]:
-        """Those that have landed since the last call."""
-        page = self.request("GET", "/events?kinds=strike_landed" + self.cursor)
+    def events(self) -> list[Json]:
+        """Those that have happened since the last call."""
+        kinds = "strike_landed,projectile_ended,spawned,despawned"
+        page = self.request("GET", f"/events?kinds={kinds}{self.cursor}")
         self.cursor = "&after={next_after}&epoch={epoch}".format(**page)
-        return [event["strike_landed"] for event in page["events"]]
+        events: list[Json] = page["events"]
+        return events
 
 
 @dataclass
@@ -103,84 +118,94 @@ class Player:
     angle: float
     health: int = 100
     kills: int = 0
+    aim: float = 0
 
     @property
     def position(self) -> list[float]:
         return [4 * math.cos(self.angle), 4 * math.sin(self.angle)]
 
+    def move(self) -> Json:
+        self.angle += 0.03
+        return {"set_target": {"id": self.id, "position": self.position,
+                               "user_data": self.health}}
+
+    def shoot(self) -> Json:
+        """A real player's client would send the direction."""
+        self.aim += 0.7
+        way = [30 * math.cos(self.aim), 30 * math.sin(self.aim)]
+        return {"fire": {"origin": self.position, "velocity": way,
+                         "damage": 50, "radius": 0.2, "pierce": 3,
+                         "seconds": 1, "user_data": NAMES.index(self.id)}}
+
+    def pulse(self) -> Json:
+        area = {"circle": {"center": self.position, "radius": 2.5}}
+        return {"damage": {"amount": 8, "agents": {"area": area}}}
+
 
 class Match:
     def __init__(self, room: Room) -> None:
         self.room = room
-        self.players = {"red": Player("red", 0), "blue": Player("blue", 3)}
-        self.health: dict[int, int] = {}
-        self.wave = 0
-        self.tick = 0
+        self.players = [Player(name, math.pi / 2 * i)
+                        for i, name in enumerate(NAMES)]
+        self.turns = 0
+        # How many commands each turn has sent, with its read of events.
+        self.commands: list[int] = []
+        self.zombies = 0
+        self.most_zombies = 0
 
     def living(self) -> list[Player]:
-        return [p for p in self.players.values() if p.health > 0]
+        return [p for p in self.players if p.health > 0]
 
-    def send_wave(self) -> None:
-        self.wave += 1
-        ring = {"inner_radius": 14, "outer_radius": 20}
-        ids = self.room.call("spawn", profile="zombie", area={"ring": ring},
-                             count=5 * self.wave ** 2,
-                             user_data=ZOMBIE_HEALTH)["ids"]
-        self.health.update(dict.fromkeys(ids, ZOMBIE_HEALTH))
-        print(f"wave {self.wave}: {len(ids)} zombies")
+    def send(self, commands: list[Json]) -> list[Json]:
+        self.commands[-1] += len(commands)
+        results: list[Json] = self.room.call(
+            "batch", commands=commands)["results"]
+        return results
 
-    def move_players(self) -> None:
-        for player in self.living():
-            player.angle += 0.05
-        self.tick = self.room.call("batch", commands=[
-            {"set_target": {"id": p.id, "position": p.position,
-                            "user_data": p.health}}
-            for p in self.living()])["tick"]
+    def act(self) -> None:
+        players = self.living()
+        pulsing = players if self.turns % AURA_TURNS == 0 else []
+        shooting = players if self.turns % SHOT_TURNS == 0 else []
+        results = self.send([p.pulse() for p in pulsing] +
+                            [p.move() for p in players] +
+                            [p.shoot() for p in shooting])
+        for player, result in zip(pulsing, results):
+            player.kills += result["killed_count"]
 
-    def shoot(self, player: Player) -> None:
-        """A real player's client would send the direction and the tick."""
-        seen_at = max(self.tick - VIEW_LAG_TICKS, 0)
-        x, y = player.position
-        for aim in self.room.call("nearest", position=[x, y], max_distance=12,
-                                  at_tick=seen_at)["agents"]:
-            way = [aim["position"]["x"] - x, aim["position"]["y"] - y]
-            for hit in self.room.call("raycast", origin=[x, y], direction=way,
-                                      max_hits=1, at_tick=seen_at)["hits"]:
-                if hit["alive_now"]:
-                    self.wound(hit["id"], player)
-
-    def wound(self, zombie: int, shooter: Player) -> None:
-        self.health[zombie] -= SHOT_DAMAGE
-        agents = {"ids": [zombie]}
-        if self.health[zombie] <= 0:
-            self.room.call("despawn", agents=agents, reason=KILLED_BY_SHOT)
-            del self.health[zombie]
-            shooter.kills += 1
+    def take_strike(self, player: Player) -> None:
+        if player.health <= 0:
             return
-        # user_data reaches every viewer, who can draw it as a health bar.
-        self.room.call("batch", commands=[
-            {"update_agents": {"agents": agents, "stun_seconds": 0.2,
-                               "user_data": self.health[zombie]}},
-            {"impulse": {"agents": agents, "origin": shooter.position,
-                         "strength": 3}}])
+        player.health -= STRIKE_DAMAGE
+        if player.health > 0:
+            return
+        # A fallen player's last cry scatters the horde round the body.
+        area = {"circle": {"center": player.position, "radius": 6}}
+        fear = {"flee": player.position, "seconds": 2}
+        self.send([{"set_target": {"id": player.id, "active": False}},
+                   {"update_agents": {"agents": {"area": area},
+                                      "order": fear}}])
+        print(f"{player.id} is down")
 
-    def take_strikes(self) -> None:
-        for strike in self.room.strikes():
-            player = self.players[strike["target"]]
-            if player.health <= 0:
-                continue
-            player.health -= STRIKE_DAMAGE
-            if player.health <= 0:
-                self.room.call("set_target", id=player.id, active=False)
-                print(f"{player.id} is down")
+    def hear(self, event: Json) -> None:
+        if strike := event.get("strike_landed"):
+            self.take_strike(self.players[NAMES.index(strike["target"])])
+        if end := event.get("projectile_ended"):
+            self.players[end["user_data"]].kills += len(end["killed"])
+        self.zombies += len(event.get("spawned", {}).get("ids", []))
+        self.zombies -= len(event.get("despawned", {}).get("ids", []))
+        self.most_zombies = max(self.most_zombies, self.zombies)
+
+    def busiest_second(self) -> int:
+        turns = TICK_HZ // TURN_TICKS
+        return max(sum(self.commands[i:i + turns])
+                   for i in range(self.turns))
 
     def play_turn(self) -> None:
-        self.move_players()
-        if not self.health:
-            self.send_wave()
-        for player in self.living():
-            self.shoot(player)
-        self.take_strikes()
+        self.commands.append(1)
+        self.act()
+        for event in self.room.events():
+            self.hear(event)
+        self.turns += 1
 
 
 def server_url(text: str) -> str:
@@ -204,8 +229,7 @@ def main() -> None:
         print("to watch: hordewire-cli watch --token",
               sign(key, sub="guest", role="spectator", room=flags.room))
     room = Room(flags.server, flags.room, token)
-    tick_hz = room.request("PUT", body={**ARENA, "paused": flags.fast})[
-        "tick_hz"]
+    room.request("PUT", body={**ARENA, "paused": flags.fast})
     match = Match(room)
     try:
         while match.living():
@@ -213,11 +237,14 @@ def main() -> None:
             if flags.fast:
                 room.call("step", ticks=TURN_TICKS)
             else:
-                time.sleep(TURN_TICKS / tick_hz)
+                time.sleep(TURN_TICKS / TICK_HZ)
     finally:
         room.request("DELETE")
-    print(f"match over in wave {match.wave}:", ", ".join(
-        f"{p.id} had {p.kills} kills" for p in match.players.values()))
+    seconds = match.turns * TURN_TICKS / TICK_HZ
+    print(f"match over after {seconds:.0f} s:", ", ".join(
+        f"{p.id} had {p.kills} kills" for p in match.players))
+    print(f"up to {match.most_zombies} zombies, and at most",
+          f"{match.busiest_second()} commands and reads of events a second")
 
 
 if __name__ == "__main__":

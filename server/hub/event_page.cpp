@@ -11,21 +11,11 @@ namespace {
 /// Appends the event with only those of its ids that stood in view, unless there are none.
 void append_seen(const EventBatch::Listing& listing, const Disc& view, EventFormat format,
                  std::string& out) {
-  const v1::Event& whole = listing.event;
-  const auto& all = whole.has_spawned() ? whole.spawned().ids() : whole.despawned().ids();
-  v1::Event part;
-  part.set_seq(whole.seq());
-  part.set_tick(whole.tick());
-  if (whole.has_despawned()) {
-    part.mutable_despawned()->set_reason(whole.despawned().reason());
-    part.mutable_despawned()->set_killed(whole.despawned().killed());
+  std::vector<uint32_t> seen;
+  for (size_t i = 0; i < listing.ids.size(); ++i) {
+    if (view.contains(listing.places[i])) seen.push_back(listing.ids[i]);
   }
-  auto& ids = whole.has_spawned() ? *part.mutable_spawned()->mutable_ids()
-                                  : *part.mutable_despawned()->mutable_ids();
-  for (int i = 0; i < all.size(); ++i) {
-    if (view.contains(listing.places[i])) ids.Add(all[i]);
-  }
-  if (!ids.empty()) append_event(part, format, out);
+  if (!seen.empty()) append_event(listing.with(seen), format, out);
 }
 
 }  // namespace
@@ -50,7 +40,8 @@ void EventPage::append_events(EventFormat format, std::string& out) const {
       if (entry.seq <= after || (kinds >> entry.kind & 1) == 0) continue;
       if (!target || entry.kind == v1::Event::kProfileChanged ||
           entry.kind == v1::Event::kObstacleBroken ||
-          (entry.position && (entry.target == *target || view.contains(*entry.position)))) {
+          (entry.place &&
+           (entry.target == *target || view.contains(entry.place->nearest(view.center))))) {
         out += batch->encoded(i, format);
       } else if (entry.listing) {
         append_seen(*entry.listing, view, format, out);

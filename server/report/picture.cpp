@@ -20,8 +20,8 @@ constexpr double kMinRadiusForFacingPx = 2.5;
 constexpr std::string_view kGround = "#14171c";
 constexpr std::string_view kTargetColor = "#4cc9f0";
 constexpr std::array<std::string_view, v1::AgentState_ARRAYSIZE> kStateColors{
-    "#8a94a6", "#7fb8a4", "#5aa9ff", "#f2a541", "#e8604c", "#d9d064",
-    "#b58ce8", "#ffffff", "#a8433a", "#8f7bff", "#c77dab", "#c98a6b"};
+    "#8a94a6", "#7fb8a4", "#5aa9ff", "#f2a541", "#e8604c", "#d9d064", "#b58ce8",
+    "#ffffff", "#a8433a", "#8f7bff", "#c77dab", "#c98a6b", "#6fcf7f", "#f08cc0"};
 constexpr std::array<std::string_view, 3> kObstacleColors{"#2a3a2e", "#27476b", "#465063"};
 
 /// Teams take these in order of name, unless a team is named after a colour.
@@ -34,6 +34,8 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kTeamColo
      {"yellow", "#e6dc64"},
      {"pink", "#f08cc0"},
      {"white", "#e6e9ef"}}};
+constexpr std::string_view kOrderColor = "#6fcf7f";
+constexpr std::string_view kProjectileColor = "#fff3b0";
 constexpr std::string_view kBreakableColor = "#a87c4a";
 
 /// The colour of each team that has agents, or nothing if there is only one.
@@ -59,6 +61,14 @@ std::map<std::string, std::string_view> team_colors(const Simulation& simulation
 
 size_t strength_of(const v1::Obstacle& obstacle) {
   return !obstacle.blocks_movement() ? 0 : !obstacle.blocks_sight() ? 1 : 2;
+}
+
+std::string_view color_of(const v1::Obstacle& obstacle) {
+  if (obstacle.health() > 0) return kBreakableColor;
+  if (!obstacle.has_zone() || obstacle.blocks_movement())
+    return kObstacleColors[strength_of(obstacle)];
+  const v1::Zone& zone = obstacle.zone();
+  return zone.damage_per_second() > 0 ? "#5c2a22" : zone.speed_scale() < 1 ? "#4a3d27" : "#234446";
 }
 
 Rect everything(const Simulation& simulation, const Trails& trails) {
@@ -118,6 +128,8 @@ class Painter {
     }
     paint_wounds();
     paint_facing();
+    paint_orders();
+    paint_projectiles();
     for (const auto& [id, index] : world_.targets().by_id()) paint_target(world_.targets()[index]);
     paint_caption(groups);
     out_ << "</svg>\n";
@@ -163,8 +175,7 @@ class Painter {
   void paint_obstacle(const NameRegistry::ObstacleEntry& entry) {
     const v1::Obstacle& obstacle = entry.message;
     const Shape& shape = world_.level().obstacle(entry.handle).shape;
-    const std::string_view color =
-        obstacle.health() > 0 ? kBreakableColor : kObstacleColors[strength_of(obstacle)];
+    const std::string_view color = color_of(obstacle);
     std::string path;
     if (obstacle.has_polygon()) {
       path = line_through(obstacle.polygon().points()) + "Z";
@@ -248,6 +259,36 @@ class Painter {
       out_ << 'M' << pair(at + nose * 0.25) << 'L' << pair(at + nose * 0.9);
     }
     out_ << "\"/>\n";
+  }
+
+  /// A dashed line leads from each group to a ring at its goal, or from a cross that it flees.
+  void paint_orders() {
+    for (const auto& [order, agents, centre] : ordered_groups(world_.crowd())) {
+      const Vec2 goal =
+          order.kind == Order::kFollow ? world_.targets()[order.target].position : order.place;
+      const std::string_view mark = order.kind == Order::kFlee
+                                        ? "m-6 -6l12 12m0 -12l-12 12"
+                                        : "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0 -14 0";
+      fmt::print(
+          out_,
+          R"(<g fill="none" stroke="{0}" stroke-width="2"><path stroke-dasharray="4 8" d="M{1}L{2}"/><path d="M{2}{3}"/></g>)"
+          "\n",
+          kOrderColor, pair(centre), pair(goal), mark);
+    }
+  }
+
+  void paint_projectiles() {
+    constexpr double kTailSeconds = 0.03;
+    for (const Projectile& projectile : world_.projectiles()) {
+      const Shot& shot = projectile.shot;
+      const double flown = 1.0 * projectile.ticks_flown / world_.settings().tick_hz;
+      fmt::print(out_,
+                 R"(<path stroke="{}" stroke-width="{:.1f}" d="M{}L{}"/>)"
+                 "\n",
+                 kProjectileColor, std::max(2 * shot.radius * scale_, 2.0),
+                 pair(shot.origin + shot.velocity * std::max(flown - kTailSeconds, 0.0)),
+                 pair(shot.origin + shot.velocity * flown));
+    }
   }
 
   void paint_target(const Target& target) {

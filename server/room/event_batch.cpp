@@ -1,5 +1,7 @@
 #include "server/room/event_batch.h"
 
+#include <google/protobuf/reflection.h>
+
 #include "base/assert.h"
 #include "hordewire/v1/stream.pb.h"
 #include "proto/schema/json.h"
@@ -14,7 +16,21 @@ const v1::AgentEvent* agent_event_of(const v1::Event& event) {
   return &static_cast<const v1::AgentEvent&>(child_of(event, kind, 0));
 }
 
+/// Requires an event that lists ids.
+google::protobuf::MutableRepeatedFieldRef<uint32_t> ids_of(v1::Event& event) {
+  Message& body = *v1::Event::GetReflection()->MutableMessage(
+      &event, v1::Event::descriptor()->FindFieldByNumber(event.kind_case()));
+  return body.GetReflection()->GetMutableRepeatedFieldRef<uint32_t>(
+      &body, body.GetDescriptor()->FindFieldByName("ids"));
+}
+
 }  // namespace
+
+v1::Event EventBatch::Listing::with(const std::vector<uint32_t>& some) const {
+  v1::Event event = bare;
+  ids_of(event).MergeFrom(some);
+  return event;
+}
 
 void append_event(const v1::Event& event, EventFormat format, std::string& out) {
   if (format == EventFormat::kJson) {
@@ -45,13 +61,24 @@ EventBatch::EventBatch(uint32_t epoch, std::vector<v1::Event> events,
     kinds_ |= uint64_t{1} << event.kind_case();
     Entry& entry = entries_.emplace_back(Entry{event.seq(), event.kind_case()});
     if (const v1::AgentEvent* about = agent_event_of(event)) {
-      entry.position = to_vec2(about->position());
+      entry.place = {to_vec2(about->position()), to_vec2(about->position())};
       entry.target = about->target();
-    } else if (const auto stood = places.find(event.seq()); stood != places.end()) {
-      ids_ += stood->second.size();
-      entry.listing =
-          std::make_unique<const Listing>(Listing{std::move(event), std::move(stood->second)});
+      continue;
     }
+    const auto stood = places.find(event.seq());
+    if (stood == places.end()) continue;
+    if (event.has_fired() || event.has_projectile_ended()) {
+      entry.place = {stood->second.front(), stood->second.back()};
+      ids_ += event.projectile_ended().hit_size();
+      continue;
+    }
+    Listing listing{.places = std::move(stood->second)};
+    const auto ids = ids_of(event);
+    for (int i = 0; i < ids.size(); ++i) listing.ids.push_back(ids.Get(i));
+    ids.Clear();
+    listing.bare = event;
+    ids_ += listing.ids.size();
+    entry.listing = std::make_unique<const Listing>(std::move(listing));
   }
 }
 

@@ -10,6 +10,7 @@
 #include "base/vec2.h"
 #include "hordewire/v1/events.pb.h"
 #include "proto/wire/framing.h"
+#include "sim/level/capsule.h"
 
 namespace hordewire {
 
@@ -34,14 +35,18 @@ class EventBatch {
  public:
   /// An event that lists ids, and where those agents stood.
   struct Listing {
-    v1::Event event;
+    /// Returns the event with only `some` as its ids.
+    v1::Event with(const std::vector<uint32_t>& some) const;
+
+    v1::Event bare;
+    std::vector<uint32_t> ids;
     std::vector<Vec2> places;
   };
   struct Entry {
     uint64_t seq = 0;
     v1::Event::KindCase kind = v1::Event::KIND_NOT_SET;
-    /// These two are set for an `AgentEvent`.
-    std::optional<Vec2> position;
+    /// Where an `AgentEvent` happened, or the whole way of a projectile.
+    std::optional<Capsule> place;
     std::string target;
     std::unique_ptr<const Listing> listing;
   };

@@ -1,5 +1,7 @@
 #include "server/room/growth.h"
 
+#include "sim/commands/spawners.h"
+
 namespace hordewire {
 namespace {
 
@@ -8,6 +10,7 @@ constexpr size_t kBytesForAnAgent = 800;
 constexpr size_t kBytesForAnObstacle = 2 * kKiB;
 constexpr size_t kBytesForACorner = 384;
 constexpr size_t kBytesForAPathPoint = 128;
+constexpr size_t kBytesForAProjectile = 2 * kKiB;
 constexpr size_t kBytesForARoom = kMiB;
 
 size_t bytes_for(const v1::Path& path) { return kBytesForAPathPoint * path.points_size(); }
@@ -15,6 +18,12 @@ size_t bytes_for(const v1::Path& path) { return kBytesForAPathPoint * path.point
 size_t bytes_for(const v1::Spawn& spawn) {
   return kBytesForAnAgent * std::max<size_t>(spawn.count(), spawn.positions_size()) +
          bytes_for(spawn.patrol());
+}
+
+size_t bytes_for(const v1::Spawner& spawner) {
+  return kBytesForAnAgent * std::min<size_t>(population_of(spawner), kMaxAgents) +
+         kBytesForAPathPoint * spawner.spawn().positions_size() +
+         bytes_for(spawner.spawn().patrol());
 }
 
 // One with no shape only opens or shuts, which must work on a full server too.
@@ -28,7 +37,8 @@ size_t bytes_for(const v1::Obstacle& obstacle) {
 size_t bytes_for(const v1::Command& command) {
   size_t bytes = bytes_for(command.spawn()) + bytes_for(command.set_obstacle()) +
                  bytes_for(command.set_target().path()) +
-                 bytes_for(command.update_agents().patrol());
+                 bytes_for(command.update_agents().patrol()) + bytes_for(command.set_spawner()) +
+                 (command.has_fire() ? kBytesForAProjectile : 0);
   for (const v1::AgentUpdate& update : command.update_agents().each())
     bytes += bytes_for(update.patrol());
   return bytes;
@@ -38,9 +48,20 @@ size_t level_bytes(const ObstacleLoad& load) {
   return std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges);
 }
 
+/// How many more agents the spawners may come to have alive.
+size_t vacancies(const NameRegistry& registry) {
+  size_t agents = 0;
+  for (const auto& [id, spawner] : registry.spawners) {
+    const size_t most = spawner.cleared() ? 0 : population_of(spawner.settings());
+    agents += most - std::min<size_t>(spawner.alive(), most);
+  }
+  return agents;
+}
+
 bool assigns_a_target(const v1::Command& command) {
   const auto assigns = [](const auto& update) { return !update.target().empty(); };
-  return assigns(command.spawn()) || assigns(command.update_agents()) ||
+  return assigns(command.spawn()) || assigns(command.set_spawner().spawn()) ||
+         assigns(command.update_agents()) ||
          std::ranges::any_of(command.update_agents().each(), assigns);
 }
 
@@ -67,14 +88,19 @@ size_t Footprint::route_bytes(size_t targets, bool assigns) const {
   if (!world.level().blocks_anything()) return 0;
   assigns |= script_assigns_ || world.crowd().assigned_target.allocated();
   const Vec2 size = world.level().bounds().size();
-  const auto fields = static_cast<double>(1 + (assigns ? targets : 0));
+  // Orders and patrols have fields too, and how many cannot be told in advance.
+  const auto fields = static_cast<double>(
+      std::max(1 + (assigns ? targets : 0), world.pipeline().flow_fields().field_count()));
   return static_cast<size_t>(std::min(kBytesForACell * size.x * size.y * fields, kMostForFields));
 }
 
 size_t Footprint::bytes() const {
   const World& world = simulation_.world();
   const ObstacleLoad& load = simulation_.registry().obstacle_load;
-  return kBytesForARoom + kBytesForAnAgent * world.crowd().size() +
+  return kBytesForARoom +
+         kBytesForAnAgent *
+             std::min(world.crowd().size() + vacancies(simulation_.registry()), kMaxAgents) +
+         kBytesForAProjectile * world.projectiles().size() +
          level_bytes(load) * (1 + world.level().view_count()) +
          scripted_[simulation_.script().size()] +
          route_bytes(world.targets().by_id().size(), false);
@@ -105,6 +131,7 @@ size_t growth_of(const v1::Scene& scene) {
                            kMaxPassingSets);
   for (const v1::Obstacle& obstacle : scene.obstacles()) bytes += levels * bytes_for(obstacle);
   for (const v1::Spawn& spawn : scene.spawns()) bytes += bytes_for(spawn);
+  for (const v1::Spawner& spawner : scene.spawners()) bytes += bytes_for(spawner);
   for (const v1::Target& target : scene.targets()) bytes += bytes_for(target.path());
   return bytes;
 }

@@ -17,6 +17,10 @@ constexpr size_t kMostCountedInRow = 8;
 
 /// Agents that are bound for the same place have the same number.
 uint32_t stream_of(const Crowd& crowd, size_t agent) {
+  if (order_word(crowd, agent) != 0 && !crowd.is_informed(agent))
+    return static_cast<uint32_t>(
+               scramble(scramble(crowd[kOrderPlace].x[agent]) + crowd[kOrderPlace].y[agent])) |
+           1U << 31;
   if (crowd.is_informed(agent) || !crowd[kPatrol].allocated()) return crowd.target_of(agent);
   return (kMaxTargets + 1) * (1 + crowd[kPatrol][agent]) + crowd[kPatrolPoint][agent];
 }

@@ -180,7 +180,8 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
   const double distance = flow.field.distance_m(here);
   const double gain = distance - best_free_m(node, nearest_m);
   // Those who all chase the nearest target never meet head on.
-  const bool streams_meet = crowd.assigned_target.allocated() || crowd[kPatrol].allocated();
+  const bool streams_meet =
+      crowd.assigned_target.allocated() || crowd[kPatrol].allocated() || crowd[kOrder].allocated();
   const double to_push =
       std::min(kToStart.gain_m + kPushingGainForEachWakingM * passage::kWakeCount.get(word),
                kSurePushingGainM);
@@ -237,7 +238,7 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKe
   int32_t& word = crowd.passage[self.index];
   const bool bumped = passage::kBumped.get(word) != 0;
   word &= ~(passage::kFarFromOpenGround.mask() | passage::kBumped.mask());
-  const bool chases = key.target != FlowFieldKey::kPlace;
+  const bool chases = !key.is_to_a_place();
   const bool goal_is_still = !chases || self.step.targets.is_still(self.target_index());
   if (passage::kWakeCount.get(word) > 0 &&
       (!goal_is_still ||

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/behaviors/enemy_search.h"
+#include "sim/behaviors/field_keys.h"
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/orbit.h"
@@ -40,7 +41,8 @@ void enable_fighting(const Step& step) {
 
 /// Returns how far off the target is that the agent would go for instead of an enemy agent.
 double distance_to_hostile_target(const Agent& self) {
-  const bool has_one = self.assigned_target() != Targets::kNone || self.profile.perceives();
+  const bool has_one =
+      self.has_order() || self.assigned_target() != Targets::kNone || self.profile.perceives();
   const uint16_t index = !has_one                             ? nearest_hostile_target(self)
                          : self.crowd.is_informed(self.index) ? self.target_index()
                                                               : Targets::kNone;
@@ -71,7 +73,9 @@ void close_ranks(const Agent& self) {
 
 Decision decide_on_enemy(const Agent& self) {
   Decision decision{static_cast<uint32_t>(self.index)};
-  if (!self.step.profiles.has_enemies(self.crowd.profile_of(self.index))) return decision;
+  if (!self.step.profiles.has_enemies(self.crowd.profile_of(self.index)) ||
+      !self.is_free_to_fight())
+    return decision;
   close_ranks(self);
   EnemySearch search(self);
   float& distance = self.crowd[kEnemyDistance][self.index];
@@ -98,7 +102,7 @@ Decision decide_on_enemy(const Agent& self) {
   }
 
   decision.post = posts.posts[0].at;
-  if (weighs_by_route(self) &&
+  if (FieldKeys::of(self).weighs_by_route() &&
       (self.quarry() != quarry::kNone || self.target_index() != Targets::kNone)) {
     if (self.target_index() == Targets::kNone) decision.quarry = quarry::kMarch;
     return decision;
@@ -107,8 +111,8 @@ Decision decide_on_enemy(const Agent& self) {
       search.has_seen_any() || (!self.profile.line_of_sight.enabled &&
                                 !is_lost(self.profile, decision.post - self.position));
   const double bias = self.target_index() == Targets::kNone ? kMarchGainShare : -kMarchGainShare;
-  if (knows && self.profile.pursues() && self.assigned_target() == Targets::kNone &&
-      to_post < to_target * (1 + bias))
+  if (knows && !self.has_order() && self.profile.pursues() &&
+      self.assigned_target() == Targets::kNone && to_post < to_target * (1 + bias))
     decision.quarry = quarry::kMarch;
   return decision;
 }
@@ -130,6 +134,7 @@ void give_up_quarry(const Agent& self) {
 void take_quarry(const Agent& self, int32_t quarry, AgentEvents& events) {
   Crowd& crowd = self.crowd;
   if (self.quarry() == quarry) return;
+  if (order_kind(crowd, self.index) == Order::kInvestigate) end_order(crowd, self.index);
   // A change of enemy is no reason for one that is hemmed in to press on, unless the last has died.
   if (self.quarry() == quarry::kNone) crowd.stalled[self.index] = 0;
   if (self.quarry() != quarry::kMarch || !self.level.blocks_anything())
@@ -139,6 +144,7 @@ void take_quarry(const Agent& self, int32_t quarry, AgentEvents& events) {
   forget_sight(crowd, self.index, events);
   self.chase(Targets::kNone);
   leave_patrol(self);
+  if (self.profile.pursues()) leave_spot(crowd, self.index);
   traits::kAwareness.set(self.traits, Awareness::kInformed);
   traits::kCourse.set(self.traits, quarry == quarry::kMarch ? Course::kRouted : Course::kDirect);
   traits::kReplan.set(self.traits, quarry == quarry::kMarch);
@@ -164,10 +170,8 @@ void carry_out(const Step& step, const Decision& decision, AgentEvents& events) 
 
 /// Returns whether `decision` changes the quarry. One who marches on in the open only turns.
 bool is_a_change(const Agent& self, const Decision& decision) {
-  // The planner has set an obstacle, in the way of a march or else of a chase.
-  const int32_t present = !quarry::is_an_obstacle(self.quarry())  ? self.quarry()
-                          : self.target_index() == Targets::kNone ? quarry::kMarch
-                                                                  : quarry::kNone;
+  const int32_t present =
+      quarry::is_an_obstacle(self.quarry()) ? quarry_behind_obstacle(self) : self.quarry();
   if (decision.quarry != present) return true;
   if (self.quarry() == quarry::kMarch &&
       !(self.profile.routing.enabled && self.level.blocks_anything())) {

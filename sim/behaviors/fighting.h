@@ -21,13 +21,10 @@ void choose_enemies(const Step& step, bool all_look, AgentEvents& events);
 /// Brings up to date where each agent's enemy is, and how it moves.
 void track_enemies(const Step& step);
 
-/// Whether routes, and not straight lines, decide between the agent's enemy agents and its targets.
-/// Both are then sources of the one field that it follows.
-inline bool weighs_by_route(const Agent& self) {
-  return self.step.profiles.has_enemies(self.crowd.profile_of(self.index)) &&
-         self.profile.routing.enabled && self.level.blocks_anything() && self.profile.pursues() &&
-         !self.profile.perceives() && self.assigned_target() == Targets::kNone &&
-         self.step.targets.any_is_of(self.profile.targeting.hostile_to);
+/// Returns what an agent that is at an obstacle was doing when it came to it.
+inline int32_t quarry_behind_obstacle(const Agent& self) {
+  return self.target_index() == Targets::kNone && !self.has_order() ? quarry::kMarch
+                                                                    : quarry::kNone;
 }
 
 }  // namespace hordewire

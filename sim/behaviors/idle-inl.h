@@ -1,4 +1,4 @@
-// `idle`: wandering, and walking to where a patrol or a search has sent an agent.
+// `idle`: wandering, and walking to where a patrol, a search or an order has sent an agent.
 
 constexpr float kWanderPeriodSeconds = 2;
 constexpr float kGoalEaseM = 0.3F;
@@ -35,6 +35,17 @@ HWY_INLINE Vec keep_in_bounds(const Block& self, Vec velocity, Float speed) {
           along(velocity.y, self.position.y, ground.min.y, ground.max.y)};
 }
 
+/// A group that has been sent somewhere goes at the pace of its slowest.
+HWY_INLINE Float ordered_pace(const Block& self) {
+  const Column<int32_t>& column = self.step.crowd[kOrder];
+  if (HWY_LIKELY(!column.allocated())) return self.max_speed;
+  const Int word = load(column, self.at);
+  const Float pace =
+      to_float(get<order::kPace>(word)) * (1.F / order::kPaceScale) * self.speed_scale;
+  return pick(has<order::kKind>(word, Order::kMoveTo) & (pace > 0.F), min(pace, self.max_speed),
+              self.max_speed);
+}
+
 struct IdleSteering {
   Vec velocity;
   /// The distance to where the agent is going, which is far for a wanderer.
@@ -56,7 +67,7 @@ HWY_INLINE IdleSteering steer_idly(const Block& self, Mask free) {
   const Float pace = only(patrols, load(self.step.scratch.pace(), self.at)) * self.speed_scale;
   const Float to_stop = stopping_distance(self, self.on_course(Course::kRouted), distance);
   const Float speed =
-      arrival_speed(self, pick(patrols, pace, self.max_speed), to_stop, splat(kGoalEaseM));
+      arrival_speed(self, pick(patrols, pace, ordered_pace(self)), to_stop, splat(kGoalEaseM));
   return {pick(walks, unit(way, distance) * speed, result.velocity),
           pick(walks, distance, result.distance)};
 }

@@ -4,6 +4,7 @@
 #include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
+#include "sim/state/group_shape.h"
 
 namespace hordewire {
 namespace {
@@ -22,17 +23,8 @@ Vec2 offset_in_group(const Agent& self) {
                                                : Vec2{};
 }
 
-/// Where the agent stands when its group is at `point`. The group closes up where walls are near.
 Vec2 place_in_group(const Agent& self, Vec2 point) {
-  const Vec2 offset = offset_in_group(self);
-  if (offset == Vec2{}) return point;
-  const Level& level = self.level;
-  for (const double share : {1.0, 0.7, 0.4, 0.2}) {
-    const Vec2 place = point + offset * share;
-    if (level.ground().contains(place) && level.walkable(point, place, self.profile.body.radius))
-      return place;
-  }
-  return point;
+  return place_in_group(self.level, point, offset_in_group(self), self.profile.body.radius);
 }
 
 bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
@@ -66,15 +58,8 @@ void walk_to_point(const Agent& self, const Path& path, size_t index, bool stops
   brake_for_bend(self, std::array{place + clamp_length(next_leg, 1), place + next_leg});
 }
 
-void turn_to(const Agent& self, double turns) {
-  const double most = self.profile.movement.turn_speed_deg / 360 * self.step.dt;
-  float& facing = self.crowd.facing[self.index];
-  facing =
-      static_cast<float>(wrap_turns(facing + std::clamp(wrap_turns(turns - facing), -most, most)));
-}
-
 /// Returns false once a path that does not loop has been walked.
-bool patrol(const Agent& self, bool replan, PathFollower& follower) {
+bool patrol(const Agent& self, bool replan, PathFollower& follower, AgentEvents& events) {
   const Path& path = self.step.patrols[self.crowd[kPatrol][self.index]];
   const auto count = static_cast<uint32_t>(path.points.size());
   uint32_t& number = self.crowd[kPatrolPoint][self.index];
@@ -93,6 +78,10 @@ bool patrol(const Agent& self, bool replan, PathFollower& follower) {
   if (number <= count && wait == 0 &&
       has_arrived(self, path, path.points[number - 1].position, stops_at(number))) {
     wait = static_cast<float>(path.points[number - 1].wait_seconds) + self.step.dt / 2;
+    const bool is_stranded = self.crowd.course_of(self.index) == Course::kStranded;
+    if (number == count && !path.loop)
+      events.emplace_back(is_stranded ? AgentEvent::kStoppedShort : AgentEvent::kArrived,
+                          self.crowd, self.index, Targets::kNone);
   }
   if (number > count && self.profile.wanders()) return false;
   if (wait > 0 || number > count) {
@@ -124,7 +113,8 @@ void go_searching(const Agent& self, bool replan, PathFollower& follower) {
   if (replan || circles || held_up) follower.plan_to_goal(place, true, place);
 }
 
-AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower) {
+AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower,
+                                AgentEvents& events) {
   const Crowd& crowd = self.crowd;
   const auto before = AgentState(traits::kState.get(self.traits));
   const bool replan = has_turn || reached_waypoint(crowd, self.index);
@@ -141,7 +131,7 @@ AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& 
     return AgentState::kFollowing;
   }
   if (crowd[kPatrol].allocated() && crowd[kPatrol][self.index] != Patrols::kNone) {
-    if (patrol(self, replan || before != AgentState::kPatrolling, follower))
+    if (patrol(self, replan || before != AgentState::kPatrolling, follower, events))
       return AgentState::kPatrolling;
   }
   follower.clear_course();
@@ -150,12 +140,20 @@ AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& 
 
 }  // namespace
 
-void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower) {
-  const AgentState state = choose_idle_behavior(self, has_turn, follower);
+void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower,
+                       AgentEvents& events) {
+  const AgentState state = choose_idle_behavior(self, has_turn, follower, events);
   traits::kState.set(self.traits, state);
   if (state != AgentState::kPatrolling) return;
   const double speed = self.step.patrols[self.crowd[kPatrol][self.index]].speed;
   self.step.scratch.pace()[self.index] = static_cast<float>(speed) * group_pace(self);
+}
+
+void turn_to(const Agent& self, double turns) {
+  const double most = self.profile.movement.turn_speed_deg / 360 * self.step.dt;
+  float& facing = self.crowd.facing[self.index];
+  facing =
+      static_cast<float>(wrap_turns(facing + std::clamp(wrap_turns(turns - facing), -most, most)));
 }
 
 }  // namespace hordewire

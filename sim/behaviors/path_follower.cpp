@@ -1,7 +1,6 @@
 #include "sim/behaviors/path_follower.h"
 
 #include "sim/behaviors/braking.h"
-#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/ranged.h"
 #include "sim/behaviors/reach.h"
@@ -112,8 +111,7 @@ bool PathFollower::has_clear_way(const Target& target) const {
 }
 
 uint16_t PathFollower::nearest_by_route() {
-  const FlowFieldKey key =
-      key_for(FlowFieldKey::kNearest, self_.is_hostile_to_every_target() ? 0 : self_.profile.side);
+  const FlowFieldKey key = keys().to_nearest_target();
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position))
     return Targets::kNone;
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
@@ -122,26 +120,6 @@ uint16_t PathFollower::nearest_by_route() {
   navigation_.demands.push_back({key, cell, is_uncovered(flow, cell)});
   const bool reached = flow && flow->field.mark(cell) != FlowField::kUnreached;
   return reached ? flow->field.target_at(cell) : Targets::kNone;
-}
-
-FlowFieldKey PathFollower::key_for(uint16_t target, uint16_t side) const {
-  FlowFieldKey key{.size = FlowFieldKey::size_of(self_.profile), .target = target, .side = side};
-  const uint16_t assigned = self_.assigned_target();
-  const bool escorts = assigned != Targets::kNone && !self_.is_hostile_to(assigned);
-  if (!self_.level.has_breakables() || !self_.profile.breaks_obstacles() || escorts) return key;
-  key.toll = FlowFieldKey::toll_of(
-      self_.step.profiles.metres_per_health(self_.crowd.profile_of(self_.index)));
-  if (!self_.is_hostile_to_every_target()) key.side = self_.profile.side;
-  return key;
-}
-
-FlowFieldKey PathFollower::chase_key() const {
-  if (weighs_by_route(self_)) return march_key();
-  const bool particular = self_.assigned_target() != Targets::kNone || self_.profile.perceives();
-  const bool several = self_.step.targets.active().size() > 1;
-  if (particular && several) return key_for(self_.target_index(), 0);
-  return key_for(FlowFieldKey::kNearest,
-                 particular || self_.is_hostile_to_every_target() ? 0 : self_.profile.side);
 }
 
 void PathFollower::continue_chase() {
@@ -215,13 +193,30 @@ bool PathFollower::keeps_plain_course() {
            !navigation_.flow_fields.walls_changed_lately({self_.position, self_.target().anchor}) &&
            self_.level.walkable(self_.position, next, self_.profile.body.radius);
   }
+  return keeps_route(chase_key());
+}
+
+bool PathFollower::keeps_way_to_place(FlowFieldKey key) {
+  if (!minds_walls() || self_.crowd.detour_of(self_.index) != Detour::kNone ||
+      self_.step.is_turn_of(self_.index, FlowFieldCache::kFullPlanPeriod))
+    return false;
+  if (self_.crowd.course_of(self_.index) != Course::kArriving) return keeps_route(key);
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
   const Vec2 way = waypoint - self_.position;
-  if (course != Course::kRouted || length_sq(way) < kFarWaypointM * kFarWaypointM ||
+  return length(way) > kFarTargetM && self_.crowd.stalled[self_.index] < kStalledSeconds &&
+         !navigation_.flow_fields.walls_changed_lately({self_.position, waypoint}) &&
+         self_.level.walkable(self_.position, self_.position + clamp_length(way, kFarWaypointM),
+                              self_.profile.body.radius);
+}
+
+bool PathFollower::keeps_route(FlowFieldKey key) {
+  const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
+  const Vec2 way = waypoint - self_.position;
+  if (self_.crowd.course_of(self_.index) != Course::kRouted ||
+      length_sq(way) < kFarWaypointM * kFarWaypointM ||
       passage::kRunOut.get(self_.crowd.passage[self_.index]) != 0) {
     return false;
   }
-  const FlowFieldKey key = chase_key();
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
   if (!flow || navigation_.flow_fields.walls_changed_lately({self_.position, waypoint}))
     return false;
@@ -233,25 +228,50 @@ bool PathFollower::keeps_plain_course() {
   return true;
 }
 
-void PathFollower::plan_to_goal(Vec2 place, bool stops, Vec2 shared) {
+void PathFollower::plan_by(FlowFieldKey key, Vec2 place, bool stops) {
   const Detour before = self_.crowd.passage.allocated() ? begin_plan() : Detour::kNone;
-  const std::optional<FlowFieldKey> key = head_to_place(place, stops, shared);
-  if (key) return end_plan(*key, before);
+  if (head_to_place(key, place, stops)) return end_plan(key, before);
   if (self_.crowd.passage.allocated()) self_.crowd.passage[self_.index] &= ~passage::kPlanned;
 }
 
-std::optional<FlowFieldKey> PathFollower::head_to_place(Vec2 place, bool stops, Vec2 shared) {
+bool PathFollower::head_to_place(FlowFieldKey key, Vec2 place, bool stops) {
   const double radius = self_.profile.body.radius;
   // The last stretch is tried with a thin ray, since the place may be closer to a wall than fits.
   const Vec2 touch = place + clamp_length(self_.position - place, radius);
   if (!minds_walls() || (self_.level.walkable(self_.position, touch, radius) &&
-                         self_.level.passable(touch, place, Level::kRayRadiusM))) {
+                         self_.level.passable(touch, place, Level::kRayRadiusM) &&
+                         !has_costs_on_the_way(place, length(place - key.place())))) {
     head_for(place, stops ? Course::kArriving : Course::kRouted);
-    return {};
+    return false;
   }
-  const FlowFieldKey key = FlowFieldKey::to_place(FlowFieldKey::size_of(self_.profile), shared);
   follow_field(key, place);
-  return key;
+  return true;
+}
+
+void PathFollower::plan_to_ordered_spot(bool is_routine) {
+  const FlowFieldKey key = keys().for_order();
+  if (!is_routine || !keeps_way_to_place(key))
+    return plan_by(key, ordered_spot(self_.crowd, self_.index), true);
+  if (self_.crowd.course_of(self_.index) == Course::kRouted) end_plan(key, Detour::kNone);
+}
+
+void PathFollower::plan_flight(Vec2 place, uint16_t metres, Vec2 ahead, bool is_routine) {
+  if (is_routine && keeps_way_to_place(keys().away_from(place, metres))) return;
+  begin_plan();
+  const bool is_past_the_ring = length(self_.position - place) > metres;
+  if (!minds_walls() || is_past_the_ring ||
+      self_.level.walkable(self_.position, ahead, self_.profile.body.radius))
+    return head_for(ahead, Course::kArriving);
+  follow_field(keys().away_from(place, metres), ahead);
+}
+
+bool PathFollower::has_costs_on_the_way(Vec2 goal, double near_m) const {
+  constexpr double kTooShortToMatterM = 3;
+  const uint16_t terrain = self_.level.terrain_of(self_.crowd.profile_of(self_.index));
+  if (terrain == 0) return false;
+  const Vec2 end = goal + clamp_length(self_.position - goal, near_m);
+  return length(end - self_.position) > kTooShortToMatterM &&
+         self_.level.has_costs_between(self_.position, end, terrain);
 }
 
 // A target may stand closer to a wall than the body can, so the body makes for the nearest place
@@ -262,9 +282,14 @@ bool PathFollower::can_walk_to(const Target& target) const {
                           ? self_.level.slide(target.anchor, target.anchor, radius)
                           : target.anchor;
   const Vec2 touch = beside + clamp_length(self_.position - beside, target.radius + radius);
+  const Profile& profile = self_.profile;
+  const double band = target.radius + radius +
+                      (profile.orbit.enabled ? profile.orbit.radius
+                                             : profile.surround.standoff + profile.surround.width);
   return self_.level.walkable(self_.position, touch, radius) &&
          (target.has_clearance_for(touch, Level::kRayRadiusM) ||
-          self_.level.passable(target.anchor, touch, Level::kRayRadiusM));
+          self_.level.passable(target.anchor, touch, Level::kRayRadiusM)) &&
+         !has_costs_on_the_way(beside, band);
 }
 
 void PathFollower::go_direct() {
@@ -358,7 +383,7 @@ void PathFollower::report_unreached(FlowFieldKey key, const TieredFlowField* flo
     traits::kReplan.set(self_.traits, true);
   if (!hopeless) return;
   const std::optional<Vec2> reachable = flow->nearest_reachable(self_.target_index());
-  if (reachable) head_to_place(*reachable, true, *reachable);
+  if (reachable) head_to_place(keys().to_place(*reachable), *reachable, true);
   // With no way there either, or at the end of it, the straight line is all that is left.
   const bool on_its_way = reachable && self_.crowd.course_of(self_.index) == Course::kRouted;
   head_for(on_its_way ? get(self_.crowd.waypoint, self_.index) : goal, Course::kStranded);

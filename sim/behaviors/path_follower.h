@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/behaviors/detour.h"
+#include "sim/behaviors/field_keys.h"
 #include "sim/nav/waypoint_finder.h"
 
 namespace hordewire {
@@ -33,7 +34,14 @@ class PathFollower {
   /// Plans the way to a fixed `place`, where the agent `stops` or else passes through. Until it can
   /// walk straight there it makes for `shared`, from which it can, so that a group needs only one
   /// field.
-  void plan_to_goal(Vec2 place, bool stops, Vec2 shared);
+  void plan_to_goal(Vec2 place, bool stops, Vec2 shared) {
+    plan_by(keys().to_place(shared), place, stops);
+  }
+  /// Plans the way to the agent's spot under its order. A routine plan may keep the last one.
+  void plan_to_ordered_spot(bool is_routine);
+  /// Plans the way to `ahead` if that is clear, and else to any ground that is `metres` from
+  /// `place`.
+  void plan_flight(Vec2 place, uint16_t metres, Vec2 ahead, bool is_routine);
   /// Plans the way to the nearest enemy agents.
   void plan_march();
   /// Picks the next waypoint of that way between plans.
@@ -47,20 +55,24 @@ class PathFollower {
   uint16_t nearest_by_route();
 
  private:
-  FlowFieldKey key_for(uint16_t target, uint16_t side) const;
-  FlowFieldKey chase_key() const;
-  FlowFieldKey march_key() const;
+  FieldKeys keys() const { return FieldKeys::of(self_); }
+  FlowFieldKey chase_key() const { return keys().for_chase(); }
+  void plan_by(FlowFieldKey key, Vec2 place, bool stops);
+  /// Whether a zone may make a way round quicker. None is, within `near_m` of `goal`.
+  bool has_costs_on_the_way(Vec2 goal, double near_m) const;
   void plan_siege(uint16_t wanted);
   /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
   bool take_on(Vec2 point, int32_t kind) const;
   bool take_on_breach(const TieredFlowField& flow, Cell entry) const;
   bool stands_as_planned() const;
   bool keeps_plain_course();
+  bool keeps_way_to_place(FlowFieldKey key);
+  bool keeps_route(FlowFieldKey key);
   bool keeps_detour();
   void plan_plain_chase(uint16_t wanted);
   void follow_chase_field();
-  /// Returns the field that it follows, if it needs one.
-  std::optional<FlowFieldKey> head_to_place(Vec2 place, bool stops, Vec2 shared);
+  /// Returns whether it needs the field.
+  bool head_to_place(FlowFieldKey key, Vec2 place, bool stops);
   /// Forgets the last plan's detour, and returns it.
   Detour begin_plan() const;
   void end_plan(FlowFieldKey key, Detour before) const;

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
+#include "sim/behaviors/obeying.h"
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/behaviors/strike.h"
 #include "sim/behaviors/target_choice.h"
@@ -36,7 +38,7 @@ bool think_of_quarry(const Agent& self, bool has_turn, PathFollower& follower) {
   int32_t& quarry = self.crowd.quarry[self.index];
   if (quarry::is_an_obstacle(quarry)) {
     if (!has_turn || is_striking_quarry(self.crowd, self.index)) return true;
-    quarry = self.target_index() == Targets::kNone ? quarry::kMarch : quarry::kNone;
+    quarry = quarry_behind_obstacle(self);
     traits::kReplan.set(self.traits, true);
     if (quarry == quarry::kNone) return false;
   }
@@ -52,6 +54,7 @@ bool think_of_quarry(const Agent& self, bool has_turn, PathFollower& follower) {
 
 void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents& events) {
   if (self.quarry() != quarry::kNone && think_of_quarry(self, has_turn, follower)) return;
+  if (self.has_order()) return obey(self, has_turn, follower, events);
   const int32_t before = self.traits;
   traits::kReplan.set(self.traits, false);
   // Only an agent that always knows where every target is can ask which is nearest by route.
@@ -71,7 +74,7 @@ void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents&
   has_turn |= traits::kAwareness.get(before) != static_cast<int32_t>(awareness);
 
   if (!self.crowd.is_informed(self.index) || !self.profile.pursues())
-    return run_idle_behavior(self, has_turn, follower);
+    return run_idle_behavior(self, has_turn, follower, events);
   leave_patrol(self);
   if (has_turn) {
     follower.plan_chase(wanted);
@@ -100,8 +103,8 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
       crowd.enable_all(crowd[kSeenTarget], crowd[kLastSeen], crowd[kSearchSecondsLeft]);
   }
   const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.set_changed();
-  const bool staggered =
-      walls || any_restless || step.targets.active().size() > 1 || crowd.quarry.allocated();
+  const bool staggered = walls || any_restless || step.targets.active().size() > 1 ||
+                         crowd.quarry.allocated() || crowd[kOrder].allocated();
   if (!std::exchange(replans_requested_, false) && !everybody && !staggered) return;
   if (walls || any_restless) crowd.enable(crowd.waypoint);
   if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
@@ -118,7 +121,8 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
       return traits::kReplan.get(crowd.traits[i]);
     return has_turn(i) | static_cast<int>(restless[crowd.profile_of(i)]) |
            static_cast<int>(walls && reached_waypoint(crowd, i)) |
-           static_cast<int>(crowd[kPatrol].allocated() && crowd[kPatrol][i] != Patrols::kNone);
+           static_cast<int>(crowd[kPatrol].allocated() && crowd[kPatrol][i] != Patrols::kNone) |
+           static_cast<int>(crowd[kOrder].allocated() && turns_on_the_spot(crowd[kOrder][i]));
   };
   outputs_.resize(Workers::range_count(crowd.size()));
   for_each_agent(

@@ -10,6 +10,9 @@ constexpr float kStandingPace = 0.1F;
 /// those that it pushes aside.
 constexpr float kShoulderingPace = 0.35F;
 
+/// A fleeing agent outweighs its equals by this much, so that it waits for none of them.
+constexpr float kPanicLogMass = 0.6F;
+
 /// Sums chasers' headings by target, a vector at a time while the target stays the same.
 class HeadingAdder {
  public:
@@ -152,6 +155,10 @@ HWY_INLINE void steer_block(const Block& self, HeadingAdder& headings) {
   store(scratch.row_radius, self.at, self.profile[self.profiles.row_radius]);
   store(scratch.log_mass, self.at, self.profile[self.profiles.log_mass]);
   if (crowd.passage.allocated()) apply_passage(self, desired);
+  if (const Mask flees = self.in_state(AgentState::kFleeing);
+      HWY_UNLIKELY(crowd[kOrder].allocated() && any(flees)))
+    store(scratch.log_mass, self.at,
+          load(scratch.log_mass, self.at) + only(flees, splat(kPanicLogMass)));
   headings.add(self.target, unless(intent.in_band_course & self.live, self.has_aim()), heading);
   turn(self, pick(intent.watches, towards_focus(self, intent), heading));
 }

@@ -91,6 +91,20 @@ uint16_t nearest_hostile_target(const Agent& self) {
                             [&](uint16_t index) { return self.is_hostile_to(index); });
 }
 
+uint16_t target_on_the_way(const Agent& self, const PathFollower& follower) {
+  constexpr double kEscapeShare = 1.25;
+  const Targets& targets = self.step.targets;
+  const Profile::LineOfSight& eyes = self.profile.line_of_sight;
+  const double range = eyes.enabled ? eyes.max_distance : self.profile.targeting.range;
+  const auto counts = [&](uint16_t index) {
+    return would_know_of(self, index) && (eyes.enabled || follower.has_clear_way(targets[index]));
+  };
+  if (length(self.target().position - self.position) < kEscapeShare * range &&
+      counts(self.target_index()))
+    return self.target_index();
+  return targets.nearest_if(self.position, range, counts);
+}
+
 uint16_t choose_target(const Agent& self, PathFollower& follower) {
   if (const uint16_t assigned = self.assigned_target()) return assigned;
   const uint16_t wanted = share_out(self, nearest_known(self));

@@ -13,6 +13,10 @@ uint16_t choose_target(const Agent& self, PathFollower& follower);
 /// again. So each switch counts against it while the party stands still, and in the end it stays.
 void count_switch_in_party(const Agent& self, uint16_t before);
 
+/// Returns the target that interrupts an order to fight: one that the agent sees, or if it has no
+/// eyes of its own, one in range that it has a clear way to.
+uint16_t target_on_the_way(const Agent& self, const PathFollower& follower);
+
 /// Goes by straight lines, and returns nobody if there is no such target.
 uint16_t nearest_hostile_target(const Agent& self);
 

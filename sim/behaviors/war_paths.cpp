@@ -1,6 +1,5 @@
 // The parts of `PathFollower` that lead to a fight: to an army, a base or a barricade.
 
-#include "sim/behaviors/fighting.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/path_follower.h"
 #include "sim/behaviors/reach.h"
@@ -18,22 +17,17 @@ constexpr size_t kMostBreachAheadCells = 48;
 
 }  // namespace
 
-FlowFieldKey PathFollower::march_key() const {
-  return key_for(weighs_by_route(self_) ? FlowFieldKey::kAnyEnemy : FlowFieldKey::kEnemies,
-                 self_.profile.side);
-}
-
 void PathFollower::plan_march() {
   const Detour before = begin_plan();
   continue_march();
-  end_plan(march_key(), before);
+  end_plan(keys().for_march(), before);
 }
 
 void PathFollower::continue_march() {
   const Fronts::Nearest nearest =
       self_.step.fronts.nearest_enemies(self_.profile, self_.position, 1);
   const std::optional<uint16_t> source =
-      follow_field(march_key(), nearest.count > 0 ? nearest.posts[0].at : self_.position);
+      follow_field(keys().for_march(), nearest.count > 0 ? nearest.posts[0].at : self_.position);
   if (!source || !may_chase(self_, *source)) return;
   self_.chase(*source);
   if (self_.quarry() == quarry::kMarch) self_.crowd.quarry[self_.index] = quarry::kNone;

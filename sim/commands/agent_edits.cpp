@@ -18,6 +18,8 @@ AgentUpdate to_update(const World& world, const NameRegistry& registry, const Up
   if (in.has_facing_deg()) update.facing_turns = to_turns(in.facing_deg());
   if (in.has_stun_seconds()) update.stun_seconds = in.stun_seconds();
   if (in.has_speed_scale()) update.speed_scale = in.speed_scale();
+  update.speed_seconds = in.speed_seconds();
+  if (in.has_order()) update.order = to_order(in.order(), world.targets());
   if (in.has_health()) update.health = in.health();
   if (in.has_patrol()) update.patrol = to_path(in.patrol());
   return update;
@@ -27,20 +29,11 @@ AgentUpdate to_update(const World& world, const NameRegistry& registry, const Up
 
 void spawn(World& world, const NameRegistry& registry, const v1::Spawn& spawn,
            v1::SpawnResult& result) {
-  SpawnRequest request{.profile = registry.find_profile(spawn.profile()).value(),
-                       .target = world.targets().find(spawn.target()),
-                       .user_data = spawn.user_data(),
-                       .facing_turns = to_turns(spawn.facing_deg()),
-                       .patrol = to_path(spawn.patrol()),
-                       .count = spawn.count(),
-                       .needs_route = spawn.area().ring().has_around_target()};
-  if (spawn.has_health()) request.health = spawn.health();
-  for (const v1::Vec2& position : spawn.positions()) request.positions.push_back(to_vec2(position));
-  if (spawn.has_area()) request.area = to_area(spawn.area(), world.targets());
-
+  const SpawnRequest request = to_spawn_request(world, registry, spawn);
   const std::vector<uint32_t> ids = world.spawn(request);
   result.mutable_ids()->Add(ids.begin(), ids.end());
-  if (spawn.has_area()) result.set_shortfall(spawn.count() - static_cast<uint32_t>(ids.size()));
+  result.set_shortfall(
+      static_cast<uint32_t>(std::max(request.count, request.positions.size()) - ids.size()));
 }
 
 void despawn(World& world, const NameRegistry& registry, const v1::Despawn& despawn,

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "sim/commands/convert.h"
 #include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
+#include "sim/commands/spawners.h"
 
 namespace hordewire {
 namespace {
@@ -30,6 +32,9 @@ void dispatch_edit(Editor& editor, const v1::Command& in, v1::Outcome& out) {
     case Command::kDamage:
       return editor.damage.deal(world, registry, in.damage(), editor.allowance,
                                 *out.mutable_damage());
+    case Command::kFire: return out.mutable_fire()->set_id(world.fire(to_shot(in.fire())));
+    case Command::kSetSpawner: return set_spawner(registry, in.set_spawner());
+    case Command::kRemoveSpawner: return remove_spawner(world, registry, in.remove_spawner().id());
     default: contract_broken("every edit has a case", __FILE__, __LINE__);
   }
 }
@@ -49,10 +54,13 @@ void apply_scene_edit(World& world, NameRegistry& registry, const v1::Command& e
   RewoundHits hits;
   Editor{world, registry, no_past, allowance, hits}.apply(edit, outcome);
   if (outcome.spawn().shortfall() == 0) return;
-  const bool needs_route = edit.spawn().area().ring().has_around_target();
+  const v1::Spawn& spawn = edit.spawn();
+  const bool needs_route = spawn.area().ring().has_around_target() || spawn.reachable();
   warnings.push_back(invalid(
-      path, fmt::format("{} of {} agents found no free ground{}", outcome.spawn().shortfall(),
-                        edit.spawn().count(), needs_route ? " with a route to the target" : "")));
+      path, fmt::format("{} of {} agents found no free {}ground{}", outcome.spawn().shortfall(),
+                        outcome.spawn().shortfall() + outcome.spawn().ids_size(),
+                        spawn.hidden() ? "hidden " : "",
+                        needs_route ? " with a route to the target" : "")));
 }
 
 }  // namespace hordewire

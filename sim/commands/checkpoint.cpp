@@ -5,6 +5,8 @@
 #include "proto/schema/patch.h"
 #include "proto/schema/reflect.h"
 #include "proto/schema/validate.h"
+#include "sim/commands/convert.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
 
 namespace hordewire {
@@ -56,6 +58,7 @@ void save_target(const Target& target, stored::Target& out) {
   if (target.team_name != Target::kDefaultTeam) out.set_team(target.team_name);
   if (target.mass != 1) out.set_mass(target.mass);
   out.set_obstacle(target.obstacle);
+  out.set_sight_distance(target.sight_distance);
   out.set_blocked_by_agents(target.blocked_by_agents);
 }
 
@@ -85,6 +88,7 @@ Target restore_target(const stored::Target& in) {
   if (in.has_team()) target.set_team(in.team());
   if (in.has_mass()) target.mass = in.mass();
   target.obstacle = in.obstacle();
+  target.sight_distance = in.sight_distance();
   target.blocked_by_agents = in.blocked_by_agents();
   return target;
 }
@@ -94,6 +98,15 @@ void save_entities(const World& world, stored::Simulation& out) {
     save_target(world.targets()[i], *out.add_targets());
   out.set_next_target_number(world.targets().next_number());
   for (const Path& path : world.patrols().all()) save_path(path, *out.add_patrols());
+  for (const auto& [id, shot, ticks_flown, hit, killed] : world.projectiles()) {
+    stored::Projectile& saved = *out.add_projectiles();
+    saved.set_id(id);
+    describe_shot(shot, *saved.mutable_shot());
+    saved.set_ticks_flown(ticks_flown);
+    saved.mutable_hit()->Add(hit.begin(), hit.end());
+    saved.mutable_killed()->Add(killed.begin(), killed.end());
+  }
+  out.set_projectiles_fired(world.projectiles_fired());
   out.set_agents(static_cast<uint32_t>(world.crowd().size()));
   for (const auto& [name, column] : world.crowd().named_columns()) {
     stored::Column& saved = *out.add_columns();
@@ -111,6 +124,16 @@ Result<World::Saved> read_entities(const stored::Simulation& in) {
   std::vector<Path> patrols;
   std::ranges::transform(in.patrols(), std::back_inserter(patrols), restore_path);
 
+  std::vector<Projectile> projectiles;
+  for (const stored::Projectile& saved : in.projectiles()) {
+    if (const auto fault = validate(saved.shot())) return fault->within("projectiles");
+    projectiles.push_back({saved.id(),
+                           to_shot(saved.shot()),
+                           saved.ticks_flown(),
+                           {saved.hit().begin(), saved.hit().end()},
+                           {saved.killed().begin(), saved.killed().end()}});
+  }
+
   Crowd crowd;
   crowd.grow(in.agents());
   for (const stored::Column& saved : in.columns()) {
@@ -120,9 +143,13 @@ Result<World::Saved> read_entities(const stored::Simulation& in) {
     }
     saved.words().copy(reinterpret_cast<char*>(column->words()), saved.words().size());
   }
-  return World::Saved{in.tick(), in.ids_used(), std::move(crowd),
+  return World::Saved{in.tick(),
+                      in.ids_used(),
+                      std::move(crowd),
                       Targets(std::move(targets), in.next_target_number()),
-                      Patrols(std::move(patrols))};
+                      Patrols(std::move(patrols)),
+                      std::move(projectiles),
+                      in.projectiles_fired()};
 }
 
 void save_registry(const World& world, const NameRegistry& registry, stored::Simulation& out) {
@@ -139,6 +166,7 @@ void save_registry(const World& world, const NameRegistry& registry, stored::Sim
     saved.set_order(world.level().order_of(entry.handle));
   }
 
+  for (const auto& [id, spawner] : registry.spawners) *out.add_spawners() = spawner;
   out.set_event_seq(registry.event_seq);
   out.mutable_events()->Add(registry.changes.events.begin(), registry.changes.events.end());
 }
@@ -154,6 +182,9 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
     registry.profiles.back().version = saved.version();
     if (saved.has_original()) registry.profiles.back().original = with_defaults(saved.original());
   }
+  const auto is_a_profile = [&](const std::string& name) {
+    return registry.find_profile(name).has_value();
+  };
   std::vector<const stored::Obstacle*> obstacles(in.obstacles().pointer_begin(),
                                                  in.obstacles().pointer_end());
   std::ranges::sort(obstacles, {}, &stored::Obstacle::order);
@@ -162,7 +193,16 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
         obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET)
       return invalid("", "has an obstacle that cannot be read");
     if (auto fault = check_fields_are_known(obstacle)) return fault;
+    if (!std::ranges::all_of(obstacle.zone().profiles(), is_a_profile))
+      return invalid("", "has a zone for a profile that is not there");
     set_obstacle(world, registry, obstacle);
+  }
+  for (const stored::Spawner& saved : in.spawners()) {
+    const v1::Spawn& spawn = saved.settings().spawn();
+    if (saved.number() - 1 >= kMaxSpawners || validate(saved.settings()) ||
+        !is_a_profile(spawn.profile()) || spawn.has_area() == !spawn.positions().empty())
+      return invalid("", "has a spawner that cannot be read");
+    registry.spawners[saved.settings().id()] = saved;
   }
 
   registry.event_seq = in.event_seq();

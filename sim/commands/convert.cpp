@@ -92,4 +92,58 @@ Ray to_ray(const v1::Raycast& message) {
           or_default(message, &v1::Raycast::has_max_hits).max_hits()};
 }
 
+Order to_order(const v1::Order& message, const Targets& targets) {
+  Order order{.seconds = message.seconds(), .fights = message.fight()};
+  const auto at = [&](Order::Kind kind, const v1::Vec2& place) {
+    order.kind = kind;
+    order.place = to_vec2(place);
+  };
+  if (message.has_move_to()) at(Order::kMoveTo, message.move_to());
+  if (message.has_flee()) at(Order::kFlee, message.flee());
+  if (message.has_investigate()) at(Order::kInvestigate, message.investigate());
+  if (message.has_follow()) {
+    order.kind = Order::kFollow;
+    order.target = targets.find(message.follow());
+  }
+  return order;
+}
+
+Zone to_zone(const v1::Zone& message, const NameRegistry& registry) {
+  Zone zone{.speed_scale = or_default(message, &v1::Zone::has_speed_scale).speed_scale(),
+            .damage_per_second = message.damage_per_second(),
+            .has_events = message.events()};
+  const double cost = message.has_route_cost() ? message.route_cost()
+                                               : 1 / std::max<double>(zone.speed_scale, 0.01);
+  zone.route_cost = static_cast<uint8_t>(
+      std::clamp<long>(std::lround(cost * Zone::kOpenCost), Zone::kOpenCost, Zone::kMostCost));
+  if (message.profiles().empty()) zone.profiles.set();
+  for (const std::string& name : message.profiles())
+    zone.profiles.set(registry.find_profile(name).value());
+  return zone;
+}
+
+Shot to_shot(const v1::Fire& message) {
+  const v1::Fire whole = with_defaults(message);
+  return {to_vec2(whole.origin()), to_vec2(whole.velocity()), whole.radius(), whole.damage(),
+          whole.pierce(),          whole.seconds(),           whole.team(),   whole.user_data()};
+}
+
+SpawnRequest to_spawn_request(const World& world, const NameRegistry& registry,
+                              const v1::Spawn& spawn) {
+  SpawnRequest request{.profile = registry.find_profile(spawn.profile()).value(),
+                       .target = world.targets().find(spawn.target()),
+                       .user_data = spawn.user_data(),
+                       .facing_turns = to_turns(spawn.facing_deg()),
+                       .patrol = to_path(spawn.patrol()),
+                       .order = to_order(spawn.order(), world.targets()),
+                       .count = spawn.count(),
+                       .needs_route = spawn.area().ring().has_around_target(),
+                       .reachable = spawn.reachable(),
+                       .hidden = spawn.hidden()};
+  if (spawn.has_health()) request.health = spawn.health();
+  for (const v1::Vec2& position : spawn.positions()) request.positions.push_back(to_vec2(position));
+  if (spawn.has_area()) request.area = to_area(spawn.area(), world.targets());
+  return request;
+}
+
 }  // namespace hordewire

@@ -16,6 +16,12 @@ inline double to_turns(double degrees) { return wrap_turns(degrees / 360); }
 Shape to_shape(const v1::Obstacle& message);
 Shape to_shape(const v1::Box& box);
 Tags to_tags(const google::protobuf::RepeatedPtrField<std::string>& names);
+Order to_order(const v1::Order& message, const Targets& targets);
+Zone to_zone(const v1::Zone& message, const NameRegistry& registry);
+Shot to_shot(const v1::Fire& message);
+/// Requires that every name in it exists.
+SpawnRequest to_spawn_request(const World& world, const NameRegistry& registry,
+                              const v1::Spawn& spawn);
 Ray to_ray(const v1::Raycast& message);
 Path to_path(const v1::Path& message);
 Area to_area(const v1::Area& message, const Targets& targets);

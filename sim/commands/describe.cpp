@@ -8,7 +8,7 @@ namespace hordewire {
 namespace {
 
 static_assert(static_cast<int>(AgentState::kSurrounding) == v1::AGENT_STATE_SURROUNDING);
-static_assert(static_cast<int>(AgentState::kQueuing) == v1::AGENT_STATE_QUEUING);
+static_assert(static_cast<int>(AgentState::kFleeing) == v1::AGENT_STATE_FLEEING);
 
 v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
   switch (kind) {
@@ -17,6 +17,9 @@ v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
     case AgentEvent::kStrikeCancelled: return *event.mutable_strike_cancelled();
     case AgentEvent::kTargetSeen: return *event.mutable_target_seen();
     case AgentEvent::kTargetLost: break;
+    case AgentEvent::kArrived:
+    case AgentEvent::kStoppedShort:
+      contract_broken("arrivals are told as lists", __FILE__, __LINE__);
   }
   return *event.mutable_target_lost();
 }
@@ -32,7 +35,38 @@ struct EventCollector {
     out.set_user_data(in.user_data);
   }
   void operator()(AgentsSpawned& in) const {
-    list(in, *registry.add_event(tick).mutable_spawned());
+    v1::Spawned& out = *registry.add_event(tick).mutable_spawned();
+    if (in.spawner != 0) out.set_spawner(registry.spawner_id(in.spawner));
+    list(in, out);
+  }
+  void operator()(AgentsArrived& in) const {
+    v1::Arrived& out = *registry.add_event(tick).mutable_arrived();
+    out.set_unreachable(in.unreachable);
+    list(in, out);
+  }
+  void operator()(ZoneCrossing& in) const {
+    v1::Event& event = registry.add_event(tick);
+    v1::ZoneEvent& out = in.entered ? *event.mutable_zone_entered() : *event.mutable_zone_left();
+    out.set_id(in.zone);
+    list(in, out);
+  }
+  void operator()(const ProjectileFired& in) const {
+    v1::Fired& out = *registry.add_event(tick).mutable_fired();
+    out.set_id(in.id);
+    describe_shot(in.shot, *out.mutable_projectile());
+    note_way(in.shot);
+  }
+  void operator()(const ProjectileEnd& in) const {
+    v1::ProjectileEnded& out = *registry.add_event(tick).mutable_projectile_ended();
+    out.set_id(in.projectile.id);
+    assign(*out.mutable_position(), in.position);
+    out.set_cause(static_cast<v1::ProjectileEnd>(in.cause));
+    out.mutable_hit()->Add(in.projectile.hit.begin(), in.projectile.hit.end());
+    out.mutable_killed()->Add(in.projectile.killed.begin(), in.projectile.killed.end());
+    if (in.cause == ProjectileEnd::kWall) out.set_obstacle(registry.obstacle_ids[in.struck]);
+    out.set_target(in.target_id);
+    out.set_user_data(in.projectile.shot.user_data);
+    note_way(in.projectile.shot);
   }
   void operator()(AgentsRemoved& in) const {
     v1::Despawned& out = *registry.add_event(tick).mutable_despawned();
@@ -45,6 +79,10 @@ struct EventCollector {
   }
 
   void operator()(const ObstacleDamaged& in) const { note_damage(registry, in, tick); }
+  void note_way(const Shot& shot) const {
+    registry.changes.places[registry.event_seq] = {shot.origin,
+                                                   shot.origin + shot.velocity * shot.seconds};
+  }
   void list(auto& in, auto& out) const {
     out.mutable_ids()->Add(in.ids.begin(), in.ids.end());
     registry.changes.places[registry.event_seq] = std::move(in.positions);
@@ -103,6 +141,26 @@ void describe_profile(const World& world, const NameRegistry& registry, size_t i
   }
 }
 
+void describe_order(const Order& order, const Targets& targets, v1::Order& out) {
+  if (order.kind == Order::kMoveTo) assign(*out.mutable_move_to(), order.place);
+  if (order.kind == Order::kFlee) assign(*out.mutable_flee(), order.place);
+  if (order.kind == Order::kInvestigate) assign(*out.mutable_investigate(), order.place);
+  if (order.kind == Order::kFollow) out.set_follow(targets[order.target].id);
+  if (order.seconds > 0) out.set_seconds(order.seconds);
+  out.set_fight(order.fights);
+}
+
+void describe_shot(const Shot& shot, v1::Fire& out) {
+  assign(*out.mutable_origin(), shot.origin);
+  assign(*out.mutable_velocity(), shot.velocity);
+  out.set_radius(shot.radius);
+  out.set_damage(shot.damage);
+  out.set_pierce(shot.pierce);
+  out.set_seconds(shot.seconds);
+  out.set_team(shot.team);
+  out.set_user_data(shot.user_data);
+}
+
 void describe_target(const Target& target, v1::Target& out) {
   out.set_id(target.id);
   assign(*out.mutable_position(), target.position);
@@ -115,6 +173,7 @@ void describe_target(const Target& target, v1::Target& out) {
   if (target.team_name != Target::kDefaultTeam) out.set_team(target.team_name);
   if (target.outline) out.set_obstacle(target.obstacle);
   if (target.blocked_by_agents) out.set_blocked_by_agents(true);
+  if (target.sight_distance > 0) out.set_sight_distance(static_cast<float>(target.sight_distance));
   if (target.mass != 1) out.set_mass(static_cast<float>(target.mass));
 }
 

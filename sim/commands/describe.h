@@ -17,6 +17,8 @@ void describe_path(const Path& path, size_t from, v1::Path& out);
 void collect_events(World& world, NameRegistry& registry);
 void describe_profile(const World& world, const NameRegistry& registry, size_t index,
                       v1::ProfileInfo& out);
+void describe_order(const Order& order, const Targets& targets, v1::Order& out);
+void describe_shot(const Shot& shot, v1::Fire& out);
 void describe_target(const Target& target, v1::Target& out);
 
 }  // namespace hordewire

@@ -1,6 +1,7 @@
 #include <variant>
 
 #include "proto/schema/reflect.h"
+#include "sim/commands/describe.h"
 #include "sim/commands/queries.h"
 
 namespace hordewire {
@@ -67,6 +68,20 @@ struct FactWriter {
   const google::protobuf::Reflection& out = *v1::ExplainResult::GetReflection();
 };
 
+void explain_rules(const World& world, const NameRegistry& registry, size_t agent,
+                   v1::ExplainResult& result) {
+  const Crowd& crowd = world.crowd();
+  if (const Order order = order_of(crowd, agent, world.settings().step_seconds());
+      order.kind != Order::kNone)
+    describe_order(order, world.targets(), *result.mutable_order());
+  if (crowd[kSpawner].allocated()) result.set_spawner(registry.spawner_id(crowd[kSpawner][agent]));
+  for (const auto& [bounds, handle] : world.level().zones()) {
+    const Obstacle& of = world.level().obstacle(handle);
+    if (of.zone->profiles[crowd.profile_of(agent)] && of.shape.contains(get(crowd.position, agent)))
+      result.add_zones(of.id);
+  }
+}
+
 }  // namespace
 
 void explain(const World& world, const NameRegistry& registry, const v1::Explain& query,
@@ -76,6 +91,7 @@ void explain(const World& world, const NameRegistry& registry, const v1::Explain
   result.set_team(registry.team_of(world.crowd().profile_of(agent)));
   result.set_fight(fight_of(found));
   result.set_enemy(found.enemy);
+  explain_rules(world, registry, agent, result);
   result.set_state(static_cast<v1::AgentState>(found.state));
   result.set_target(world.targets()[found.target].id);
   result.set_tier(tier_of(found, world.settings().detail));

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/limits.h"
+#include "hordewire/store/v1/store.pb.h"
 #include "hordewire/v1/commands.pb.h"
 #include "hordewire/v1/events.pb.h"
 #include "sim/level/shape.h"
@@ -26,11 +27,13 @@ struct ObstacleLoad {
     count += sign * other.count;
     edges += sign * other.edges;
     outline_m += sign * other.outline_m;
+    zones += sign * other.zones;
   }
 
   int64_t count = 0;
   int64_t edges = 0;
   int64_t outline_m = 0;
+  int64_t zones = 0;
   /// This is only for a single obstacle.
   bool has_health = false;
 };
@@ -42,7 +45,8 @@ struct Changes {
   std::set<uint16_t> targets;
   std::vector<uint32_t> removed_target_numbers;
   std::vector<v1::Event> events;
-  /// Where the agents of each event that lists ids stood, by the event's `seq`.
+  /// Where the agents of each event that lists ids stood, by the event's `seq`. A projectile's
+  /// events have the two ends of its whole way.
   std::map<uint64_t, std::vector<Vec2>> places;
 };
 
@@ -72,6 +76,14 @@ struct NameRegistry {
     return profiles[profile].message.targeting().team();
   }
 
+  /// Returns an empty id for a number that no spawner has.
+  std::string spawner_id(uint32_t number) const {
+    for (const auto& [id, spawner] : spawners) {
+      if (spawner.number() == number) return id;
+    }
+    return {};
+  }
+
   v1::Event& add_event(uint64_t tick) {
     v1::Event& event = changes.events.emplace_back();
     event.set_seq(++event_seq);
@@ -83,6 +95,7 @@ struct NameRegistry {
   std::map<std::string, ObstacleEntry, std::less<>> obstacles;
   /// The ids are indexed by handle.
   std::vector<std::string> obstacle_ids;
+  std::map<std::string, store::v1::Spawner, std::less<>> spawners;
   ObstacleLoad obstacle_load;
   /// The sum of the obstacles' hashes, kept so that a state hash need not read them all.
   uint64_t obstacle_digest = 0;

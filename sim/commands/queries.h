@@ -13,6 +13,7 @@ namespace hordewire {
 void list_agents(const World& world, const NameRegistry& registry, const v1::ListAgents& listing,
                  ReplyAllowance& allowance, v1::ListAgentsResult& result);
 void list_targets(const World& world, ReplyAllowance& allowance, v1::ListTargetsResult& result);
+void list_orders(const World& world, ReplyAllowance& allowance, v1::ListOrdersResult& result);
 void line_of_sight(const World& world, const v1::LineOfSightQuery& query,
                    v1::LineOfSightResult& result);
 void explain(const World& world, const NameRegistry& registry, const v1::Explain& query,

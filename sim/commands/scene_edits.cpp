@@ -17,10 +17,14 @@ void patch_message(M& message, const M& patch,
                    const google::protobuf::RepeatedPtrField<std::string>& cleared) {
   for (const std::string& path : cleared) clear_field(message, path);
   apply_patch(message, patch);
-  fill_defaults(message);
 }
 
 void settle_fields(v1::Obstacle& message) {
+  if (message.has_zone()) {
+    message.set_blocks_movement(message.blocks_movement());
+    message.set_blocks_sight(message.blocks_sight());
+  }
+  fill_defaults(message);
   message.clear_clear();
   if (message.health() > 0)
     return message.set_max_health(std::max(message.health(), message.max_health()));
@@ -48,16 +52,18 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
     if (digest_of(message) == digest_of(old->second.message)) return;
     remove_obstacle(world, registry, patch.id());
   } else {
-    message = with_defaults(patch);
+    message = patch;
     settle_fields(message);
   }
   Obstacle obstacle{to_shape(message), message.blocks_movement(), message.blocks_sight(),
                     to_tags(message.tags())};
   if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
   obstacle.health = message.health();
-  if (obstacle.health > 0) obstacle.id = patch.id();
+  if (message.has_zone()) obstacle.zone = to_zone(message.zone(), registry);
+  if (obstacle.health > 0 || obstacle.zone) obstacle.id = patch.id();
   ObstacleLoad load = ObstacleLoad::of(obstacle.shape);
   load.has_health = obstacle.health > 0;
+  load.zones = obstacle.zone ? 1 : 0;
   registry.obstacle_load.add(load, 1);
   registry.obstacle_digest += digest_of(message);
   const uint32_t handle = world.add_obstacle(std::move(obstacle));
@@ -94,6 +100,7 @@ void note_damage(NameRegistry& registry, const ObstacleDamaged& damage, uint64_t
 void patch_profile(NameRegistry::ProfileEntry& entry, const v1::SetProfile& patch) {
   v1::Profile before = entry.message;
   patch_message(entry.message, patch.profile(), patch.clear());
+  fill_defaults(entry.message);
   if (entry.version > 0 && entry.message.SerializeAsString() == before.SerializeAsString()) return;
   if (entry.version > 0 && !entry.original) entry.original = std::move(before);
   ++entry.version;

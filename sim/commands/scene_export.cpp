@@ -19,14 +19,19 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
   std::vector<uint32_t> order(crowd.size());
   std::iota(order.begin(), order.end(), 0);
   order_by_id(crowd, order);
-  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double, float>, v1::Spawn*> spawns;
+  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double, float, std::string>, v1::Spawn*>
+      spawns;
   for (const uint32_t i : order) {
     const int32_t target = crowd.assigned_target.allocated() ? crowd.assigned_target[i] : 0;
     const uint32_t patrol = crowd[kPatrol].allocated() ? crowd[kPatrol][i] : Patrols::kNone;
-    // Those who share a patrol stay one group, and turn to their way at once.
-    const double facing_deg = patrol == Patrols::kNone ? std::round(crowd.facing[i] * 360.0) : 0;
+    // Those who share a patrol or an order stay one group, and turn to their way at once.
+    v1::Order under;
+    describe_order(order_of(crowd, i, world.settings().step_seconds()), world.targets(), under);
+    const bool is_ordered = order_kind(crowd, i) != Order::kNone;
+    const double facing_deg =
+        patrol == Patrols::kNone && !is_ordered ? std::round(crowd.facing[i] * 360.0) : 0;
     v1::Spawn*& spawn = spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol,
-                                facing_deg, crowd.wounds_of(i)}];
+                                facing_deg, crowd.wounds_of(i), under.SerializeAsString()}];
     if (!spawn) {
       if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols()[patrol].points.size()))
         return;
@@ -35,6 +40,7 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
       spawn->set_target(world.targets()[target].id);
       spawn->set_user_data(crowd.user_data_of(i));
       spawn->set_facing_deg(facing_deg);
+      if (is_ordered) *spawn->mutable_order() = under;
       if (crowd.wounds_of(i) > 0)
         spawn->set_health(std::max(
             world.profiles()[crowd.profile_of(i)].health.max - crowd.wounds[i], kLeastHealth));
@@ -77,6 +83,16 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
   for (const auto& [id, entry] : registry.obstacles) {
     if (!allowance.take(0, entry.message.tags_size())) return;
     *scene.add_obstacles() = entry.message;
+  }
+  for (const auto& [id, spawner] : registry.spawners) {
+    const v1::Spawner& settings = spawner.settings();
+    if (settings.total() > 0 && spawner.spawned() >= settings.total()) continue;
+    if (!allowance.take(
+            1, settings.spawn().positions_size() + settings.spawn().patrol().points_size()))
+      return;
+    v1::Spawner& out = *scene.add_spawners() = settings;
+    if (settings.total() > 0)
+      out.set_total(settings.total() - static_cast<uint32_t>(spawner.spawned()));
   }
   if (query.agents()) export_agents(world, registry, allowance, scene);
 }

@@ -61,6 +61,10 @@ MaybeFault for_each_command(const v1::Scene& scene, auto visit) {
     *command.mutable_spawn() = scene.spawns(i);
     if (auto fault = visit(command, fmt::format("spawns[{}]", i))) return fault;
   }
+  for (int i = 0; i < scene.spawners_size(); ++i) {
+    *command.mutable_set_spawner() = scene.spawners(i);
+    if (auto fault = visit(command, fmt::format("spawners[{}]", i))) return fault;
+  }
   return {};
 }
 
@@ -89,6 +93,7 @@ MaybeFault set_up_scene(const v1::Scene& scene, World& world, NameRegistry& regi
                         std::vector<Fault>& warnings) {
   if (auto fault = check_ids_differ(scene.targets(), "targets")) return fault;
   if (auto fault = check_ids_differ(scene.obstacles(), "obstacles")) return fault;
+  if (auto fault = check_ids_differ(scene.spawners(), "spawners")) return fault;
   if (world.settings().ground.empty()) return invalid("bounds.max", "must be at least min");
 
   // All is checked before anything is built, so that a scene past a limit is refused quickly.

@@ -4,6 +4,7 @@
 #include "sim/commands/describe.h"
 #include "sim/commands/queries.h"
 #include "sim/rewind/spatial_queries.h"
+#include "sim/world/route_meter.h"
 
 namespace hordewire {
 namespace {
@@ -22,8 +23,17 @@ void describe_found(const Search& search, const RewoundState& state,
                     std::span<const AgentSample> found, v1::FoundAgents& result) {
   result.set_at_tick(state.tick);
   if (!search.allowance.take(found.size())) return;
-  for (const AgentSample& agent : found)
-    describe_agent(search.world, search.registry, agent, *result.add_agents());
+  RouteMeter meter(search.world);
+  for (const AgentSample& agent : found) {
+    v1::Agent& out = *result.add_agents();
+    describe_agent(search.world, search.registry, agent, out);
+    const Crowd& crowd = search.world.crowd();
+    const bool is_in_place = agent.index < crowd.size() && crowd.id[agent.index] == agent.id;
+    const std::optional<size_t> index =
+        is_in_place ? agent.index : search.world.find_agent(agent.id);
+    if (const auto metres = index ? meter.distance_left(*index) : std::nullopt)
+      out.set_route_distance(static_cast<float>(*metres));
+  }
 }
 
 }  // namespace

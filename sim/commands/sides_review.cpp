@@ -24,6 +24,8 @@ struct Sides {
   }
   void add(const v1::Obstacle& obstacle) {
     has_breakables |= obstacle.health() > 0;
+    has_screens |= obstacle.shape_case() != v1::Obstacle::SHAPE_NOT_SET &&
+                   (obstacle.has_blocks_sight() ? obstacle.blocks_sight() : !obstacle.has_zone());
     tags.insert(obstacle.tags().begin(), obstacle.tags().end());
   }
   void add(const v1::Profile& profile) {
@@ -35,6 +37,7 @@ struct Sides {
   std::set<std::string> mortal_teams;
   std::set<std::string> tags;
   bool has_breakables = false;
+  bool has_screens = false;
 };
 
 }  // namespace
@@ -83,6 +86,24 @@ std::vector<Fault> review_sides(const v1::Scene& scene, const NameRegistry& regi
         entry.message.surround().standoff() + entry.message.body().radius() > targeting.range())
       warn("targeting.range",
            "is less than the standoff, so agents let go of an enemy before they are in place");
+  }
+  for (int i = 0; i < scene.obstacles_size() && sides.mortal_teams.empty(); ++i) {
+    if (scene.obstacles(i).zone().damage_per_second() == 0) continue;
+    warnings.push_back(
+        invalid("zone.damage_per_second", "has no health to take: no profile has health.max")
+            .within("obstacles", i));
+    break;
+  }
+  const auto is_nearsighted = [](const v1::Target& target) { return target.sight_distance() > 0; };
+  const bool can_hide = sides.has_screens || scene.targets().empty() ||
+                        std::ranges::any_of(scene.targets(), is_nearsighted);
+  for (int i = 0; i < scene.spawners_size() && !can_hide; ++i) {
+    const v1::Spawner& spawner = scene.spawners(i);
+    if (spawner.spawn().hidden() || spawner.recycle_beyond() > 0)
+      warnings.push_back(invalid(spawner.spawn().hidden() ? "spawn.hidden" : "recycle_beyond",
+                                 "needs ground that is out of sight, and nothing blocks sight; "
+                                 "give the targets a sight_distance")
+                             .within("spawners", i));
   }
   for (int i = 0; i < scene.script_size(); ++i) {
     for (const v1::Selector* selector :

@@ -8,6 +8,7 @@
 #include "sim/commands/describe.h"
 #include "sim/commands/queries.h"
 #include "sim/commands/scene_setup.h"
+#include "sim/commands/spawners.h"
 #include "sim/commands/validator.h"
 
 namespace hordewire {
@@ -71,6 +72,7 @@ void Simulation::execute(const Commands& commands, v1::Reply& reply,
 void Simulation::step() {
   world_.step();
   collect_events(world_, registry_);
+  run_spawners(world_, registry_);
   script_.run(world_, registry_, warnings_);
 }
 
@@ -88,6 +90,7 @@ void Simulation::answer(const v1::Command& in, ReplyAllowance& allowance, v1::Ou
       return list_agents(world_, registry_, in.list_agents(), allowance,
                          *out.mutable_list_agents());
     case Command::kListTargets: return list_targets(world_, allowance, *out.mutable_list_targets());
+    case Command::kListOrders: return list_orders(world_, allowance, *out.mutable_list_orders());
     case Command::kRaycast: return search.raycast(in.raycast(), *out.mutable_raycast());
     case Command::kOverlap: return search.overlap(in.overlap(), *out.mutable_overlap());
     case Command::kNearest: return search.nearest(in.nearest(), *out.mutable_nearest());
@@ -128,6 +131,7 @@ std::string Simulation::state_hash() const {
     hasher.add_text(name);
     hasher.add_text(without_defaults(message).SerializeAsString());
   }
+  for (const auto& [id, spawner] : registry_.spawners) hasher.add_text(spawner.SerializeAsString());
   return fmt::format("{:016x}", hasher.digest());
 }
 

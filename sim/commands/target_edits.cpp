@@ -18,6 +18,7 @@ void clear(Target& target, std::string_view field) {
   if (field == "team") target.set_team(defaults.team());
   if (field == "obstacle") target.obstacle.clear();
   if (field == "blocked_by_agents") target.blocked_by_agents = false;
+  if (field == "sight_distance") target.sight_distance = 0;
   if (field == "mass") target.mass = defaults.mass();
 }
 
@@ -81,6 +82,7 @@ void set_target(World& world, NameRegistry& registry, const v1::Target& patch) {
   if (patch.has_idle_timeout()) target.idle_timeout = patch.idle_timeout();
   if (patch.has_team()) target.set_team(patch.team());
   if (patch.has_blocked_by_agents()) target.blocked_by_agents = patch.blocked_by_agents();
+  if (patch.has_sight_distance()) target.sight_distance = patch.sight_distance();
   if (patch.has_mass()) target.mass = patch.mass();
   if (patch.has_obstacle()) target.obstacle = patch.obstacle();
   if (target.outline || !target.obstacle.empty()) link_outline(world, registry, index);

@@ -41,9 +41,11 @@ Validator::Validator(const World& world, const NameRegistry& registry)
       targets_(world.targets().by_id().size()),
       obstacle_load_(registry.obstacle_load),
       profiles_(registry.profiles.size()),
-      agents_(world.crowd().size()) {}
+      agents_(world.crowd().size()),
+      spawners_(registry.spawners.size()),
+      projectiles_(world.projectiles().size()) {}
 
-void Validator::next_batch() { agents_ = visits_ = spawned_ = 0; }
+void Validator::next_batch() { agents_ = visits_ = spawned_ = projectiles_ = hidden_pairs_ = 0; }
 
 MaybeFault Validator::check(const v1::Command& command) {
   const MaybeFault fault = dispatch(command);
@@ -66,6 +68,10 @@ MaybeFault Validator::dispatch(const v1::Command& command) {
     case Command::kUpdateAgents: return check(command.update_agents());
     case Command::kExplain: return check(command.explain());
     case Command::kListAgents: return check_selector(command.list_agents().agents());
+    case Command::kFire: return check(command.fire());
+    case Command::kSetSpawner: return check(command.set_spawner());
+    case Command::kRemoveSpawner: return check(command.remove_spawner());
+    case Command::kListOrders:
     case Command::kStatus: return visit_crowd();
     case Command::kRaycast: return check(command.raycast());
     case Command::kOverlap: return check(command.overlap());
@@ -124,6 +130,11 @@ MaybeFault Validator::check(const v1::Obstacle& obstacle) {
   ObstacleLoad after = has_shape ? ObstacleLoad::of(to_shape(obstacle)) : *before;
   after.has_health =
       obstacle.has_health() ? obstacle.health() > 0 : keeps("health") && before->has_health;
+  after.zones = obstacle.has_zone() || (keeps("zone") && before->zones > 0) ? 1 : 0;
+  for (int i = 0; i < obstacle.zone().profiles_size(); ++i) {
+    if (auto fault = need_profile(obstacle.zone().profiles(i), fmt::format("zone.profiles[{}]", i)))
+      return fault;
+  }
   if (after.has_health && after.outline_m > kMaxBreakableOutlineM)
     return over_limit("", "too many metres of outline for an obstacle with health",
                       kMaxBreakableOutlineM);
@@ -135,6 +146,8 @@ MaybeFault Validator::check(const v1::Obstacle& obstacle) {
   if (std::cmp_greater(obstacle_load_.count, kMaxObstacles)) {
     return over_limit("", "too many obstacles", kMaxObstacles);
   }
+  if (std::cmp_greater(obstacle_load_.zones, kMaxZones))
+    return over_limit("zone", "too many zones", kMaxZones);
   if (std::cmp_greater(obstacle_load_.edges, kMaxObstacleEdges)) {
     return over_limit("", "too many edges in the room's obstacles", kMaxObstacleEdges);
   }
@@ -183,7 +196,7 @@ MaybeFault Validator::check(const v1::SetProfile& patch) {
   return over_limit("name", "too many profiles", kMaxProfiles);
 }
 
-MaybeFault Validator::check(const v1::Spawn& spawn) {
+MaybeFault Validator::check_spawn_but_count(const v1::Spawn& spawn) const {
   if (!spawn.profile().empty()) {
     if (auto fault = need_profile(spawn.profile(), "profile")) return fault;
   }
@@ -192,17 +205,63 @@ MaybeFault Validator::check(const v1::Spawn& spawn) {
   }
   const bool listed = !spawn.positions().empty();
   if (listed && spawn.has_area()) return invalid("area", "cannot be given together with positions");
+  if (!listed && !spawn.has_area()) return invalid("area", "is required, or else positions");
+  const MaybeFault fault = check_order(spawn.order());
+  return fault ? fault : check_area(spawn.area());
+}
+
+MaybeFault Validator::check(const v1::Spawn& spawn) {
+  if (auto fault = check_spawn_but_count(spawn)) return fault;
+  const bool listed = !spawn.positions().empty();
   if (listed && spawn.has_count() && std::cmp_not_equal(spawn.count(), spawn.positions_size())) {
     return invalid("count", fmt::format("differs from the {} positions", spawn.positions_size()));
   }
-  if (!listed && !spawn.has_area()) return invalid("area", "is required, or else positions");
   if (!listed && !spawn.has_count()) return invalid("count", "is required with an area");
-  if (auto fault = check_area(spawn.area())) return fault;
   const size_t count = listed ? spawn.positions_size() : spawn.count();
+  if (spawn.hidden() && (hidden_pairs_ += count * targets_) > kMaxHiddenSpawnPairs)
+    return over_limit("hidden", "too many hidden agents, times the targets, in one request",
+                      kMaxHiddenSpawnPairs);
   agents_ += count;
   spawned_ += count;
   if (std::max(agents_, spawned_) <= kMaxAgents) return {};
   return over_limit(listed ? "positions" : "count", "too many agents in the room", kMaxAgents);
+}
+
+MaybeFault Validator::check(const v1::Spawner& patch) {
+  const std::optional<bool> known = find_spawner(patch.id());
+  if (!known && !patch.has_spawn()) return invalid("spawn", "is required for a new spawner");
+  if (patch.has_spawn()) {
+    if (patch.spawn().has_count())
+      return invalid("spawn.count", "is not for a spawner, which has population and total");
+    if (auto fault = check_spawn_but_count(patch.spawn())) return fault->within("spawn");
+  }
+  const bool has_population = patch.has_population() || known.value_or(false);
+  if (!has_population && (patch.has_total() || !known) &&
+      (patch.total() == 0 || patch.total() > kMaxAgents))
+    return invalid("population",
+                   fmt::format("is required, unless there is a total of at most {}", kMaxAgents));
+  changed_spawners_[patch.id()] = has_population;
+  if (known || ++spawners_ <= kMaxSpawners) return {};
+  return over_limit("id", "too many spawners", kMaxSpawners);
+}
+
+MaybeFault Validator::check(const v1::RemoveSpawner& removal) {
+  if (!find_spawner(removal.id()))
+    return Fault{FaultCode::kNotFound, "id", "no spawner " + in_quotes(removal.id())};
+  changed_spawners_[removal.id()].reset();
+  --spawners_;
+  return visit_crowd();
+}
+
+MaybeFault Validator::check(const v1::Fire& /*shot*/) {
+  if (++projectiles_ <= kMaxProjectiles) return {};
+  return over_limit("", "too many projectiles in flight", kMaxProjectiles);
+}
+
+MaybeFault Validator::check_order(const v1::Order& order) const {
+  if (order.goal_case() == v1::Order::GOAL_NOT_SET && (order.has_seconds() || order.fight()))
+    return invalid("order", "needs one of move_to, follow, flee, investigate");
+  return order.has_follow() ? need_target(order.follow(), "order.follow") : MaybeFault();
 }
 
 MaybeFault Validator::check(const v1::Despawn& despawn) {
@@ -231,7 +290,10 @@ MaybeFault Validator::check(const v1::Damage& damage) {
   return fault ? fault->within("ray") : fault;
 }
 
-MaybeFault Validator::check_names(const auto& update) const {
+MaybeFault Validator::check_changes(const auto& update) const {
+  if (update.has_speed_seconds() && !update.has_speed_scale())
+    return invalid("speed_seconds", "needs speed_scale");
+  if (auto fault = check_order(update.order())) return fault;
   MaybeFault fault =
       update.has_profile() ? need_profile(update.profile(), "profile") : MaybeFault();
   return fault || update.target().empty() ? fault : need_target(update.target(), "target");
@@ -241,14 +303,14 @@ MaybeFault Validator::check(const v1::UpdateAgents& update) {
   if (update.each().empty()) {
     if (!update.has_agents() && update.ByteSizeLong() > 0)
       return invalid("agents", "is required, or else each");
-    const MaybeFault fault = check_names(update);
+    const MaybeFault fault = check_changes(update);
     return fault ? fault : check_selector(update.agents());
   }
   std::vector<const Field*> given;
   v1::UpdateAgents::GetReflection()->ListFields(update, &given);
   if (given.size() > 1) return invalid(name_of(*given[0]), "cannot be given together with each");
   for (int i = 0; i < update.each_size(); ++i) {
-    if (const MaybeFault fault = check_names(update.each(i))) return fault->within("each", i);
+    if (const MaybeFault fault = check_changes(update.each(i))) return fault->within("each", i);
   }
   return visit_crowd();
 }
@@ -314,6 +376,15 @@ MaybeFault Validator::need_profile(const std::string& name, std::string field) c
   for (const auto& entry : registry_.profiles) names.push_back(entry.name);
   return Fault{FaultCode::kNotFound, std::move(field),
                "no profile " + in_quotes(name) + suggestion(name, names)};
+}
+
+std::optional<bool> Validator::find_spawner(const std::string& id) const {
+  if (const auto changed = changed_spawners_.find(id); changed != changed_spawners_.end())
+    return changed->second;
+  const auto found = registry_.spawners.find(id);
+  return found == registry_.spawners.end()
+             ? std::nullopt
+             : std::optional(found->second.settings().has_population());
 }
 
 std::optional<ObstacleLoad> Validator::load_of(const std::string& obstacle_id) const {

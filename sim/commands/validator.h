@@ -30,12 +30,17 @@ class Validator {
   MaybeFault check(const v1::RemoveObstacle& removal);
   MaybeFault check(const v1::SetProfile& patch);
   MaybeFault check(const v1::Spawn& spawn);
+  MaybeFault check_spawn_but_count(const v1::Spawn& spawn) const;
+  MaybeFault check(const v1::Spawner& patch);
+  MaybeFault check(const v1::RemoveSpawner& removal);
+  MaybeFault check(const v1::Fire& shot);
+  MaybeFault check_order(const v1::Order& order) const;
   MaybeFault check(const v1::Despawn& despawn);
   MaybeFault check(const v1::Impulse& impulse);
   MaybeFault check(const v1::Damage& damage);
   MaybeFault check(const v1::UpdateAgents& update);
   MaybeFault check(const v1::Explain& explain);
-  MaybeFault check_names(const auto& update) const;
+  MaybeFault check_changes(const auto& update) const;
   MaybeFault check(const v1::Raycast& ray);
   MaybeFault check(const v1::Overlap& overlap);
   MaybeFault check_selector(const v1::Selector& selector, const char* field = "agents");
@@ -45,6 +50,8 @@ class Validator {
   MaybeFault need_target(const std::string& id, const char* field) const;
   const NameRegistry::ProfileEntry* find_profile(const std::string& name) const;
   MaybeFault need_profile(const std::string& name, std::string field) const;
+  /// Whether the spawner has a population of its own, if there is such a spawner.
+  std::optional<bool> find_spawner(const std::string& id) const;
   std::optional<ObstacleLoad> load_of(const std::string& obstacle_id) const;
   MaybeFault check_base(const std::string& obstacle_id);
   bool is_a_base(const std::string& obstacle_id) const;
@@ -65,6 +72,10 @@ class Validator {
   std::map<std::string, NameRegistry::ProfileEntry> patched_profiles_;
   size_t profiles_;
   size_t agents_;
+  std::map<std::string, std::optional<bool>> changed_spawners_;
+  size_t spawners_;
+  size_t projectiles_;
+  size_t hidden_pairs_ = 0;
   size_t visits_ = 0;
   size_t spawned_ = 0;
   size_t rewound_hits_ = 0;

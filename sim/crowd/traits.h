@@ -23,6 +23,8 @@ enum class AgentState : uint8_t {
   kStunned,
   kUnreachable,
   kQueuing,
+  kMoving,
+  kFleeing,
 };
 
 /// How an agent is getting to its target, or to the goal of a patrol or a search.

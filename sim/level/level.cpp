@@ -49,11 +49,12 @@ void Level::insert(uint32_t handle, Obstacle obstacle) {
   const Obstacle& added = entries_[handle].obstacle = std::move(obstacle);
   for (const Capsule& edge : added.shape.edges()) {
     entries_[handle].walls.push_back(
-        walls_.insert({edge, handle, added.blocks_movement, added.blocks_sight}));
+        index_for(added).insert({edge, handle, added.blocks_movement, added.blocks_sight}));
   }
   for (const BoundsType type : indexed_) insert_bounds(handle, type);
   interiors_.insert(handle, added.shape.bounds());
-  if (added.blocks_movement) {
+  if (added.zone) count_zone(handle, added, true);
+  if (added.shapes_routes()) {
     ++blocking_count_;
     bounds_.add(added.shape.bounds());
     note_change(changes_, added.shape.bounds());
@@ -64,12 +65,13 @@ void Level::remove(uint32_t handle) {
   HORDEWIRE_REQUIRE(handle < entries_.size());
   const Entry entry = std::exchange(entries_[handle], {});
   free_handles_.push_back(handle);
-  walls_.erase(entry.walls);
+  index_for(entry.obstacle).erase(entry.walls);
   for (size_t type = 0; type < kBoundsTypes; ++type) indexes_[type].erase(entry.bounds[type]);
   interiors_.erase(handle, entry.obstacle.shape.bounds());
   for (const View& view : views_) view.level->remove(handle);
   breakable_count_ -= entry.obstacle.is_breakable() ? 1 : 0;
-  if (entry.obstacle.blocks_movement) {
+  if (entry.obstacle.zone) count_zone(handle, entry.obstacle, false);
+  if (entry.obstacle.shapes_routes()) {
     note_change(changes_, entry.obstacle.shape.bounds());
     if (--blocking_count_ == 0) bounds_ = {};
   }
@@ -148,6 +150,9 @@ bool Level::clear_sight(Vec2 from, Vec2 to, const Tags& tags) const {
     return tags.empty() ? wall.blocks_sight : hides(wall.obstacle);
   };
   if (walls().any_touches({from, to, kRayRadiusM}, wall_hides)) return false;
+  if (!tags.empty() && !zones_.empty() &&
+      zone_outlines_.any_touches({from, to, kRayRadiusM}, wall_hides))
+    return false;
   // With no surface between them, both ends may still be inside one thicket.
   return !interiors_.any_at(
       from, [&](uint32_t found) { return hides(found) && obstacle(found).shape.contains(from); });

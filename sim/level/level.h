@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "sim/level/shape.h"
 #include "sim/level/tags.h"
 #include "sim/level/wall_index.h"
+#include "sim/level/zone.h"
 
 namespace hordewire {
 
@@ -21,9 +23,11 @@ struct Obstacle {
   std::optional<Shape> visual;
   /// It can be broken while this is above 0.
   float health = 0;
-  /// Names one that has health. Unlike its handle, it is the same after a checkpoint.
+  std::optional<Zone> zone;
+  /// Names one that has health or is a zone. Unlike its handle, it is the same after a checkpoint.
   std::string id;
 
+  bool shapes_routes() const { return blocks_movement || (zone && zone->is_costly()); }
   bool is_breakable() const { return health > 0 && blocks_movement; }
 };
 
@@ -65,6 +69,7 @@ class Level {
   void set_ground(const Rect& ground) { ground_ = ground; }
   const Rect& ground() const { return ground_; }
 
+  /// Whether there is anything that routes go round, which may be only a zone.
   bool blocks_anything() const { return blocking_count_ > 0; }
   /// Covers all that has blocked movement since the level was last free of it.
   const Rect& bounds() const { return bounds_; }
@@ -96,6 +101,21 @@ class Level {
   };
   /// The first obstacle that blocks sight on a ray. `along` has length 1.
   std::optional<Stop> cast(Vec2 from, Vec2 along, double range) const;
+
+  struct PlacedZone {
+    Rect bounds;
+    uint32_t obstacle = 0;
+  };
+  /// The zones are in the order in which they were added.
+  std::span<const PlacedZone> zones() const { return zones_; }
+  /// Profiles for which all ground costs the same share a terrain. It is one more than the first
+  /// such profile, or 0 if no zone costs them anything.
+  uint16_t terrain_of(size_t profile) const;
+  /// Whether the straight way starts in, or meets, a zone that is costly in `terrain`.
+  bool has_costs_between(Vec2 from, Vec2 to, uint16_t terrain) const;
+  /// Gives the cost of each 1 m cell of a page, by rows, or leaves `costs` empty if all are open.
+  /// Returns the work, in flooded cells.
+  int64_t price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& costs) const;
 
   bool has_breakables() const { return breakable_count_ > 0; }
   struct SurfacePoint {
@@ -171,6 +191,11 @@ class Level {
   };
 
   void insert(uint32_t handle, Obstacle obstacle);
+  WallIndex& index_for(const Obstacle& of) {
+    return of.zone && !of.blocks_movement && !of.blocks_sight ? zone_outlines_ : walls_;
+  }
+  void count_zone(uint32_t handle, const Obstacle& of, bool is_added);
+  bool is_costly_in(uint32_t handle, uint16_t terrain) const;
   std::vector<uint32_t> handles_in_order() const;
   View make_view(const Tags& passed) const;
   void share_bounds();
@@ -188,11 +213,18 @@ class Level {
   uint64_t added_ = 0;
   // Each reaches as far as its usual query: an ordinary body's step, and avoidance's default range.
   WallIndex walls_{0.8};
+  /// The outlines of the zones that block nothing are kept apart, since they would slow every cast.
+  WallIndex zone_outlines_{0};
   std::array<WallIndex, kBoundsTypes> indexes_{WallIndex(3), WallIndex(3), WallIndex(3)};
   std::vector<BoundsType> indexed_;
   BoxIndex interiors_;
   size_t blocking_count_ = 0;
   size_t breakable_count_ = 0;
+  std::vector<PlacedZone> zones_;
+  /// So many costly zones are among `walls_`, since they block sight.
+  int64_t hiding_zones_ = 0;
+  /// For each profile, the sum of a hash of each costly zone's set of profiles, if it is in that.
+  std::vector<uint64_t> terrain_digests_;
   std::vector<View> views_;
   Rect bounds_;
   Rect ground_ = Rect::around({}, kMaxCoordinateM);

@@ -13,7 +13,7 @@ namespace hordewire {
 class CellCosts {
  public:
   // Costs are in eighths of the cost of open ground.
-  static constexpr uint8_t kOpen = 8;
+  static constexpr uint8_t kOpen = Zone::kOpenCost;
   /// From this cost on, a way round is worth looking for.
   static constexpr uint8_t kCrowded = 12;
   static constexpr uint8_t kJammed = 64;

@@ -21,6 +21,8 @@ void DijkstraPass::start(Job job) {
   job_ = std::move(job);
   pages_.erase_if([](Cell, const Page&) { return true; });
   for (auto& bucket : buckets_) bucket.clear();
+  job_.field->has_costs = job_.terrain != 0;
+  bucket_mask_ = (job_.terrain != 0 ? kBuckets : kBucketsInTheOpen) - 1;
   seeded_ = 0;
   waiting_ = 0;
   set_cost(0);
@@ -38,7 +40,8 @@ bool DijkstraPass::attach(NavGrid& grid, FlowField& field) {
     if (!page.nav || !page.out) return false;
     page.targets = page.out->targets.data();
     page.distances = page.out->distances.data();
-    return true;
+    page.costs = page.out->costs.empty() ? nullptr : page.out->costs.data();
+    return page.out->costs.size() % kCellsPerPage == 0;
   });
 }
 
@@ -57,6 +60,8 @@ DijkstraPass::Page* DijkstraPass::enter(Cell at, const Level& level, int64_t& wo
   if (job_.measures) page.out->distances.resize(kCellsPerPage, FlowField::kFar);
   page.targets = page.out->targets.data();
   page.distances = page.out->distances.data();
+  if (job_.terrain != 0) work += level.price_page(at, job_.terrain, page.out->costs);
+  page.costs = page.out->costs.empty() ? nullptr : page.out->costs.data();
   page.state.fill(kUnseen);
   work += kPageWork;
   return &page;
@@ -88,13 +93,13 @@ void DijkstraPass::seed(const Source& source, const Level& level, int64_t& work)
 
 void DijkstraPass::set_cost(uint32_t cost) {
   cost_ = cost;
-  for (uint8_t bucket = 0; bucket < kBuckets; ++bucket)
-    excess_[bucket] = (bucket - cost) % kBuckets;
+  for (uint32_t bucket = 0; bucket <= bucket_mask_; ++bucket)
+    excess_[bucket] = (bucket - cost) & bucket_mask_;
   excess_[kUnseen] = UINT8_MAX;
 }
 
 inline void DijkstraPass::enqueue(Page& page, size_t index, uint32_t more, Visit visit) {
-  page.state[index] = (cost_ + more) % kBuckets;
+  page.state[index] = (cost_ + more) & bucket_mask_;
   visit.place = page.number << kIndexBits | static_cast<uint32_t>(index);
   buckets_[page.state[index]].push_back(visit);
   ++waiting_;
@@ -133,7 +138,8 @@ inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work)
     breaches_.touch(level, {cost_, visit.target, false, point});
     work += kTouchWork;
   }
-  if (page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1})) {
+  const uint32_t price = page.costs ? page.costs[index] : Zone::kOpenCost;
+  if (price == Zone::kOpenCost && page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1})) {
     // Which neighbours gain cannot be predicted, so they are found without a branch.
     uint32_t gains = 0;
 #pragma GCC unroll 8
@@ -154,7 +160,8 @@ inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work)
     const Cell next = local + kSteps[step];
     Page* to = page_of(next) == Cell{} ? &page : enter(page.at + page_of(next), level, work);
     if (to)
-      offer(*to, index_of(next), FlowField::length_of(step),
+      offer(*to, index_of(next),
+            (FlowField::length_of(step) * price + Zone::kOpenCost / 2) / Zone::kOpenCost,
             {0, visit.target, FlowField::mark_back(step)});
   }
 }
@@ -187,7 +194,8 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
       if (work >= budget) return false;
       open_breach(level, work);
     }
-    std::vector<Visit>& bucket = buckets_[cost_ % kBuckets];
+    std::vector<Visit>& bucket = buckets_[cost_ & bucket_mask_];
+    work += bucket_mask_ / 32;
     while (!bucket.empty()) {
       if (work >= budget) return false;
       if (bucket.size() > kPrefetchAhead) prefetch(bucket.end()[-1 - ptrdiff_t{kPrefetchAhead}]);

@@ -33,6 +33,8 @@ class DijkstraPass {
     double metres_per_health = 0;
     /// They never go through the obstacles with these ids.
     std::vector<Tag> spared;
+    /// Zones cost what they do in this terrain of the level.
+    uint16_t terrain = 0;
   };
   enum class Outcome : uint8_t {
     kComplete,  // It covered all that was wanted or could be reached, and the rest is forgotten.
@@ -51,14 +53,17 @@ class DijkstraPass {
   /// Once it has been read back, a pass must be given its grid and its field again.
   static void serialize(auto& self, auto& archive) {
     archive(self.job_.sources, self.job_.shared, self.job_.measures, self.job_.wanted,
-            self.job_.reach_m, self.pages_, self.buckets_, self.seeded_, self.waiting_, self.cost_,
-            self.excess_, self.last_cost_, self.breaches_);
+            self.job_.reach_m, self.job_.terrain, self.bucket_mask_, self.pages_, self.buckets_,
+            self.seeded_, self.waiting_, self.cost_, self.excess_, self.last_cost_, self.breaches_);
   }
   /// Returns false if they lack a page that the pass has entered.
   bool attach(NavGrid& grid, FlowField& field);
 
  private:
-  static constexpr uint8_t kBuckets = 8;  // More than the dearest step costs.
+  // There must be more buckets than the dearest step costs.
+  static constexpr uint8_t kBucketsInTheOpen = 8;
+  static constexpr uint8_t kBuckets = 128;
+  static_assert(FlowField::kPerDiagonal * Zone::kMostCost / Zone::kOpenCost < kBuckets);
   // A cell's state is one of these, or else the bucket that it waits in.
   static constexpr uint8_t kUnseen = kBuckets;
   static constexpr uint8_t kSettled = kBuckets + 1;
@@ -70,6 +75,8 @@ class DijkstraPass {
     FlowField::Page* out = nullptr;
     uint16_t* targets = nullptr;
     uint16_t* distances = nullptr;
+    /// This is null where all is open ground.
+    const uint8_t* costs = nullptr;
     std::array<uint8_t, kCellsPerPage> state;
     static void serialize(auto& self, auto& archive) { archive(self.at, self.number, self.state); }
   };
@@ -97,6 +104,7 @@ class DijkstraPass {
   Job job_;
   PageMap<Page> pages_;
   std::array<std::vector<Visit>, kBuckets> buckets_;
+  uint8_t bucket_mask_ = kBucketsInTheOpen - 1;
   size_t seeded_ = 0;
   size_t waiting_ = 0;
   uint32_t cost_ = 0;

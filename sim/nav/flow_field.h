@@ -43,8 +43,10 @@ class FlowField {
     std::vector<uint16_t> targets;
     /// How far each cell is from its source; empty until the field's followers have been jammed.
     std::vector<uint16_t> distances;
+    /// What each cell cost when it was last flooded; empty where all is open ground.
+    std::vector<uint8_t> costs;
     static void serialize(auto& self, auto& archive) {
-      archive(self.marks, self.targets, self.distances);
+      archive(self.marks, self.targets, self.distances, self.costs);
     }
   };
 
@@ -76,8 +78,13 @@ class FlowField {
            double{kPerMeter};
   }
 
+  uint8_t cost(Cell cell) const {
+    const Page* page = pages.find(page_of(cell));
+    return page && !page->costs.empty() ? page->costs[index_of(cell)] : Zone::kOpenCost;
+  }
+
   static void serialize(auto& self, auto& archive) {
-    archive(self.pages, self.roots, self.exhausted);
+    archive(self.pages, self.roots, self.exhausted, self.has_costs);
   }
 
   PageMap<Page> pages;
@@ -85,6 +92,8 @@ class FlowField {
   std::vector<Cell> roots;
   /// The last complete flood ran out of cells, so an unreached one has no route.
   bool exhausted = false;
+  /// Zones may make some of its cells cost more than others.
+  bool has_costs = false;
 };
 
 }  // namespace hordewire

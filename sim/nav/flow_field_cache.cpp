@@ -20,8 +20,29 @@ constexpr int64_t kPrepareBudgetCells = 100'000'000;
 /// More would take longer to seed than the flood between them takes.
 constexpr size_t kMostEnemySources = 1024;
 
-std::vector<Source> sources_of(FlowFieldKey key, const Step& step) {
-  if (key.target == FlowFieldKey::kPlace) return {{key.place()}};
+/// A ring of sources is fine enough to find any corridor, unless it is very wide.
+int points_round(FlowFieldKey key) {
+  constexpr double kSpacingM = 1.5;
+  constexpr double kMostSources = 512;
+  return static_cast<int>(std::min(kTau * key.away_m / kSpacingM, kMostSources));
+}
+
+std::vector<Source> sources_round(FlowFieldKey key, const Level& level) {
+  const int count = points_round(key);
+  std::vector<Source> sources;
+  for (int i = 0; i < count; ++i) {
+    const Vec2 point = key.place() + direction_at(1.0 * i / count) * key.away_m;
+    if (level.fits(point, key.radius() / 2)) sources.push_back({point});
+  }
+  return sources;
+}
+
+std::vector<Source> sources_of(FlowFieldKey key, const TieredFlowField& flow, const Step& step) {
+  if (key.is_to_a_place()) return {{key.place()}};
+  // A ring is dear to lay out, and need not follow the walls exactly.
+  if (key.target == FlowFieldKey::kAway)
+    return flow.last_sources().empty() ? sources_round(key, step.level.view(key.view()))
+                                       : flow.last_sources();
   std::vector<Source> sources;
   const auto add_target = [&](uint16_t index) {
     const std::span<const Vec2> rim = step.fronts.rim_of(index);
@@ -141,11 +162,12 @@ void FlowFieldCache::demand(const Level& level, std::span<const FlowFieldDemand>
   }
 }
 
-Reachability FlowFieldCache::reachability(const Level& level, uint16_t size, Vec2 goal) {
+Reachability FlowFieldCache::reachability(const Level& level, uint16_t size,
+                                          const Reachability::Question& question) {
   // The walls may have changed since the last step, which is when the grids are told.
   NavGrid& grid = grid_for(size, level);
   if (!level.changes().empty()) grid.invalidate(level.changes(), region(level, grid.radius()));
-  return {level.view(FlowFieldKey{size}.view()), grid, goal};
+  return {level.view(FlowFieldKey{size}.view()), grid, question};
 }
 
 std::vector<uint16_t> FlowFieldCache::sizes_in_use() const {
@@ -200,7 +222,11 @@ void FlowFieldCache::queue_passes(const Step& step) {
   quick_.queue.clear();
   long_.queue.clear();
   for (auto& [key, flow] : flow_fields_) {
-    const std::vector<Source> sources = sources_of(key, step);
+    // A ring is not laid out while it waits for its first pass, since only its size matters here.
+    const bool awaits_its_ring = key.target == FlowFieldKey::kAway && flow.passes() == 0;
+    const std::vector<Source> sources = awaits_its_ring && flow.last_sources().empty()
+                                            ? std::vector<Source>(points_round(key))
+                                            : sources_of(key, flow, step);
     work_ += flow.review(sources);
     for (PassRunner* runner : {&quick_, &long_}) {
       const std::optional<size_t> tier = due_in(*runner, flow, sources.size());
@@ -224,7 +250,7 @@ void FlowFieldCache::run(PassRunner& runner, int64_t budget, const Step& step) {
 
 void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Step& step) {
   TieredFlowField& flow = flow_fields_.at(key);
-  std::vector<Source> sources = sources_of(key, step);
+  std::vector<Source> sources = sources_of(key, flow, step);
   const std::optional<size_t> tier = due_in(runner, flow, sources.size());
   if (!tier) return;
   const double reach = TieredFlowField::kTierReachM[*tier];
@@ -241,7 +267,8 @@ void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Step
                      .wanted = nested ? std::nullopt : std::optional(flow.wanted()),
                      .reach_m = reach,
                      .metres_per_health = key.metres_per_health(),
-                     .spared = spared_by(key, step)});
+                     .spared = spared_by(key, step),
+                     .terrain = key.terrain});
   runner.key = key;
   runner.tier = *tier;
 }
@@ -252,7 +279,8 @@ void FlowFieldCache::end_pass(PassRunner& runner) {
   interrupt_quick_pass(key);
   const DijkstraPass::Outcome outcome = runner.pass.finish();
   flow.pass_ended(runner.tier, runner.pass.measures());
-  if (outcome == DijkstraPass::Outcome::kComplete && key.target != FlowFieldKey::kPlace)
+  if (outcome == DijkstraPass::Outcome::kComplete && key.target != FlowFieldKey::kPlace &&
+      key.target != FlowFieldKey::kAway)
     work_ += flow.find_nearest_reachable(runner.tier);
   switch (outcome) {
     case DijkstraPass::Outcome::kComplete: return flow.pass_completed(runner.tier);

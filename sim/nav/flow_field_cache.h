@@ -44,13 +44,15 @@ class FlowFieldCache {
   void level_changed(const Level& level, std::span<const Rect> changes);
   /// Frees the grids of the sizes that no profile has and no field needs.
   void free_unused_grids(const Profiles& profiles);
+  size_t field_count() const { return flow_fields_.size(); }
   size_t grid_count() const { return grids_.size(); }
   void demand(const Level& level, std::span<const FlowFieldDemand> demands);
   /// `spent` is the part of this step's budget that has gone on other things.
   void advance(const Step& step, int64_t spent);
 
-  /// The result answers at once where a body of that size has a route to `goal`.
-  Reachability reachability(const Level& level, uint16_t size, Vec2 goal);
+  /// The result answers at once where a body of that size has a route to a goal.
+  Reachability reachability(const Level& level, uint16_t size,
+                            const Reachability::Question& question);
 
   const TieredFlowField* find(FlowFieldKey key) const {
     const auto found = flow_fields_.find(key);

@@ -19,6 +19,10 @@ struct FlowFieldKey {
 
   /// Stands for those agents and the targets that `side` is hostile to, whichever is nearest.
   static constexpr uint16_t kAnyEnemy = UINT16_MAX - 2;
+  /// Stands for `goal` too, when those who cannot get there want the nearest ground to it.
+  static constexpr uint16_t kDestination = UINT16_MAX - 4;
+  /// Stands for all ground that is `away_m` from `goal`.
+  static constexpr uint16_t kAway = UINT16_MAX - 3;
 
   /// Radii are rounded up to 5 cm, so that similar bodies share a grid. The high byte of a size is
   /// the body's view of the level.
@@ -28,9 +32,7 @@ struct FlowFieldKey {
   static uint16_t size_of(const Profile& profile) {
     return size_of(profile.body.radius, profile.view);
   }
-  static FlowFieldKey to_place(uint16_t size, Vec2 place) {
-    return {size, kPlace, cell_at(place * 4)};
-  }
+  static Cell goal_at(Vec2 place) { return cell_at(place * 4); }
   /// Prices are kept to four steps in each doubling, so that similar attackers share a field.
   static uint16_t toll_of(double metres_per_health) {
     int exponent = 0;
@@ -39,6 +41,7 @@ struct FlowFieldKey {
   }
 
   bool is_to_the_nearest() const { return target == kNearest || target == kAnyEnemy; }
+  bool is_to_a_place() const { return target == kPlace || target == kDestination; }
   Vec2 place() const { return Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25; }
   double radius() const { return (size & UINT8_MAX) / 20.0; }
   size_t view() const { return size >> 8; }
@@ -54,6 +57,9 @@ struct FlowFieldKey {
   uint16_t side = 0;
   /// This is 0 for those who break nothing.
   uint16_t toll = 0;
+  /// This is as `Level::terrain_of` gives it.
+  uint16_t terrain = 0;
+  uint16_t away_m = 0;
 
   auto operator<=>(const FlowFieldKey&) const = default;
 };

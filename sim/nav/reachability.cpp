@@ -2,6 +2,8 @@
 
 #include <queue>
 
+#include "sim/nav/breaches.h"
+
 namespace hordewire {
 namespace {
 
@@ -10,16 +12,24 @@ constexpr int64_t kGoalBudgetCells = 4000;
 
 }  // namespace
 
-Reachability::Reachability(const Level& level, NavGrid& grid, Vec2 goal)
-    : level_(level), grid_(grid), goal_(level.put_down(grid.region().clamp(goal), kSourceRadiusM)) {
+Reachability::Reachability(const Level& level, NavGrid& grid, const Question& question)
+    : level_(level), grid_(grid), question_(question) {
+  question_.breaks_obstacles &= level.has_breakables();
+  for (Vec2& goal : question_.goals)
+    join(goal = level.put_down(grid.region().clamp(goal), kSourceRadiusM));
+}
+
+void Reachability::join(Vec2 goal) {
+  goal_ = goal;
   // As in a flood, the goal may stand where the body cannot.
   std::vector<Cell> roots;
   const auto has_edges = [&](Cell cell) { return node(cell).edges != 0; };
-  for (int32_t rings = 1; rings <= furthest_root(grid.radius()); ++rings) {
+  for (int32_t rings = 1; rings <= furthest_root(grid_.radius()); ++rings) {
     roots = entries(goal_, rings, Level::kRayRadiusM);
     if (std::ranges::any_of(roots, has_edges)) break;
   }
-  goal_is_shut_in_ = search(roots, work_ + kGoalBudgetCells) == Label::kCutOff;
+  const int64_t allowed = work_ < question_.budget_cells / 2 ? kGoalBudgetCells : 0;
+  goals_are_shut_in_ &= search(roots, work_ + allowed) != Label::kUnknown;
   for (const Cell cell : visited_) label(cell) = Label::kJoined;
 }
 
@@ -41,9 +51,36 @@ std::vector<Cell> Reachability::entries(Vec2 point, int32_t rings, double radius
   return found;
 }
 
+std::vector<Cell> Reachability::cells_beyond(Cell cell, std::set<uint32_t>& broken) {
+  constexpr double kRimGapM = 0.3;
+  constexpr double kRimSpacingM = 0.6;
+  const double near = grid_.radius() + kBreachGapM;
+  const double offset = grid_.radius() + kRimGapM;
+  std::vector<uint32_t> falling;
+  std::vector<Cell> cells;
+  const auto first = level_.exposed_breakable(NavGrid::position(cell, node(cell)), near);
+  if (first && broken.insert(first->obstacle).second) falling.push_back(first->obstacle);
+  const auto still_stands = [&](const Level::SurfacePoint& found) {
+    return !broken.contains(found.obstacle);
+  };
+  for (size_t i = 0; i < falling.size(); ++i) {
+    for (const Vec2 point : level_.obstacle(falling[i]).shape.rim(offset, kRimSpacingM)) {
+      work_ += 10;
+      const NavGrid::Node at = node(cell_at(point));
+      if (at.exists && level_.exposed_breakable(NavGrid::position(cell_at(point), at), near))
+        cells.push_back(cell_at(point));
+      if (const auto behind =
+              level_.nearest_breakable(point, offset + Level::kRayRadiusM, still_stands))
+        falling.push_back(*broken.insert(behind->obstacle).first);
+    }
+  }
+  return cells;
+}
+
 Reachability::Label Reachability::search(const std::vector<Cell>& starts, int64_t until_work) {
   using Visit = std::pair<double, Cell>;
   std::priority_queue<Visit, std::vector<Visit>, std::greater<>> waiting;
+  std::set<uint32_t> broken;
   visited_.clear();
   const auto meets_joined = [&](Cell cell) {
     Label& known = label(cell);
@@ -72,6 +109,9 @@ Reachability::Label Reachability::search(const std::vector<Cell>& starts, int64_
     if (work_ >= until_work) return Label::kUnknown;
     const Cell cell = waiting.top().second;
     waiting.pop();
+    if (question_.breaks_obstacles && node(cell).edges != UINT8_MAX &&
+        std::ranges::any_of(cells_beyond(cell, broken), meets_joined))
+      return Label::kJoined;
     for (uint32_t edges = node(cell).edges; edges != 0; edges &= edges - 1) {
       const Cell next = cell + kSteps[std::countr_zero(edges)];
       if (!labels_.find(page_of(next))) takes_in_page(page_of(next));
@@ -82,15 +122,17 @@ Reachability::Label Reachability::search(const std::vector<Cell>& starts, int64_
 }
 
 bool Reachability::has_route_from(Vec2 point) {
-  if (work_ >= kBudgetCells) return true;
+  if (work_ >= question_.budget_cells) return true;
   point = grid_.region().clamp(point);
   std::vector<Cell> starts = entries(point, 0, kWholeBodyShare * grid_.radius());
   if (starts.empty() || node(starts.front()).edges == 0)
     starts = entries(point, 1, kWholeBodyShare * grid_.radius());
   if (starts.empty()) starts = entries(point, 1, kSqueezedBodyShare * grid_.radius());
-  if (goal_is_shut_in_)
+  if (goals_are_shut_in_)
     return std::ranges::any_of(starts, [&](Cell cell) { return label(cell) == Label::kJoined; });
-  const bool cut_off = search(starts, kBudgetCells) == Label::kCutOff;
+  goal_ = std::ranges::min(question_.goals, {}, [&](Vec2 goal) { return length_sq(goal - point); });
+  work_ += std::ssize(question_.goals) / 16;
+  const bool cut_off = search(starts, question_.budget_cells) == Label::kCutOff;
   for (const Cell cell : visited_) label(cell) = cut_off ? Label::kCutOff : Label::kJoined;
   return !cut_off;
 }

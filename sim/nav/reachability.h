@@ -3,21 +3,28 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "sim/nav/nav_grid.h"
 
 namespace hordewire {
 
-/// Answers at once, and for many points, whether a body has a route to one goal. Each search heads
-/// straight for the goal and ends at the first ground that is known to join it, so it costs about
-/// its distance, or the area of the pocket that it starts in.
+/// Answers at once, and for many points, whether a body has a route to any of some goals. Each
+/// search heads straight for the nearest and ends at the first ground that is known to join it, so
+/// it costs about its distance, or the area of the pocket that it starts in.
 class Reachability {
  public:
-  /// All searches together visit so many cells. After that, unknown ground counts as reachable.
-  static constexpr int64_t kBudgetCells = 4'000'000;
+  struct Question {
+    std::vector<Vec2> goals;
+    /// Routes may go through obstacles that can be broken.
+    bool breaks_obstacles = false;
+    /// All searches together visit so many cells. After that, unknown ground counts as reachable.
+    int64_t budget_cells = 4'000'000;
+  };
 
-  Reachability(const Level& level, NavGrid& grid, Vec2 goal);
+  Reachability(const Level& level, NavGrid& grid, const Question& question);
+  int64_t work() const { return work_; }
   bool has_route_from(Vec2 point);
 
  private:
@@ -28,17 +35,23 @@ class Reachability {
   Label& label(Cell cell) { return labels_.obtain(page_of(cell))[index_of(cell)]; }
   /// The cells within `rings` of `point` whose nodes a disc of `radius` can go straight to.
   std::vector<Cell> entries(Vec2 point, int32_t rings, double radius);
+  /// Returns the cells all round the obstacles that a body at `cell` could break, unless they are
+  /// in `broken`.
+  std::vector<Cell> cells_beyond(Cell cell, std::set<uint32_t>& broken);
+  void join(Vec2 goal);
   /// Visits cells, those nearest to the goal first, and leaves them in `visited_`. Returns
   /// `kJoined` if it meets such ground, `kCutOff` if it runs out, and else `kUnknown`.
   Label search(const std::vector<Cell>& starts, int64_t until_work);
 
   const Level& level_;
   NavGrid& grid_;
+  Question question_;
+  /// The present search heads for this goal.
   Vec2 goal_;
   PageMap<Labels> labels_;
   std::vector<Cell> visited_;
-  /// All the ground that joins the goal is labelled.
-  bool goal_is_shut_in_ = false;
+  /// All the ground that joins the goals is labelled.
+  bool goals_are_shut_in_ = true;
   int64_t work_ = 0;
 };
 

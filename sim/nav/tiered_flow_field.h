@@ -38,6 +38,7 @@ class TieredFlowField {
   int64_t review(std::span<const Source> sources);
   /// The widest tier from `first` to before `end` that needs a flood.
   std::optional<size_t> due(size_t first, size_t end) const;
+  const std::vector<Source>& last_sources() const { return tiers_[0].sources; }
   uint64_t renewed_at(size_t tier) const { return tiers_[tier].renewed_at; }
 
   void pass_begun(size_t tier, std::span<const Source> sources, uint64_t now);

@@ -53,7 +53,7 @@ std::vector<Capsule> blockers_of(const Step& step, FlowFieldKey key, std::span<c
 
 /// How far from a source the widest band of the field's followers reaches.
 double widest_band_m(const Step& step, FlowFieldKey key) {
-  if (key.target == FlowFieldKey::kPlace) return Rect::kInfinity;
+  if (key.is_to_a_place()) return Rect::kInfinity;
   double band = 0;
   for (const size_t index : step.profiles.in_use()) {
     const Profile& profile = step.profiles[index];

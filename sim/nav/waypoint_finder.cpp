@@ -44,6 +44,23 @@ std::optional<Cell> WaypointFinder::entry() const {
   return sure ? sure : nearest_node(kSqueezedBodyShare);
 }
 
+/// Whether the straight line to `point` costs no more than the cells that it cuts out.
+bool WaypointFinder::is_no_dearer(Vec2 point, std::span<const Cell> route) const {
+  constexpr double kSlackM = 0.5;
+  const double distance = length(point - position_);
+  const int samples = 1 + static_cast<int>(distance);
+  int line = 0;
+  for (int i = 0; i < samples; ++i)
+    line += field_.cost(cell_at(position_ + (point - position_) * ((i + 0.5) / samples)));
+  if (line == samples * Zone::kOpenCost) return true;
+  double round = 0;
+  for (size_t i = 1; i < route.size(); ++i) {
+    const Vec2 step{1.0 * route[i].x - route[i - 1].x, 1.0 * route[i].y - route[i - 1].y};
+    round += field_.cost(route[i]) * length(step);
+  }
+  return line * distance / samples <= round + kSlackM * field_.cost(route.front());
+}
+
 // The furthest node in plain view, found by halving. Aiming only a few cells ahead, a horde
 // marches along the grid's lanes.
 std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
@@ -55,7 +72,9 @@ std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
   for (size_t blocked = ahead.size(); blocked - clear > 1 + clear / 3;) {
     const size_t tried = (clear + blocked) / 2;
     const std::optional<Vec2> node = grid_.node_at(ahead[tried]);
-    const bool in_view = node && level_.walkable(position_, *node, radius_);
+    const bool in_view =
+        node && level_.walkable(position_, *node, radius_) &&
+        (!field_.has_costs || is_no_dearer(*node, std::span(ahead).first(tried + 1)));
     (in_view ? clear : blocked) = tried;
     if (in_view) best = node;
   }

@@ -54,6 +54,10 @@ int64_t WeightedGrid::copy_cells(const Rect& bounds, const TieredFlowField& flow
       ground(place).occupancy = priced->occupancy[i];
       node(Layer::kDetours, place).cost = priced->costs[i];
     }
+    if (!plain->costs.empty()) {
+      uint8_t& cost = node(Layer::kDetours, place).cost;
+      cost = std::min(cost * plain->costs[i] / CellCosts::kOpen, CellCosts::kBlocked - 1);
+    }
     if (mark >= FlowField::kRoot || neighbor(place, mark - 1) == kNowhere)
       work += follow_exit(flow.field, place);
   }

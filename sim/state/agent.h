@@ -3,9 +3,19 @@
 #include <numeric>
 #include <span>
 
+#include "sim/state/orders.h"
 #include "sim/state/step.h"
 
 namespace hordewire {
+
+/// An order takes the place of an assignment. Returns nobody while the target is inactive.
+inline uint16_t assigned_target_of(const Crowd& crowd, const Targets& targets, size_t agent) {
+  const Column<int32_t>& column = crowd.assigned_target;
+  const uint16_t assigned = order_word(crowd, agent) != 0 ? followed_target(crowd, agent)
+                            : column.allocated()          ? static_cast<uint16_t>(column[agent])
+                                                          : 0;
+  return targets[assigned].active ? assigned : Targets::kNone;
+}
 
 /// One agent during a step, for the scalar half of a behaviour.
 struct Agent {
@@ -30,7 +40,13 @@ struct Agent {
     return target().radius + profile.body.radius + profile.surround.standoff;
   }
   bool is_hostile_to(uint16_t target) const {
-    return profile.is_hostile_to(step.targets[target].team);
+    return profile.is_hostile_to(step.targets[target].team) &&
+           (target == Targets::kNone || followed_target(crowd, index) != target);
+  }
+  bool has_order() const { return order_word(crowd, index) != 0; }
+  /// Whether it may turn on an enemy, as far as any order goes.
+  bool is_free_to_fight() const {
+    return !has_order() || order::kFights.get(crowd[kOrder][index]) != 0;
   }
   bool is_hostile_to_every_target() const {
     return step.targets.are_all_of(profile.targeting.hostile_to);
@@ -52,12 +68,7 @@ struct Agent {
   double known_clearance() const {
     return crowd.wall_clearance.allocated() ? crowd.wall_clearance[index] : 0;
   }
-  /// Returns nobody while the assigned target is inactive.
-  uint16_t assigned_target() const {
-    const Column<int32_t>& column = crowd.assigned_target;
-    const auto assigned = static_cast<uint16_t>(column.allocated() ? column[index] : 0);
-    return step.targets[assigned].active ? assigned : Targets::kNone;
-  }
+  uint16_t assigned_target() const { return assigned_target_of(crowd, step.targets, index); }
 
   const Step& step;
   Crowd& crowd;

@@ -10,9 +10,17 @@ namespace hordewire {
 /// The id of the enemy that the agent is striking, which may have died since it began.
 inline const ColumnKey<Column<uint32_t>> kVictim("victim");
 
-/// Something between an agent and its target or quarry that a backend may want to hear of.
+/// Something about one agent that a backend may want to hear of.
 struct AgentEvent {
-  enum Kind : uint8_t { kStrikeStarted, kStrikeLanded, kStrikeCancelled, kTargetSeen, kTargetLost };
+  enum Kind : uint8_t {
+    kStrikeStarted,
+    kStrikeLanded,
+    kStrikeCancelled,
+    kTargetSeen,
+    kTargetLost,
+    kArrived,
+    kStoppedShort
+  };
 
   AgentEvent(Kind what, const Crowd& crowd, size_t index, int32_t target_index)
       : kind(what),

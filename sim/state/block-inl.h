@@ -52,6 +52,8 @@ struct Block {
         profile[profiles.movement.speed_variation] * signed_noise<Bits{0, 12}>(agent_hash) + 1.F;
     if (crowd.speed_scale_offset.allocated())
       scale = scale * (load(crowd.speed_scale_offset, at) + 1.F);
+    if (HWY_UNLIKELY(crowd[kZoneSpeedOffset].allocated()))
+      scale = scale * (load(crowd[kZoneSpeedOffset], at) + 1.F);
     if (!crowd.action.allocated()) return scale;
     const Int word = load(crowd.action, at);
     const Float busy =
@@ -96,7 +98,8 @@ struct Block {
   Lookup target;
   Point position;
   Int agent_hash;
-  /// The agent's own variation, a backend's scale, and a strike or a stun, all multiplied together.
+  /// The agent's own variation, a backend's scale, a zone's, and a strike or a stun, all multiplied
+  /// together.
   Float speed_scale;
   Float max_speed;
 };

@@ -19,7 +19,14 @@ inline bool wound(Crowd& crowd, size_t agent, const Profile& profile, float dama
       damage == std::floor(damage) ? 0 : std::min(1e-5F * profile.health.max, damage / 100);
   if (profile.health.max == 0 || damage == 0) return false;
   crowd.enable(crowd.wounds);
-  return (crowd.wounds[agent] += damage) >= profile.health.max - rounding;
+  if ((crowd.wounds[agent] += damage) < profile.health.max - rounding) return false;
+  crowd.wounds[agent] = profile.health.max;
+  return true;
+}
+
+/// One that has been killed stays in the crowd until its step ends.
+inline bool is_dead(const Crowd& crowd, size_t agent, const Profile& profile) {
+  return profile.health.max > 0 && crowd.wounds_of(agent) >= profile.health.max;
 }
 
 /// The agent stays alive, and gets no more than its maximum.

@@ -1,13 +1,9 @@
 #include "sim/state/patrols.h"
 
-#include <numbers>
+#include "sim/state/group_shape.h"
 
 namespace hordewire {
 namespace {
-
-/// The gap between the bodies of a group that has been drawn together.
-constexpr double kMarchingGapM = 0.3;
-constexpr double kFurthestInRadii = 2;
 
 std::vector<double> distances_along(const Path& path) {
   std::vector<double> distances{0};
@@ -58,28 +54,14 @@ void start_patrol(Crowd& crowd, const Profiles& profiles, std::span<const uint32
                   uint32_t handle) {
   crowd.enable_all(crowd[kPatrol], crowd[kPatrolPoint], crowd[kPatrolWait]);
   if (agents.size() > 1 && handle != Patrols::kNone) crowd.enable(crowd[kPatrolOffset]);
-  const auto count = static_cast<double>(agents.size());
-  Vec2 centre;
-  double ground = 0;
+  const GroupShape shape(crowd, profiles, agents);
   for (const uint32_t agent : agents) {
     crowd[kPatrol][agent] = handle;
     crowd[kPatrolPoint][agent] = 1;
     crowd[kPatrolWait][agent] = 0;
     if (crowd[kPatrolLead].allocated()) crowd[kPatrolLead][agent] = 0;
-    centre = centre + get(crowd.position, agent) * (1 / count);
-    const double pitch = 2 * profiles[crowd.profile_of(agent)].body.radius + kMarchingGapM;
-    ground += pitch * pitch;
-  }
-  if (!crowd[kPatrolOffset].allocated()) return;
-  // In a full disc, the mean square of the distance from the centre is half that of the radius.
-  const double radius = std::sqrt(ground / std::numbers::pi);
-  double spread_sq = 0;
-  for (const uint32_t agent : agents)
-    spread_sq += 2 * length_sq(get(crowd.position, agent) - centre) / count;
-  const double scale = radius / std::max(std::sqrt(spread_sq), radius);
-  for (const uint32_t agent : agents) {
-    set(crowd[kPatrolOffset], agent,
-        clamp_length((get(crowd.position, agent) - centre) * scale, kFurthestInRadii * radius));
+    if (crowd[kPatrolOffset].allocated())
+      set(crowd[kPatrolOffset], agent, shape.offset_of(get(crowd.position, agent)));
   }
 }
 

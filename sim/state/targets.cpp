@@ -254,6 +254,7 @@ void Targets::hash(Hasher& hasher) const {
     if (target.team_name != Target::kDefaultTeam) hasher.add(target.team.hash);
     if (!target.obstacle.empty()) hasher.add_text(target.obstacle);
     if (target.blocked_by_agents) hasher.add_number(target.mass);
+    if (target.sight_distance > 0) hasher.add_number(target.sight_distance);
     if (target.idle_timeout == 0) continue;
     hasher.add_number(target.idle_timeout);
     hasher.add(target.idle_ticks);

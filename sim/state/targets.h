@@ -47,6 +47,8 @@ struct Target {
   std::optional<uint32_t> outline;
   bool blocked_by_agents = false;
   double mass = 1;
+  /// It sees no further than this, unless that is 0.
+  double sight_distance = 0;
 
   Path path;
   size_t next_point = 0;
@@ -121,6 +123,9 @@ class Targets {
   }
   bool any_is_of(const Tags& teams) const {
     return std::ranges::any_of(teams_, [&](Tag team) { return teams.contains(team); });
+  }
+  bool any_is_not_of(Tag team) const {
+    return std::ranges::any_of(teams_, [&](Tag other) { return other != team; });
   }
   bool has_bases() const { return has_bases_; }
   /// Whether the last survey found that targets had come, gone or changed sides.

@@ -33,6 +33,16 @@ void teleport(WorldState& state, size_t agent, Vec2 position) {
   crowd.stalled[agent] = 0;
 }
 
+/// Has an agent let go of whatever it is after.
+void break_off(WorldState& state, size_t agent) {
+  Crowd& crowd = state.crowd;
+  cancel_strike(crowd, agent, state.agent_events);
+  drop_quarry(crowd, agent, state.agent_events);
+  forget_sight(crowd, agent, state.agent_events);
+  traits::kTarget.set(crowd.traits[agent], Targets::kNone);
+  slot::kHeld.set(crowd.slot[agent], false);
+}
+
 }  // namespace
 
 void flag_for_replan(Crowd& crowd, size_t agent) {
@@ -64,6 +74,8 @@ void apply_update(WorldState& state, std::span<const uint32_t> agents, const Age
   if (update.target) crowd.enable(crowd.assigned_target);
   if (update.user_data) crowd.enable(crowd.user_data);
   if (update.speed_scale) crowd.enable(crowd.speed_scale_offset);
+  const float step_seconds = state.settings.step_seconds();
+  if (update.speed_seconds > 0) crowd.enable(crowd[kSpeedStepsLeft]);
   for (const uint32_t i : agents) {
     if (update.user_data) crowd.user_data[i] = *update.user_data;
     if (update.profile) change_profile(state, i, *update.profile);
@@ -72,11 +84,17 @@ void apply_update(WorldState& state, std::span<const uint32_t> agents, const Age
     if (update.facing_turns) crowd.facing[i] = static_cast<float>(*update.facing_turns);
     if (update.stun_seconds) stun(crowd, i, *update.stun_seconds, clock, state.agent_events);
     if (update.speed_scale) crowd.speed_scale_offset[i] = *update.speed_scale - 1;
+    if (update.speed_scale && crowd[kSpeedStepsLeft].allocated())
+      crowd[kSpeedStepsLeft][i] =
+          update.speed_seconds > 0 ? steps_for(update.speed_seconds, step_seconds) : 0;
+    if (update.order && update.order->kind != Order::kNone) break_off(state, i);
     if (update.health) set_health(crowd, i, state.profiles[crowd.profile_of(i)], *update.health);
     if (update.target || update.position) drop_quarry(crowd, i, state.agent_events);
     if (update.target || update.position || update.patrol) flag_for_replan(crowd, i);
   }
   if (update.patrol) start_patrol(crowd, state.profiles, agents, patrol);
+  if (update.order)
+    give_order(crowd, state.profiles, state.level, agents, *update.order, step_seconds);
 }
 
 void release_target(WorldState& state, uint16_t target) {
@@ -84,6 +102,7 @@ void release_target(WorldState& state, uint16_t target) {
   for (size_t i = 0; i < crowd.size(); ++i) {
     if (crowd.assigned_target.allocated() && crowd.assigned_target[i] == target)
       crowd.assigned_target[i] = Targets::kNone;
+    stop_following(crowd, i, target);
     if (striking(crowd, i) == target) cancel_strike(crowd, i, state.agent_events);
     if (crowd.target_of(i) != target) continue;
     drop_quarry(crowd, i, state.agent_events);

@@ -21,10 +21,14 @@ struct AgentUpdate {
   /// A time of 0 ends a stun.
   std::optional<float> stun_seconds;
   std::optional<float> speed_scale;
+  /// The new `speed_scale` ends after so long, unless this is 0.
+  float speed_seconds = 0;
   /// It never kills.
   std::optional<float> health;
   /// A path with no points ends a patrol.
   std::optional<Path> patrol;
+  /// One of no kind ends an order.
+  std::optional<Order> order;
 };
 
 /// A change of velocity for a body of mass 1. Heavier bodies get less.

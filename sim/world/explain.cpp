@@ -91,6 +91,7 @@ Explanation explain_agent(const WorldState& state, const Pipeline& pipeline, siz
                   /*is_rehearsal=*/true};
 
   if (may_fight(step)) track_enemies(step);
+  if (few[kOrder].allocated()) few.enable_all(few.waypoint, few.passage);
   AgentEvents ignored_events;
   Planner(pipeline.planner())
       .plan(step, pipeline.flow_fields(), pipeline.traffic(), ignored_events);

@@ -4,6 +4,7 @@
 
 #include "sim/behaviors/fighting.h"
 #include "sim/behaviors/group_pace.h"
+#include "sim/behaviors/obeying.h"
 #include "sim/behaviors/pressing.h"
 #include "sim/behaviors/right_of_way.h"
 #include "sim/behaviors/steering.h"
@@ -59,6 +60,7 @@ void Pipeline::run_step() {
   on_phase_end(Phase::kRoute);
 
   measure_patrol_leads(step);
+  notice_arrivals(step, state_.agent_events);
   if (fights) {
     choose_enemies(step, step.number < all_look_until_, state_.agent_events);
     track_enemies(step);
@@ -80,6 +82,7 @@ void Pipeline::run_step() {
   move_crowd(step);
   on_phase_end(Phase::kMove);
   collide(step);
+  run_timers(step);
   on_phase_end(Phase::kCollide);
 }
 
@@ -87,6 +90,10 @@ void Pipeline::end_tick() {
   run_strikes(next_step(), {static_cast<uint32_t>(state_.tick), state_.settings.tick_hz},
               state_.agent_events, state_.blows);
   on_phase_end(Phase::kStrikes);
+  const double seconds = 1.0 / state_.settings.tick_hz;
+  fly_projectiles(next_step(), seconds, state_.projectiles, state_.projectile_ends);
+  zones_.apply(next_step(), static_cast<float>(seconds), state_.crossings);
+  on_phase_end(Phase::kRules);
 }
 
 void Pipeline::sort() {
@@ -155,10 +162,10 @@ void Pipeline::prepare_navigation() {
   flow_fields_.prepare(state_.level, sizes);
 }
 
-Reachability Pipeline::reachability(uint16_t size, Vec2 goal) {
+Reachability Pipeline::reachability(uint16_t size, const Reachability::Question& question) {
   HORDEWIRE_REQUIRE(state_.level.blocks_anything());
   flow_fields_.free_unused_grids(state_.profiles);  // A paused room takes no step that would.
-  return flow_fields_.reachability(state_.level, size, goal);
+  return flow_fields_.reachability(state_.level, size, question);
 }
 
 }  // namespace hordewire

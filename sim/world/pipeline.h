@@ -20,10 +20,11 @@ enum class Phase : uint8_t {
   kSteer,
   kMove,
   kCollide,
-  kStrikes
+  kStrikes,
+  kRules
 };
-inline constexpr std::array kPhaseNames{"sort",  "route", "plan",    "sense", "slots",
-                                        "steer", "move",  "collide", "strike"};
+inline constexpr std::array kPhaseNames{"sort",  "route", "plan",    "sense",  "slots",
+                                        "steer", "move",  "collide", "strike", "rules"};
 
 /// Runs the phases of a tick over a `WorldState`, and owns what one step leaves for the next.
 class Pipeline {
@@ -51,7 +52,7 @@ class Pipeline {
   /// such bound if walls changed in that step.
   std::optional<double> drift_from_rows() const;
   /// `size` is a `FlowFieldKey`'s. Requires a level that blocks something.
-  Reachability reachability(uint16_t size, Vec2 goal);
+  Reachability reachability(uint16_t size, const Reachability::Question& question);
 
   const InstructionSet& simd() const { return simd_; }
   uint64_t steps() const { return steps_; }
@@ -65,7 +66,7 @@ class Pipeline {
   static void serialize(auto& self, auto& archive) {
     archive(self.steps_, self.flow_fields_, self.traffic_, self.planner_, self.target_table_,
             self.state_.targets, self.state_.level, self.state_.patrols, self.fronts_,
-            self.all_look_until_);
+            self.all_look_until_, self.zones_);
   }
 
   std::function<void(Phase)> on_phase_end = [](Phase) {};
@@ -91,6 +92,7 @@ class Pipeline {
   Fronts fronts_;
   /// After an edit, an enemy may be near to any agent.
   uint64_t all_look_until_ = 0;
+  ZoneEffects zones_;
   Planner planner_;
   SlotSolver slots_;
   TargetTable target_table_;

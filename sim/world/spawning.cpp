@@ -8,27 +8,81 @@
 namespace hordewire {
 namespace {
 
-std::vector<Vec2> points_in_area(const WorldState& state, Pipeline& pipeline,
-                                 const SpawnRequest& request, double radius) {
-  const Area& area = *request.area;
-  const uint64_t seed = scramble(state.settings.seed) + state.ids_used;
-  const uint16_t view = state.profiles[request.profile].view;
-  const auto fits = [&](Vec2 point) { return state.level.view(view).fits(point, radius); };
-  if (!request.needs_route || !state.level.blocks_anything())
-    return fill_area(area, request.count, seed, fits);
+constexpr int64_t kWorkOfACast = 10;
+constexpr int64_t kWorkOfASample = 5;
+constexpr int64_t kSpawnersRouteBudgetCells = 100'000;
 
-  const auto fill_for = [&](double walker_radius) {
-    Reachability ground =
-        pipeline.reachability(FlowFieldKey::size_of(walker_radius, view), area.center);
-    return fill_area(area, request.count, seed,
-                     [&](Vec2 point) { return fits(point) && ground.has_route_from(point); });
+std::vector<Vec2> goals_of(const WorldState& state, const SpawnRequest& request) {
+  if (request.needs_route) return {request.area->center};
+  std::vector<Vec2> goals;
+  for (uint16_t index = 1; size_t{index} < state.targets.span(); ++index) {
+    const Target& target = state.targets[index];
+    const bool counts = request.target != Targets::kNone
+                            ? index == request.target
+                            : state.profiles[request.profile].is_hostile_to(target.team);
+    if (!target.active || !counts) continue;
+    goals.push_back(target.position);
+    if (!target.outline) continue;
+    const Shape& base = state.level.obstacle(*target.outline).shape;
+    std::ranges::copy(base.rim(1, std::max(1.0, base.outline_m() / 16)), std::back_inserter(goals));
+  }
+  return goals;
+}
+
+std::vector<Vec2> scatter(const WorldState& state, const SpawnRequest& request,
+                          const std::function<bool(Vec2)>& is_free) {
+  constexpr size_t kSamplesInAnArea = 1 << 16;
+  const uint64_t seed = scramble(scramble(state.settings.seed + state.tick) + request.spawner);
+  const size_t tries = 8 * request.count + 24;
+  std::vector<Vec2> points;
+  for (size_t i = 0; i < tries && points.size() < request.count; ++i) {
+    const Vec2 point =
+        request.area
+            ? request.area->sample(scramble(seed + i) % kSamplesInAnArea, kSamplesInAnArea, seed)
+            : request.positions[(request.first_position + i) % request.positions.size()];
+    if (is_free(point)) points.push_back(point);
+  }
+  return points;
+}
+
+/// `walker_radius` is that of the body which must have a route.
+std::vector<Vec2> choose_points(const WorldState& state, Pipeline& pipeline,
+                                const SpawnRequest& request, double walker_radius, int64_t& work) {
+  const Profile& profile = state.profiles[request.profile];
+  const Level& level = state.level.view(profile.view);
+  const double radius = profile.body.radius;
+  std::optional<Reachability> routes;
+  if (request.needs_route || request.reachable) {
+    Reachability::Question question{goals_of(state, request), profile.breaks_obstacles()};
+    if (question.goals.empty()) return {};
+    if (request.spawner != 0) question.budget_cells = kSpawnersRouteBudgetCells;
+    if (state.level.blocks_anything())
+      routes.emplace(
+          pipeline.reachability(FlowFieldKey::size_of(walker_radius, profile.view), question));
+  }
+  const auto is_free = [&](Vec2 point) {
+    work += kWorkOfASample;
+    if (!request.area) point = level.put_down(point, radius);
+    return (!request.area || level.fits(point, radius)) &&
+           (!request.hidden || is_hidden(state, point, radius, work)) &&
+           (!routes || routes->has_route_from(point));
   };
-  // A boss still comes for a player who is behind a door that only its minions fit through.
-  constexpr double kOrdinaryRadiusM = 0.4;
-  std::vector<Vec2> points = fill_for(radius);
-  return points.empty() && FlowFieldKey::size_of(radius) > FlowFieldKey::size_of(kOrdinaryRadiusM)
-             ? fill_for(kOrdinaryRadiusM)
-             : points;
+
+  std::vector<Vec2> points;
+  if (request.spawner != 0) {
+    points = scatter(state, request, is_free);
+  } else if (request.area) {
+    points = fill_area(*request.area, request.count, scramble(state.settings.seed) + state.ids_used,
+                       is_free);
+  } else {
+    std::ranges::copy_if(request.positions, std::back_inserter(points), [&](Vec2 point) {
+      return (!request.hidden && !routes) || is_free(point);
+    });
+  }
+  for (size_t i = 0; !request.area && i < points.size(); ++i)
+    points[i] = level.put_down(points[i], radius);
+  work += routes ? routes->work() : 0;
+  return points;
 }
 
 /// Ids rise from 1. After 2³² they come round again, skipping those still alive.
@@ -48,15 +102,36 @@ std::vector<uint32_t> take_ids(WorldState& state, size_t count) {
 
 }  // namespace
 
+bool is_hidden(const WorldState& state, Vec2 point, double radius, int64_t& work) {
+  // It and the target both move a little before anybody draws them.
+  constexpr double kMarginM = 0.4;
+  const double reach = radius + kMarginM;
+  for (size_t index = 1; index < state.targets.span(); ++index, ++work) {
+    const Target& target = state.targets[index];
+    const Vec2 way = point - target.position;
+    if (!target.active ||
+        (target.sight_distance > 0 && length(way) > target.sight_distance + reach))
+      continue;
+    work += 3 * kWorkOfACast;
+    const Vec2 aside = left_of(unit(way)) * reach;
+    for (const Vec2 shift : {Vec2{}, aside, aside * -1}) {
+      if (state.level.clear_sight(target.position + shift * (kMarginM / reach), point + shift, {}))
+        return false;
+    }
+  }
+  return true;
+}
+
 std::vector<Vec2> find_spawn_points(const WorldState& state, Pipeline& pipeline,
-                                    const SpawnRequest& request) {
+                                    const SpawnRequest& request, int64_t& work) {
+  // A boss still comes for a player who is behind a door that only its minions fit through.
+  constexpr double kOrdinaryRadiusM = 0.4;
   const double radius = state.profiles[request.profile].body.radius;
-  if (request.area) return points_in_area(state, pipeline, request, radius);
-  std::vector<Vec2> points;
-  for (const Vec2 position : request.positions)
-    points.push_back(
-        state.level.view(state.profiles[request.profile].view).put_down(position, radius));
-  return points;
+  std::vector<Vec2> points = choose_points(state, pipeline, request, radius, work);
+  const bool tries_smaller =
+      points.empty() && request.needs_route && !request.reachable &&
+      FlowFieldKey::size_of(radius) > FlowFieldKey::size_of(kOrdinaryRadiusM);
+  return tries_smaller ? choose_points(state, pipeline, request, kOrdinaryRadiusM, work) : points;
 }
 
 std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& request,
@@ -67,6 +142,7 @@ std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& reque
   const size_t first = crowd.grow(points.size());
   if (request.target != Targets::kNone) crowd.enable(crowd.assigned_target);
   if (request.user_data != 0) crowd.enable(crowd.user_data);
+  if (request.spawner != 0) crowd.enable(crowd[kSpawner]);
   const uint32_t patrol = state.patrols.add(request.patrol, crowd);
 
   for (size_t n = 0, i = first; n < points.size(); ++n, ++i) {
@@ -78,12 +154,15 @@ std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& reque
     traits::kTarget.set(crowd.traits[i], request.target);
     if (request.target != Targets::kNone) crowd.assigned_target[i] = request.target;
     if (request.user_data != 0) crowd.user_data[i] = request.user_data;
+    if (request.spawner != 0) crowd[kSpawner][i] = request.spawner;
     if (request.health) set_health(crowd, i, state.profiles[request.profile], *request.health);
   }
-  if (patrol != Patrols::kNone) {
+  if (patrol != Patrols::kNone || request.order.kind != Order::kNone) {
     std::vector<uint32_t> group(points.size());
     std::iota(group.begin(), group.end(), first);
-    start_patrol(crowd, state.profiles, group, patrol);
+    if (patrol != Patrols::kNone) start_patrol(crowd, state.profiles, group, patrol);
+    give_order(crowd, state.profiles, state.level, group, request.order,
+               state.settings.step_seconds());
   }
   state.profiles.count_agents(request.profile, std::ssize(points));
   return ids;

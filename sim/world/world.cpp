@@ -28,6 +28,7 @@ void World::step() {
   pipeline_.end_tick();
   odometer_m_ += pipeline_.speed_bound() / settings().tick_hz;
   drift_from_rows_ = pipeline_.drift_from_rows();
+  publish_rules();
   remove_queued_agents();
   is_in_a_tick_ = false;
   land_blows();
@@ -44,6 +45,20 @@ void World::remove_queued_agents() {
   }
   std::ranges::sort(agents);
   erase_agents(agents);
+}
+
+void World::publish_rules() {
+  for (ProjectileEnd& end : std::exchange(state_.projectile_ends, {})) {
+    if (end.cause == ProjectileEnd::kTarget) end.target_id = targets()[end.struck].id;
+    publish(std::move(end));
+  }
+  for (ZoneCrossing& crossing : std::exchange(state_.crossings, {})) {
+    for (const uint32_t id : crossing.ids) {
+      const std::optional<size_t> agent = find_agent(id);
+      crossing.positions.push_back(agent ? get(crowd().position, *agent) : kNowhere);
+    }
+    publish(std::move(crossing));
+  }
 }
 
 void World::land_blows() {
@@ -81,7 +96,12 @@ void World::begin_edit(std::span<const uint32_t> agents) {
 }
 
 void World::name_agent_events() {
+  AgentEvents arrivals;
   for (const AgentEvent& event : std::exchange(state_.agent_events, {})) {
+    if (event.kind >= AgentEvent::kArrived) {
+      arrivals.push_back(event);
+      continue;
+    }
     if (event.target == action::kAtEnemy && !settings().agent_strike_events) continue;
     NamedAgentEvent named{event};
     if (event.target < action::kAtEnemy) named.target_id = targets()[event.target].id;
@@ -90,6 +110,15 @@ void World::name_agent_events() {
         named.obstacle_id = level().obstacle(*handle).id;
     }
     events_.emplace_back(std::move(named));
+  }
+  std::ranges::sort(arrivals, {},
+                    [](const AgentEvent& event) { return std::pair(event.kind, event.agent); });
+  for (size_t i = 0; i < arrivals.size(); ++i) {
+    if (i == 0 || arrivals[i].kind != arrivals[i - 1].kind)
+      events_.emplace_back(AgentsArrived{arrivals[i].kind == AgentEvent::kStoppedShort});
+    auto& arrived = std::get<AgentsArrived>(events_.back());
+    arrived.ids.push_back(arrivals[i].agent);
+    arrived.positions.push_back(arrivals[i].position);
   }
 }
 
@@ -168,10 +197,20 @@ void World::remove_target(uint16_t index) {
 }
 
 std::vector<uint32_t> World::spawn(const SpawnRequest& request) {
+  int64_t work = 0;
+  return spawn_at(request, find_ground(request, work));
+}
+
+std::vector<Vec2> World::find_ground(const SpawnRequest& request, int64_t& work) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_ && request.profile < profiles().size());
+  return find_spawn_points(state_, pipeline_, request, work);
+}
+
+std::vector<uint32_t> World::spawn_at(const SpawnRequest& request, std::vector<Vec2> points) {
   HORDEWIRE_REQUIRE(request.profile < profiles().size());
   HORDEWIRE_REQUIRE(request.target == Targets::kNone || targets().exists(request.target));
+  HORDEWIRE_REQUIRE(request.order.kind != Order::kFollow || targets().exists(request.order.target));
   begin_edit();
-  std::vector<Vec2> points = find_spawn_points(state_, pipeline_, request);
   if (points.empty()) return {};
 
   const size_t first = crowd().size();
@@ -180,8 +219,22 @@ std::vector<uint32_t> World::spawn(const SpawnRequest& request) {
   pipeline_.request_replans();
   ids_.note_added(crowd(), first);
   drift_from_rows_.reset();
-  publish(AgentsSpawned{ids, std::move(points)});
+  publish(AgentsSpawned{ids, std::move(points), request.spawner});
   return ids;
+}
+
+void World::disown_agents(uint32_t spawner) {
+  begin_edit();
+  Column<uint32_t>& column = state_.crowd[kSpawner];
+  if (column.allocated()) std::replace(column.data(), column.data() + crowd().size(), spawner, 0U);
+}
+
+uint32_t World::fire(const Shot& shot) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_ && projectiles().size() < kMaxProjectiles && shot.pierce > 0);
+  const uint32_t id = ++state_.projectiles_fired;
+  state_.projectiles.push_back({id, shot});
+  publish(ProjectileFired{id, shot});
+  return id;
 }
 
 void World::despawn(std::span<const uint32_t> agents, uint32_t reason) {
@@ -222,6 +275,8 @@ void World::update_agents(std::span<const uint32_t> agents, const AgentUpdate& u
   HORDEWIRE_REQUIRE(!update.profile || *update.profile < profiles().size());
   HORDEWIRE_REQUIRE(update.target.value_or(Targets::kNone) == Targets::kNone ||
                     targets().exists(*update.target));
+  HORDEWIRE_REQUIRE(!update.order || update.order->kind != Order::kFollow ||
+                    targets().exists(update.order->target));
   begin_edit(agents);
   apply_update(state_, agents, update);
   const auto replans = [&](uint32_t i) { return traits::kReplan.get(crowd().traits[i]) != 0; };
@@ -275,10 +330,22 @@ Explanation World::explain(size_t agent) const {
   return explain_agent(state_, pipeline_, agent);
 }
 
+bool World::is_unseen(size_t agent, int64_t& work) const {
+  return is_hidden(state_, get(crowd().position, agent),
+                   profiles()[crowd().profile_of(agent)].body.radius, work);
+}
+
 void World::hash(Hasher& hasher) const {
   hasher.add(tick());
   crowd().hash(hasher);
   targets().hash(hasher);
+  for (const auto& [id, shot, ticks_flown, hit, killed] : projectiles()) {
+    for (const double value :
+         {shot.origin.x, shot.origin.y, shot.velocity.x, shot.velocity.y, double{shot.damage}})
+      hasher.add_number(value);
+    hasher.add(uint64_t{id} << 32 | ticks_flown);
+    hasher.add(hit.size());
+  }
 }
 
 void World::save_working_state(std::string& out) const { Serializer{out}(pipeline_); }
@@ -291,6 +358,8 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
   state_.crowd = std::move(saved.crowd);
   state_.targets = std::move(saved.targets);
   state_.patrols = std::move(saved.patrols);
+  state_.projectiles = std::move(saved.projectiles);
+  state_.projectiles_fired = saved.projectiles_fired;
   ids_ = {};
   for (size_t i = 0; i < crowd().size(); ++i) {
     if (crowd().id[i] == 0 || crowd().profile_of(i) >= profiles().size() ||
@@ -299,7 +368,10 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
     if (crowd().assigned_target.allocated() &&
         static_cast<size_t>(crowd().assigned_target[i]) >= targets().span())
       return false;
-    if (crowd().enemy_of(i).value_or(0) >= crowd().size()) return false;
+    if (crowd().enemy_of(i).value_or(0) >= crowd().size() ||
+        !has_a_whole_order(crowd(), i, targets().span()))
+      return false;
+    if (crowd()[kSpawner].allocated() && crowd()[kSpawner][i] > kMaxSpawners) return false;
     state_.profiles.count_agents(crowd().profile_of(i), 1);
   }
   state_.profiles.refresh();

@@ -31,6 +31,8 @@ class World {
     Crowd crowd;
     Targets targets;
     Patrols patrols;
+    std::vector<Projectile> projectiles;
+    uint32_t projectiles_fired = 0;
   };
 
   explicit World(const WorldSettings& settings, const ExecutorOptions& options = {});
@@ -69,6 +71,13 @@ class World {
   /// Returns the new agents' ids. There are fewer than were asked for if an area has too little
   /// free ground.
   std::vector<uint32_t> spawn(const SpawnRequest& request);
+  /// These two are the halves of `spawn`. `work` grows by what the search took, in flooded cells.
+  std::vector<Vec2> find_ground(const SpawnRequest& request, int64_t& work);
+  std::vector<uint32_t> spawn_at(const SpawnRequest& request, std::vector<Vec2> points);
+  /// Has a spawner's agents belong to none.
+  void disown_agents(uint32_t spawner);
+  /// Returns the projectile's id.
+  uint32_t fire(const Shot& shot);
   /// `agents` must be in ascending order. During a tick, they go when the present step ends.
   void despawn(std::span<const uint32_t> agents, uint32_t reason);
   void update_agents(std::span<const uint32_t> agents, const AgentUpdate& update);
@@ -82,6 +91,8 @@ class World {
   /// Returns indices in ascending order. A filter that has ids looks at no other agent.
   std::vector<uint32_t> select(const AgentFilter& filter) const;
   Explanation explain(size_t agent) const;
+  /// Whether no active target sees the agent. `work` is as for `find_ground`.
+  bool is_unseen(size_t agent, int64_t& work) const;
 
   const WorldSettings& settings() const { return state_.settings; }
   uint64_t tick() const { return state_.tick; }
@@ -91,6 +102,8 @@ class World {
   const Targets& targets() const { return state_.targets; }
   const Level& level() const { return state_.level; }
   const Patrols& patrols() const { return state_.patrols; }
+  const std::vector<Projectile>& projectiles() const { return state_.projectiles; }
+  uint32_t projectiles_fired() const { return state_.projectiles_fired; }
   const Pipeline& pipeline() const { return pipeline_; }
 
   // Lag compensation reads these four, to tell what has changed since it last looked.
@@ -121,6 +134,7 @@ class World {
   void remove_queued_agents();
   void remove_obstacles(std::span<const uint32_t> handles, bool are_broken);
   void land_blows();
+  void publish_rules();
   void remove_idle_targets();
 
   WorldState state_;

@@ -4,9 +4,14 @@
 #include <variant>
 #include <vector>
 
+#include "sim/motion/projectiles.h"
+#include "sim/motion/zone_effects.h"
 #include "sim/state/agent_events.h"
 
 namespace hordewire {
+
+/// Stands for the place of an agent that is gone. It is in no view but that of the whole room.
+inline constexpr Vec2 kNowhere{4 * kMaxCoordinateM, 0};
 
 /// An `AgentEvent` with the id of its target or its barricade, which outlives an index or a handle.
 struct NamedAgentEvent : AgentEvent {
@@ -17,6 +22,7 @@ struct NamedAgentEvent : AgentEvent {
 struct AgentsSpawned {
   std::vector<uint32_t> ids;
   std::vector<Vec2> positions;
+  uint32_t spawner = 0;
 };
 
 /// The agents are in order of id.
@@ -25,6 +31,18 @@ struct AgentsRemoved {
   uint32_t reason = 0;
   std::vector<uint32_t> ids;
   std::vector<Vec2> positions;
+};
+
+/// The agents are in order of id.
+struct AgentsArrived {
+  bool unreachable = false;
+  std::vector<uint32_t> ids;
+  std::vector<Vec2> positions;
+};
+
+struct ProjectileFired {
+  uint32_t id = 0;
+  Shot shot;
 };
 
 struct TargetRemoved {
@@ -40,6 +58,7 @@ struct ObstacleDamaged {
 
 /// Something that an operation or a tick has caused.
 using WorldEvent =
-    std::variant<NamedAgentEvent, AgentsSpawned, AgentsRemoved, TargetRemoved, ObstacleDamaged>;
+    std::variant<NamedAgentEvent, AgentsSpawned, AgentsRemoved, TargetRemoved, ObstacleDamaged,
+                 AgentsArrived, ZoneCrossing, ProjectileFired, ProjectileEnd>;
 
 }  // namespace hordewire

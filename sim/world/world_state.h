@@ -3,6 +3,8 @@
 #include "base/parallel_for.h"
 #include "sim/behaviors/slots.h"
 #include "sim/behaviors/strike.h"
+#include "sim/motion/projectiles.h"
+#include "sim/motion/zone_effects.h"
 #include "sim/state/agent_events.h"
 #include "sim/state/step.h"
 
@@ -45,11 +47,16 @@ struct WorldState {
   Targets targets;
   Level level;
   Patrols patrols;
+  /// The oldest is first.
+  std::vector<Projectile> projectiles;
+  uint32_t projectiles_fired = 0;
 
-  // The phases of a tick add to these three, and `World` empties them.
+  // The phases of a tick add to these, and `World` empties them.
   AgentEvents agent_events;
   Removals removals;
   std::vector<Blow> blows;
+  std::vector<ZoneCrossing> crossings;
+  std::vector<ProjectileEnd> projectile_ends;
 };
 
 }  // namespace hordewire

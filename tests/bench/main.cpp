@@ -132,6 +132,20 @@ void two_armies(ExecutorOptions one) {
   report("B16 the same, all mixed, over the chase", mixed.cost() / open.cost(), "<=", 3, 1.5);
 }
 
+void game_rules(ExecutorOptions one) {
+  const Town town{.agents = 5 * kBase};
+  const std::string mortal = profile("health.max = 1e6");
+  Runner plain = product("town", town.scene(), one);
+  Runner zones = product("town, 1,000 zones", town.scene() + mortal + town.zones(1000), one);
+  Runner shots =
+      product("town, 5,000 projectiles", town.scene() + mortal + town.projectiles(5000), one);
+  Runner orders = product("town, 100 groups under orders", town.scene() + town.orders(100), one);
+  race({&plain, &zones, &shots, &orders});
+  report("rules: 1,000 zones over the town", zones.cost() / plain.cost(), "<=", 1.5, 1.1);
+  report("rules: 5,000 projectiles over the town", shots.cost() / plain.cost(), "<=", 1.5, 1.1);
+  report("rules: 100 ordered groups over the town", orders.cost() / plain.cost(), "<=", 1.5, 1.1);
+}
+
 void crowd_quality(ExecutorOptions one) {
   Scenario ours(siege(kBase), one);
   DetourPeer theirs(ours.bodies());
@@ -159,13 +173,11 @@ std::string cpu_name() {
 
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, void (*)(ExecutorOptions)>> benchmarks{
-      {"B1", against_the_peer},    {"B2", scaling},
-      {"B4", hard_cases},          {"B5", all_behaviors},
-      {"B6", route_length},        {"B7", large_level},
-      {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent},
-      {"B10", a_thousand_clients}, {"B11", codec_speed},
-      {"B12", cost_of_storing},    {"B14", real_city},
-      {"B16", two_armies},         {"neighbors", noisy_neighbors},
+      {"B1", against_the_peer},    {"B2", scaling},           {"B4", hard_cases},
+      {"B5", all_behaviors},       {"B6", route_length},      {"B7", large_level},
+      {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent}, {"B10", a_thousand_clients},
+      {"B11", codec_speed},        {"B12", cost_of_storing},  {"B14", real_city},
+      {"B16", two_armies},         {"rules", game_rules},     {"neighbors", noisy_neighbors},
       {"quality", crowd_quality}};
   std::set<std::string> chosen(argv + 1, argv + argc);
   ExecutorOptions one;

@@ -77,6 +77,11 @@ const std::map<std::string, Rule>& rules() {
       {"despawn", {R"({"agents": {"ids": [9]}})", ""}},
       {"impulse", {R"({"agents": {"ids": [9]}, "velocity": [1, 0]})", ""}},
       {"update_agents", {R"({"agents": {"ids": [9]}, "user_data": 1})", ""}},
+      {"fire", {R"({"origin": [0, 0], "velocity": [1, 0]})", ""}},
+      {"set_spawner",
+       {R"({"id": "s", "total": 1, "per_second": 0, "spawn": {"positions": [[0, 0]]}})", ""}},
+      {"remove_spawner", {R"({"id": "s"})", ""}},
+      {"list_orders", {"", "designer"}},
       {"damage", {R"({"agents": {"ids": [9]}, "amount": 1})", ""}},
       {"pause", {"", "designer"}},
       {"resume", {"", "designer"}},
@@ -129,7 +134,7 @@ TEST_F(Access, EveryCommandAndRouteIsOpenToItsRolesAndNoOthers) {
     http("POST /v1/rooms/yard/pause", admin_);
     return http(
                "POST /v1/rooms/yard/batch", admin_,
-               R"({"commands": [{"set_target": {"id": "spare"}}, {"set_obstacle": {"id": "spare", "circle": {"center": [90, 0], "radius": 1}}}]})")
+               R"({"commands": [{"set_target": {"id": "spare"}}, {"set_spawner": {"id": "s", "population": 0, "spawn": {"positions": [[0, 0]]}}}, {"set_obstacle": {"id": "spare", "circle": {"center": [90, 0], "radius": 1}}}]})")
         .status;
   };
   const auto hash = [&] { return http("POST /v1/rooms/yard/status", admin_).json()["state_hash"]; };

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <csignal>
+#include <regex>
 
 #include "proto/schema/call.h"
 #include "tests/e2e/programs.h"
@@ -48,6 +49,41 @@ TEST(LiveBattle, RewoundShotsSurviveAKillAndAReplay) {
   EXPECT_EQ(replay.exit_code, 0) << replay.err;
   EXPECT_THAT(replay.out, HasSubstr(hash));
   EXPECT_EQ(LiveServer(serve).call("status").json()["state_hash"], hash);
+}
+
+TEST(LiveRules, EachSceneSurvivesAKillAndAReplay) {
+  for (const auto& [name, ticks] : kRuleScenes) {
+    const TempDir dir;
+    // The script is sent as commands, so that the journal has to hold them.
+    const std::string toml = example_scene(fmt::format("rules/{}.toml", name));
+    const v1::Scene whole = Scenario(toml).call("get_scene").get_scene().scene();
+    const std::string start =
+        std::regex_replace(toml, std::regex(R"(\[\[script\]\]\n.*\n.*\n)"), "");
+    const std::vector<std::string> serve{"serve", dir.write("room.toml", "paused = true\n" + start),
+                                         "--state-dir", dir / "state", "--keep-history"};
+    LiveServer server(serve);
+    Client client({.server = server.address()});
+    const auto step_to = [&](uint64_t tick) {
+      const uint64_t now = server.call("status").json()["tick"];
+      if (now < tick) server.call("step", fmt::format(R"({{"ticks": {}}})", tick - now));
+    };
+    for (const v1::Command& command : whole.script()) {
+      step_to(command.tick());
+      v1::Request request;
+      (*request.add_commands() = command).clear_tick();
+      ASSERT_FALSE(client.call(request).has_error());
+    }
+    step_to(ticks);
+    const std::string hash = server.call("status").json()["state_hash"];
+    server.stop(SIGKILL);
+    Scenario scripted(toml);
+    scripted.run_ticks(ticks);
+    EXPECT_EQ(hash, scripted.hash()) << name;
+    EXPECT_THAT(run_program({"hordewire", "replay", dir / "state/room", "--verify"}).out,
+                HasSubstr(hash))
+        << name;
+    EXPECT_EQ(LiveServer(serve).call("status").json()["state_hash"], hash) << name;
+  }
 }
 
 TEST(LiveBattle, AClientSeesTeamsHealthAndKills) {

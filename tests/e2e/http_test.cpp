@@ -337,9 +337,10 @@ TEST(Example, ThePythonBackendPlaysAMatch) {
       run_program({"/usr/bin/python3", HORDEWIRE_ROOT "/clients/examples/backend.py", "--server",
                    "http://" + server.address(), "--key-file", key, "--fast"});
   ASSERT_EQ(run.exit_code, 0) << run.err;
-  for (const char* told : {"wave 1:", "wave 2:", " is down", "match over"})
+  for (const char* told : {" is down", "match over", "up to 1200 zombies"})
     EXPECT_THAT(run.out, HasSubstr(told));
   EXPECT_THAT(run.out, testing::ContainsRegex("[1-9][0-9]* kills"));
+  EXPECT_THAT(run.out, testing::ContainsRegex("at most 1?[0-9][0-9] commands"));
 }
 
 }  // namespace

@@ -35,6 +35,18 @@ TEST_F(TiledWalls, ACollisionWordIsAWholeWordInAnyCaseThatNothingDenies) {
   }
 }
 
+TEST_F(TiledWalls, ALayerOfMudIsOneLineAndTheWallsAreStillGuessed) {
+  dir.write("a.tmx", tmx(tileset() + layer_with("Collision", {1, 1}) + layer_with("Mud", {4, 4})));
+  const Loaded loaded = load(
+      "a.toml", "level = {file = 'a.tmx', layers = [{name = 'Mud', zone = {speed_scale = 0.5}}]}");
+  EXPECT_THAT(loaded->warnings, ElementsAre());
+  EXPECT_TRUE(loaded.solid_at({1.5, 1.5}));
+  EXPECT_FALSE(loaded.solid_at({4.5, 4.5}));
+  EXPECT_TRUE(loaded.level().clear_sight({3, 4.5}, {6, 4.5}, {}));
+  ASSERT_EQ(loaded.level().zones().size(), 1);
+  EXPECT_EQ(loaded.level().zones()[0].bounds.min, (Vec2{4, 4}));
+}
+
 TEST_F(TiledWalls, TheFirstStepThatFindsAnythingDecides) {
   const std::string set = tileset(tile_with(box(), 1));
   const std::string walls = layer_with("Walls", {1, 1});

@@ -92,6 +92,13 @@ TEST(Checkpoint, AFightForAGateAndABaseGoesOnAsIfUnbroken) {
                                600);
 }
 
+TEST(Checkpoint, OrdersZonesProjectilesAndSpawnersGoOnAsIfUnbroken) {
+  for (const auto& [name, ticks] : kRuleScenes) {
+    SCOPED_TRACE(name);
+    expect_no_trace_of_restoring(example_scene(fmt::format("rules/{}.toml", name)), ticks);
+  }
+}
+
 TEST(Checkpoint, AnEmptyRoomAndOneThatHasBeenEmptiedGoOn) {
   expect_no_trace_of_restoring("tick_hz = 10", 3);
   expect_no_trace_of_restoring(siege(20) + R"(

@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include "sim/import/scene/scene_file.h"
-#include "tests/support/files.h"
 #include "tests/support/scenario.h"
 #include "tests/support/workloads.h"
 
@@ -134,17 +133,11 @@ TEST(Damage, AMassacreHasABoundedReply) {
   EXPECT_EQ(s.world().crowd().size(), 0);
 }
 
-/// Returns the first block of `language` under a heading of the manual's page.
-std::string recipe(const std::string& heading, const std::string& language = "toml") {
-  const std::string page = read_file(HORDEWIRE_ROOT "/docs/fighting.md");
-  const size_t fence = page.find("```" + language, page.find("## " + heading));
-  const size_t start = page.find('\n', fence);
-  return page.substr(start, page.find("```", start) - start);
+std::string recipe(const std::string& heading) {
+  return manual_block("fighting.md", heading, "toml");
 }
-
 std::string command_of(const std::string& heading) {
-  const std::string line = recipe(heading, "sh");
-  return line.substr(line.find('{'), line.rfind('}') + 1 - line.find('{'));
+  return manual_command("fighting.md", heading);
 }
 
 TEST(Recipes, AShotAndAnAura) {

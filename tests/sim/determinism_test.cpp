@@ -90,6 +90,30 @@ TEST(Determinism, TheSiegeHasOneHashOverALongRun) {
   expect_one_hash_everywhere(example_scene("siege.toml"), 900);
 }
 
+TEST(Determinism, OrdersZonesAndProjectilesThatThreadsShareHaveOneHash) {
+  expect_one_hash_everywhere(
+      profile("health.max = 50") + siege(13'000) + box_at({20, 0}, {2, 30}) +
+          box_at({-20, 0}, {30, 30},
+                 "zone = {speed_scale = 0.5, damage_per_second = 30, events = true}") +
+          R"(
+    [[script]]
+    tick = 1
+    update_agents = {agents.area.box = {center = [0, 40], size = [200, 80]}, order.move_to = [3, 38]}
+    [[script]]
+    tick = 5
+    update_agents = {agents.area.circle.radius = 25, order = {flee = [0, 0], seconds = 1}, speed_scale = 2, speed_seconds = 0.5}
+    [[script]]
+    tick = 9
+    fire = {origin = [-90, 3], velocity = [90, 1], radius = 2, damage = 50, pierce = 200}
+    [[spawners]]
+    id = "s"
+    spawn = {hidden = true, area.ring = {around_target = "p", inner_radius = 20, outer_radius = 60}}
+    per_second = 100
+    total = 500
+  )",
+      90);
+}
+
 TEST(Determinism, ACrowdTooLargeForTheCacheHasOneHashAndLosesNobody) {
   constexpr size_t kAgents = 61'003;
   expect_one_hash_everywhere(siege(kAgents), 2);

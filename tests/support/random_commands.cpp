@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kProfiles{"default", "shambler", "runner", "interceptor", "guard", "boss"};
 
 /// In the bodies, P is a point, N a number from 0 to 3, and K a profile.
-constexpr std::array<std::pair<const char*, const char*>, 29> kForms{{
+constexpr std::array<std::pair<const char*, const char*>, 40> kForms{{
     {"set_target", R"({"id": "t$N", "position": $P, "active": true})"},
     {"set_target", R"({"id": "t$N", "position": $P, "teleport": true, "user_data": $N})"},
     {"set_target", R"({"id": "t$N", "active": false})"},
@@ -56,6 +56,24 @@ constexpr std::array<std::pair<const char*, const char*>, 29> kForms{{
     {"damage", R"({"amount": 2$N, "agents": {"area": {"circle": {"center": $P, "radius": 9}}}})"},
     {"damage", R"({"amount": 4$N, "ray": {"origin": $P, "direction": [1, $N], "max_hits": 3}})"},
     {"update_agents", R"({"agents": {"teams": ["s$N"]}, "health": 1$N})"},
+    {"update_agents",
+     R"({"agents": {"profiles": ["$K"]}, "order": {"move_to": $P, "fight": true}})"},
+    {"update_agents", R"({"agents": {"ids": [1$N, 2$N, 3$N]}, "order": {"follow": "t$N"}})"},
+    {"update_agents",
+     R"({"agents": {"area": {"circle": {"center": $P, "radius": 9}}}, "order": {"flee": $P, "seconds": 1.$N}})"},
+    {"update_agents",
+     R"({"agents": {"profiles": ["$K"]}, "order": {"investigate": $P}, "speed_scale": 2, "speed_seconds": 0.5})"},
+    {"update_agents", R"({"agents": {"profiles": ["$K"]}, "order": {}})"},
+    {"set_obstacle",
+     R"({"id": "o$N$N", "circle": {"center": $P, "radius": 7}, "zone": {"speed_scale": 0.$N, "damage_per_second": 9, "events": true}})"},
+    {"set_obstacle",
+     R"({"id": "z$N", "box": {"center": $P, "size": [9, 20]}, "zone": {"route_cost": 1$N, "profiles": ["$K"]}})"},
+    {"fire", R"({"origin": $P, "velocity": $P, "damage": 2$N, "pierce": 2, "team": "s$N"})"},
+    {"set_spawner",
+     R"({"id": "s$N", "per_second": 9, "population": 9, "recycle_beyond": 1$N, "spawn": {"hidden": true, "area": {"ring": {"around_target": "t$N", "inner_radius": 4, "outer_radius": 15}}}})"},
+    {"set_spawner",
+     R"({"id": "s$N", "per_second": 5, "total": 1$N, "spawn": {"profile": "$K", "reachable": true, "positions": [$P, $P], "order": {"move_to": $P}}})"},
+    {"remove_spawner", R"({"id": "s$N"})"},
 }};
 
 }  // namespace

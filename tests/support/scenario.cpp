@@ -115,6 +115,20 @@ std::string example_scene(std::string_view name) {
   return must(read_text_file(fmt::format("{}/scenes/{}", HORDEWIRE_ROOT, name), kMaxSceneBytes));
 }
 
+std::string manual_block(std::string_view page, const std::string& heading,
+                         const std::string& language) {
+  const std::string text =
+      must(read_text_file(fmt::format("{}/docs/{}", HORDEWIRE_ROOT, page), kMaxSceneBytes));
+  const size_t start =
+      text.find('\n', text.find("```" + language, text.find("## " + heading + "\n")));
+  return text.substr(start, text.find("```", start) - start);
+}
+
+std::string manual_command(std::string_view page, const std::string& heading) {
+  const std::string line = manual_block(page, heading, "sh");
+  return line.substr(line.find('{'), line.rfind('}') + 1 - line.find('{'));
+}
+
 std::string target_at(Vec2 position, std::string_view id, std::string_view more) {
   return fmt::format("\n[[targets]]\nid = '{}'\nposition = {}\n{}\n", id, point(position), more);
 }

@@ -64,6 +64,12 @@ class Scenario {
   }
   /// Those since the last call, each as "tick kind", with " agent target" if it has them.
   std::vector<std::string> take_events();
+  /// Takes all events, and returns those of one kind.
+  std::vector<v1::Event> take_events(v1::Event::KindCase kind) {
+    std::vector<v1::Event> events = simulation_->take_changes().events;
+    std::erase_if(events, [&](const v1::Event& event) { return event.kind_case() != kind; });
+    return events;
+  }
   /// A new room, from this one's saved scene.
   Scenario saved_and_loaded();
   Vec2 target(std::string_view id = "p") const;
@@ -81,6 +87,12 @@ std::unique_ptr<Simulation> aged(const Simulation& simulation, uint64_t ticks, u
 
 /// The text of a file under scenes/.
 std::string example_scene(std::string_view name);
+
+/// Returns the first block of `language` under a heading of one of the manual's pages.
+std::string manual_block(std::string_view page, const std::string& heading,
+                         const std::string& language);
+/// Returns the JSON in the first shell block there.
+std::string manual_command(std::string_view page, const std::string& heading);
 
 // Pieces of TOML, to be joined with +.
 std::string target_at(Vec2 position, std::string_view id = "p", std::string_view more = "");

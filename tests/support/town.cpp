@@ -117,4 +117,57 @@ class TownBuilder {
 
 std::string Town::scene() const { return TownBuilder(*this).build(); }
 
+std::string Town::zones(size_t count) const {
+  std::string toml;
+  for (size_t i = 0; i < count; ++i) {
+    const Vec2 at = Vec2{noise(seed, i, 1), noise(seed, i, 2)} * (kBlocksAcross * kBlockM);
+    const double size = 4 + 8 * noise(seed, i, 3);
+    const std::string zone = "zone = {speed_scale = 0.5, damage_per_second = 1, events = true}";
+    toml += i % 2 == 0
+                ? box_at(at, {size, size}, zone)
+                : fmt::format("\n[[obstacles]]\ncircle = {{center = [{}, {}], radius = {}}}\n{}\n",
+                              at.x, at.y, size / 2, zone);
+  }
+  return toml;
+}
+
+std::string Town::projectiles(size_t count) const {
+  constexpr int kFlightTicks = 50;
+  std::string toml;
+  for (size_t i = 0; i < count * ticks / kFlightTicks; ++i) {
+    const double street =
+        kBlockM * (1 + static_cast<int>(noise(seed, i, 1) * (kBlocksAcross - 1))) +
+        6 * noise(seed, i, 2) - 3;
+    const double start = 1 + noise(seed, i, 3) * (kBlocksAcross - 3) * kBlockM;
+    toml += fmt::format(
+        "\n[[script]]\ntick = {}\nfire = {{origin = [{}, {}], velocity = {}, radius = 0.2, damage "
+        "= 1, pierce = 256, seconds = {}}}\n",
+        i * kFlightTicks / count, i % 2 == 0 ? start : street, i % 2 == 0 ? street : start,
+        i % 2 == 0 ? "[40, 0]" : "[0, 40]", kFlightTicks / 30.0);
+  }
+  return toml;
+}
+
+std::string Town::orders(size_t groups) const {
+  const auto across = static_cast<size_t>(std::lround(std::sqrt(groups)));
+  const double side = kBlocksAcross * kBlockM / static_cast<double>(across);
+  const Rect ground{{1, 1}, Vec2{1, 1} * (kBlocksAcross * kBlockM - 1)};
+  std::string toml;
+  for (size_t i = 0; i < groups; ++i) {
+    const size_t row = i / across;
+    const Vec2 centre =
+        Vec2{static_cast<double>(i % across) + 0.5, static_cast<double>(row) + 0.5} * side;
+    const Vec2 far = ground.clamp(centre + direction_at(noise(seed, i, 1)) * 80);
+    const std::array goals{fmt::format("move_to = [{}, {}]", far.x, far.y),
+                           fmt::format("investigate = [{}, {}]", far.x, far.y),
+                           fmt::format("flee = [{}, {}]", centre.x, centre.y),
+                           fmt::format("follow = 'p{}'", i % targets)};
+    toml += fmt::format(
+        "\n[[script]]\ntick = 0\nupdate_agents = {{agents.area.box = {{center = [{}, {}], size = "
+        "[{}, {}]}}, order.{}}}\n",
+        centre.x, centre.y, side, side, goals[i % goals.size()]);
+  }
+  return toml;
+}
+
 }  // namespace hordewire

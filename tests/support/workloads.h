@@ -2,6 +2,7 @@
 
 // The scenes that the benchmarks time. Tests check the same ones for quality.
 
+#include <array>
 #include <string>
 
 #include "base/vec2.h"
@@ -32,6 +33,13 @@ struct Town {
   uint64_t seed = 1;
 
   std::string scene() const;
+  // Each of these is added to the scene.
+  /// They slow, hurt, report and are routed round, and are from 4 to 12 m wide.
+  std::string zones(size_t count) const;
+  /// So many are always in flight, along the streets at 40 m/s, and they pierce all that they meet.
+  std::string projectiles(size_t count) const;
+  /// The town is cut into so many squares, and all in each get an order of their own.
+  std::string orders(size_t groups) const;
 };
 /// Every way of getting past others at once. Two hordes of `agents` meet in a corridor. One is
 /// after a party in a room, with archers, fast riders and a boss that is too large for its door.
@@ -44,6 +52,9 @@ std::string army(const std::string& side, size_t agents, double front_x, double 
 std::string battle(size_t agents);
 /// The two sides are mixed all over the siege's disc, so that every agent fights, and none dies.
 std::string brawl(size_t agents);
+/// The examples under scenes/rules, each with the ticks in which it plays out.
+inline constexpr std::array<std::pair<const char*, int>, 6> kRuleScenes{
+    {{"mud", 500}, {"march", 900}, {"fear", 500}, {"noise", 700}, {"volley", 10}, {"ambush", 200}}};
 /// All on their target's very point.
 std::string pile(size_t agents);
 

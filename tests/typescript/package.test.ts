@@ -15,7 +15,7 @@ const state: v1.AgentState = (await client.explain({ id: ids[0] + tick })).state
 await client.despawn({ agents: { states: [state] }, cause: 1 });
 `;
 
-test("packed and installed in an empty folder, it has its types and its example plays a match", () =>
+test("packed and installed in an empty folder, it has its types and its examples play", () =>
   LiveServer.during({ scene: "" }, async (server) => {
     const game = join(server.dir, "game");
     const run = async (program: string, ...flags: string[]) =>
@@ -43,4 +43,15 @@ test("packed and installed in an empty folder, it has its types and its example 
     await run(tsc, "--noEmit", "--strict", "--module", "nodenext", "use.mts");
     copyFileSync(join(game, "node_modules/hordewire/examples/match.mjs"), join(game, "match.mjs"));
     assert.match(await run("node", "match.mjs", server.address), /^won, with 35 kills/m);
+
+    copyFileSync(
+      join(game, "node_modules/hordewire/examples/tower_defence.mts"),
+      join(game, "towers.mts"),
+    );
+    const types = ["--types", "node", "--typeRoots", resolve("node_modules/@types")];
+    await run(tsc, "--strict", "--module", "nodenext", ...types, "towers.mts");
+    assert.match(
+      await run("node", "towers.mjs", server.address, "--fast"),
+      /^wave 3: .*\nwon, with \d+ lives, [1-9]\d+ gold and [1-9]\d+ kills/m,
+    );
   }));

@@ -20,8 +20,9 @@ test("with nobody playing, the demo shows every state and behaviour within a min
         }
       }
     }
-    // Only a backend stuns, and nobody in this town stands idle for long enough to be sure of.
-    const states = agentStates.filter((state) => state !== "stunned" && state !== "idle");
+    // Only a backend stuns or gives orders, and nobody here stands idle for long enough to be sure of.
+    const absent = ["stunned", "moving", "fleeing", "idle"];
+    const states = agentStates.filter((state) => !absent.includes(state));
     const behaviors = [
       "approach",
       "prediction",

@@ -115,7 +115,9 @@ class Placer {
         whole_cell_{.blocks = {{{}, map.cell_size}}} {}
 
   MaybeFault place() {
-    for (const WallChoice::Layer& chosen : choice_.layers()) {
+    std::vector<WallChoice::Layer> layers = choice_.layers();
+    layers.insert(layers.end(), choice_.zones().begin(), choice_.zones().end());
+    for (const WallChoice::Layer& chosen : layers) {
       start_layer(chosen);
       MaybeFault fault = place_tiles(*chosen.layer);
       if (!fault) fault = place_objects(*chosen.layer);
@@ -137,7 +139,8 @@ class Placer {
     blank_ = {};
     if (settings.has_blocks_movement()) blank_.set_blocks_movement(settings.blocks_movement());
     if (settings.has_blocks_sight()) blank_.set_blocks_sight(settings.blocks_sight());
-    add_tag(kWallTag);
+    if (settings.has_zone()) *blank_.mutable_zone() = settings.zone();
+    if (!settings.has_zone()) add_tag(kWallTag);
     add_tag(chosen.layer->name);
     for (const std::string& tag : settings.tags()) add_tag(tag);
   }
@@ -178,7 +181,7 @@ class Placer {
       level_.warn(fmt::format("tile {} is in none of the map's tilesets, so it has no colliders",
                               gid & TileUse::kNumberBits));
     }
-    if (!choice_.takes(use)) return nullptr;
+    if (!blank_.has_zone() && !choice_.takes(use)) return nullptr;
     if (!use.tile || use.tile->colliders.empty()) return &whole_cell_;
     const auto [entry, is_new] = stamps_.try_emplace({use.tile, use.flips});
     if (is_new) entry->second = make_stamp(use, map_.cell_size);
@@ -187,7 +190,7 @@ class Placer {
 
   MaybeFault place_tiles(const TiledLayer& layer) {
     const Affine frame = to_world(layer);
-    const bool solid = !blank_.has_blocks_movement() || blank_.blocks_movement();
+    const bool solid = blank_.has_blocks_movement() ? blank_.blocks_movement() : !blank_.has_zone();
     MaybeFault fault;
     uint32_t last_gid = 0;
     const Stamp* stamp = nullptr;
@@ -218,7 +221,7 @@ class Placer {
 
   MaybeFault place_objects(const TiledLayer& layer) {
     for (const TiledObject& object : layer.objects) {
-      if (!choice_.takes(object)) continue;
+      if (blank_.has_zone() ? !object.has_substance() : !choice_.takes(object)) continue;
       if (MaybeFault fault = place_object(object, to_world(layer) * object_frame(object))) {
         fault->message.insert(0, fmt::format("object {}: ", object.id));
         return fault;

@@ -40,7 +40,7 @@ Result<ImportedLevel> import_tiled(const std::filesystem::path& path,
   if (!choice) return choice.fault();
   ImportedLevel level{.y_down = true, .layers = layer_paths(*map)};
   if (auto fault = place_walls(*map, *choice, tile_m, level)) return *fault;
-  report_choice(*choice, settings.layers().empty(), level);
+  report_choice(*choice, std::ranges::all_of(settings.layers(), &v1::LevelLayer::has_zone), level);
   return level;
 }
 

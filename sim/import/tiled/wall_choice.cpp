@@ -114,11 +114,11 @@ std::vector<std::string> layer_paths(const TiledMap& map) {
 
 Result<WallChoice> WallChoice::make(const TiledMap& map, const v1::LevelFile& settings) {
   WallChoice choice(map);
-  if (settings.layers().empty()) {
-    choice.guess();
-  } else if (auto fault = choice.take_named(settings)) {
-    return *fault;
-  }
+  if (auto fault = choice.take_named(settings)) return *fault;
+  if (!std::ranges::all_of(settings.layers(), &v1::LevelLayer::has_zone)) return choice;
+  // To name a layer of mud says nothing about the walls.
+  choice.zones_ = std::exchange(choice.layers_, {});
+  choice.guess();
   return choice;
 }
 
@@ -158,6 +158,7 @@ std::vector<WallChoice::Layer> WallChoice::find_by(int step, bool if_sure) {
   std::unordered_map<const TiledLayer*, Verdict> verdicts;
   for (const TiledLayer& layer : map_->layers) {
     const Verdict own = step == kWallLayers ? wall_verdict(layer) : collision_verdict(layer);
+    if (std::ranges::count(zones_, &layer, &Layer::layer) > 0) continue;
     const Verdict verdict = own == Verdict::kSilent ? verdicts[layer.group] : own;
     verdicts[&layer] = verdict;
     if (step == kMarkedThings ? verdict != Verdict::kNo

@@ -25,6 +25,8 @@ class WallChoice {
 
   /// The layers are in the map's order. None is a group, and each has a wall in it.
   const std::vector<Layer>& layers() const { return layers_; }
+  /// These are the layers of zones, if the walls have been guessed.
+  const std::vector<Layer>& zones() const { return zones_; }
   /// Returns the step of the guess that found the walls, or 0 if the layers were named or nothing
   /// was found.
   int step() const { return step_; }
@@ -57,6 +59,7 @@ class WallChoice {
   int step_ = 0;
   bool if_sure_ = false;
   std::vector<Layer> layers_;
+  std::vector<Layer> zones_;
   std::vector<std::string> passed_over_;
   mutable std::unordered_map<const TiledTile*, TileMarks> tile_marks_;
 };

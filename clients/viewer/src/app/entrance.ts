@@ -8,7 +8,7 @@ const RETRY_MS = 2000;
 const server = new URL(".", location.href).href;
 
 export function connect({ room, token }: Link): Client {
-  const events = { kinds: ["strike_landed"] };
+  const events = { kinds: ["strike_landed", "fired", "projectile_ended"] };
   const patience = { connectTimeoutMs: 15_000, reconnectTimeoutMs: Infinity };
   return new Client({ server, room, token, events, ...patience });
 }

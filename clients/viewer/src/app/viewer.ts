@@ -101,6 +101,7 @@ export class Viewer {
     });
     this.repeat(1000, () => charts.sampleBandwidth());
     this.repeat(1000, () => client.may("status") && this.pollStatus());
+    this.repeat(300, () => client.may("listOrders") && this.pollOrders());
     this.repeat(1000, () => this.hero.keepAlive());
     this.repeat(3000, () => topBar.listRooms());
     requestAnimationFrame(this.drawFrame);
@@ -129,6 +130,11 @@ export class Viewer {
     if (!status) return;
     this.topBar.setPaused(status.paused);
     this.charts.addStatus(status);
+  }
+
+  private async pollOrders(): Promise<void> {
+    const result = await this.client.listOrders().catch(() => undefined);
+    this.map.orders = result?.groups ?? [];
   }
 
   /** Otherwise they pan. A key never brings a new player into the room: only a tool does that. */

@@ -61,6 +61,7 @@ const ICONS = {
   wall: "M3 6h18v12H3zM3 12h18M9 6v6M15 12v6",
   erase: "M9 19l-5-5L14 4l7 7-8 8zM8.5 9.5l7 7M9 19h12",
   door: "M6 20V4h12v16M3 20h18M14.5 12v1",
+  order: "M6 21V4M6 5h12l-3 4 3 4H6",
   pause: "M9 6v12M15 6v12",
   resume: "M8 5v14l11-7z",
   step: "M6 6v12l9-6zM18 6v12",

@@ -43,6 +43,8 @@ export const STATES: Record<v1.AgentState, { color: string; meaning: string }> =
   recovering: { color: "#f58fe0", meaning: "recovers from a strike" },
   stunned: { color: "#f4f7fb", meaning: "was stopped by the backend" },
   unreachable: { color: "#a78bfa", meaning: "has no route to its target" },
+  moving: { color: "#5be3a0", meaning: "goes where it was sent" },
+  fleeing: { color: "#ffb3c7", meaning: "runs from a place, as it was told to" },
 };
 
 /** A behaviour that is not listed here is drawn in `OTHER_STEERING_COLOR`. */

@@ -84,7 +84,10 @@ export const OPENED = { opaque: "opened", clear: "opened_clear" };
 export const isOpenedMark = (tag: string) => tag === OPENED.opaque || tag === OPENED.clear;
 /** Whether the tools act on it, as they do not on scenery such as a road. */
 export const isChangeable = (obstacle: v1.Obstacle) =>
-  isSolid(obstacle) || isDoor(obstacle) || obstacle.tags.some(isOpenedMark);
+  isSolid(obstacle) ||
+  obstacle.zone !== undefined ||
+  isDoor(obstacle) ||
+  obstacle.tags.some(isOpenedMark);
 
 /** One that its scene did not name has only a number, so it is called by its first tag as well. */
 export const nameOf = ({ id, tags }: v1.Obstacle) =>

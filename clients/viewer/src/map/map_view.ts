@@ -1,4 +1,4 @@
-import type { Client, Picture, Target } from "hordewire";
+import type { Client, Picture, Target, v1 } from "hordewire";
 import { h, iconButton } from "../base/dom.js";
 import { BAD, GOOD, INK, profileColor, WHITE } from "../base/palette.js";
 import { Camera } from "./camera.js";
@@ -7,7 +7,9 @@ import { Effects } from "./effects.js";
 import { along, Extent, type Point, radians, type Shape } from "./geometry.js";
 import { Level } from "./level.js";
 import { LevelLayer } from "./level_layer.js";
+import { drawOrders } from "./orders.js";
 import { Pen } from "./pen.js";
+import { Projectiles } from "./projectiles.js";
 
 const MAX_NAMED_TARGETS = 24;
 const WOUND_MS = 300;
@@ -25,6 +27,10 @@ export class MapView {
   readonly crowd: CrowdLayer;
   readonly element: HTMLElement;
 
+  /** Orders are not in the stream, so a role that may has to ask for them. */
+  orders: readonly v1.OrderedGroup[] = [];
+
+  private readonly projectiles: Projectiles;
   private readonly ground = new LevelLayer();
   private readonly woundedAtMs = new Map<string, number>();
   private hasSeenAll = false;
@@ -33,6 +39,7 @@ export class MapView {
     const { camera } = this;
     this.level = new Level(client);
     this.crowd = new CrowdLayer(client);
+    this.projectiles = new Projectiles(client);
     const buttons = h(
       "div",
       "zoom plate",
@@ -91,6 +98,8 @@ export class MapView {
       for (const { obstacle, extent } of this.level.labels) pen.caption(obstacle.id, extent.center);
     }
     for (const shape of this.level.damaged) this.drawHealth(shape);
+    drawOrders(pen, picture, this.orders);
+    this.projectiles.draw(pen, picture.tick);
     this.effects.draw(pen, nowMs);
     for (const target of others) {
       this.drawTarget(target, WHITE, others.length <= MAX_NAMED_TARGETS ? target.id : "", nowMs);

@@ -1,6 +1,7 @@
 // How obstacles look. The first of an obstacle's tags that names a look picks it, which is how a
 // scene of plain shapes becomes a town. All drawing here is in metres.
 
+import type { v1 } from "hordewire";
 import { along, angleTo, distance, type Point, type Shape, TAU } from "./geometry.js";
 import { isOpenedMark, isSolid } from "./level.js";
 
@@ -266,11 +267,26 @@ const UNDERFOOT = new Set(["grass", "field", "road", "plaza", "bridge", "label"]
 /** These may be either. Every other look is of something solid. */
 const EITHER = new Set(["fire", "lamp"]);
 
+/** Red ground hurts, brown slows, and any other zone is blue. Fire and the like show through it. */
+function zoned({ damagePerSecond, speedScale = 1 }: v1.Zone, under?: Look): Look {
+  const color = damagePerSecond > 0 ? "#ff6b5e" : speedScale < 1 ? "#c9a15e" : "#3fe3e3";
+  const idle = damagePerSecond === 0 && speedScale === 1;
+  return {
+    order: under?.order ?? 4,
+    paint(context, shape) {
+      under?.paint(context, shape);
+      if (!idle) cover(context, shape, `${color}30`);
+      paintOutline(context, shape, color);
+    },
+  };
+}
+
 export function lookOf({ obstacle }: Shape): Look {
   const tag = obstacle.tags.find((name) => LOOKS.has(name.toLowerCase()))?.toLowerCase() ?? "";
   const look = LOOKS.get(tag);
   const plain = obstacle.health ? BREAKABLE : obstacle.blocksSight === false ? LOW : STONE;
   if (isSolid(obstacle)) return look && !UNDERFOOT.has(tag) ? look : plain;
+  if (obstacle.zone) return zoned(obstacle.zone, look);
   if (obstacle.tags.some(isOpenedMark)) return opened(look ?? STONE);
   if (!look) return OPEN;
   return UNDERFOOT.has(tag) || EITHER.has(tag) ? look : opened(look);

@@ -4,6 +4,7 @@ import type { v1 } from "hordewire";
 import { words } from "../base/dom.js";
 import { OTHER_STEERING_COLOR, STATES, STEERING_COLORS, WHITE } from "../base/palette.js";
 import { distance, ORIGIN, type Point } from "../map/geometry.js";
+import { goalOf } from "../map/orders.js";
 
 /** Orbiting takes over from approaching within this distance of the circle. */
 const ORBIT_HANDOVER_METERS = 3;
@@ -50,6 +51,8 @@ const IDLE_BEHAVIORS: Partial<Record<v1.AgentState, string>> = {
   patrolling: "patrol",
   searching: "search",
   wandering: "wander",
+  moving: "order",
+  fleeing: "flight",
 };
 
 const CHASING: v1.AgentState[] = ["approaching", "surrounding", "queuing"];
@@ -88,8 +91,9 @@ export function factsOf(subject: Subject): Fact[] {
   };
   return [
     { name: "Doing", ...doing(subject) },
+    order(result),
     fight(subject),
-    (result.target !== "" || result.fight === "none") && {
+    (result.target !== "" || (result.fight === "none" && !result.order)) && {
       name: "Target",
       value: result.target || "none",
       note: knowledge(subject),
@@ -100,12 +104,17 @@ export function factsOf(subject: Subject): Fact[] {
     leaders(subject),
     (groundCost > 1 || rightOfWay > 0) && ground,
     avoidedObstacle !== "" && avoiding,
+    result.zones.length > 0 && { name: "Zones", value: result.zones.join(", ") },
+    result.spawner !== "" && { name: "Spawner", value: result.spawner },
   ].filter((fact) => !!fact);
 }
 
 function doing({ result, profile, range }: Subject): Omit<Fact, "name"> {
   const { state } = result;
   const { radius = 0 } = profile.orbit ?? {};
+  if (result.order && state === "idle")
+    return { value: "holding", note: "stays where it was sent" };
+  if (result.order && state === "searching") return { value: state, note: "investigates a place" };
   if (orbits(result) && CHASING.includes(state)) {
     const circle = `orbit.radius, ${radius} m`;
     return range !== undefined && range > radius + ORBIT_HANDOVER_METERS
@@ -128,6 +137,16 @@ function doing({ result, profile, range }: Subject): Omit<Fact, "name"> {
   if (state === "idle" && result.informed)
     return { value: state, note: "has approach switched off" };
   return { value: state, note: notes[state] ?? STATES[state].meaning };
+}
+
+function order({ order }: v1.ExplainResult): Fact | undefined {
+  if (!order) return undefined;
+  const notes = [
+    order.seconds && `for ${Math.ceil(order.seconds)} s more`,
+    order.fight && "enemies interrupt it",
+  ];
+  const value = `${goalOf(order, { targets: [] }).name} ${order.follow ?? ""}`.trim();
+  return { name: "Order", value, note: notes.filter(Boolean).join("; ") };
 }
 
 function fight({ result, profile: { targeting } }: Subject): Fact | undefined {

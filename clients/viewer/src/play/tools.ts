@@ -4,12 +4,13 @@ import { count, h, setChoices } from "../base/dom.js";
 import { ACCENT, GOOD } from "../base/palette.js";
 import { distance, type Point } from "../map/geometry.js";
 import { door, erase, wall } from "./level_tools.js";
+import { order } from "./order_tool.js";
 import { CLICK, IS_TOUCH_SCREEN, REACH_PIXELS, type Tool, type Workbench } from "./tool.js";
 
 const WAVE_SIZES = [20, 200, 2000, 20_000, 100_000];
 
 export function makeTools(bench: Workbench): Tool[] {
-  return [inspect, play, shoot, wave, wall, erase, door]
+  return [inspect, play, shoot, wave, wall, erase, door, order]
     .map((make) => make(bench))
     .filter((tool) => tool.isAllowed);
 }

@@ -1,0 +1,132 @@
+#include "sim/motion/projectiles.h"
+
+#include <algorithm>
+
+#include "sim/state/health.h"
+
+namespace hordewire {
+namespace {
+
+/// A long flight is searched a piece at a time, so that no box is large.
+constexpr double kPieceM = 8;
+
+/// One projectile's way through one tick. Times are in seconds from the tick's start.
+class Flight {
+ public:
+  Flight(const Step& step, double tick_seconds, Projectile& projectile)
+      : step_(step),
+        tick_seconds_(tick_seconds),
+        projectile_(projectile),
+        shot_(projectile.shot),
+        team_(shot_.team),
+        start_(shot_.origin + shot_.velocity * (projectile.ticks_flown * tick_seconds)),
+        until_(std::min(tick_seconds, shot_.seconds - projectile.ticks_flown * tick_seconds)) {
+    constexpr double kRoundingSeconds = 1e-5;
+    if ((++projectile.ticks_flown) * tick_seconds >= shot_.seconds - kRoundingSeconds)
+      end_at(until_, ProjectileEnd::kExpired);
+  }
+
+  std::optional<ProjectileEnd> fly() {
+    const double speed = length(shot_.velocity);
+    const bool is_clear = projectile_.ticks_flown > 1 && step_.level.walls().clearance_at(start_) >
+                                                             speed * until_ + Level::kRayRadiusM;
+    if (const auto wall = speed > 0 && !is_clear
+                              ? step_.level.cast(start_, unit(shot_.velocity), speed * until_)
+                              : std::nullopt)
+      end_at(wall->distance / speed, ProjectileEnd::kWall, wall->obstacle);
+    meet_targets();
+    const int pieces = 1 + static_cast<int>(speed * until_ / kPieceM);
+    const double whole = until_;
+    for (int piece = 0;
+         piece < pieces && step_.crowd.size() > 0 && projectile_.hit.size() < shot_.pierce; ++piece)
+      meet_agents(whole * piece / pieces, whole * (piece + 1) / pieces);
+    return std::move(end_);
+  }
+
+ private:
+  Vec2 at(double time) const { return start_ + shot_.velocity * time; }
+  void end_at(double time, ProjectileEnd::Cause cause, uint32_t struck = 0) {
+    until_ = time;
+    end_ = {.cause = cause, .position = at(time), .struck = struck};
+  }
+
+  /// Returns when it first touches a disc that ends the tick at `position`, or infinity.
+  double time_to(Vec2 position, Vec2 velocity, double radius) const {
+    const Vec2 offset = position - velocity * tick_seconds_ - start_;
+    const Vec2 closing = shot_.velocity - velocity;
+    if (length(offset) <= radius + shot_.radius) return 0;
+    return closing == Vec2{}
+               ? Rect::kInfinity
+               : disc_entry(offset, unit(closing), radius + shot_.radius) / length(closing);
+  }
+  /// A wide projectile would otherwise reach through a thin wall.
+  bool is_exposed(double time, Vec2 position) const {
+    return shot_.radius == 0 || step_.level.clear_sight(at(time), position, {});
+  }
+
+  void meet_targets() {
+    const Targets& targets = step_.targets;
+    if (!targets.any_is_not_of(team_)) return;
+    for (const uint16_t index : targets.active()) {
+      const Target& target = targets[index];
+      if (target.team == team_ || target.outline) continue;
+      const double time = time_to(target.position, {}, target.radius);
+      if (time <= until_ && is_exposed(time, target.position))
+        end_at(time, ProjectileEnd::kTarget, index);
+    }
+  }
+
+  void meet_agents(double from, double to) {
+    Crowd& crowd = step_.crowd;
+    const double slack =
+        step_.profiles.largest_radius() + step_.longest_stride() * (1 + tick_seconds_ / step_.dt);
+    std::vector<std::tuple<double, uint32_t, size_t>> met;
+    step_.rows.for_each_in(Capsule{at(from), at(to), shot_.radius + slack}.bounds(), [&](size_t i) {
+      const Profile& profile = step_.profile_of(i);
+      if (profile.targeting.team == team_) return;
+      const double time = time_to(get(crowd.position, i), get(crowd.moved, i), profile.body.radius);
+      if (time <= std::min(to, until_) && !is_dead(crowd, i, profile))
+        met.emplace_back(time, crowd.id[i], i);
+    });
+    std::ranges::sort(met);
+    for (const auto& [time, id, agent] : met) {
+      if (std::ranges::count(projectile_.hit, id) > 0 ||
+          !is_exposed(time, get(crowd.position, agent)))
+        continue;
+      projectile_.hit.push_back(id);
+      if (wound(crowd, agent, step_.profile_of(agent), shot_.damage)) {
+        step_.removals.add(agent, kKilled);
+        projectile_.killed.push_back(id);
+      }
+      if (projectile_.hit.size() == shot_.pierce) return end_at(time, ProjectileEnd::kSpent);
+    }
+  }
+
+  const Step& step_;
+  double tick_seconds_;
+  Projectile& projectile_;
+  const Shot& shot_;
+  Tag team_;
+  Vec2 start_;
+  double until_;
+  std::optional<ProjectileEnd> end_;
+};
+
+}  // namespace
+
+void fly_projectiles(const Step& step, double tick_seconds, std::vector<Projectile>& projectiles,
+                     std::vector<ProjectileEnd>& ends) {
+  size_t kept = 0;
+  for (Projectile& projectile : projectiles) {
+    std::optional<ProjectileEnd> end = Flight(step, tick_seconds, projectile).fly();
+    if (!end) {
+      std::swap(projectiles[kept++], projectile);
+      continue;
+    }
+    end->projectile = std::move(projectile);
+    ends.push_back(std::move(*end));
+  }
+  projectiles.resize(kept);
+}
+
+}  // namespace hordewire
