@@ -7,8 +7,6 @@
 namespace hordewire {
 namespace {
 
-/// An enemy has escaped when it is this many times the range away.
-constexpr double kEscapeShare = 1.25;
 /// An escort fights only those who are within so many times its range of the one that it follows.
 constexpr double kLeashShare = 1.25;
 /// The share of the ring round an enemy that may be filled. The rest is usually its own side's.

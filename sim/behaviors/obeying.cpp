@@ -15,6 +15,7 @@ constexpr double kAtSpotWithinM = 0.15;
 constexpr float kStopsBehindSeconds = 0.4F;
 /// So does one that goes at less than this share of its speed, or that finds its spot taken.
 constexpr double kPloughingPace = 0.5;
+constexpr double kClearOfDoorsM = 3;
 constexpr double kTouchingGapM = 0.4;
 /// One that has settled so near to its spot will get no nearer.
 constexpr double kNearEnoughM = 3;
@@ -50,6 +51,14 @@ bool touches_one_who_is_there(const Agent& self, Vec2 way) {
   });
 }
 
+double free_speed(const Agent& self) {
+  double speed = self.profile.movement.max_speed;
+  for (const Column<float>* offset :
+       {&self.crowd.speed_scale_offset, &self.crowd[kZoneSpeedOffset]})
+    speed *= offset->allocated() ? 1 + (*offset)[self.index] : 1;
+  return speed;
+}
+
 std::optional<Arrival> find_arrival(const Agent& self) {
   const Crowd& crowd = self.crowd;
   if (self.quarry() != quarry::kNone || self.target_index() != Targets::kNone ||
@@ -73,12 +82,15 @@ std::optional<Arrival> find_arrival(const Agent& self) {
     return order::kThere.get(crowd[kOrder][other]) != 0;
   };
   // Those who were sent one by one have no spots of their own, and must press in to make a heap.
-  const bool ploughs =
-      get(crowd[kOrderOffset], self.index) != Vec2{} &&
-      (distance < 3 * radius ? any_near(self, spot, 2 * radius, has_stopped)
-                             : length(get(crowd.moved, self.index)) <
-                                   kPloughingPace * self.profile.movement.max_speed);
-  const bool may_stop = stalled > kStopsBehindSeconds || ploughs;
+  const bool ploughs = get(crowd[kOrderOffset], self.index) != Vec2{} &&
+                       (distance < 3 * radius ? any_near(self, spot, 2 * radius, has_stopped)
+                                              : length(get(crowd.moved, self.index)) <
+                                                    kPloughingPace * free_speed(self));
+  // One that stopped soon at a door, or before it, would plug it for all behind.
+  const bool may_stop =
+      stalled > kSettleDelaySeconds + 1.5F * kSettleRampSeconds ||
+      (course == Course::kArriving && (stalled > kStopsBehindSeconds || ploughs) &&
+       self.level.clearance(self.position, kClearOfDoorsM) >= kClearOfDoorsM);
   if (distance < kAtSpotWithinM ||
       (may_stop && touches_one_who_is_there(self, get(crowd.waypoint, self.index) - self.position)))
     return arrival;
@@ -195,7 +207,7 @@ void run_timers(const Step& step) {
   Crowd& crowd = step.crowd;
   count_down(crowd[kOrderStepsLeft], crowd.size(), [&](size_t i) { end_order(crowd, i); });
   count_down(crowd[kSpeedStepsLeft], crowd.size(),
-             [&](size_t i) { crowd.speed_scale_offset[i] = 0; });
+             [&](size_t i) { crowd.speed_scale_offset[i] = crowd[kLastingSpeedOffset][i]; });
 }
 
 void notice_arrivals(const Step& step, AgentEvents& events) {

@@ -92,7 +92,6 @@ uint16_t nearest_hostile_target(const Agent& self) {
 }
 
 uint16_t target_on_the_way(const Agent& self, const PathFollower& follower) {
-  constexpr double kEscapeShare = 1.25;
   const Targets& targets = self.step.targets;
   const Profile::LineOfSight& eyes = self.profile.line_of_sight;
   const double range = eyes.enabled ? eyes.max_distance : self.profile.targeting.range;

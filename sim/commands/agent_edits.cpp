@@ -27,10 +27,13 @@ AgentUpdate to_update(const World& world, const NameRegistry& registry, const Up
 
 }  // namespace
 
-void spawn(World& world, const NameRegistry& registry, const v1::Spawn& spawn,
-           v1::SpawnResult& result) {
-  const SpawnRequest request = to_spawn_request(world, registry, spawn);
+void spawn(World& world, NameRegistry& registry, const v1::Spawn& spawn, v1::SpawnResult& result) {
+  SpawnRequest request = to_spawn_request(world, registry, spawn);
+  store::v1::Spawner* owner =
+      spawn.spawner().empty() ? nullptr : &registry.spawners.at(spawn.spawner());
+  if (owner) request.spawner = owner->number();
   const std::vector<uint32_t> ids = world.spawn(request);
+  if (owner) owner->set_spawned(owner->spawned() + ids.size());
   result.mutable_ids()->Add(ids.begin(), ids.end());
   result.set_shortfall(
       static_cast<uint32_t>(std::max(request.count, request.positions.size()) - ids.size()));

@@ -54,7 +54,7 @@ struct EventCollector {
     v1::Fired& out = *registry.add_event(tick).mutable_fired();
     out.set_id(in.id);
     describe_shot(in.shot, *out.mutable_projectile());
-    note_way(in.shot);
+    note_way(in.shot, in.shot.origin);
   }
   void operator()(const ProjectileEnd& in) const {
     v1::ProjectileEnded& out = *registry.add_event(tick).mutable_projectile_ended();
@@ -66,7 +66,7 @@ struct EventCollector {
     if (in.cause == ProjectileEnd::kWall) out.set_obstacle(registry.obstacle_ids[in.struck]);
     out.set_target(in.target_id);
     out.set_user_data(in.projectile.shot.user_data);
-    note_way(in.projectile.shot);
+    note_way(in.projectile.shot, in.position);
   }
   void operator()(AgentsRemoved& in) const {
     v1::Despawned& out = *registry.add_event(tick).mutable_despawned();
@@ -79,15 +79,21 @@ struct EventCollector {
   }
 
   void operator()(const ObstacleDamaged& in) const { note_damage(registry, in, tick); }
-  void note_way(const Shot& shot) const {
-    registry.changes.places[registry.event_seq] = {shot.origin,
-                                                   shot.origin + shot.velocity * shot.seconds};
+  /// Whoever was told that it was fired must hear of its end, even if that comes early.
+  void note_way(const Shot& shot, Vec2 reached) const {
+    const Vec2 along = unit(shot.velocity);
+    double range = length(shot.velocity) * shot.seconds;
+    if (const auto wall = range > 0 ? level.cast(shot.origin, along, range) : std::nullopt)
+      range = wall->distance;
+    registry.changes.places[registry.event_seq] = {
+        shot.origin, shot.origin + along * std::max(range, length(reached - shot.origin))};
   }
   void list(auto& in, auto& out) const {
     out.mutable_ids()->Add(in.ids.begin(), in.ids.end());
     registry.changes.places[registry.event_seq] = std::move(in.positions);
   }
 
+  const Level& level;
   NameRegistry& registry;
   uint64_t tick;
 };
@@ -123,7 +129,7 @@ void describe_path(const Path& path, size_t from, v1::Path& out) {
 
 void collect_events(World& world, NameRegistry& registry) {
   for (WorldEvent& event : world.take_events())
-    std::visit(EventCollector{registry, world.tick()}, event);
+    std::visit(EventCollector{world.level(), registry, world.tick()}, event);
 }
 
 void describe_profile(const World& world, const NameRegistry& registry, size_t index,

@@ -24,8 +24,7 @@ void note_damage(NameRegistry& registry, const ObstacleDamaged& damage, uint64_t
 /// Does the part of `set_profile` that needs no world. The version rises if anything changes.
 void patch_profile(NameRegistry::ProfileEntry& entry, const v1::SetProfile& patch);
 
-void spawn(World& world, const NameRegistry& registry, const v1::Spawn& spawn,
-           v1::SpawnResult& result);
+void spawn(World& world, NameRegistry& registry, const v1::Spawn& spawn, v1::SpawnResult& result);
 void despawn(World& world, const NameRegistry& registry, const v1::Despawn& despawn,
              ReplyAllowance& allowance, v1::DespawnResult& result);
 void update_agents(World& world, const NameRegistry& registry, const v1::UpdateAgents& update);

@@ -19,19 +19,23 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
   std::vector<uint32_t> order(crowd.size());
   std::iota(order.begin(), order.end(), 0);
   order_by_id(crowd, order);
-  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double, float, std::string>, v1::Spawn*>
+  std::map<std::tuple<size_t, int32_t, uint32_t, uint32_t, double, float, std::string, uint32_t>,
+           v1::Spawn*>
       spawns;
   for (const uint32_t i : order) {
     const int32_t target = crowd.assigned_target.allocated() ? crowd.assigned_target[i] : 0;
     const uint32_t patrol = crowd[kPatrol].allocated() ? crowd[kPatrol][i] : Patrols::kNone;
     // Those who share a patrol or an order stay one group, and turn to their way at once.
+    const uint32_t spawner = crowd[kSpawner].allocated() ? crowd[kSpawner][i] : 0;
     v1::Order under;
-    describe_order(order_of(crowd, i, world.settings().step_seconds()), world.targets(), under);
+    describe_order(lasting_order_of(crowd, i, world.settings().step_seconds()), world.targets(),
+                   under);
     const bool is_ordered = order_kind(crowd, i) != Order::kNone;
     const double facing_deg =
         patrol == Patrols::kNone && !is_ordered ? std::round(crowd.facing[i] * 360.0) : 0;
-    v1::Spawn*& spawn = spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol,
-                                facing_deg, crowd.wounds_of(i), under.SerializeAsString()}];
+    v1::Spawn*& spawn =
+        spawns[{crowd.profile_of(i), target, crowd.user_data_of(i), patrol, facing_deg,
+                crowd.wounds_of(i), under.SerializeAsString(), spawner}];
     if (!spawn) {
       if (!allowance.take(1, patrol == Patrols::kNone ? 0 : world.patrols()[patrol].points.size()))
         return;
@@ -40,6 +44,7 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
       spawn->set_target(world.targets()[target].id);
       spawn->set_user_data(crowd.user_data_of(i));
       spawn->set_facing_deg(facing_deg);
+      if (spawner != 0) spawn->set_spawner(registry.spawner_id(spawner));
       if (is_ordered) *spawn->mutable_order() = under;
       if (crowd.wounds_of(i) > 0)
         spawn->set_health(std::max(
@@ -84,15 +89,22 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
     if (!allowance.take(0, entry.message.tags_size())) return;
     *scene.add_obstacles() = entry.message;
   }
+  std::vector<uint32_t> saved_agents(kMaxSpawners + 1);
+  for (size_t i = 0;
+       query.agents() && world.crowd()[kSpawner].allocated() && i < world.crowd().size(); ++i)
+    ++saved_agents[world.crowd()[kSpawner][i]];
   for (const auto& [id, spawner] : registry.spawners) {
     const v1::Spawner& settings = spawner.settings();
-    if (settings.total() > 0 && spawner.spawned() >= settings.total()) continue;
+    const uint32_t total =
+        settings.total() -
+        static_cast<uint32_t>(std::min<uint64_t>(spawner.spawned(), settings.total())) +
+        saved_agents[spawner.number()];
+    if (settings.total() > 0 && total == 0) continue;
     if (!allowance.take(
             1, settings.spawn().positions_size() + settings.spawn().patrol().points_size()))
       return;
     v1::Spawner& out = *scene.add_spawners() = settings;
-    if (settings.total() > 0)
-      out.set_total(settings.total() - static_cast<uint32_t>(spawner.spawned()));
+    if (settings.total() > 0) out.set_total(total);
   }
   if (query.agents()) export_agents(world, registry, allowance, scene);
 }

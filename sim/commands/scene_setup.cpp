@@ -57,13 +57,13 @@ MaybeFault for_each_command(const v1::Scene& scene, auto visit) {
     *command.mutable_set_target() = scene.targets(i);
     if (auto fault = visit(command, fmt::format("targets[{}]", i))) return fault;
   }
-  for (int i = 0; i < scene.spawns_size(); ++i) {
-    *command.mutable_spawn() = scene.spawns(i);
-    if (auto fault = visit(command, fmt::format("spawns[{}]", i))) return fault;
-  }
   for (int i = 0; i < scene.spawners_size(); ++i) {
     *command.mutable_set_spawner() = scene.spawners(i);
     if (auto fault = visit(command, fmt::format("spawners[{}]", i))) return fault;
+  }
+  for (int i = 0; i < scene.spawns_size(); ++i) {
+    *command.mutable_spawn() = scene.spawns(i);
+    if (auto fault = visit(command, fmt::format("spawns[{}]", i))) return fault;
   }
   return {};
 }

@@ -94,6 +94,7 @@ class SpawnerTurn {
       return {};
     request_ = to_spawn_request(world_, registry_, spawn);
     request_.spawner = spawner_.number();
+    request_.scatters = true;
     request_.first_position = spawner_.spawned();
     request_.count =
         std::min(count, spawn.hidden() ? 1 + kMostSightPairs / targets.span() : kMostAtOnce);
@@ -128,6 +129,7 @@ std::vector<Census> take_census(const World& world, const NameRegistry& registry
     Census& census = all[crowd[kSpawner][i]];
     ++census.alive;
     if (census.recycles_beyond > 0 && census.strays.size() < kMostAtOnce &&
+        order_kind(crowd, i) != Order::kMoveTo &&
         SpawnerTurn::is_far(world, get(crowd.position, i), census.recycles_beyond))
       census.strays.push_back(i);
   }

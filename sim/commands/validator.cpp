@@ -216,6 +216,8 @@ MaybeFault Validator::check(const v1::Spawn& spawn) {
   if (listed && spawn.has_count() && std::cmp_not_equal(spawn.count(), spawn.positions_size())) {
     return invalid("count", fmt::format("differs from the {} positions", spawn.positions_size()));
   }
+  if (!spawn.spawner().empty() && !find_spawner(spawn.spawner()))
+    return Fault{FaultCode::kNotFound, "spawner", "no spawner " + in_quotes(spawn.spawner())};
   if (!listed && !spawn.has_count()) return invalid("count", "is required with an area");
   const size_t count = listed ? spawn.positions_size() : spawn.count();
   if (spawn.hidden() && (hidden_pairs_ += count * targets_) > kMaxHiddenSpawnPairs)
@@ -233,6 +235,7 @@ MaybeFault Validator::check(const v1::Spawner& patch) {
   if (patch.has_spawn()) {
     if (patch.spawn().has_count())
       return invalid("spawn.count", "is not for a spawner, which has population and total");
+    if (!patch.spawn().spawner().empty()) return invalid("spawn.spawner", "is not for a spawner");
     if (auto fault = check_spawn_but_count(patch.spawn())) return fault->within("spawn");
   }
   const bool has_population = patch.has_population() || known.value_or(false);

@@ -113,6 +113,7 @@ class Level {
   uint16_t terrain_of(size_t profile) const;
   /// Whether the straight way starts in, or meets, a zone that is costly in `terrain`.
   bool has_costs_between(Vec2 from, Vec2 to, uint16_t terrain) const;
+  bool is_hazardous(Vec2 point, size_t profile) const;
   /// Gives the cost of each 1 m cell of a page, by rows, or leaves `costs` empty if all are open.
   /// Returns the work, in flooded cells.
   int64_t price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& costs) const;

@@ -13,6 +13,11 @@ struct Zone {
   static constexpr uint8_t kOpenCost = 8;
   static constexpr uint8_t kMostCost = 16 * kOpenCost;
 
+  /// Routes keep this far from a hazard.
+  static constexpr double kHazardMarginM = 0.7;
+
+  /// Agents enter a hazard only when their way leads through it, and are never jostled into it.
+  bool is_a_hazard() const { return damage_per_second > 0 && route_cost >= 4 * kOpenCost; }
   bool is_costly() const { return route_cost > kOpenCost; }
 
   float speed_scale = 1;

@@ -36,14 +36,24 @@ bool Level::is_costly_in(uint32_t handle, uint16_t terrain) const {
 }
 
 bool Level::has_costs_between(Vec2 from, Vec2 to, uint16_t terrain) const {
+  // A short way that stays inside one zone is not worth leaving it for.
+  constexpr double kShortWayInsideM = 16;
   if (terrain == 0) return false;
   const auto is_costly = [&](const Wall& wall) { return is_costly_in(wall.obstacle, terrain); };
   const Capsule way{from, to, kRayRadiusM};
   return zone_outlines_.any_touches(way, is_costly) ||
          (hiding_zones_ > 0 && walls_.any_touches(way, is_costly)) ||
-         interiors_.any_at(from, [&](uint32_t found) {
+         (length(to - from) > kShortWayInsideM && interiors_.any_at(from, [&](uint32_t found) {
            return is_costly_in(found, terrain) && obstacle(found).shape.contains(from);
-         });
+         }));
+}
+
+bool Level::is_hazardous(Vec2 point, size_t profile) const {
+  return terrain_of(profile) != 0 && interiors_.any_at(point, [&](uint32_t found) {
+    const Obstacle& of = obstacle(found);
+    return of.zone && of.zone->is_a_hazard() && of.zone->profiles[profile] &&
+           of.shape.contains(point);
+  });
 }
 
 int64_t Level::price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& costs) const {
@@ -54,16 +64,23 @@ int64_t Level::price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& cos
   int64_t work = std::ssize(zones_) / kZonesForOneWork;
   costs.clear();
   for (const auto& [bounds, handle] : zones_) {
-    if (!bounds.overlaps(centres) || !is_costly_in(handle, terrain)) continue;
+    if (!bounds.grown(Zone::kHazardMarginM).overlaps(centres) || !is_costly_in(handle, terrain))
+      continue;
     const Obstacle& of = obstacle(handle);
+    const double margin = of.zone->is_a_hazard() ? Zone::kHazardMarginM : 0;
+    const auto covers = [&](Vec2 point) {
+      const std::array<Vec2, 4> round{{{margin, 0}, {-margin, 0}, {0, margin}, {0, -margin}}};
+      return of.shape.contains(point) || (margin > 0 && std::ranges::any_of(round, [&](Vec2 shift) {
+                                            return of.shape.contains(point + shift);
+                                          }));
+    };
     costs.resize(size_t{kPageM} * kPageM, Zone::kOpenCost);
-    const Cell low = cell_at(centres.clamp(bounds.min));
-    const Cell high = cell_at(centres.clamp(bounds.max));
+    const Cell low = cell_at(centres.clamp(bounds.grown(margin).min));
+    const Cell high = cell_at(centres.clamp(bounds.grown(margin).max));
     for (int32_t y = low.y; y <= high.y; ++y) {
       for (int32_t x = low.x; x <= high.x; ++x, ++work) {
         uint8_t& cost = costs[(y - first.y) * kPageM + x - first.x];
-        if (cost < of.zone->route_cost && of.shape.contains({x + 0.5, y + 0.5}))
-          cost = of.zone->route_cost;
+        if (cost < of.zone->route_cost && covers({x + 0.5, y + 0.5})) cost = of.zone->route_cost;
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/motion/move.h"
 #include "sim/state/agent.h"
 
 namespace hordewire {
@@ -103,6 +104,30 @@ double collide_with_targets(const Step& step) {
     });
   }
   return furthest;
+}
+
+void keep_out_of_hazards(const Step& step) {
+  constexpr double kOutsideByM = 0.02;
+  const Crowd& crowd = step.crowd;
+  for (const auto& [bounds, handle] : step.level.zones()) {
+    const Obstacle& of = step.level.obstacle(handle);
+    if (!of.zone->is_a_hazard()) continue;
+    step.rows.for_each_in(bounds.grown(step.longest_stride()), [&](size_t agent) {
+      const Vec2 from = get(crowd.position, agent);
+      const Vec2 to = get(step.scratch.next_position, agent);
+      if (!of.zone->profiles[crowd.profile_of(agent)] || !of.shape.contains(to) ||
+          of.shape.contains(from))
+        return;
+      const Vec2 edge = of.shape.nearest(from);
+      const Vec2 outwards = unit(from - edge);
+      const bool means_to = dot(unit(get(step.scratch.desired_velocity, agent)), outwards) < -0.5;
+      if (means_to || (crowd[kKnockback].allocated() && get(crowd[kKnockback], agent) != Vec2{}))
+        return;
+      const Vec2 along = to + outwards * (kOutsideByM - dot(to - edge, outwards));
+      correct(step, agent,
+              of.shape.contains(along) || length(along - from) > length(to - from) ? from : along);
+    });
+  }
 }
 
 void collide_with_walls(const Step& step) {

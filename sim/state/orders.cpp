@@ -108,9 +108,15 @@ void give_order(Crowd& crowd, const Profiles& profiles, const Level& level,
       order::kRing.set(word, first_ring(length(position - place), profile, given));
     crowd[kOrder][agent] = word;
     set(crowd[kOrderPlace], agent, place);
-    set(crowd[kOrderOffset], agent,
-        goes_there ? place_in_group(ground, place, shape.offset_of(position), radius) - place
-                   : Vec2{});
+    Vec2 offset = goes_there
+                      ? place_in_group(ground, place, shape.offset_of(position), radius) - place
+                      : Vec2{};
+    // One whose spot is in a fire takes the spot opposite, or else makes for the middle.
+    for (const double share : {-1, 0}) {
+      if (ground.is_hazardous(place + offset, crowd.profile_of(agent)))
+        offset = place_in_group(ground, place, offset * share, radius) - place;
+    }
+    set(crowd[kOrderOffset], agent, offset);
     if (crowd[kOrderStepsLeft].allocated())
       crowd[kOrderStepsLeft][agent] =
           given.seconds > 0 ? steps_for(given.seconds, step_seconds) : 0;
@@ -150,7 +156,8 @@ bool has_a_whole_order(const Crowd& crowd, size_t agent, size_t targets) {
   return is_whole(crowd[kOrder], crowd[kOrderPlace], crowd[kOrderOffset]) &&
          is_whole(crowd[kLaterOrder], crowd[kLaterPlace], crowd[kLaterOffset]) &&
          (crowd[kOrder].allocated() || !crowd[kOrderStepsLeft].allocated()) &&
-         (crowd.speed_scale_offset.allocated() || !crowd[kSpeedStepsLeft].allocated());
+         ((crowd.speed_scale_offset.allocated() && crowd[kLastingSpeedOffset].allocated()) ||
+          !crowd[kSpeedStepsLeft].allocated());
 }
 
 Order order_of(const Crowd& crowd, size_t agent, float step_seconds) {
@@ -160,6 +167,14 @@ Order order_of(const Crowd& crowd, size_t agent, float step_seconds) {
   return {kind == Order::kReturn ? Order::kMoveTo : kind, get(crowd[kOrderPlace], agent),
           followed_target(crowd, agent), static_cast<float>(steps) * step_seconds,
           order::kFights.get(crowd[kOrder][agent]) != 0};
+}
+
+Order lasting_order_of(const Crowd& crowd, size_t agent, float step_seconds) {
+  const int32_t word = crowd[kLaterOrder].allocated() ? crowd[kLaterOrder][agent] : 0;
+  const auto kind = Order::Kind(order::kKind.get(word));
+  if (kind != Order::kMoveTo && kind != Order::kFollow) return order_of(crowd, agent, step_seconds);
+  return {kind, get(crowd[kLaterPlace], agent), static_cast<uint16_t>(order::kTarget.get(word)), 0,
+          order::kFights.get(word) != 0};
 }
 
 std::vector<OrderedGroup> ordered_groups(const Crowd& crowd) {

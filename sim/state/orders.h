@@ -97,6 +97,9 @@ bool has_a_whole_order(const Crowd& crowd, size_t agent, size_t targets);
 /// The result has the seconds that are left, and a return is a `kMoveTo` in it.
 Order order_of(const Crowd& crowd, size_t agent, float step_seconds);
 
+/// Returns the order that the agent will go back to, or else the one that it has.
+Order lasting_order_of(const Crowd& crowd, size_t agent, float step_seconds);
+
 struct OrderedGroup {
   Order order;
   size_t agents = 0;

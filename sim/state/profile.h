@@ -7,6 +7,9 @@
 
 namespace hordewire {
 
+/// An enemy has escaped when it is this many times the range away.
+inline constexpr double kEscapeShare = 1.25;
+
 /// A profile as the tick reads it. `Parameters` is generated from profile.proto, which documents
 /// each one and holds its default: `movement.max_speed` there is `profile.movement.max_speed` here.
 struct Profile : Parameters {

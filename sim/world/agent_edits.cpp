@@ -75,7 +75,8 @@ void apply_update(WorldState& state, std::span<const uint32_t> agents, const Age
   if (update.user_data) crowd.enable(crowd.user_data);
   if (update.speed_scale) crowd.enable(crowd.speed_scale_offset);
   const float step_seconds = state.settings.step_seconds();
-  if (update.speed_seconds > 0) crowd.enable(crowd[kSpeedStepsLeft]);
+  if (update.speed_seconds > 0)
+    crowd.enable_all(crowd[kSpeedStepsLeft], crowd[kLastingSpeedOffset]);
   for (const uint32_t i : agents) {
     if (update.user_data) crowd.user_data[i] = *update.user_data;
     if (update.profile) change_profile(state, i, *update.profile);
@@ -83,6 +84,8 @@ void apply_update(WorldState& state, std::span<const uint32_t> agents, const Age
     if (update.position) teleport(state, i, *update.position);
     if (update.facing_turns) crowd.facing[i] = static_cast<float>(*update.facing_turns);
     if (update.stun_seconds) stun(crowd, i, *update.stun_seconds, clock, state.agent_events);
+    if (update.speed_seconds > 0 && crowd[kSpeedStepsLeft][i] == 0)
+      crowd[kLastingSpeedOffset][i] = crowd.speed_scale_offset[i];
     if (update.speed_scale) crowd.speed_scale_offset[i] = *update.speed_scale - 1;
     if (update.speed_scale && crowd[kSpeedStepsLeft].allocated())
       crowd[kSpeedStepsLeft][i] =

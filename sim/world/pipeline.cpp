@@ -131,6 +131,7 @@ void Pipeline::move_crowd(const Step& step) {
 void Pipeline::collide(const Step& step) {
   longest_move_m_ = std::max<double>(scratch_.longest_move_m, collide_with_targets(step));
   fastest_in_tick_ = std::max(fastest_in_tick_, longest_move_m_ / step.dt);
+  keep_out_of_hazards(step);
   collide_with_walls(step);
   scratch_.commit(step.crowd);
 }

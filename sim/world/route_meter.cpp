@@ -32,7 +32,8 @@ RouteMeter::Rest RouteMeter::trace(FlowFieldKey key, const FlowField& field, Cel
 }
 
 /// With no `goal`, the way ends where the field does, or else at the agent's waypoint.
-double RouteMeter::to_goal(size_t agent, FlowFieldKey key, std::optional<Vec2> goal) {
+std::optional<double> RouteMeter::to_goal(size_t agent, FlowFieldKey key,
+                                          std::optional<Vec2> goal) {
   const Crowd& crowd = world_.crowd();
   const Vec2 position = get(crowd.position, agent);
   const Profile& profile = world_.profiles()[crowd.profile_of(agent)];
@@ -44,8 +45,14 @@ double RouteMeter::to_goal(size_t agent, FlowFieldKey key, std::optional<Vec2> g
                             profile.body.radius)
                  .entry()
            : std::nullopt;
-  if (!entry || flow->field.mark(*entry) == FlowField::kUnreached)
-    return length((goal ? *goal : get(crowd.waypoint, agent)) - position);
+  if (!entry || flow->field.mark(*entry) == FlowField::kUnreached) {
+    const Vec2 end = goal ? *goal : get(crowd.waypoint, agent);
+    const bool is_known_clear = !is_routed && traits::kReplan.get(crowd.traits[agent]) == 0;
+    const bool is_clear =
+        is_known_clear || !profile.routing.enabled ||
+        world_.level().view(profile.view).passable(position, end, Level::kRayRadiusM);
+    return is_clear ? std::optional(length(end - position)) : std::nullopt;
+  }
 
   const auto centre_of = [](Cell cell) { return Vec2{cell.x + 0.5, cell.y + 0.5}; };
   std::array<Cell, 3> ahead;
@@ -78,8 +85,8 @@ std::optional<double> RouteMeter::distance_left(size_t agent) {
   if (number > path.points.size()) return {};
   const std::span<const double> along = world_.patrols().distances(crowd[kPatrol][agent]);
   const Vec2 point = path.points[number - 1].position;
-  return to_goal(agent, keys.to_place(point), point) + along[path.points.size() - 1] -
-         along[number - 1];
+  const std::optional<double> leg = to_goal(agent, keys.to_place(point), point);
+  return leg ? *leg + along[path.points.size() - 1] - along[number - 1] : leg;
 }
 
 }  // namespace hordewire

@@ -14,8 +14,8 @@ class RouteMeter {
  public:
   explicit RouteMeter(const World& world) : world_(world) {}
 
-  /// There is no distance for an agent that is going nowhere, or has no route. Where it follows a
-  /// flow field, the distance is along the grid, which is up to 8% longer than the walk.
+  /// There is no distance for an agent that is going nowhere, or has no route yet. Where it follows
+  /// a flow field, the distance is along the grid, which is up to 8% longer than the walk.
   std::optional<double> distance_left(size_t agent);
 
  private:
@@ -25,7 +25,7 @@ class RouteMeter {
     Cell end;
   };
 
-  double to_goal(size_t agent, FlowFieldKey key, std::optional<Vec2> goal);
+  std::optional<double> to_goal(size_t agent, FlowFieldKey key, std::optional<Vec2> goal);
   Rest trace(FlowFieldKey key, const FlowField& field, Cell cell);
 
   const World& world_;

@@ -14,11 +14,15 @@ constexpr int64_t kSpawnersRouteBudgetCells = 100'000;
 
 std::vector<Vec2> goals_of(const WorldState& state, const SpawnRequest& request) {
   if (request.needs_route) return {request.area->center};
+  if (request.order.kind == Order::kMoveTo || request.order.kind == Order::kInvestigate)
+    return {request.order.place};
+  const uint16_t chosen =
+      request.order.kind == Order::kFollow ? request.order.target : request.target;
   std::vector<Vec2> goals;
   for (uint16_t index = 1; size_t{index} < state.targets.span(); ++index) {
     const Target& target = state.targets[index];
-    const bool counts = request.target != Targets::kNone
-                            ? index == request.target
+    const bool counts = chosen != Targets::kNone
+                            ? index == chosen
                             : state.profiles[request.profile].is_hostile_to(target.team);
     if (!target.active || !counts) continue;
     goals.push_back(target.position);
@@ -55,7 +59,7 @@ std::vector<Vec2> choose_points(const WorldState& state, Pipeline& pipeline,
   if (request.needs_route || request.reachable) {
     Reachability::Question question{goals_of(state, request), profile.breaks_obstacles()};
     if (question.goals.empty()) return {};
-    if (request.spawner != 0) question.budget_cells = kSpawnersRouteBudgetCells;
+    if (request.scatters) question.budget_cells = kSpawnersRouteBudgetCells;
     if (state.level.blocks_anything())
       routes.emplace(
           pipeline.reachability(FlowFieldKey::size_of(walker_radius, profile.view), question));
@@ -69,7 +73,7 @@ std::vector<Vec2> choose_points(const WorldState& state, Pipeline& pipeline,
   };
 
   std::vector<Vec2> points;
-  if (request.spawner != 0) {
+  if (request.scatters) {
     points = scatter(state, request, is_free);
   } else if (request.area) {
     points = fill_area(*request.area, request.count, scramble(state.settings.seed) + state.ids_used,

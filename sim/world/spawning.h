@@ -27,6 +27,8 @@ struct SpawnRequest {
   /// Up to `count` agents are spread over the free ground in it.
   std::optional<Area> area;
   size_t count = 0;
+  /// The spawn is a spawner's own doing.
+  bool scatters = false;
   /// A spawner begins with this one of `positions`.
   size_t first_position = 0;
   /// Only ground that has a route to the area's centre counts as free.

@@ -106,6 +106,21 @@ TEST(MoveTo, ThoseSentOneByOneToOnePointMakeAHeapAndAllArrive) {
   EXPECT_LT(mean_speed(s.bodies()), 0.001);
 }
 
+TEST(MoveTo, NobodyStopsBeforeADoorWhileThereIsRoomBeyondIt) {
+  const std::string room =
+      "[[obstacles]]\nwall.points = [[0, 1], [0, 4], [8, 4], [8, -4], [0, -4], [0, -1]]";
+  for (const auto& [walls, agents] : std::vector<std::pair<std::string, size_t>>{
+           {room, 40}, {wall_from({0, 1}, {0, 60}) + wall_from({0, -1}, {0, -60}), 120}}) {
+    Scenario s(walls + horde_in(agents, {-15, 0}, 7, "order.move_to = [5, 0]"));
+    EXPECT_LT(Arrivals().await(s, agents, 90), 90);
+    // A large group's own shape reaches back through the door.
+    EXPECT_LE(count(s.bodies(), [](const Body& b) { return b.position.x < -0.5; }), agents / 50)
+        << agents;
+  }
+  Scenario overfull(room + horde_in(200, {-15, 0}, 9, "order.move_to = [5, 0]"));
+  EXPECT_LT(Arrivals().await(overfull, 200, 120), 120);
+}
+
 TEST(MoveTo, OnlyWithFightDoEnemiesOnTheWayInterruptIt) {
   for (const bool fights : {false, true}) {
     Scenario s(two_sides() +
@@ -190,6 +205,8 @@ TEST(Flee, ALastingOrderGoesOnAfterIt) {
   give(s, R"({"flee": [9, 0], "seconds": 2})");
   s.run(2);
   EXPECT_LT(s.body().position.x, -2);
+  give(s, R"({"flee": [9, 0], "seconds": 0.1})");
+  EXPECT_EQ(s.saved_and_loaded().explain().order().move_to().x(), 20);
   EXPECT_LT(Arrivals().await(s, 1, 12), 12);
 }
 
@@ -236,6 +253,9 @@ TEST(Effects, AChangeOfSpeedEndsByItselfUnlessItHasBeenReplaced) {
   EXPECT_NEAR(length(s.body(1).velocity), 2, 0.01);
   s.run(0.2);
   EXPECT_NEAR(length(s.body(1).velocity), 4, 0.01);
+  EXPECT_NEAR(length(s.body(2).velocity), 1, 0.01);
+  s.call("update_agents", R"({"agents": {"all": true}, "speed_scale": 0, "speed_seconds": 1})");
+  s.run(1.5);
   EXPECT_NEAR(length(s.body(2).velocity), 1, 0.01);
 }
 

@@ -89,6 +89,10 @@ TEST(Spawners, OneKeepsItsPaceAndPopulationAndSaysWhenItsTotalIsGone) {
   EXPECT_EQ(s.world().crowd().size(), 50);
   EXPECT_EQ(s.explain().spawner(), "s");
   EXPECT_EQ(s.call("get_scene").get_scene().scene().spawners(0).total(), 30);
+  Scenario copy = s.saved_and_loaded();
+  copy.run(3);
+  EXPECT_EQ(copy.world().crowd().size(), 50);
+  EXPECT_EQ(copy.call("get_scene").get_scene().scene().spawners(0).total(), 30);
   for (const size_t left : {30, 0}) {
     EXPECT_TRUE(s.take_events(v1::Event::kSpawnerCleared).empty());
     s.call("despawn", R"({"agents": {"all": true}})");

@@ -68,6 +68,21 @@ TEST(Zones, APlayerInTheMudIsStillSurroundedAndTheCrowdRests) {
   EXPECT_LT(mean_speed(s.bodies()), 0.01);
 }
 
+TEST(Zones, ACrowdIsNotJostledIntoAFireAndDoesNotStopInOne) {
+  const std::string fire =
+      profile("health.max = 10") +
+      "[[obstacles]]\ncircle.radius = 5\nzone = {route_cost = 16, damage_per_second = 20}";
+  for (const char* goal : {"", "order.move_to = [30, 0]", "order.move_to = [-8, 0]"}) {
+    Scenario s(fire + target_at({30, 0}) + horde_in(200, {-30, 0}, 9, goal));
+    s.run(40);
+    EXPECT_GE(s.world().crowd().size(), 196) << goal;
+  }
+  Scenario thrown(fire + agent_at({-6, 0}));
+  thrown.call("impulse", R"({"agents": {"all": true}, "velocity": [20, 0]})");
+  thrown.run(2);
+  EXPECT_EQ(thrown.world().crowd().size(), 0);
+}
+
 TEST(Zones, TheSlowestCountsAndDamageAddsUpAtAnyTickRate) {
   for (const int tick_hz : {10, 60}) {
     Scenario s(
