@@ -202,7 +202,8 @@ std::vector<uint32_t> World::spawn(const SpawnRequest& request) {
 }
 
 std::vector<Vec2> World::find_ground(const SpawnRequest& request, int64_t& work) {
-  HORDEWIRE_REQUIRE(!is_in_a_tick_ && request.profile < profiles().size());
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  HORDEWIRE_REQUIRE(request.profile < profiles().size());
   return find_spawn_points(state_, pipeline_, request, work);
 }
 

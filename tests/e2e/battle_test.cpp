@@ -86,6 +86,50 @@ TEST(LiveRules, EachSceneSurvivesAKillAndAReplay) {
   }
 }
 
+TEST(LiveRules, ASpawnersPopulationCountsAgainstTheMemoryLimitBeforeItIsSpawned) {
+  const TempDir dir;
+  const LiveServer server({"serve", dir.write("s.toml", ""), "--max-memory-mib", "2000"});
+  const auto make = [&](const char* id) {
+    return server.call(
+        "set_spawner",
+        fmt::format(
+            R"({{"id": "{}", "per_second": 0, "population": 1000000, "spawn": {{"positions": [[0, 0]]}}}})",
+            id));
+  };
+  EXPECT_EQ(make("a").exit_code, 0);
+  EXPECT_THAT(make("b").out + make("c").out + make("d").out, HasSubstr("unavailable"));
+}
+
+TEST(LiveRules, APlayerHearsOnlyOfProjectilesAndZonesThatComeIntoItsView) {
+  const TempDir dir;
+  const std::string key = dir.write("key", std::string(40, 'k'));
+  const std::string zone = "zone.events = true\nid = ";
+  const std::string scene = "paused = true" + target_at({}) + wall_from({300, -9}, {300, 9}) +
+                            agent_at({5, 9}) + agent_at({900, 0}) +
+                            box_at({5, 9}, {4, 4}, zone + "'near'") +
+                            box_at({900, 0}, {4, 4}, zone + "'far'");
+  const LiveServer server({"serve", dir.write("s.toml", scene), "--key-file", key});
+  const auto token = [&](std::vector<std::string> more) {
+    more.insert(more.begin(), {"hordewire", "token", "--key-file", key, "--room", "s", "--role"});
+    const std::string line = run_program(std::move(more)).out;
+    return line.substr(0, line.find('\n'));
+  };
+  Client backend({.server = server.address(), .token = token({"backend"})});
+  for (const char* y : {"0", "20"})
+    backend.call(*parse_call(
+        "fire",
+        fmt::format(R"({{"origin": [400, {0}], "velocity": [-900, 0], "user_data": 1{0}}})", y)));
+  backend.call(*parse_call("step", R"({"ticks": 100})"));
+  const std::string heard =
+      run_program({"hordewire-cli", "events", "--server", server.address(), "--token",
+                   token({"player", "--target", "p"}), "--after", "0", "--kinds",
+                   "fired,zone_entered,projectile_ended", "--count", "3"})
+          .out;
+  EXPECT_THAT(heard,
+              AllOf(HasSubstr("\"near\""), HasSubstr("\"user_data\":120"), HasSubstr("expired"),
+                    Not(HasSubstr("\"far\"")), Not(HasSubstr("\"user_data\":10"))));
+}
+
 TEST(LiveBattle, AClientSeesTeamsHealthAndKills) {
   const TempDir dir;
   const LiveServer server(
