@@ -29,7 +29,7 @@ Fault fault_in_file(const std::filesystem::path& path, size_t line, size_t colum
   return {code, std::move(place), std::move(message)};
 }
 
-Result<std::string> read_text_file(const std::filesystem::path& path, size_t limit_bytes) {
+Result<std::string> read_binary_file(const std::filesystem::path& path, size_t limit_bytes) {
   const auto unreadable = [&](std::error_code error) {
     return Fault{FaultCode::kNotFound, printable_path(path), "cannot be read: " + error.message()};
   };
@@ -48,11 +48,18 @@ Result<std::string> read_text_file(const std::filesystem::path& path, size_t lim
   if (!in.read(text.data(), static_cast<std::streamsize>(size))) {
     return unreadable({errno, std::generic_category()});
   }
+  return text;
+}
+
+Result<std::string> read_text_file(const std::filesystem::path& path, size_t limit_bytes) {
+  Result<std::string> bytes = read_binary_file(path, limit_bytes);
+  if (!bytes) return bytes;
+  std::string& text = *bytes;
   if (text.find('\0') != std::string::npos) {
     return invalid(printable_path(path), "is binary or UTF-16; save it as UTF-8 text");
   }
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
+  return bytes;
 }
 
 }  // namespace hordewire

@@ -7,8 +7,10 @@
 
 namespace hordewire {
 
-/// A regular file's content, without a UTF-8 byte-order mark. A fault's field is the path. Scenes,
-/// levels and all that they refer to are read by this function and no other.
+/// A regular file's content. A fault's field is the path. Scenes, levels and all that they refer to
+/// are read by this function and no other.
+Result<std::string> read_binary_file(const std::filesystem::path& path, size_t limit_bytes);
+/// The same, without a UTF-8 byte-order mark.
 Result<std::string> read_text_file(const std::filesystem::path& path, size_t limit_bytes);
 
 /// The file that `file` means by `name`, which is relative or absolute, with either kind of slash.

@@ -30,6 +30,12 @@ inline constexpr size_t kMaxObstacles = 250'000;
 inline constexpr size_t kMaxObstacleEdges = 2'000'000;
 inline constexpr double kMaxOutlineM = 4'000'000;
 
+/// A link has a lane for each metre of its width, and each way that it can be crossed.
+inline constexpr size_t kMaxLinkLanes = 100'000;
+/// A level's surface is cut into sheets, none of which lies over itself. A storey takes up to
+/// three.
+inline constexpr size_t kMaxFloors = 64;
+inline constexpr size_t kMaxSurfaceFaces = 1'000'000;
 inline constexpr size_t kMaxNameBytes = 128;
 inline constexpr size_t kMaxTextBytes = 4096;
 inline constexpr size_t kMaxNesting = 32;

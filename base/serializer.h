@@ -30,13 +30,14 @@ class Serializer {
   void put(const T& value) {
     if constexpr (Serializable<const T, Serializer>) {
       T::serialize(value, *this);
+    } else if constexpr (requires { value.second; }) {
+      // This comes first since some libraries let a map's item be copied whole, padding and all.
+      (*this)(value.first, value.second);
     } else if constexpr (std::is_trivially_copyable_v<T>) {
       out_.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (requires { value.has_value(); }) {
       put(value.has_value());
       if (value) put(*value);
-    } else if constexpr (requires { value.second; }) {
-      (*this)(value.first, value.second);
     } else {
       put(uint64_t{value.size()});
       for (const auto& item : value) put(item);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 namespace hordewire {
 
@@ -35,6 +36,19 @@ inline Vec2 clamp_length(Vec2 v, double limit) {
 
 /// Turns `v` by the angle of the unit vector `axis`.
 constexpr Vec2 rotate(Vec2 v, Vec2 axis) { return axis * v.x + left_of(axis) * v.y; }
+
+/// A point with its height. Unless a function says otherwise, that is the height of the floor
+/// there.
+struct Spot : Vec2 {
+  double z = 0;
+
+  bool operator==(const Spot&) const = default;
+};
+
+/// A point as users give it, which may leave its height out.
+struct Location : Vec2 {
+  std::optional<double> z;
+};
 
 /// An axis-aligned rectangle, edges included. It starts empty.
 struct Rect {

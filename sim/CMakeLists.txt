@@ -2,9 +2,13 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(TinyGLTF CONFIG REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(zstd CONFIG REQUIRED)
+# Recast ships no CMake package.
+find_path(RECAST_INCLUDE_DIR Recast.h PATH_SUFFIXES recastnavigation REQUIRED)
+find_library(RECAST_LIBRARY Recast REQUIRED)
 
 # The tick, from bottom to top. None of it sees protobuf.
 set(below hordewire_base)
@@ -37,7 +41,10 @@ hordewire_layer(commands PUBLIC hordewire_sim_rewind hordewire_proto_schema hord
 
 hordewire_layer(import/common PUBLIC hordewire_sim_level hordewire_proto_schema PRIVATE Boost::headers)
 hordewire_layer(import/movingai PUBLIC hordewire_sim_import_common)
-hordewire_layer(import/navmesh PUBLIC hordewire_sim_import_common PRIVATE Boost::headers)
+hordewire_layer(import/navmesh
+  PUBLIC hordewire_sim_import_common
+  PRIVATE hordewire_sim_commands Boost::headers TinyGLTF::TinyGLTF ${RECAST_LIBRARY})
+target_include_directories(hordewire_sim_import_navmesh SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
 hordewire_layer(import/tiled
   PUBLIC hordewire_sim_import_common
   PRIVATE Boost::headers OpenSSL::Crypto pugixml::pugixml ZLIB::ZLIB zstd::libzstd_shared)

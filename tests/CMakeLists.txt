@@ -1,11 +1,16 @@
+find_library(DETOUR_LIBRARY Detour REQUIRED)
 hordewire_library(hordewire_test_support
-  SOURCES support/fill.cpp support/random_commands.cpp support/real_maps.cpp
-    support/scenario.cpp support/town.cpp support/twin.cpp support/walks.cpp support/workloads.cpp
-  PUBLIC hordewire_sim_import_scene)
+  SOURCES support/detour_mesh.cpp support/fill.cpp support/gltf.cpp support/random_commands.cpp
+    support/real_maps.cpp support/scenario.cpp support/storeys.cpp support/town.cpp support/twin.cpp
+    support/walks.cpp support/workloads.cpp
+  PUBLIC hordewire_sim_import_scene ${DETOUR_LIBRARY}
+  PRIVATE ${RECAST_LIBRARY})
+target_include_directories(hordewire_test_support SYSTEM PUBLIC ${RECAST_INCLUDE_DIR})
 target_compile_definitions(hordewire_test_support PUBLIC HORDEWIRE_ROOT="${PROJECT_SOURCE_DIR}")
 
 hordewire_library(hordewire_fakes
-  SOURCES support/fake_disk.cpp support/fake_host.cpp fuzz/file_targets.cpp fuzz/targets.cpp
+  SOURCES support/fake_disk.cpp support/fake_host.cpp fuzz/file_targets.cpp fuzz/mesh_targets.cpp
+    fuzz/targets.cpp
   PUBLIC hordewire_test_support hordewire_server_http hordewire_server_session hordewire_client_code)
 
 if(HORDEWIRE_FUZZ)
@@ -18,9 +23,6 @@ endif()
 
 find_package(Protobuf 3.21 MODULE REQUIRED)
 
-# Recast ships no CMake package.
-find_path(DETOUR_INCLUDE_DIR DetourCrowd.h PATH_SUFFIXES recastnavigation REQUIRED)
-find_library(DETOUR_LIBRARY Detour REQUIRED)
 find_library(DETOUR_CROWD_LIBRARY DetourCrowd REQUIRED)
 # What the codec is measured against.
 protobuf_generate_cpp(naive_source naive_header bench/naive.proto)
@@ -30,11 +32,10 @@ target_include_directories(hordewire_naive SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_
 target_link_libraries(hordewire_naive PUBLIC protobuf::libprotobuf)
 
 hordewire_program(hordewire-bench
-  SOURCES bench/detour_peer.cpp bench/main.cpp bench/neighbors.cpp bench/race.cpp bench/serving.cpp
-    bench/storing.cpp bench/streaming.cpp e2e/programs.cpp e2e/sockets.cpp
+  SOURCES bench/detour_peer.cpp bench/main.cpp bench/navmesh.cpp bench/neighbors.cpp bench/race.cpp
+    bench/serving.cpp bench/storing.cpp bench/streaming.cpp e2e/programs.cpp e2e/sockets.cpp
   PRIVATE hordewire_test_support hordewire_server_replication hordewire_naive hordewire_client_code
-    ${DETOUR_CROWD_LIBRARY} ${DETOUR_LIBRARY})
-target_include_directories(hordewire-bench SYSTEM PRIVATE ${DETOUR_INCLUDE_DIR})
+    ${DETOUR_CROWD_LIBRARY})
 
 target_compile_definitions(hordewire-bench PRIVATE HORDEWIRE_BIN="$<TARGET_FILE_DIR:hordewire>")
 add_dependencies(hordewire-bench hordewire hordewire-cli hordewire-load)

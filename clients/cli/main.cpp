@@ -26,7 +26,7 @@ void add_connection(CLI::App& app, Client::Options& options) {
 
 void add_view(CLI::App& verb, v1::View& view) {
   const auto look = [&view](const std::vector<double>& circle) {
-    assign(*view.mutable_center(), {circle[0], circle[1]});
+    assign(*view.mutable_center(), Vec2{circle[0], circle[1]});
     view.set_radius(circle[2]);
   };
   CLI::Option* fixed =

@@ -18,7 +18,7 @@ namespace {
 class Tracer {
  public:
   explicit Tracer(std::ostream& out) : out_(out) {
-    out_ << "tick,id,x,y,facing_deg,state,profile,user_data\n";
+    out_ << "tick,id,x,y,facing_deg,state,profile,user_data,z\n";
   }
 
   void write(const Client& client, uint64_t tick) {
@@ -30,10 +30,10 @@ class Tracer {
     std::ranges::sort(agents, {}, &Client::Agent::id);
     for (const Client::Agent& agent : agents) {
       const auto profile = client.profiles().find(agent.profile);
-      fmt::print(out_, "{},{},{},{},{},{},{},{}\n", tick, agent.id, double{agent.x},
+      fmt::print(out_, "{},{},{},{},{},{},{},{},{}\n", tick, agent.id, double{agent.x},
                  double{agent.y}, agent.facing_deg, state_name(agent.state),
                  profile == client.profiles().end() ? "" : csv_field(profile->second.name()),
-                 agent.user_data);
+                 agent.user_data, double{agent.z});
     }
   }
 

@@ -48,13 +48,13 @@ v1::Scene Arena::scene(const std::string& room) const {
     v1::Obstacle& door = *scene.add_obstacles();
     door.set_id(door_id(i));
     assign(*door.mutable_box()->mutable_center(), home(i % targets_));
-    assign(*door.mutable_box()->mutable_size(), {circle_m_, 0.4});
+    assign(*door.mutable_box()->mutable_size(), Vec2{circle_m_, 0.4});
     door.mutable_box()->set_angle_deg(static_cast<double>(i * 37 % 180));
   }
   v1::Spawn& spawn = *scene.add_spawns();
   spawn.set_count(static_cast<uint32_t>(plan_.agents));
   assign(*spawn.mutable_area()->mutable_box()->mutable_center(), Vec2{side_m_, side_m_} * 0.5);
-  assign(*spawn.mutable_area()->mutable_box()->mutable_size(), {side_m_, side_m_});
+  assign(*spawn.mutable_area()->mutable_box()->mutable_size(), Vec2{side_m_, side_m_});
   return scene;
 }
 

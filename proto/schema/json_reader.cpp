@@ -172,8 +172,11 @@ MaybeFault read_message(const Json& json, Message& message, bool in_scene) {
   in_scene |= &type == v1::Scene::descriptor();
   const bool is_point = &type == v1::Vec2::descriptor() || &type == v1::PathPoint::descriptor();
   if (is_point && json.is_array()) {
-    if (json.size() != 2) return invalid("", fmt::format("needs 2 numbers, not {}", json.size()));
-    return read_message(Json{{"x", json[0]}, {"y", json[1]}}, message, in_scene);
+    if (json.size() != 2 && json.size() != 3)
+      return invalid("", fmt::format("needs 2 or 3 numbers, not {}", json.size()));
+    Json point{{"x", json[0]}, {"y", json[1]}};
+    if (json.size() == 3) point["z"] = json[2];
+    return read_message(point, message, in_scene);
   }
   if (!json.is_object()) return wrong_type(is_point ? "a point, as [x, y]" : "a table", json);
   for (const auto& [key, value] : json.items()) {
@@ -181,7 +184,7 @@ MaybeFault read_message(const Json& json, Message& message, bool in_scene) {
     if (!field) return field.fault();
     if (key != (*field)->name() && times_given(json, **field) > 1)
       return invalid(key, "is given twice, in different letter case");
-    if (value.is_null() && !is_point) continue;
+    if (value.is_null() && (!is_point || (*field)->name() == "z")) continue;
     if (const auto fault = read_field(value, message, **field, in_scene)) return fault->within(key);
   }
   if (&type == v1::Selector::descriptor())

@@ -110,6 +110,16 @@ void assign(v1::Vec2& out, Vec2 point) {
   out.set_y(point.y);
 }
 
+void assign(v1::Vec2& out, const Location& point) {
+  assign(out, Vec2(point));
+  if (point.z) out.set_z(*point.z);
+}
+
+void assign(v1::Vec2& out, Spot point, bool has_floors) {
+  assign(out, point);
+  if (has_floors || point.z != 0) out.set_z(point.z);
+}
+
 v1::Error to_error(const Fault& fault) {
   v1::Error error;
   error.set_code(static_cast<v1::ErrorCode>(fault.code));

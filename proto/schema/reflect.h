@@ -49,7 +49,14 @@ std::string role_name(v1::Role role);
 std::string_view state_name(int state);
 
 inline Vec2 to_vec2(const v1::Vec2& point) { return {point.x(), point.y()}; }
+inline Spot to_spot(const v1::Vec2& point) { return {to_vec2(point), point.z()}; }
+inline Location to_location(const auto& point) {
+  return {{point.x(), point.y()}, point.has_z() ? std::optional(point.z()) : std::nullopt};
+}
 void assign(v1::Vec2& out, Vec2 point);
+void assign(v1::Vec2& out, const Location& point);
+/// A height of 0 is left out, unless the level `has_floors`.
+void assign(v1::Vec2& out, Spot point, bool has_floors);
 
 v1::Error to_error(const Fault& fault);
 v1::Reply error_reply(const Fault& fault);

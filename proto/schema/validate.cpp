@@ -25,6 +25,7 @@ MaybeFault check_child(const Message& child, const v1::Param& param) {
   const auto& vector = static_cast<const v1::Vec2&>(child);
   if (const auto fault = check_range(vector.x(), param)) return fault->within("x");
   if (const auto fault = check_range(vector.y(), param)) return fault->within("y");
+  if (const auto fault = check_range(vector.z(), param)) return fault->within("z");
   return {};
 }
 
@@ -40,7 +41,10 @@ MaybeFault check_value(const Message& message, const Field& field, int index) {
   const bool list = field.is_repeated();
   switch (field.cpp_type()) {
     case Field::CPPTYPE_DOUBLE: return check_range(in.GetDouble(message, &field), param_of(field));
-    case Field::CPPTYPE_FLOAT: return check_range(in.GetFloat(message, &field), param_of(field));
+    case Field::CPPTYPE_FLOAT:
+      return check_range(
+          list ? in.GetRepeatedFloat(message, &field, index) : in.GetFloat(message, &field),
+          param_of(field));
     case Field::CPPTYPE_UINT32:
       return list ? MaybeFault{} : check_range(in.GetUInt32(message, &field), param_of(field));
     case Field::CPPTYPE_STRING:

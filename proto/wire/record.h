@@ -20,7 +20,8 @@ namespace hordewire {
   COLUMN(kUserData,   user_data)         \
   COLUMN(kActionTick, action_tick)       \
   COLUMN(kJumps,      jumps)             \
-  COLUMN(kWounds,     wounds)
+  COLUMN(kWounds,     wounds)            \
+  COLUMN(kZ,          z)
 // clang-format on
 
 /// An agent or a target, as it travels.

@@ -23,6 +23,7 @@ class Track {
     float x = 0;
     float y = 0;
     float facing = 0;
+    float z = 0;
   };
 
   /// Requires a later time than the last.
@@ -31,6 +32,7 @@ class Track {
     count_ = std::min<uint8_t>(count_ + 1, kSamples);
     samples_[newest_] = {record.values[Record::kX],
                          record.values[Record::kY],
+                         record.values[Record::kZ],
                          static_cast<uint32_t>(time_us),
                          static_cast<uint32_t>(tick),
                          static_cast<uint8_t>(record.values[Record::kFacing]),
@@ -71,6 +73,7 @@ class Track {
   struct Sample {
     int32_t x = 0;
     int32_t y = 0;
+    int32_t z = 0;
     uint32_t time_us = 0;
     uint32_t tick = 0;
     uint8_t facing = 0;
@@ -84,7 +87,8 @@ class Track {
       return static_cast<float>(start) + share * static_cast<float>(way);
     };
     return {mix(from.x, int64_t{to.x} - from.x), mix(from.y, int64_t{to.y} - from.y),
-            mix(from.facing, static_cast<int8_t>(to.facing - from.facing))};
+            mix(from.facing, static_cast<int8_t>(to.facing - from.facing)),
+            mix(from.z, int64_t{to.z} - from.z)};
   }
 
   std::array<Sample, kSamples> samples_;

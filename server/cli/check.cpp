@@ -11,7 +11,8 @@ namespace {
 /// The level file's extent, or else the obstacles'.
 Rect extent_of(const LoadedScene& scene) {
   if (!scene.level.extent.empty()) return scene.level.extent;
-  Rect extent;
+  const Floors* floors = scene.simulation->world().level().floors();
+  Rect extent = floors ? floors->bounds() : Rect();
   for (const auto& [id, entry] : scene.simulation->registry().obstacles) {
     extent.add(scene.simulation->world().level().obstacle(entry.handle).shape.bounds());
   }
@@ -37,6 +38,7 @@ MaybeFault check(const CheckFlags& flags) {
 
   const World& world = scene->simulation->world();
   const size_t obstacles = scene->simulation->registry().obstacles.size();
+  const size_t links = scene->simulation->registry().links.size();
   const WallReport& walls = scene->level.walls;
   const auto [min, max] = extent_of(*scene);
   std::vector<std::string> warnings = scene->warnings;
@@ -49,6 +51,7 @@ MaybeFault check(const CheckFlags& flags) {
                              {"agents", world.crowd().size()},
                              {"targets", world.targets().by_id().size()},
                              {"obstacles", obstacles},
+                             {"links", links},
                              {"solid_tiles", scene->level.solid_tiles},
                              {"bounds", {{"min", point(min)}, {"max", point(max)}}},
                              {"walls", walls_json(walls)},
@@ -62,6 +65,7 @@ MaybeFault check(const CheckFlags& flags) {
       scene->room, world.crowd().size(), world.targets().by_id().size(), obstacles,
       scene->level.solid_tiles);
   fmt::print("bounds       ({:g}, {:g}) to ({:g}, {:g}) m\n", min.x, min.y, max.x, max.y);
+  if (links > 0) fmt::print("links        {}\n", links);
   if (!walls.summary.empty()) fmt::print("walls        {}\n", walls.summary);
   if (!walls.ids.empty()) fmt::print("named        {}\n", list_of(walls.ids));
   for (const std::string& warning : warnings) fmt::print("warning: {}\n", warning);

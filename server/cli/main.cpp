@@ -23,6 +23,12 @@ void add_picture(CLI::App& verb, PictureFlags& flags, const std::string& help) {
       ->expected(3)
       ->allow_extra_args(false)
       ->needs(svg);
+  verb.add_option("--heights", flags.heights, "The heights to draw, in metres [all]")
+      ->type_name("MIN,MAX")
+      ->delimiter(',')
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->needs(svg);
 }
 
 void add_serving(CLI::App& verb, ServeFlags& flags, LogFlags& log) {

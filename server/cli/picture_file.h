@@ -7,7 +7,7 @@
 
 namespace hordewire {
 
-/// What `--svg` and `--view` ask for.
+/// What `--svg`, `--view` and `--heights` ask for.
 class PictureFile {
  public:
   MaybeFault open(const PictureFlags& flags) {
@@ -20,18 +20,22 @@ class PictureFile {
       }
       view_ = Rect::around(center, radius);
     }
+    if (!flags.heights.empty()) heights_ = {flags.heights[0], flags.heights[1]};
+    if (!(heights_.min <= heights_.max))
+      return invalid("--heights", "needs the lowest height, and then the highest");
     return file_.open(flags.path);
   }
 
   MaybeFault draw(const Simulation& simulation, std::string_view title, bool y_down,
                   const Trails& trails = {}) {
-    if (file_) write_picture(file_.stream(), simulation, {title, y_down, view_, trails});
+    if (file_) write_picture(file_.stream(), simulation, {title, y_down, view_, trails, heights_});
     return file_.close();
   }
 
  private:
   OutputFile file_;
   Rect view_;
+  HeightRange heights_;
 };
 
 }  // namespace hordewire

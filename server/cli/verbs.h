@@ -21,6 +21,8 @@ struct PictureFlags {
   std::string path;
   /// X, Y and a radius, or nothing.
   std::vector<double> view;
+  /// The lowest and the highest, or nothing.
+  std::vector<double> heights;
 };
 
 struct ServeFlags {

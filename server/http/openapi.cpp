@@ -172,10 +172,10 @@ class Description {
     if (&type == v1::Vec2::descriptor() || &type == v1::PathPoint::descriptor()) {
       schema.erase("type");
       const Node axis = schema["properties"]["x"];
-      schema["prefixItems"] = Node::array({axis, axis});
+      schema["prefixItems"] = Node::array({axis, axis, axis});
       schema["minItems"] = 2;
-      schema["maxItems"] = 2;
-      schema["description"] = "An object, which may also be sent as [x, y].";
+      schema["maxItems"] = 3;
+      schema["description"] = "An object, which may also be sent as [x, y] or [x, y, z].";
     }
     if (&type == v1::Selector::descriptor()) {
       schema["description"] =

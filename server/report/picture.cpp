@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "proto/schema/reflect.h"
+#include "server/report/surface_picture.h"
 
 namespace hordewire {
 namespace {
@@ -20,8 +21,8 @@ constexpr double kMinRadiusForFacingPx = 2.5;
 constexpr std::string_view kGround = "#14171c";
 constexpr std::string_view kTargetColor = "#4cc9f0";
 constexpr std::array<std::string_view, v1::AgentState_ARRAYSIZE> kStateColors{
-    "#8a94a6", "#7fb8a4", "#5aa9ff", "#f2a541", "#e8604c", "#d9d064", "#b58ce8",
-    "#ffffff", "#a8433a", "#8f7bff", "#c77dab", "#c98a6b", "#6fcf7f", "#f08cc0"};
+    "#8a94a6", "#7fb8a4", "#5aa9ff", "#f2a541", "#e8604c", "#d9d064", "#b58ce8", "#ffffff",
+    "#a8433a", "#8f7bff", "#c77dab", "#c98a6b", "#6fcf7f", "#f08cc0", "#63d6c4"};
 constexpr std::array<std::string_view, 3> kObstacleColors{"#2a3a2e", "#27476b", "#465063"};
 
 /// Teams take these in order of name, unless a team is named after a colour.
@@ -73,7 +74,7 @@ std::string_view color_of(const v1::Obstacle& obstacle) {
 
 Rect everything(const Simulation& simulation, const Trails& trails) {
   const World& world = simulation.world();
-  Rect all;
+  Rect all = world.level().floors() ? world.level().floors()->bounds() : Rect();
   for (const auto& [id, entry] : simulation.registry().obstacles) {
     all.add(world.level().obstacle(entry.handle).shape.bounds());
   }
@@ -112,7 +113,11 @@ class Painter {
         R"(<rect width="{0}" height="{1}" fill="{3}"/>)"
         "\n",
         size_.x, size_.y + kCaptionPx, xml_text(options_.title), kGround);
+    const PointWriter writer = std::bind_front(&Painter::pair, this);
+    if (const Floors* floors = world_.level().floors())
+      paint_floors(out_, *floors, options_.heights, writer);
     paint_obstacles();
+    paint_links(out_, world_.level().links(), options_.heights, writer);
     for (const auto& [key, line] : options_.trails.lines()) paint_trail(line, key < 0);
     std::vector<Group> groups;
     for (const auto& [team, color] : team_colors(simulation_)) {
@@ -160,7 +165,15 @@ class Painter {
                     kMinRadiusPx);
   }
   bool in_view(size_t agent) const {
-    return view_.grown(2).contains(get(world_.crowd().position, agent));
+    return view_.grown(2).contains(get(world_.crowd().position, agent)) &&
+           options_.heights.contains(world_.crowd().z_of(agent));
+  }
+  /// Whether a floor that is shown lies over the spot.
+  bool is_covered(Spot spot) const {
+    const Floors* floors = world_.level().floors();
+    return floors && std::ranges::any_of(floors->all_at(spot), [&](const Footing& ground) {
+             return ground.z > spot.z + kLeastHeadroomM / 2 && options_.heights.contains(ground.z);
+           });
   }
 
   /// What blocks more is drawn later, so that water never hides a wall.
@@ -175,6 +188,8 @@ class Painter {
   void paint_obstacle(const NameRegistry::ObstacleEntry& entry) {
     const v1::Obstacle& obstacle = entry.message;
     const Shape& shape = world_.level().obstacle(entry.handle).shape;
+    const HeightRange& heights = world_.level().obstacle(entry.handle).heights;
+    if (heights.max <= options_.heights.min || heights.min > options_.heights.max) return;
     const std::string_view color = color_of(obstacle);
     std::string path;
     if (obstacle.has_polygon()) {
@@ -226,9 +241,10 @@ class Painter {
       if (!in_view(i)) continue;
       const Vec2 at = pixel(get(world_.crowd().position, i));
       fmt::print(out_,
-                 R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"/>)"
+                 R"(<circle cx="{:.1f}" cy="{:.1f}" r="{:.1f}"{}/>)"
                  "\n",
-                 at.x, at.y, radius_px(i));
+                 at.x, at.y, radius_px(i),
+                 is_covered(world_.crowd().spot_of(i)) ? R"( opacity="0.3")" : "");
     }
     if (group.count > 0) out_ << "</g>\n";
     return group;
@@ -253,7 +269,9 @@ class Painter {
     fmt::print(out_, R"(<path stroke="{}" stroke-width="{:.1f}" d=")", kGround,
                std::max(0.8, scale_ / 12));
     for (size_t i = 0; i < world_.crowd().size(); ++i) {
-      if (radius_px(i) < kMinRadiusForFacingPx || !in_view(i)) continue;
+      if (radius_px(i) < kMinRadiusForFacingPx || !in_view(i) ||
+          is_covered(world_.crowd().spot_of(i)))
+        continue;
       const Vec2 at = get(world_.crowd().position, i);
       const Vec2 nose = direction_at(world_.crowd().facing[i]) * (radius_px(i) / scale_);
       out_ << 'M' << pair(at + nose * 0.25) << 'L' << pair(at + nose * 0.9);
@@ -264,8 +282,8 @@ class Painter {
   /// A dashed line leads from each group to a ring at its goal, or from a cross that it flees.
   void paint_orders() {
     for (const auto& [order, agents, centre] : ordered_groups(world_.crowd())) {
-      const Vec2 goal =
-          order.kind == Order::kFollow ? world_.targets()[order.target].position : order.place;
+      const Vec2 goal = order.kind == Order::kFollow ? world_.targets()[order.target].position
+                                                     : Vec2(order.place);
       const std::string_view mark = order.kind == Order::kFlee
                                         ? "m-6 -6l12 12m0 -12l-12 12"
                                         : "m-7 0a7 7 0 1 0 14 0a7 7 0 1 0 -14 0";
@@ -292,6 +310,7 @@ class Painter {
   }
 
   void paint_target(const Target& target) {
+    if (!options_.heights.contains(target.anchor.z)) return;
     const Vec2 at = pixel(target.position);
     const double radius = std::max(target.radius * scale_, 3.0);
     fmt::print(
@@ -303,14 +322,22 @@ class Painter {
         xml_text(target.id));
   }
 
+  std::string heights_shown() const {
+    const Floors* floors = world_.level().floors();
+    if (!floors) return "";
+    return fmt::format(" · heights {:.1f} to {:.1f} m, the higher the lighter",
+                       std::max(floors->heights().min, options_.heights.min),
+                       std::min(floors->heights().max, options_.heights.max));
+  }
+
   void paint_caption(const std::vector<Group>& groups) {
     fmt::print(
         out_,
         R"(<rect y="{:.0f}" width="{}" height="{}" fill="#0b0d10"/>)"
-        R"(<text x="12" y="{:.0f}" fill="#e6e9ef">{} · tick {} · {} agents · {:.0f} × {:.0f} m</text>)"
+        R"(<text x="12" y="{:.0f}" fill="#e6e9ef">{} · tick {} · {} agents · {:.0f} × {:.0f} m{}</text>)"
         "\n<text x=\"12\" y=\"{:.0f}\">",
         size_.y, size_.x, kCaptionPx, size_.y + 22, xml_text(options_.title), world_.tick(),
-        world_.crowd().size(), size_.x / scale_, size_.y / scale_, size_.y + 44);
+        world_.crowd().size(), size_.x / scale_, size_.y / scale_, heights_shown(), size_.y + 44);
     for (const auto& [name, color, count] : groups) {
       if (count > 0)
         fmt::print(out_, "<tspan fill=\"{}\">● {} {}</tspan>&#160; &#160;", color, count,

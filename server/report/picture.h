@@ -27,9 +27,11 @@ struct PictureOptions {
   /// A view that is left empty holds everything.
   Rect view;
   const Trails& trails;
+  /// What is at other heights is left out.
+  HeightRange heights;
 };
 
-/// The obstacles, the agents coloured by state, and the targets, as SVG.
+/// The floors, obstacles and links, the agents coloured by state, and the targets, as SVG.
 void write_picture(std::ostream& out, const Simulation& simulation, const PictureOptions& options);
 
 }  // namespace hordewire

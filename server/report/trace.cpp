@@ -11,7 +11,7 @@
 namespace hordewire {
 
 void write_trace_header(std::ostream& out) {
-  out << "tick,id,x,y,vx,vy,facing_deg,radius,state,profile,target\n";
+  out << "tick,id,x,y,vx,vy,facing_deg,radius,state,profile,target,z\n";
 }
 
 void write_trace_rows(std::ostream& out, const Simulation& simulation) {
@@ -30,12 +30,13 @@ void write_trace_rows(std::ostream& out, const Simulation& simulation) {
   for (const uint32_t i : order) {
     const Vec2 position = get(crowd.position, i);
     row.clear();
-    fmt::format_to(
-        fmt::appender(row), FMT_COMPILE("{},{},{:.5f},{:.5f},{:.4f},{:.4f},{:.2f},{},{},{},{}\n"),
-        world.tick(), crowd.id[i], position.x, position.y, crowd.moved.x[i], crowd.moved.y[i],
-        crowd.facing[i] * 360, world.profiles()[crowd.profile_of(i)].body.radius,
-        state_name(static_cast<int>(crowd.state_of(i))), profiles[crowd.profile_of(i)],
-        targets[crowd.target_of(i)]);
+    fmt::format_to(fmt::appender(row),
+                   FMT_COMPILE("{},{},{:.5f},{:.5f},{:.4f},{:.4f},{:.2f},{},{},{},{},{:.3f}\n"),
+                   world.tick(), crowd.id[i], position.x, position.y, crowd.moved.x[i],
+                   crowd.moved.y[i], crowd.facing[i] * 360,
+                   world.profiles()[crowd.profile_of(i)].body.radius,
+                   state_name(static_cast<int>(crowd.state_of(i))), profiles[crowd.profile_of(i)],
+                   targets[crowd.target_of(i)], crowd.z_of(i));
     out.write(row.data(), static_cast<std::streamsize>(row.size()));
   }
 }

@@ -11,6 +11,11 @@ constexpr size_t kBytesForAnObstacle = 2 * kKiB;
 constexpr size_t kBytesForACorner = 384;
 constexpr size_t kBytesForAPathPoint = 128;
 constexpr size_t kBytesForAProjectile = 2 * kKiB;
+constexpr size_t kBytesForALink = 2 * kKiB;
+constexpr size_t kBytesForALane = 512;
+/// A surface is held as a message, in the pages for clients, and in a checkpoint.
+constexpr size_t kCopiesOfASurface = 4;
+constexpr size_t kBytesForATriangle = kKiB;
 constexpr size_t kBytesForARoom = kMiB;
 
 size_t bytes_for(const v1::Path& path) { return kBytesForAPathPoint * path.points_size(); }
@@ -34,9 +39,15 @@ size_t bytes_for(const v1::Obstacle& obstacle) {
   return std::max(kBytesForAnObstacle, kBytesForACorner * corners);
 }
 
+size_t bytes_for(const v1::Link& link) {
+  return link.id().empty() && !link.has_from()
+             ? 0
+             : kBytesForALink + 2 * kBytesForALane * OffMeshLink::lanes_in(link.width());
+}
+
 size_t bytes_for(const v1::Command& command) {
-  size_t bytes = bytes_for(command.spawn()) + bytes_for(command.set_obstacle()) +
-                 bytes_for(command.set_target().path()) +
+  size_t bytes = bytes_for(command.set_link()) + bytes_for(command.spawn()) +
+                 bytes_for(command.set_obstacle()) + bytes_for(command.set_target().path()) +
                  bytes_for(command.update_agents().patrol()) + bytes_for(command.set_spawner()) +
                  (command.has_fire() ? kBytesForAProjectile : 0);
   for (const v1::AgentUpdate& update : command.update_agents().each())
@@ -46,6 +57,15 @@ size_t bytes_for(const v1::Command& command) {
 
 size_t level_bytes(const ObstacleLoad& load) {
   return std::max(kBytesForAnObstacle * load.count, kBytesForACorner * load.edges);
+}
+
+/// A level that has floors keeps a copy of itself for each.
+size_t copies_of(const Level& level) { return level.floors() ? 1 + level.floor_count() : 1; }
+
+size_t bytes_of_a_view(const Simulation& simulation) {
+  const Level& level = simulation.world().level();
+  return level_bytes(simulation.registry().obstacle_load) * copies_of(level) +
+         (level.floors() ? level.floors()->bytes() : 0);
 }
 
 /// How many more agents the spawners may come to have alive.
@@ -90,18 +110,19 @@ size_t Footprint::route_bytes(size_t targets, bool assigns) const {
   const Vec2 size = world.level().bounds().size();
   // Orders and patrols have fields too, and how many cannot be told in advance.
   const auto fields = static_cast<double>(
+      world.level().floor_count() *
       std::max(1 + (assigns ? targets : 0), world.pipeline().flow_fields().field_count()));
   return static_cast<size_t>(std::min(kBytesForACell * size.x * size.y * fields, kMostForFields));
 }
 
 size_t Footprint::bytes() const {
   const World& world = simulation_.world();
-  const ObstacleLoad& load = simulation_.registry().obstacle_load;
-  return kBytesForARoom +
-         kBytesForAnAgent *
-             std::min(world.crowd().size() + vacancies(simulation_.registry()), kMaxAgents) +
+  const NameRegistry& registry = simulation_.registry();
+  return kBytesForARoom + kCopiesOfASurface * registry.surface.size() +
+         kBytesForALink * registry.links.size() + kBytesForALane * registry.link_lanes +
+         kBytesForAnAgent * std::min(world.crowd().size() + vacancies(registry), kMaxAgents) +
          kBytesForAProjectile * world.projectiles().size() +
-         level_bytes(load) * (1 + world.level().view_count()) +
+         bytes_of_a_view(simulation_) * (1 + world.level().view_count()) +
          scripted_[simulation_.script().size()] +
          route_bytes(world.targets().by_id().size(), false);
 }
@@ -117,7 +138,10 @@ size_t Footprint::route_growth_of(const Commands& edits) const {
   };
   const size_t views =
       std::min<size_t>(std::ranges::count_if(edits, may_add_a_view), kMaxPassingSets);
-  return views * level_bytes(simulation_.registry().obstacle_load) +
+  size_t on_floors = 0;
+  for (const v1::Command& command : edits)
+    on_floors += (copies_of(simulation_.world().level()) - 1) * bytes_for(command.set_obstacle());
+  return views * bytes_of_a_view(simulation_) + on_floors +
          route_bytes(before + std::ranges::count_if(edits, is_new_target),
                      std::ranges::any_of(edits, assigns_a_target)) -
          route_bytes(before, false);
@@ -130,6 +154,8 @@ size_t growth_of(const v1::Scene& scene) {
       1 + std::min<size_t>(std::count_if(scene.profiles().begin(), scene.profiles().end(), passes),
                            kMaxPassingSets);
   for (const v1::Obstacle& obstacle : scene.obstacles()) bytes += levels * bytes_for(obstacle);
+  bytes += kBytesForATriangle * scene.surface().triangles_size() / 3;
+  for (const v1::Link& link : scene.links()) bytes += bytes_for(link);
   for (const v1::Spawn& spawn : scene.spawns()) bytes += bytes_for(spawn);
   for (const v1::Spawner& spawner : scene.spawners()) bytes += bytes_for(spawner);
   for (const v1::Target& target : scene.targets()) bytes += bytes_for(target.path());

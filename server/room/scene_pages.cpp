@@ -13,6 +13,9 @@ namespace {
 /// A page that has grown to twice this is split.
 constexpr size_t kScenePageBytes = 12 * kKiB;
 
+/// This sorts after all other keys.
+constexpr const char* kSurfaceKey = "z";
+
 std::string numbered_key(char kind, uint32_t number) {
   return fmt::format("{}{:08x}", kind, number);
 }
@@ -38,6 +41,13 @@ SceneNews SceneEncoder::encode(const v1::SceneUpdate& update) {
   }
   for (const v1::Obstacle& obstacle : update.obstacles())
     put("o" + obstacle.id(), Update::kObstaclesFieldNumber, obstacle);
+  for (const std::string& id : update.removed_links()) items_.erase(touch("l" + id));
+  for (const v1::Link& link : update.links()) put("l" + link.id(), Update::kLinksFieldNumber, link);
+  // It is large and never changes, so it has a page to itself.
+  if (update.has_surface()) {
+    page_starts_.insert(kSurfaceKey);
+    put(kSurfaceKey, Update::kSurfaceFieldNumber, update.surface());
+  }
   for (const v1::ProfileInfo& profile : update.profiles())
     put(numbered_key('p', profile.number()), Update::kProfilesFieldNumber, profile);
   for (const v1::TargetInfo& target : update.targets()) {

@@ -1,7 +1,8 @@
 #pragma once
 
-// A room's obstacles, profiles and target names are kept encoded, in pages. A change encodes one
-// page again, on the room's thread, and a client who joins is sent the pages as they are.
+// A room's surface, obstacles, links, profiles and target names are kept encoded, in pages. A
+// change encodes one page again, on the room's thread, and a client who joins is sent the pages as
+// they are.
 
 #include <map>
 #include <set>

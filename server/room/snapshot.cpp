@@ -11,6 +11,10 @@ int32_t to_wire(int32_t units) {
   return (units + (1 << (kShift - 1))) >> kShift;
 }
 
+int32_t to_wire_height(double z) {
+  return static_cast<int32_t>(std::lround(z * kWireUnitsPerMeter));
+}
+
 int32_t to_wire_facing(double turns) { return static_cast<int32_t>(turns * 256 + 256.5) % 256; }
 
 int32_t to_wire_jumps(uint32_t jumps) { return static_cast<int32_t>(jumps % kJumpsModulus); }
@@ -45,6 +49,7 @@ Record record_of(const Target& target) {
   values[Record::kState] = target.active ? 0 : 1;
   values[Record::kUserData] = static_cast<int32_t>(target.user_data);
   values[Record::kJumps] = to_wire_jumps(target.jumps);
+  values[Record::kZ] = to_wire_height(target.feet().z);
   return record;
 }
 
@@ -73,6 +78,8 @@ void capture(const World& world, Snapshot& snapshot) {
       agents[i].values[Record::kWounds] =
           to_wire_wounds(crowd.wounds[i], world.profiles()[crowd.profile_of(i)].health.max);
   }
+  for (size_t i = 0; crowd.z.allocated() && i < crowd.size(); ++i)
+    agents[i].values[Record::kZ] = to_wire_height(crowd.z[i]);
 
   std::vector<Record>& targets = snapshot[Layer::kTargets].records;
   targets.clear();
@@ -102,6 +109,13 @@ std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
     } else {
       *update.add_obstacles() = found->second.message;
     }
+  }
+  if (changes.has_surface)
+    HORDEWIRE_REQUIRE(update.mutable_surface()->ParseFromString(registry.surface));
+  for (const std::string& id : changes.links) {
+    const auto found = registry.links.find(id);
+    found == registry.links.end() ? update.add_removed_links(id)
+                                  : void(*update.add_links() = found->second.message);
   }
   for (const size_t index : changes.profiles)
     describe_profile(simulation.world(), registry, index, *update.add_profiles());

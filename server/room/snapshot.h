@@ -40,7 +40,8 @@ struct Snapshot {
 void capture(const World& world, Snapshot& snapshot);
 TargetPlaces places_of(const Targets& targets);
 void add_deaths(const Changes& changes, Snapshot& snapshot);
-/// Returns nothing if no obstacle, profile or target has come, gone or changed its description.
+/// Returns nothing if no obstacle, link, profile or target has come, gone or changed its
+/// description.
 std::optional<v1::SceneUpdate> describe_changes(const Simulation& simulation,
                                                 const Changes& changes);
 

@@ -29,7 +29,8 @@ void look_round(const Agent& self) {
                          static_cast<int>(self.crowd.target_of(other) == self.target_index()) &
                          static_cast<int>(!at_war || self.step.profile_of(other).targeting.team ==
                                                          self.profile.targeting.team) &
-                         static_cast<int>(length_sq(offset) <= radius * radius);
+                         static_cast<int>(length_sq(offset) <= radius * radius) &
+                         static_cast<int>(self.is_level_with(other));
       sum = sum + offset * (counts * stands_for);
       members += counts * stands_for;
     }

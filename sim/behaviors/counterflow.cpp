@@ -39,7 +39,7 @@ double counterflow_priority(const Agent& self) {
         for (size_t i = first + self.index % stride; i < last; i += stride) {
           const double nearness =
               1 - length_sq(get(crowd.position, i) - centre) / (kCountedWithinM * kCountedWithinM);
-          if (nearness <= 0) continue;
+          if (nearness <= 0 || !self.is_level_with(i)) continue;
           (stream_of(crowd, i) == stream ? own : others) += nearness * nearness * stride;
         }
       });

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/link_use.h"
 #include "sim/behaviors/waking.h"
 #include "sim/nav/waypoint_finder.h"
 namespace hordewire {
@@ -53,7 +54,7 @@ class DetourChooser {
     if (read_(cell).cost != CellCosts::kBlocked) return cell;
     double least = Rect::kInfinity;
     for (const Cell step : kSteps) {
-      const Cell other = cell_at(self_.position) + step;
+      const Cell other = self_.cell() + step;
       const std::optional<Vec2> point = flow_.grid->node_at(other);
       if (!point || read_(other).cost == CellCosts::kBlocked ||
           length(*point - self_.position) >= least ||
@@ -75,7 +76,7 @@ class DetourChooser {
   /// What it saves by leaving the straight line to `point`, in metres of open ground.
   double saving(Cell here, Vec2 point) {
     const Vec2 there = self_.position + clamp_length(point - self_.position, kJudgedAheadM);
-    const Cell ahead = cell_at(there);
+    const Cell ahead = self_.level.cell_at(there);
     if (read_(ahead).total == WeightedFlowField::kUnreached) return 0;
     const Vec2 offset = Vec2{1.0 * ahead.x - here.x, 1.0 * ahead.y - here.y};
     return mean_cost(there) * length(offset) - fall(here, ahead);
@@ -85,6 +86,9 @@ class DetourChooser {
   std::optional<Vec2> waypoint(Cell here) {
     std::array<Cell, kShortcutCells.front() + 1> way{here};
     for (size_t i = 1; i < way.size(); ++i) way[i] = next(way[i - 1]);
+    if (const Cell end = way[kLinkAheadCells]; read_(end).mark == FlowField::kLink) {
+      if (const auto stand = line_up(self_, flow_, end, end == here)) return stand;
+    }
     Cell tried = here;
     for (const size_t cells : kShortcutCells) {
       if (std::exchange(tried, way[cells]) == way[cells]) continue;
@@ -120,7 +124,7 @@ class DetourChooser {
     const Vec2 stride = (point - self_.position) * (1.0 / samples);
     int sum = 0;
     for (int i = 0; i < samples; ++i)
-      sum += read_(cell_at(self_.position + stride * (i + 0.5))).cost;
+      sum += read_(self_.level.cell_at(self_.position + stride * (i + 0.5))).cost;
     return 1.0 * sum / (samples * CellCosts::kOpen);
   }
 
@@ -131,7 +135,7 @@ class DetourChooser {
 
 /// The agent's own cell, unless a wall parts it from that cell's node.
 std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow) {
-  if (self.known_clearance() > 1.5) return cell_at(self.position);
+  if (self.known_clearance() > 1.5) return self.cell();
   return WaypointFinder(self.level, *flow.grid, flow.field, self.position, self.profile.body.radius,
                         self.known_clearance())
       .entry();
@@ -141,7 +145,7 @@ std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow) {
 /// may be stuck at a door.
 void report_jam(const Agent& self, const Navigation& navigation, FlowFieldKey key,
                 const TieredFlowField* flow, bool direct, bool hindered) {
-  const Cell cell = cell_at(self.position);
+  const Cell cell = self.cell();
   const CellCosts* costs = flow ? navigation.traffic.costs(key.size) : nullptr;
   const bool held_up = hindered || self.crowd.stalled[self.index] > kJammedAfterSeconds;
   if (!held_up && (!costs || costs->at(cell) < CellCosts::kCrowded)) return;
@@ -201,7 +205,7 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
     return;
   }
   const bool direct = crowd.course_of(self.index) == Course::kDirect;
-  const Vec2 plain = direct ? self.target().anchor : get(crowd.waypoint, self.index);
+  const Vec2 plain = direct ? Vec2(self.target().anchor) : get(crowd.waypoint, self.index);
   if (!bumped && chooser.saving(here, plain) <= least.saving_m) return;
   const std::optional<Vec2> waypoint = chooser.waypoint(here);
   if (!waypoint) return;
@@ -259,7 +263,7 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKe
   if (!holds_slot)
     report_jam(self, navigation, key, flow, direct, bumped || before != Detour::kNone);
   const CrowdFields* fields = flow ? navigation.traffic.fields(key) : nullptr;
-  if (!fields || !fields->detours.pages.find(page_of(cell_at(self.position)))) return;
+  if (!fields || !fields->detours.pages.find(page_of(self.cell()))) return;
   if (fields->is_outdated(*flow, self.step.number) &&
       walls_changed_near(self, navigation.flow_fields))
     return;

@@ -29,7 +29,7 @@ bool EnemySearch::is_in_reach(size_t other) const {
 
 bool EnemySearch::is_within(size_t other, double range) const {
   range += self_.step.profile_of(other).body.radius;
-  return length_sq(get(self_.crowd.position, other) - self_.position) <= range * range;
+  return striking_distance_sq(self_.position, self_.crowd.spot_of(other)) <= range * range;
 }
 
 bool EnemySearch::is_mobbed(size_t other) const {
@@ -41,7 +41,7 @@ bool EnemySearch::is_mobbed(size_t other) const {
 
 bool EnemySearch::perceives(size_t other) {
   if (!self_.profile.perceives()) return true;
-  const Vec2 position = get(self_.crowd.position, other);
+  const Spot position = self_.crowd.spot_of(other);
   const bool sees =
       !is_lost(self_.profile, position - self_.position) &&
       (!self_.profile.line_of_sight.enabled || look_at(self_, position) == Sight::kVisible);
@@ -50,7 +50,7 @@ bool EnemySearch::perceives(size_t other) {
 }
 
 bool EnemySearch::can_fight(size_t other) {
-  const Vec2 position = get(self_.crowd.position, other);
+  const Spot position = self_.crowd.spot_of(other);
   const double radius = self_.step.profile_of(other).body.radius;
   const uint16_t escorted = self_.assigned_target();
   if (escorted != Targets::kNone && !self_.is_hostile_to(escorted) &&
@@ -80,6 +80,10 @@ std::optional<size_t> EnemySearch::best_in(const Rect& box, double range) {
          i += stride) {
       if (!enemies_[self_.crowd.profile_of(i)] || !is_within(i, range) ||
           (stays_put && !is_in_reach(i)))
+        continue;
+      // Those on another floor would crowd out the ones that it can get at.
+      if (!fights_from_afar(self_.profile) && !self_.is_level_with(i) &&
+          !self_.level.holds(self_.crowd.spot_of(i)))
         continue;
       const bool is_mobbed_now = is_mobbed(i);
       // It is still seen, so that a guard comes to help.
@@ -136,7 +140,7 @@ std::optional<size_t> EnemySearch::best(const Fronts::Nearest& posts) {
     const uint32_t id = self_.crowd.id[self_.index];
     const Vec2 point =
         self_.position + direction_at(noise(draw, id, 0)) * (range * std::sqrt(noise(draw, id, 1)));
-    const Vec2 post = self_.step.fronts.nearest_enemies(self_.profile, point, 1).posts[0].at;
+    const Spot post = self_.step.fronts.nearest_enemies(self_.profile, point, 1).posts[0].at;
     if (std::ranges::count(posts.found(), post, &Fronts::Nearest::Post::at) > 0) continue;
     if (const auto found = best_near(post)) return found;
   }

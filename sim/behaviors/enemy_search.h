@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/behaviors/reach.h"
 #include "sim/state/agent.h"
 
 namespace hordewire {
@@ -27,7 +28,7 @@ class EnemySearch {
         mobs_(mobs_of(self)) {}
 
   double distance(size_t other) const {
-    return length(get(self_.crowd.position, other) - self_.position);
+    return std::sqrt(striking_distance_sq(self_.position, self_.crowd.spot_of(other)));
   }
   bool is_in_reach(size_t other) const;
   /// Whether there is no place left round `other`. One that is in reach is never mobbed.

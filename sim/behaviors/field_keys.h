@@ -43,7 +43,7 @@ struct FieldKeys {
   FlowFieldKey for_march() const {
     return to(weighs_by_route() ? FlowFieldKey::kAnyEnemy : FlowFieldKey::kEnemies, profile().side);
   }
-  FlowFieldKey to_place(Vec2 place) const {
+  FlowFieldKey to_place(Spot place) const {
     return at(without_breaking(FlowFieldKey::kPlace), place);
   }
   /// Requires an order to go somewhere. Only a `move_to` is worth breaking things for.
@@ -51,10 +51,10 @@ struct FieldKeys {
     const bool breaks = order_kind(crowd, agent) == Order::kMoveTo;
     return at(
         breaks ? to(FlowFieldKey::kDestination) : without_breaking(FlowFieldKey::kDestination),
-        get(crowd[kOrderPlace], agent));
+        ordered_place(crowd, agent));
   }
   FlowFieldKey away_from(Vec2 place, uint16_t metres) const {
-    FlowFieldKey key = at(without_breaking(FlowFieldKey::kAway), place);
+    FlowFieldKey key = at(without_breaking(FlowFieldKey::kAway), {place});
     key.away_m = metres;
     return key;
   }
@@ -73,12 +73,18 @@ struct FieldKeys {
            (order_word(crowd, agent) != 0 || !profile().is_hostile_to(targets[assigned].team));
   }
   FlowFieldKey without_breaking(uint16_t target) const {
-    return {.size = FlowFieldKey::size_of(profile()),
-            .target = target,
-            .terrain = level.terrain_of(crowd.profile_of(agent))};
+    FlowFieldKey key{.size = FlowFieldKey::size_of(profile()),
+                     .target = target,
+                     .terrain = level.terrain_of(crowd.profile_of(agent))};
+    if (const auto user =
+            level.has_links() ? level.links().user_of(crowd.profile_of(agent)) : std::nullopt) {
+      key.link_user = *user;
+      key.set_speed(profile().movement.max_speed);
+    }
+    return key;
   }
-  static FlowFieldKey at(FlowFieldKey key, Vec2 place) {
-    key.goal = FlowFieldKey::goal_at(place);
+  static FlowFieldKey at(FlowFieldKey key, Spot place) {
+    key.set_place(place);
     return key;
   }
 };

@@ -123,7 +123,8 @@ void give_up_quarry(const Agent& self) {
   const std::optional<size_t> enemy = crowd.enemy_of(self.index);
   if (self.profile.line_of_sight.enabled && crowd[kLastSeen].allocated() &&
       (enemy || self.quarry() == quarry::kMarch)) {
-    set(crowd[kLastSeen], self.index, get(crowd.waypoint, self.index));
+    remember(self, enemy ? Spot{get(crowd.waypoint, self.index), crowd.z_of(*enemy)}
+                         : self.ground_at(get(crowd.waypoint, self.index)));
     crowd[kSearchSecondsLeft][self.index] = self.profile.line_of_sight.memory_time;
   }
   crowd.quarry[self.index] = quarry::kNone;
@@ -245,7 +246,7 @@ void choose_enemies(const Step& step, bool all_look, AgentEvents& events) {
   for_each_agent(
       step, [](const Profile&) { return true; }, is_due,
       [&](const Agent& self) {
-        if (is_striking_quarry(crowd, self.index)) return;
+        if (is_striking_quarry(crowd, self.index) || crowd.is_crossing(self.index)) return;
         decisions[self.index / Workers::kRangeSize].push_back(decide_on_enemy(self));
       });
   for (const std::vector<Decision>& some : decisions) {

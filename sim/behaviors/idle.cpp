@@ -4,6 +4,7 @@
 #include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
+#include "sim/behaviors/reach.h"
 #include "sim/state/group_shape.h"
 
 namespace hordewire {
@@ -23,11 +24,11 @@ Vec2 offset_in_group(const Agent& self) {
                                                : Vec2{};
 }
 
-Vec2 place_in_group(const Agent& self, Vec2 point) {
+Spot place_in_group(const Agent& self, Spot point) {
   return place_in_group(self.level, point, offset_in_group(self), self.profile.body.radius);
 }
 
-bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
+bool has_arrived(const Agent& self, const Path& path, Spot point, bool stops) {
   const bool stuck = self.crowd.stalled[self.index] > kSettleDelaySeconds;
   if (stuck && self.crowd.course_of(self.index) == Course::kStranded) return true;
   const double spread = length(offset_in_group(self));
@@ -35,7 +36,8 @@ bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
                 : stops ? kStopWithinM
                         : std::max(kPassWithinM, path.speed * self.step.dt) + kGroupSlack * spread;
   if (length(point - self.position) >= near + spread) return false;
-  const Vec2 place = place_in_group(self, point);
+  const Spot place = place_in_group(self, point);
+  if (!self.level.holds(place)) return false;
   // A group that has had to close up cannot all touch its places.
   const double closed_up = spread - length(place - point);
   if ((stuck || !stops) && closed_up > kStopWithinM &&
@@ -47,8 +49,8 @@ bool has_arrived(const Agent& self, const Path& path, Vec2 point, bool stops) {
 
 void walk_to_point(const Agent& self, const Path& path, size_t index, bool stops,
                    PathFollower& follower) {
-  const Vec2 point = path.points[index].position;
-  const Vec2 place = place_in_group(self, point);
+  const Spot point = path.points[index].spot();
+  const Spot place = place_in_group(self, point);
   follower.plan_to_goal(place, stops, point);
   if (stops || !needs_to_brake(self) ||
       length(get(self.crowd.waypoint, self.index) - place) > kStopWithinM) {
@@ -66,7 +68,7 @@ bool patrol(const Agent& self, bool replan, PathFollower& follower, AgentEvents&
   float& wait = self.crowd[kPatrolWait][self.index];
   if (number == 0) {
     const auto distance = [&](const Path::Point& point) {
-      return length_sq(point.position - self.position);
+      return striking_distance_sq(self.position, point.spot());
     };
     number = 1 + static_cast<uint32_t>(std::ranges::min_element(path.points, {}, distance) -
                                        path.points.begin());
@@ -76,7 +78,7 @@ bool patrol(const Agent& self, bool replan, PathFollower& follower, AgentEvents&
     return path.points[at - 1].wait_seconds > 0 || (at == count && (!path.loop || count == 1));
   };
   if (number <= count && wait == 0 &&
-      has_arrived(self, path, path.points[number - 1].position, stops_at(number))) {
+      has_arrived(self, path, path.points[number - 1].spot(), stops_at(number))) {
     wait = static_cast<float>(path.points[number - 1].wait_seconds) + self.step.dt / 2;
     const bool is_stranded = self.crowd.course_of(self.index) == Course::kStranded;
     if (number == count && !path.loop)
@@ -108,9 +110,10 @@ void go_searching(const Agent& self, bool replan, PathFollower& follower) {
                        std::abs(cross(velocity, way)) > dot(velocity, way);
   const bool held_up =
       length(way) < kCrowdedWithinM && crowd.stalled[self.index] > kSettleDelaySeconds / 2;
-  if (circles || held_up) set(crowd[kLastSeen], self.index, self.position);
-  const Vec2 place = get(crowd[kLastSeen], self.index);
-  if (replan || circles || held_up) follower.plan_to_goal(place, true, place);
+  const bool settles = (circles || held_up) && self.level.holds(last_seen(self));
+  if (settles) remember(self, self.position);
+  const Spot place = last_seen(self);
+  if (replan || settles) follower.plan_to_goal(place, true, place);
 }
 
 AgentState choose_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower,

@@ -2,7 +2,7 @@
 
 namespace hordewire {
 
-Sight look_at(const Agent& self, Vec2 point) {
+Sight look_at(const Agent& self, Spot point) {
   const Profile::LineOfSight& eyes = self.profile.line_of_sight;
   const Vec2 offset = point - self.position;
   if (!is_within_sight(offset, eyes.max_distance)) return Sight::kTooFar;
@@ -31,7 +31,7 @@ bool watch(const Agent& self, bool blind, bool fresh, AgentEvents& events) {
   }
   float& search_left = crowd[kSearchSecondsLeft][self.index];
   search_left = sees ? eyes.memory_time : std::max(search_left - self.step.dt, 0.F);
-  if (sees && looks) set(crowd[kLastSeen], self.index, self.target().anchor);
+  if (sees && looks) remember(self, self.target().anchor);
   return sees;
 }
 

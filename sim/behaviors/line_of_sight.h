@@ -8,6 +8,7 @@ namespace hordewire {
 inline const ColumnKey<Column<int32_t>> kSeenTarget("seen_target");
 /// Where the agent last saw a target, and for how much longer it searches there.
 inline const ColumnKey<Columns2<int32_t>> kLastSeen("last_seen");
+inline const ColumnKey<Column<float>> kLastSeenZ("last_seen_z");
 inline const ColumnKey<Column<float>> kSearchSecondsLeft("search_left");
 
 extern const Behavior kLineOfSight;
@@ -18,7 +19,18 @@ inline bool is_within_sight(Vec2 offset, float max_distance) {
   return static_cast<float>(length(offset)) < max_distance;
 }
 
-Sight look_at(const Agent& self, Vec2 point);
+inline Spot last_seen(const Agent& self) {
+  const Column<float>& z = self.crowd[kLastSeenZ];
+  return {get(self.crowd[kLastSeen], self.index), z.allocated() ? z[self.index] : 0};
+}
+
+inline void remember(const Agent& self, Spot seen) {
+  set(self.crowd[kLastSeen], self.index, seen);
+  if (self.crowd[kLastSeenZ].allocated())
+    self.crowd[kLastSeenZ][self.index] = static_cast<float>(seen.z);
+}
+
+Sight look_at(const Agent& self, Spot point);
 inline Sight look_at(const Agent& self, const Target& target) {
   return target.active ? look_at(self, self.nearest_point_of(target)) : Sight::kAbsent;
 }

@@ -64,7 +64,7 @@ std::optional<Arrival> find_arrival(const Agent& self) {
   if (self.quarry() != quarry::kNone || self.target_index() != Targets::kNone ||
       traits::kReplan.get(self.traits) != 0)
     return {};
-  const Vec2 spot = ordered_spot(crowd, self.index);
+  const Spot spot = ordered_spot(crowd, self.level, self.index);
   const double distance = length(spot - self.position);
   Arrival arrival{static_cast<uint32_t>(self.index)};
   if (order::kThere.get(crowd[kOrder][self.index]) != 0) {
@@ -75,6 +75,9 @@ std::optional<Arrival> find_arrival(const Agent& self) {
   }
   const float stalled = crowd.stalled[self.index];
   const Course course = crowd.course_of(self.index);
+  if (crowd.is_crossing(self.index) ||
+      (distance < kNearEnoughM && course != Course::kStranded && !self.level.holds(spot)))
+    return {};
   if (course == Course::kStranded || order::kMoved.get(crowd[kOrder][self.index]) != 0)
     arrival.kind = Arrival::kShort;
   const double radius = self.profile.body.radius;

@@ -34,7 +34,8 @@ Leaders search(const Agent& self) {
     for (size_t left = std::min(last - first, tries); left > 0 && samples > 0; --left, --tries) {
       const size_t near = static_cast<size_t>(other != self.index) &
                           static_cast<size_t>(length_sq(get(crowd.position, other) -
-                                                        self.position) <= radius * radius);
+                                                        self.position) <= radius * radius) &
+                          static_cast<size_t>(self.is_level_with(other));
       samples -= near;
       found.indices[found.count] = static_cast<uint32_t>(other);
       found.count += near & static_cast<size_t>((crowd.traits[other] & kLeaderBits) == leader);

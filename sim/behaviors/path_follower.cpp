@@ -1,6 +1,7 @@
 #include "sim/behaviors/path_follower.h"
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/link_use.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/ranged.h"
 #include "sim/behaviors/reach.h"
@@ -115,7 +116,7 @@ uint16_t PathFollower::nearest_by_route() {
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position))
     return Targets::kNone;
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
-  Cell cell = cell_at(self_.position);
+  Cell cell = self_.cell();
   if (flow) cell = waypoint_finder(*flow).entry().value_or(cell);
   navigation_.demands.push_back({key, cell, is_uncovered(flow, cell)});
   const bool reached = flow && flow->field.mark(cell) != FlowField::kUnreached;
@@ -157,7 +158,7 @@ bool PathFollower::keeps_detour() {
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
   if (length_sq(waypoint - self_.position) < kFarDetourPointM * kFarDetourPointM)
     return detour == Detour::kRoundCrowd && go_on_round_crowd(self_, navigation_, chase_key());
-  navigation_.demands.push_back({chase_key(), cell_at(self_.position), false});
+  navigation_.demands.push_back({chase_key(), self_.cell(), false});
   return true;
 }
 
@@ -183,7 +184,7 @@ bool PathFollower::keeps_plain_course() {
   }
   if (stands_as_planned()) {
     if (course == Course::kRouted)
-      navigation_.demands.push_back({chase_key(), cell_at(self_.position), false});
+      navigation_.demands.push_back({chase_key(), self_.cell(), false});
     return true;
   }
   if (course == Course::kDirect) {
@@ -221,26 +222,27 @@ bool PathFollower::keeps_route(FlowFieldKey key) {
   if (!flow || navigation_.flow_fields.walls_changed_lately({self_.position, waypoint}))
     return false;
   std::array<Cell, 5> ahead;
-  flow->field.trace(cell_at(self_.position), ahead);
+  flow->field.trace(self_.cell(), ahead);
   const Vec2 lead{1.0 * ahead.back().x - ahead[0].x, 1.0 * ahead.back().y - ahead[0].y};
   if (dot(lead, way) <= kSameWayCosine * std::sqrt(length_sq(lead) * length_sq(way))) return false;
   navigation_.demands.push_back({key, ahead[0], false});
   return true;
 }
 
-void PathFollower::plan_by(FlowFieldKey key, Vec2 place, bool stops) {
+void PathFollower::plan_by(FlowFieldKey key, Spot place, bool stops) {
   const Detour before = self_.crowd.passage.allocated() ? begin_plan() : Detour::kNone;
   if (head_to_place(key, place, stops)) return end_plan(key, before);
   if (self_.crowd.passage.allocated()) self_.crowd.passage[self_.index] &= ~passage::kPlanned;
 }
 
-bool PathFollower::head_to_place(FlowFieldKey key, Vec2 place, bool stops) {
+bool PathFollower::head_to_place(FlowFieldKey key, Spot place, bool stops) {
   const double radius = self_.profile.body.radius;
   // The last stretch is tried with a thin ray, since the place may be closer to a wall than fits.
   const Vec2 touch = place + clamp_length(self_.position - place, radius);
-  if (!minds_walls() || (self_.level.walkable(self_.position, touch, radius) &&
-                         self_.level.passable(touch, place, Level::kRayRadiusM) &&
-                         !has_costs_on_the_way(place, length(place - key.place())))) {
+  if (!minds_walls() ||
+      (self_.level.holds(place) && self_.level.walkable(self_.position, touch, radius) &&
+       self_.level.passable(touch, place, Level::kRayRadiusM) &&
+       !has_costs_on_the_way(place, length(place - key.place())))) {
     head_for(place, stops ? Course::kArriving : Course::kRouted);
     return false;
   }
@@ -251,7 +253,7 @@ bool PathFollower::head_to_place(FlowFieldKey key, Vec2 place, bool stops) {
 void PathFollower::plan_to_ordered_spot(bool is_routine) {
   const FlowFieldKey key = keys().for_order();
   if (!is_routine || !keeps_way_to_place(key))
-    return plan_by(key, ordered_spot(self_.crowd, self_.index), true);
+    return plan_by(key, ordered_spot(self_.crowd, self_.level, self_.index), true);
   if (self_.crowd.course_of(self_.index) == Course::kRouted) end_plan(key, Detour::kNone);
 }
 
@@ -267,6 +269,11 @@ void PathFollower::plan_flight(Vec2 place, uint16_t metres, Vec2 ahead, bool is_
 
 bool PathFollower::has_costs_on_the_way(Vec2 goal, double near_m) const {
   constexpr double kTooShortToMatterM = 3;
+  constexpr double kTooShortForALinkM = 8;
+  if (self_.level.has_links() &&
+      self_.level.links().has_shortcuts(self_.profile.movement.max_speed) &&
+      length(goal - self_.position) > near_m + kTooShortForALinkM)
+    return true;
   const uint16_t terrain = self_.level.terrain_of(self_.crowd.profile_of(self_.index));
   if (terrain == 0) return false;
   const Vec2 end = goal + clamp_length(self_.position - goal, near_m);
@@ -277,10 +284,11 @@ bool PathFollower::has_costs_on_the_way(Vec2 goal, double near_m) const {
 // A target may stand closer to a wall than the body can, so the body makes for the nearest place
 // that it fits, and need only come within touching distance of that.
 bool PathFollower::can_walk_to(const Target& target) const {
+  if (!self_.level.holds(target.anchor)) return false;
   const double radius = self_.profile.body.radius;
   const Vec2 beside = target.clearance < radius
                           ? self_.level.slide(target.anchor, target.anchor, radius)
-                          : target.anchor;
+                          : Vec2(target.anchor);
   const Vec2 touch = beside + clamp_length(self_.position - beside, target.radius + radius);
   const Profile& profile = self_.profile;
   const double band = target.radius + radius +
@@ -323,9 +331,9 @@ bool PathFollower::find_open_place(bool far) {
         centre + slot::direction(tried) * (inner_edge + slot::depth(tried) * surround.width);
     if (self_.profile.is_ranged()) {
       if (!level.walkable(self_.position, point, radius) ||
-          !has_clear_shot(level, point, self_.target()) ||
+          !has_clear_shot(level, self_.ground_at(point), self_.target()) ||
           (shoots_across(level, self_.position, self_.target()) &&
-           !shoots_across(level, point, self_.target()))) {
+           !shoots_across(level, self_.ground_at(point), self_.target()))) {
         continue;
       }
       word = tried;
@@ -347,13 +355,14 @@ std::optional<uint16_t> PathFollower::follow_field(FlowFieldKey key, Vec2 goal) 
   head_for(goal, Course::kRouted);
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position)) return {};
   const TieredFlowField* flow = navigation_.flow_fields.find(key);
-  Cell cell = cell_at(self_.position);
+  Cell cell = self_.cell();
   if (flow && flow->grid->built(cell)) {
     const std::optional<Cell> entry = waypoint_finder(*flow).entry();
     cell = entry.value_or(cell);
     if (entry && flow->field.mark(cell) != FlowField::kUnreached) {
       navigation_.demands.push_back({key, cell, false});
       if (key.toll != 0 && take_on_breach(*flow, cell)) return flow->field.target_at(cell);
+      if (key.pace != 0 && head_for_link(*flow, cell)) return flow->field.target_at(cell);
       head_for(waypoint_finder(*flow).waypoint(cell).value_or(goal), Course::kRouted);
       if (needs_to_brake(self_)) look_past_waypoint(*flow);
       return flow->field.target_at(cell);
@@ -363,12 +372,21 @@ std::optional<uint16_t> PathFollower::follow_field(FlowFieldKey key, Vec2 goal) 
   return {};
 }
 
+bool PathFollower::head_for_link(const TieredFlowField& flow, Cell entry) const {
+  std::array<Cell, kLinkAheadCells + 1> ahead;
+  flow.field.trace(entry, ahead);
+  if (flow.field.mark(ahead.back()) != FlowField::kLink) return false;
+  const std::optional<Vec2> stand = line_up(self_, flow, ahead.back(), ahead.back() == entry);
+  if (stand) head_for(*stand, Course::kRouted);
+  return stand.has_value();
+}
+
 void PathFollower::look_past_waypoint(const TieredFlowField& flow) const {
   std::array<Cell, 24> cells;
-  flow.field.trace(cell_at(get(self_.crowd.waypoint, self_.index)), cells);
+  flow.field.trace(self_.level.cell_at(get(self_.crowd.waypoint, self_.index)), cells);
   std::array<Vec2, cells.size()> onward;
   std::ranges::transform(cells, onward.begin(), [&](Cell cell) {
-    return flow.grid->node_at(cell).value_or(Vec2{cell.x + 0.5, cell.y + 0.5});
+    return flow.grid->node_at(cell).value_or(centre_of(cell));
   });
   brake_for_bend(self_, onward);
 }
@@ -382,7 +400,7 @@ void PathFollower::report_unreached(FlowFieldKey key, const TieredFlowField* flo
   if (navigation_.demands.back().uncovered && !(flow && flow->leaves_somebody_out()))
     traits::kReplan.set(self_.traits, true);
   if (!hopeless) return;
-  const std::optional<Vec2> reachable = flow->nearest_reachable(self_.target_index());
+  const std::optional<Spot> reachable = flow->nearest_reachable(self_.target_index());
   if (reachable) head_to_place(keys().to_place(*reachable), *reachable, true);
   // With no way there either, or at the end of it, the straight line is all that is left.
   const bool on_its_way = reachable && self_.crowd.course_of(self_.index) == Course::kRouted;

@@ -6,11 +6,16 @@
 
 namespace hordewire {
 
+/// It has no branch and no double, so that a loop over agents is compiled to vectors.
 inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
-  return (crowd.course_of(agent) == Course::kRouted ||
-          crowd.course_of(agent) == Course::kStranded) &&
-         length_sq(get(crowd.waypoint, agent) - get(crowd.position, agent)) <
-             kWaypointReachedM * kWaypointReachedM;
+  constexpr auto kReach = static_cast<uint32_t>(kWaypointReachedM * kUnitsPerMeter);
+  const uint32_t x = std::abs(crowd.waypoint.x[agent] - crowd.position.x[agent]);
+  const uint32_t y = std::abs(crowd.waypoint.y[agent] - crowd.position.y[agent]);
+  static_assert(std::has_single_bit(kReach) && kReach <= 1 << 15);
+  static_assert(int{uint8_t(Course::kRouted)} == 1 && int{uint8_t(Course::kStranded)} == 2);
+  const uint32_t is_led = static_cast<uint32_t>(traits::kCourse.get(crowd.traits[agent])) - 1 < 2;
+  return (is_led & static_cast<uint32_t>((x | y) < kReach) &
+          static_cast<uint32_t>(x * x + y * y < kReach * kReach)) != 0;
 }
 
 /// The `routing` behaviour. It sets one agent's course and waypoint, from a clear line to its goal
@@ -34,7 +39,7 @@ class PathFollower {
   /// Plans the way to a fixed `place`, where the agent `stops` or else passes through. Until it can
   /// walk straight there it makes for `shared`, from which it can, so that a group needs only one
   /// field.
-  void plan_to_goal(Vec2 place, bool stops, Vec2 shared) {
+  void plan_to_goal(Spot place, bool stops, Spot shared) {
     plan_by(keys().to_place(shared), place, stops);
   }
   /// Plans the way to the agent's spot under its order. A routine plan may keep the last one.
@@ -57,8 +62,8 @@ class PathFollower {
  private:
   FieldKeys keys() const { return FieldKeys::of(self_); }
   FlowFieldKey chase_key() const { return keys().for_chase(); }
-  void plan_by(FlowFieldKey key, Vec2 place, bool stops);
-  /// Whether a zone may make a way round quicker. None is, within `near_m` of `goal`.
+  void plan_by(FlowFieldKey key, Spot place, bool stops);
+  /// Whether a zone or a link may make a way round quicker. None is, within `near_m` of `goal`.
   bool has_costs_on_the_way(Vec2 goal, double near_m) const;
   void plan_siege(uint16_t wanted);
   /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
@@ -72,7 +77,7 @@ class PathFollower {
   void plan_plain_chase(uint16_t wanted);
   void follow_chase_field();
   /// Returns whether it needs the field.
-  bool head_to_place(FlowFieldKey key, Vec2 place, bool stops);
+  bool head_to_place(FlowFieldKey key, Spot place, bool stops);
   /// Forgets the last plan's detour, and returns it.
   Detour begin_plan() const;
   void end_plan(FlowFieldKey key, Detour before) const;
@@ -89,6 +94,7 @@ class PathFollower {
   bool find_open_place(bool far);
   /// Returns the target that the field leads to, which may be nobody, if it reaches the agent.
   std::optional<uint16_t> follow_field(FlowFieldKey key, Vec2 goal);
+  bool head_for_link(const TieredFlowField& flow, Cell entry) const;
   void look_past_waypoint(const TieredFlowField& flow) const;
   void report_unreached(FlowFieldKey key, const TieredFlowField* flow, Cell cell, Vec2 goal);
   void head_for(Vec2 waypoint, Course course) const;

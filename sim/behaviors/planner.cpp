@@ -9,6 +9,7 @@
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/behaviors/strike.h"
 #include "sim/behaviors/target_choice.h"
+#include "sim/state/crossing.h"
 
 namespace hordewire {
 namespace {
@@ -101,12 +102,14 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
     walls |= profile.routing.enabled && step.level.blocks_anything();
     if (profile.line_of_sight.enabled)
       crowd.enable_all(crowd[kSeenTarget], crowd[kLastSeen], crowd[kSearchSecondsLeft]);
+    if (profile.line_of_sight.enabled && step.level.floors()) crowd.enable(crowd[kLastSeenZ]);
   }
   const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.set_changed();
   const bool staggered = walls || any_restless || step.targets.active().size() > 1 ||
                          crowd.quarry.allocated() || crowd[kOrder].allocated();
   if (!std::exchange(replans_requested_, false) && !everybody && !staggered) return;
   if (walls || any_restless) crowd.enable(crowd.waypoint);
+  if (step.level.has_links()) enable_crossing(crowd);
   if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
 
   const auto has_turn = [&](size_t i) {
@@ -116,18 +119,31 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   // On open ground a quarry leaves nothing to plan.
   const bool skips_fighters =
       crowd.quarry.allocated() && !step.level.blocks_anything() && !step.targets.has_bases();
-  const auto is_due = [&](size_t i) {
-    if (skips_fighters && crowd.quarry[i] != quarry::kNone)
-      return traits::kReplan.get(crowd.traits[i]);
-    return has_turn(i) | static_cast<int>(restless[crowd.profile_of(i)]) |
-           static_cast<int>(walls && reached_waypoint(crowd, i)) |
-           static_cast<int>(crowd[kPatrol].allocated() && crowd[kPatrol][i] != Patrols::kNone) |
-           static_cast<int>(crowd[kOrder].allocated() && turns_on_the_spot(crowd[kOrder][i]));
+  const bool any_perceive = step.profiles.any_in_use(std::mem_fn(&Profile::perceives));
+  // A loop for each reason, so that a room pays only for those that it has.
+  const auto is_due = [&](size_t first, LineFlags& flags) {
+    LineFlags due{};
+    const auto add = [&](auto reason) {
+      for (size_t i = 0; i < due.size(); ++i) due[i] |= static_cast<int32_t>(reason(first + i));
+    };
+    add(has_turn);
+    if (any_perceive) add([&](size_t i) { return restless[crowd.profile_of(i)]; });
+    if (walls) add([&](size_t i) { return reached_waypoint(crowd, i); });
+    if (crowd[kPatrol].allocated())
+      add([&](size_t i) { return crowd[kPatrol][i] != Patrols::kNone; });
+    if (crowd[kOrder].allocated())
+      add([&](size_t i) { return turns_on_the_spot(crowd[kOrder][i]); });
+    for (size_t i = 0; skips_fighters && i < due.size(); ++i) {
+      if (crowd.quarry[first + i] != quarry::kNone)
+        due[i] = traits::kReplan.get(crowd.traits[first + i]);
+    }
+    flags = due;
   };
   outputs_.resize(Workers::range_count(crowd.size()));
   for_each_agent(
       step, [](const Profile&) { return true; }, is_due,
       [&](const Agent& agent) {
+        if (crowd.is_crossing(agent.index)) return;
         Output& output = outputs_[agent.index / Workers::kRangeSize];
         const uint16_t before = agent.target_index();
         think(agent, has_turn(agent.index) != 0,

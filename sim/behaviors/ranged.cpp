@@ -27,15 +27,15 @@ bool is_taken(const Agent& self, Vec2 spot) {
 
 }  // namespace
 
-bool has_clear_shot(const Level& level, Vec2 spot, const Target& target) {
+bool has_clear_shot(const Level& level, Spot spot, const Target& target) {
   const Vec2 aside = left_of(unit(target.anchor - spot)) * kJostleM;
-  return level.clear_sight(spot + aside, target.anchor, {}) &&
-         level.clear_sight(spot - aside, target.anchor, {}) &&
+  return level.clear_sight({spot + aside, spot.z}, target.anchor, {}) &&
+         level.clear_sight({spot - aside, spot.z}, target.anchor, {}) &&
          level.clear_sight(spot, target.anchor, {});
 }
 
-bool shoots_across(const Level& level, Vec2 spot, const Target& target) {
-  return !level.passable(spot, target.anchor, Level::kRayRadiusM) &&
+bool shoots_across(const Level& level, Spot spot, const Target& target) {
+  return !(level.holds(target.anchor) && level.passable(spot, target.anchor, Level::kRayRadiusM)) &&
          level.clear_sight(spot, target.anchor, {});
 }
 
@@ -53,7 +53,8 @@ bool can_take_aim(const Agent& self, const Target& target) {
   if (&target == &self.target() && (slot::kHeld.get(word) || keeps_point)) {
     const double range = self.band_inner_edge() + slot::depth(word) * surround.width;
     const Vec2 own = target.anchor + slot::direction(word) * range;
-    if (level.clear_sight(own, target.anchor, {}) && level.passable(self.position, own, radius / 2))
+    if (level.clear_sight(self.ground_at(own), target.anchor, {}) &&
+        level.passable(self.position, own, radius / 2))
       return true;
   }
   const Vec2 nearest =
@@ -79,7 +80,7 @@ std::optional<Vec2> find_firing_spot(const Agent& self, const Target& target) {
     const Vec2 turn{turns[i / 2].x, turns[i / 2].y * (i % 2 == 0 ? side : -side)};
     const Vec2 spot = target.anchor + rotate(nearest, turn);
     if (level.walkable(self.position, spot, self.profile.body.radius) &&
-        has_clear_shot(level, spot, target) && !is_taken(self, spot)) {
+        has_clear_shot(level, self.ground_at(spot), target) && !is_taken(self, spot)) {
       return spot;
     }
   }

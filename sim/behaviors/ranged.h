@@ -9,11 +9,11 @@
 namespace hordewire {
 
 /// Whether a body at `spot` sees `target`, and still would if it were jostled a little aside.
-bool has_clear_shot(const Level& level, Vec2 spot, const Target& target);
+bool has_clear_shot(const Level& level, Spot spot, const Target& target);
 
 /// Whether a body at `spot` sees `target` over something that it cannot cross, such as a river. An
 /// agent that does keeps to such spots, and so stays on its own bank.
-bool shoots_across(const Level& level, Vec2 spot, const Target& target);
+bool shoots_across(const Level& level, Spot spot, const Target& target);
 
 /// Whether it sees `target` from no further off than its band.
 bool has_shot_from_here(const Agent& self, const Target& target);

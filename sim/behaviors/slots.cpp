@@ -56,8 +56,9 @@ void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2>
   if (crowd.stalled[who.agent] < kSettleDelaySeconds ||
       (slot::kHeld.get(spot) && slot::kDepth.get(spot) == 0) || !can_be_woken(crowd, who.agent) ||
       std::ranges::none_of(held_up, is_near) ||
-      step.level.is_doorway(get(crowd.position, who.agent),
-                            kTooNarrowToPassInRadii * step.profile_of(who.agent).body.radius)) {
+      step.level.on_floor(crowd.floor_of(who.agent))
+          .is_doorway(get(crowd.position, who.agent),
+                      kTooNarrowToPassInRadii * step.profile_of(who.agent).body.radius)) {
     return;
   }
   wake(crowd, who.agent);
@@ -69,7 +70,7 @@ class Contest {
   Contest(const Step& step, const Target& target, const SlotSolver::Band& band,
           const SlotLayout& layout, std::span<const Vec2> held_up)
       : step_(step),
-        level_(step.level.view(band.view)),
+        level_(step.level.view(band.view).on_floor(target.floor)),
         target_(target),
         layout_(layout),
         rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
@@ -125,7 +126,7 @@ class Contest {
     if (range - inner - layout_.slots.back().depth > reach) return;
     const bool is_in_second_ring = held >= 0 && layout_.slots[held].ring == 1;
     const bool keeps_bank =
-        profile.is_ranged() && shoots_across(level_, target_.anchor + who.offset, target_);
+        profile.is_ranged() && shoots_across(level_, ground_at(who.offset), target_);
     int pick = -1;
     int ring = -1;
     double ring_reach = reach;
@@ -172,6 +173,9 @@ class Contest {
     std::optional<bool> across;
   };
 
+  Spot ground_at(Vec2 offset) const {
+    return level_.footing_at(target_.anchor + offset, target_.anchor.z);
+  }
   double inner_edge(const Contender& who) const {
     const Profile& profile = step_.profile_of(who.agent);
     return target_.radius + profile.body.radius + profile.surround.standoff;
@@ -229,11 +233,13 @@ class Contest {
     const Vec2 at = target_.anchor + offset;
     const double range = length(offset);
     const auto is_anothers = [&] {
-      return length(step_.targets[step_.targets.nearest(at)].anchor - at) < range - radius;
+      const Spot other = step_.targets[step_.targets.nearest(at)].anchor;
+      return length(other - at) < range - radius && level_.holds(other);
     };
     const auto is_walled_off = [&] {
       if (step_.profile_of(who.agent).is_ranged())
-        return !level_.fits(at, radius / 2) || !has_clear_shot(level_, at, target_) ||
+        return !level_.fits(at, radius / 2) ||
+               !has_clear_shot(level_, ground_at(offset), target_) ||
                level_.is_doorway(at, kNarrowestStandInRadii * radius);
       return !target_.has_clearance_for(at, radius / 2) &&
              (!level_.passable(target_.anchor, at, Level::kRayRadiusM) ||
@@ -246,7 +252,7 @@ class Contest {
 
   bool is_across(const Contender& who, int slot) {
     std::optional<bool>& across = slots_[slot].across;
-    if (!across) across = shoots_across(level_, target_.anchor + point(who, slot), target_);
+    if (!across) across = shoots_across(level_, ground_at(point(who, slot)), target_);
     return *across;
   }
 
@@ -371,6 +377,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
   thread_local std::vector<Contender> near;  // A pile would fault fresh memory in each time.
   near.clear();
   std::vector<Vec2> held_up;
+  const Level& level = step.level.on_floor(target.floor);
   step.rows.for_each_in(Rect::around(target.anchor, std::ranges::max(reach)), [&](size_t agent) {
     const int band = band_of_profile_[crowd.profile_of(agent)];
     if (band < 0 || crowd.target_of(agent) != index) return;
@@ -378,11 +385,13 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
       return;
     const Vec2 offset = get(crowd.position, agent) - target.anchor;
     if (length_sq(offset) > reach[band] * reach[band]) return;
-    if (crowd.course_of(agent) == Course::kDirect) {
+    if (crowd.floor.allocated() && !level.holds(crowd.spot_of(agent))) {
+      slot::kHeld.set(crowd.slot[agent], false);
+    } else if (crowd.course_of(agent) == Course::kDirect) {
       near.push_back({static_cast<uint32_t>(agent), band, offset});
     } else if (crowd.course_of(agent) == Course::kRouted && crowd.passage.allocated() &&
                crowd.stalled[agent] > kSettleDelaySeconds / 2 && held_up.size() < kMostHeldUp &&
-               step.level.passable(get(crowd.waypoint, agent), target.anchor, Level::kRayRadiusM)) {
+               level.passable(get(crowd.waypoint, agent), target.anchor, Level::kRayRadiusM)) {
       held_up.push_back(offset);
     }
   });

@@ -31,15 +31,16 @@ bool is_still_there(const Agent& self, uint16_t what) {
 }
 
 bool can_strike(const Agent& self, uint16_t what) {
-  if (!is_still_there(self, what)) return false;
+  if (!is_still_there(self, what) || self.crowd.is_crossing(self.index)) return false;
   if (what == action::kAtEnemy) {
     const size_t enemy = *self.crowd.enemy_of(self.index);
     const Profile& its = self.step.profile_of(enemy);
-    return can_hit(self, get(self.crowd.position, enemy), its.body.radius, its.view);
+    return can_hit(self, self.crowd.spot_of(enemy), its.body.radius, its.view);
   }
   if (what == action::kAtBarricade) {
     const Vec2 point = get(self.crowd.waypoint, self.index);
-    return can_hit(self, Level::short_of(point, self.position)) && self.level.breakable_at(point);
+    return can_hit(self, self.ground_at(Level::short_of(point, self.position))) &&
+           self.level.breakable_at(point);
   }
   const Target& target = self.step.targets[what];
   return can_hit(self, self.nearest_point_of(target), target.outline ? 0 : target.radius);

@@ -47,7 +47,10 @@ void PathFollower::plan_siege(uint16_t wanted) {
 }
 
 bool PathFollower::take_on(Vec2 point, int32_t kind) const {
-  if (!can_get_at(self_, Level::short_of(point, self_.position))) return false;
+  if (!can_get_at(self_, kind == quarry::kOutline
+                             ? self_.nearest_point_of(self_.target())
+                             : self_.ground_at(Level::short_of(point, self_.position))))
+    return false;
   self_.crowd.quarry[self_.index] = kind;
   self_.crowd.passage[self_.index] &= ~(passage::kDetour.mask() | passage::kRunOut.mask());
   head_for(point, Course::kDirect);

@@ -14,7 +14,7 @@ AgentUpdate to_update(const World& world, const NameRegistry& registry, const Up
   if (in.has_user_data()) update.user_data = in.user_data();
   if (in.has_profile()) update.profile = registry.find_profile(in.profile());
   if (in.has_target()) update.target = world.targets().find(in.target());
-  if (in.has_position()) update.position = to_vec2(in.position());
+  if (in.has_position()) update.position = to_location(in.position());
   if (in.has_facing_deg()) update.facing_turns = to_turns(in.facing_deg());
   if (in.has_stun_seconds()) update.stun_seconds = in.stun_seconds();
   if (in.has_speed_scale()) update.speed_scale = in.speed_scale();

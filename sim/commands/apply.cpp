@@ -35,6 +35,8 @@ void dispatch_edit(Editor& editor, const v1::Command& in, v1::Outcome& out) {
     case Command::kFire: return out.mutable_fire()->set_id(world.fire(to_shot(in.fire())));
     case Command::kSetSpawner: return set_spawner(registry, in.set_spawner());
     case Command::kRemoveSpawner: return remove_spawner(world, registry, in.remove_spawner().id());
+    case Command::kSetLink: return set_link(world, registry, in.set_link());
+    case Command::kRemoveLink: return remove_link(world, registry, in.remove_link().id());
     default: contract_broken("every edit has a case", __FILE__, __LINE__);
   }
 }

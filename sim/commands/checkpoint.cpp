@@ -8,6 +8,7 @@
 #include "sim/commands/convert.h"
 #include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
+#include "sim/commands/surface.h"
 
 namespace hordewire {
 namespace {
@@ -26,7 +27,7 @@ void save_path(const Path& path, stored::Path& out) {
 Path restore_path(const stored::Path& in) {
   Path path{.speed = in.speed(), .loop = in.loop()};
   for (const stored::Path::Point& saved : in.points()) {
-    path.points.push_back({to_vec2(saved.position()), saved.wait_seconds()});
+    path.points.push_back({to_location(saved.position()), saved.wait_seconds()});
     if (saved.has_facing_turns()) path.points.back().facing_turns = saved.facing_turns();
   }
   return path;
@@ -37,7 +38,8 @@ void save_target(const Target& target, stored::Target& out) {
   out.set_number(target.number);
   assign(*out.mutable_position(), target.position);
   assign(*out.mutable_velocity(), target.velocity);
-  assign(*out.mutable_anchor(), target.anchor);
+  assign(*out.mutable_anchor(), target.anchor, false);
+  out.set_lift(target.lift);
   out.set_room(target.clearance);
   out.set_radius(target.radius);
   out.set_facing_turns(target.facing_turns);
@@ -67,7 +69,8 @@ Target restore_target(const stored::Target& in) {
                 .number = in.number(),
                 .position = to_vec2(in.position()),
                 .velocity = to_vec2(in.velocity()),
-                .anchor = to_vec2(in.anchor()),
+                .anchor = to_spot(in.anchor()),
+                .lift = in.lift(),
                 .clearance = in.room(),
                 .radius = in.radius(),
                 .facing_turns = in.facing_turns(),
@@ -166,6 +169,12 @@ void save_registry(const World& world, const NameRegistry& registry, stored::Sim
     saved.set_order(world.level().order_of(entry.handle));
   }
 
+  out.set_surface(registry.surface);
+  for (const auto& [id, entry] : registry.links) {
+    stored::Link& saved = *out.add_links();
+    *saved.mutable_settings() = entry.message;
+    saved.set_number(entry.number);
+  }
   for (const auto& [id, spawner] : registry.spawners) *out.add_spawners() = spawner;
   out.set_event_seq(registry.event_seq);
   out.mutable_events()->Add(registry.changes.events.begin(), registry.changes.events.end());
@@ -185,6 +194,16 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
   const auto is_a_profile = [&](const std::string& name) {
     return registry.find_profile(name).has_value();
   };
+  if (v1::Surface surface; world.level().floors() && surface.ParseFromString(in.surface()))
+    set_surface(registry, surface);
+  for (std::set<uint32_t> numbers; const stored::Link& saved : in.links()) {
+    const v1::Link& link = saved.settings();
+    if (saved.number() - 1 >= kMaxLinkLanes || !numbers.insert(saved.number()).second ||
+        validate(link) || registry.links.contains(link.id()) ||
+        !std::ranges::all_of(link.profiles(), is_a_profile))
+      return invalid("", "has a link that cannot be read");
+    add_link(world, registry, link, saved.number());
+  }
   std::vector<const stored::Obstacle*> obstacles(in.obstacles().pointer_begin(),
                                                  in.obstacles().pointer_end());
   std::ranges::sort(obstacles, {}, &stored::Obstacle::order);
@@ -229,12 +248,19 @@ void save_world(const World& world, const NameRegistry& registry, stored::Simula
   world.save_working_state(*out.mutable_working_state());
 }
 
-WorldSettings settings_of(const stored::Simulation& in) {
-  return {in.tick_hz(),
-          in.seed(),
-          {in.full_agents(), in.reduced_agents()},
-          {to_vec2(in.ground_min()), to_vec2(in.ground_max())},
-          in.agent_strike_events()};
+Result<WorldSettings> settings_of(const stored::Simulation& in) {
+  WorldSettings settings{in.tick_hz(),
+                         in.seed(),
+                         {in.full_agents(), in.reduced_agents()},
+                         {to_vec2(in.ground_min()), to_vec2(in.ground_max())},
+                         in.agent_strike_events()};
+  if (in.surface().empty()) return settings;
+  v1::Surface surface;
+  Result<Floors> floors =
+      surface.ParseFromString(in.surface()) ? to_floors(surface) : invalid("", "cannot be read");
+  if (!floors) return floors.fault().within("surface");
+  settings.floors = std::make_shared<Floors>(std::move(*floors));
+  return settings;
 }
 
 MaybeFault restore_world(const stored::Simulation& in, World& world, NameRegistry& registry) {

@@ -7,12 +7,12 @@ namespace hordewire {
 
 /// Raise this with any change that gives the same commands another state hash, or that changes what
 /// a `serialize` function lists.
-inline constexpr uint32_t kSimulationVersion = 4;
+inline constexpr uint32_t kSimulationVersion = 5;
 
 /// Fills all of `out` but its script.
 void save_world(const World& world, const NameRegistry& registry, stored::Simulation& out);
 
-WorldSettings settings_of(const stored::Simulation& in);
+Result<WorldSettings> settings_of(const stored::Simulation& in);
 /// Fills a new world, which must have been made with those settings.
 MaybeFault restore_world(const stored::Simulation& in, World& world, NameRegistry& registry);
 

@@ -22,7 +22,10 @@ Shot to_shot(const v1::Fire& message);
 /// Requires that every name in it exists.
 SpawnRequest to_spawn_request(const World& world, const NameRegistry& registry,
                               const v1::Spawn& spawn);
-Ray to_ray(const v1::Raycast& message);
+Ray to_ray(const v1::Raycast& message, const Level& level);
+OffMeshLink to_link(const v1::Link& message, const NameRegistry& registry);
+/// With no range, heights on the points of its shape pick the floor that they are on.
+HeightRange heights_of(const v1::Obstacle& message);
 Path to_path(const v1::Path& message);
 Area to_area(const v1::Area& message, const Targets& targets);
 

@@ -9,7 +9,9 @@ namespace hordewire {
 
 size_t most_rewound_hits(const v1::Damage& damage, size_t agents) {
   if (!is_rewound(damage)) return 0;
-  if (damage.has_ray()) return std::min(agents, to_ray(damage.ray()).max_hits);
+  if (damage.has_ray())
+    return std::min<size_t>(agents,
+                            or_default(damage.ray(), &v1::Raycast::has_max_hits).max_hits());
   return damage.agents().ids().empty() ? agents
                                        : std::min<size_t>(agents, damage.agents().ids_size());
 }
@@ -20,7 +22,7 @@ std::vector<uint32_t> DamageDealer::find_hit(const World& world, const NameRegis
   if (is_rewound(damage)) tick = damage.has_at_tick() ? damage.at_tick() : damage.ray().at_tick();
   std::vector<uint32_t> ids;
   if (damage.has_ray()) {
-    Ray ray = to_ray(damage.ray());
+    Ray ray = to_ray(damage.ray(), world.level());
     ray.skips_the_dead = true;
     const AgentFilter filter = damage.ray().has_filter()
                                    ? to_filter(world, registry, damage.ray().filter())

@@ -8,7 +8,8 @@ namespace hordewire {
 namespace {
 
 static_assert(static_cast<int>(AgentState::kSurrounding) == v1::AGENT_STATE_SURROUNDING);
-static_assert(static_cast<int>(AgentState::kFleeing) == v1::AGENT_STATE_FLEEING);
+static_assert(static_cast<int>(AgentState::kCrossing) == v1::AGENT_STATE_CROSSING);
+static_assert(static_cast<int>(OffMeshLink::Kind::kTeleport) == v1::LINK_KIND_TELEPORT);
 
 v1::AgentEvent& body_of(v1::Event& event, AgentEvent::Kind kind) {
   switch (kind) {
@@ -31,7 +32,7 @@ struct EventCollector {
     out.set_target(in.target_id);
     out.set_victim(in.victim);
     out.set_obstacle(in.obstacle_id);
-    assign(*out.mutable_position(), in.position);
+    describe_spot(level, in.position, *out.mutable_position());
     out.set_user_data(in.user_data);
   }
   void operator()(AgentsSpawned& in) const {
@@ -59,7 +60,9 @@ struct EventCollector {
   void operator()(const ProjectileEnd& in) const {
     v1::ProjectileEnded& out = *registry.add_event(tick).mutable_projectile_ended();
     out.set_id(in.projectile.id);
-    assign(*out.mutable_position(), in.position);
+    const Shot& shot = in.projectile.shot;
+    shot.origin.z || shot.velocity.z != 0 ? assign(*out.mutable_position(), in.position, true)
+                                          : assign(*out.mutable_position(), in.position);
     out.set_cause(static_cast<v1::ProjectileEnd>(in.cause));
     out.mutable_hit()->Add(in.projectile.hit.begin(), in.projectile.hit.end());
     out.mutable_killed()->Add(in.projectile.killed.begin(), in.projectile.killed.end());
@@ -83,7 +86,7 @@ struct EventCollector {
   void note_way(const Shot& shot, Vec2 reached) const {
     const Vec2 along = unit(shot.velocity);
     double range = length(shot.velocity) * shot.seconds;
-    if (const auto wall = range > 0 ? level.cast(shot.origin, along, range) : std::nullopt)
+    if (const auto wall = range > 0 ? level.cast(shot.after(0), shot.along(), range) : std::nullopt)
       range = wall->distance;
     registry.changes.places[registry.event_seq] = {
         shot.origin, shot.origin + along * std::max(range, length(reached - shot.origin))};
@@ -103,7 +106,7 @@ struct EventCollector {
 void describe_agent(const World& world, const NameRegistry& registry, const AgentSample& agent,
                     v1::Agent& out) {
   out.set_id(agent.id);
-  assign(*out.mutable_position(), agent.position);
+  describe_spot(world.level(), agent.position, *out.mutable_position());
   assign(*out.mutable_velocity(), agent.velocity);
   out.set_facing_deg(agent.facing_turns * 360);
   out.set_state(static_cast<v1::AgentState>(agent.state));
@@ -122,6 +125,7 @@ void describe_path(const Path& path, size_t from, v1::Path& out) {
     v1::PathPoint& added = *out.add_points();
     added.set_x(point.position.x);
     added.set_y(point.position.y);
+    if (point.position.z) added.set_z(*point.position.z);
     added.set_wait_seconds(point.wait_seconds);
     if (point.facing_turns) added.set_facing_deg(*point.facing_turns * 360);
   }
@@ -147,18 +151,19 @@ void describe_profile(const World& world, const NameRegistry& registry, size_t i
   }
 }
 
-void describe_order(const Order& order, const Targets& targets, v1::Order& out) {
-  if (order.kind == Order::kMoveTo) assign(*out.mutable_move_to(), order.place);
-  if (order.kind == Order::kFlee) assign(*out.mutable_flee(), order.place);
-  if (order.kind == Order::kInvestigate) assign(*out.mutable_investigate(), order.place);
-  if (order.kind == Order::kFollow) out.set_follow(targets[order.target].id);
+void describe_order(const World& world, const Order& order, v1::Order& out) {
+  const Location place = world.level().floors() ? order.place : Location{Vec2(order.place)};
+  if (order.kind == Order::kMoveTo) assign(*out.mutable_move_to(), place);
+  if (order.kind == Order::kFlee) assign(*out.mutable_flee(), place);
+  if (order.kind == Order::kInvestigate) assign(*out.mutable_investigate(), place);
+  if (order.kind == Order::kFollow) out.set_follow(world.targets()[order.target].id);
   if (order.seconds > 0) out.set_seconds(order.seconds);
   out.set_fight(order.fights);
 }
 
 void describe_shot(const Shot& shot, v1::Fire& out) {
   assign(*out.mutable_origin(), shot.origin);
-  assign(*out.mutable_velocity(), shot.velocity);
+  assign(*out.mutable_velocity(), shot.velocity, false);
   out.set_radius(shot.radius);
   out.set_damage(shot.damage);
   out.set_pierce(shot.pierce);
@@ -167,9 +172,9 @@ void describe_shot(const Shot& shot, v1::Fire& out) {
   out.set_user_data(shot.user_data);
 }
 
-void describe_target(const Target& target, v1::Target& out) {
+void describe_target(const World& world, const Target& target, v1::Target& out) {
   out.set_id(target.id);
-  assign(*out.mutable_position(), target.position);
+  describe_spot(world.level(), target.feet(), *out.mutable_position());
   assign(*out.mutable_velocity(), target.velocity);
   out.set_radius(static_cast<float>(target.radius));
   out.set_facing_deg(target.facing_turns * 360);

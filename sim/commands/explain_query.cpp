@@ -3,6 +3,7 @@
 #include "proto/schema/reflect.h"
 #include "sim/commands/describe.h"
 #include "sim/commands/queries.h"
+#include "sim/state/crossing.h"
 
 namespace hordewire {
 namespace {
@@ -73,11 +74,16 @@ void explain_rules(const World& world, const NameRegistry& registry, size_t agen
   const Crowd& crowd = world.crowd();
   if (const Order order = order_of(crowd, agent, world.settings().step_seconds());
       order.kind != Order::kNone)
-    describe_order(order, world.targets(), *result.mutable_order());
+    describe_order(world, order, *result.mutable_order());
   if (crowd[kSpawner].allocated()) result.set_spawner(registry.spawner_id(crowd[kSpawner][agent]));
+  if (crowd.is_crossing(agent) || is_bound_for_a_lane(crowd, agent)) {
+    if (const LinkLane* lane = world.level().links().find(crowd[kLane][agent]))
+      result.set_link(lane->link->id);
+  }
   for (const auto& [bounds, handle] : world.level().zones()) {
     const Obstacle& of = world.level().obstacle(handle);
-    if (of.zone->profiles[crowd.profile_of(agent)] && of.shape.contains(get(crowd.position, agent)))
+    if (of.zone->profiles[crowd.profile_of(agent)] &&
+        of.shape.contains(get(crowd.position, agent)) && of.heights.holds_floor(crowd.z_of(agent)))
       result.add_zones(of.id);
   }
 }

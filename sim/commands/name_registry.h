@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/hash.h"
 #include "base/limits.h"
 #include "hordewire/store/v1/store.pb.h"
 #include "hordewire/v1/commands.pb.h"
@@ -17,6 +18,12 @@
 namespace hordewire {
 
 inline constexpr std::string_view kDefaultProfile = "default";
+
+inline uint64_t digest_of(const google::protobuf::Message& message) {
+  Hasher hasher;
+  hasher.add_text(message.SerializeAsString());
+  return hasher.digest();
+}
 
 /// What a set of obstacles counts for against a room's limits.
 struct ObstacleLoad {
@@ -41,6 +48,8 @@ struct ObstacleLoad {
 /// What clients have yet to be told.
 struct Changes {
   std::set<std::string> obstacles;
+  std::set<std::string> links;
+  bool has_surface = false;
   std::set<size_t> profiles;
   std::set<uint16_t> targets;
   std::vector<uint32_t> removed_target_numbers;
@@ -63,6 +72,11 @@ struct NameRegistry {
     v1::Obstacle message;
     uint32_t handle = 0;
     ObstacleLoad load;
+  };
+
+  struct LinkEntry {
+    v1::Link message;
+    uint32_t number = 0;
   };
 
   /// An empty name is the default profile's.
@@ -96,9 +110,14 @@ struct NameRegistry {
   /// The ids are indexed by handle.
   std::vector<std::string> obstacle_ids;
   std::map<std::string, store::v1::Spawner, std::less<>> spawners;
+  std::map<std::string, LinkEntry, std::less<>> links;
+  size_t link_lanes = 0;
+  /// This is a serialised `v1::Surface`, or empty in a flat room.
+  std::string surface;
   ObstacleLoad obstacle_load;
-  /// The sum of the obstacles' hashes, kept so that a state hash need not read them all.
-  uint64_t obstacle_digest = 0;
+  /// The sum of the hashes of the surface, obstacles and links, so that a state hash need not read
+  /// them all.
+  uint64_t level_digest = 0;
   uint64_t event_seq = 0;
   Changes changes;
 };

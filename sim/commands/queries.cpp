@@ -27,7 +27,7 @@ void list_agents(const World& world, const NameRegistry& registry, const v1::Lis
 void list_targets(const World& world, ReplyAllowance& allowance, v1::ListTargetsResult& result) {
   if (!allowance.take(world.targets().by_id().size())) return;
   for (const auto& [id, index] : world.targets().by_id())
-    describe_target(world.targets()[index], *result.add_targets());
+    describe_target(world, world.targets()[index], *result.add_targets());
 }
 
 void list_orders(const World& world, ReplyAllowance& allowance, v1::ListOrdersResult& result) {
@@ -35,7 +35,7 @@ void list_orders(const World& world, ReplyAllowance& allowance, v1::ListOrdersRe
   if (!allowance.take(groups.size())) return;
   for (const auto& [order, agents, centre] : groups) {
     v1::OrderedGroup& out = *result.add_groups();
-    describe_order(order, world.targets(), *out.mutable_order());
+    describe_order(world, order, *out.mutable_order());
     out.set_agents(static_cast<uint32_t>(agents));
     assign(*out.mutable_center(), centre);
   }
@@ -43,11 +43,11 @@ void list_orders(const World& world, ReplyAllowance& allowance, v1::ListOrdersRe
 
 void line_of_sight(const World& world, const v1::LineOfSightQuery& query,
                    v1::LineOfSightResult& result) {
-  const Vec2 from = to_vec2(query.from());
-  const Vec2 to = to_vec2(query.to());
+  const Spot from = world.level().eye_at(to_location(query.from()));
+  const Spot to = world.level().eye_at(to_location(query.to()));
   result.set_visible(
       (!query.has_max_distance() || is_within_sight(to - from, query.max_distance())) &&
-      world.level().clear_sight(from, to, to_tags(query.obstacle_tags())));
+      world.level().clear_line(from, to, to_tags(query.obstacle_tags())));
 }
 
 }  // namespace hordewire

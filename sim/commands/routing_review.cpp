@@ -34,7 +34,7 @@ std::map<uint16_t, size_t> profiles_by_size(const World& world) {
 
 std::vector<Fault> review_routing(const World& world, const NameRegistry& registry) {
   std::vector<Fault> warnings;
-  if (!world.level().blocks_anything()) return warnings;
+  if (!world.level().blocks_anything() || world.level().floors()) return warnings;
   const std::optional<size_t> open =
       largest_island(world.level(), FlowFieldKey{.size = 1}.radius());
   for (const auto& [size, index] : profiles_by_size(world)) {

@@ -6,19 +6,6 @@
 namespace hordewire {
 namespace {
 
-uint64_t digest_of(const v1::Obstacle& obstacle) {
-  Hasher hasher;
-  hasher.add_text(obstacle.SerializeAsString());
-  return hasher.digest();
-}
-
-template <class M>
-void patch_message(M& message, const M& patch,
-                   const google::protobuf::RepeatedPtrField<std::string>& cleared) {
-  for (const std::string& path : cleared) clear_field(message, path);
-  apply_patch(message, patch);
-}
-
 void settle_fields(v1::Obstacle& message) {
   if (message.has_zone()) {
     message.set_blocks_movement(message.blocks_movement());
@@ -36,11 +23,18 @@ void forget_obstacle(NameRegistry& registry, const std::string& id) {
   const auto removed = registry.obstacles.extract(id);
   const NameRegistry::ObstacleEntry& entry = removed.mapped();
   registry.obstacle_load.add(entry.load, -1);
-  registry.obstacle_digest -= digest_of(entry.message);
+  registry.level_digest -= digest_of(entry.message);
   registry.changes.obstacles.insert(id);
 }
 
 }  // namespace
+
+void set_surface(NameRegistry& registry, const v1::Surface& surface) {
+  registry.surface = surface.SerializeAsString();
+  registry.level_digest += digest_of(surface);
+  registry.obstacle_ids.resize(Level::kFloorsHandle + 1);
+  registry.changes.has_surface = true;
+}
 
 void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patch) {
   v1::Obstacle message;
@@ -59,16 +53,17 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
                     to_tags(message.tags())};
   if (message.has_visual_box()) obstacle.visual = to_shape(message.visual_box());
   obstacle.health = message.health();
+  obstacle.heights = heights_of(message);
   if (message.has_zone()) obstacle.zone = to_zone(message.zone(), registry);
   if (obstacle.health > 0 || obstacle.zone) obstacle.id = patch.id();
   ObstacleLoad load = ObstacleLoad::of(obstacle.shape);
   load.has_health = obstacle.health > 0;
   load.zones = obstacle.zone ? 1 : 0;
   registry.obstacle_load.add(load, 1);
-  registry.obstacle_digest += digest_of(message);
+  registry.level_digest += digest_of(message);
   const uint32_t handle = world.add_obstacle(std::move(obstacle));
   registry.obstacles[patch.id()] = {std::move(message), handle, load};
-  if (handle == registry.obstacle_ids.size()) registry.obstacle_ids.emplace_back();
+  if (handle >= registry.obstacle_ids.size()) registry.obstacle_ids.resize(handle + 1);
   registry.obstacle_ids[handle] = patch.id();
   registry.changes.obstacles.insert(patch.id());
   for (const uint16_t base : world.targets().naming(patch.id())) world.set_outline(base, handle);
@@ -92,9 +87,9 @@ void note_damage(NameRegistry& registry, const ObstacleDamaged& damage, uint64_t
   };
   if (step_of(message.health()) != step_of(damage.health))
     registry.changes.obstacles.insert(damage.id);
-  registry.obstacle_digest -= digest_of(message);
+  registry.level_digest -= digest_of(message);
   message.set_health(damage.health);
-  registry.obstacle_digest += digest_of(message);
+  registry.level_digest += digest_of(message);
 }
 
 void patch_profile(NameRegistry::ProfileEntry& entry, const v1::SetProfile& patch) {

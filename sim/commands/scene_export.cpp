@@ -28,8 +28,7 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
     // Those who share a patrol or an order stay one group, and turn to their way at once.
     const uint32_t spawner = crowd[kSpawner].allocated() ? crowd[kSpawner][i] : 0;
     v1::Order under;
-    describe_order(lasting_order_of(crowd, i, world.settings().step_seconds()), world.targets(),
-                   under);
+    describe_order(world, lasting_order_of(crowd, i, world.settings().step_seconds()), under);
     const bool is_ordered = order_kind(crowd, i) != Order::kNone;
     const double facing_deg =
         patrol == Patrols::kNone && !is_ordered ? std::round(crowd.facing[i] * 360.0) : 0;
@@ -52,7 +51,7 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
       if (patrol != Patrols::kNone)
         describe_path(world.patrols()[patrol], 0, *spawn->mutable_patrol());
     }
-    assign(*spawn->add_positions(), get(crowd.position, i));
+    describe_spot(world.level(), crowd.spot_of(i), *spawn->add_positions());
   }
 }
 
@@ -61,8 +60,11 @@ void export_agents(const World& world, const NameRegistry& registry, ReplyAllowa
 void get_scene(const World& world, const NameRegistry& registry, const v1::GetScene& query,
                ReplyAllowance& allowance, v1::GetSceneResult& result) {
   constexpr size_t kRecordsInAProfile = 4;
-  if (!allowance.take(kRecordsInAProfile * registry.profiles.size() + registry.obstacles.size(),
-                      registry.obstacle_load.edges))
+  constexpr size_t kSurfaceBytesInAPoint = 48;
+  if (!allowance.take(
+          kRecordsInAProfile * registry.profiles.size() + registry.obstacles.size() +
+              registry.links.size(),
+          registry.obstacle_load.edges + registry.surface.size() / kSurfaceBytesInAPoint))
     return;
   result.set_format(query.format());
   v1::Scene& scene = *result.mutable_scene();
@@ -80,7 +82,9 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
     const Target& target = world.targets()[index];
     if (!allowance.take(1, target.path.points.size())) return;
     v1::Target& out = *scene.add_targets();
-    describe_target(target, out);
+    describe_target(world, target, out);
+    describe_spot(world.level(), world.level().floors() ? target.spot() : target.feet(),
+                  *out.mutable_position());
     if (!target.velocity_given) out.clear_velocity();
     if (!target.path.points.empty())
       describe_path(target.path, target.next_point, *out.mutable_path());
@@ -88,6 +92,12 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
   for (const auto& [id, entry] : registry.obstacles) {
     if (!allowance.take(0, entry.message.tags_size())) return;
     *scene.add_obstacles() = entry.message;
+  }
+  if (!registry.surface.empty())
+    HORDEWIRE_REQUIRE(scene.mutable_surface()->ParseFromString(registry.surface));
+  for (const auto& [id, entry] : registry.links) {
+    if (!allowance.take(0, entry.message.profiles_size())) return;
+    *scene.add_links() = entry.message;
   }
   std::vector<uint32_t> saved_agents(kMaxSpawners + 1);
   for (size_t i = 0;

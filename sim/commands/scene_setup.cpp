@@ -9,14 +9,16 @@
 #include "base/text.h"
 #include "proto/schema/patch.h"
 #include "sim/commands/apply.h"
+#include "sim/commands/edits.h"
 #include "sim/commands/scene_review.h"
 #include "sim/commands/sides_review.h"
+#include "sim/commands/surface.h"
 #include "sim/commands/validator.h"
 
 namespace hordewire {
 namespace {
 
-/// An obstacle with no id is named after its place in the list.
+/// An obstacle or a link with no id is named after its place in the list.
 std::string id_of(const auto& item, int place) {
   return item.id().empty() ? fmt::format("#{}", place) : item.id();
 }
@@ -53,6 +55,11 @@ MaybeFault for_each_command(const v1::Scene& scene, auto visit) {
     obstacle.set_id(id_of(obstacle, i));
     if (auto fault = visit(command, fmt::format("obstacles[{}]", i))) return fault;
   }
+  for (int i = 0; i < scene.links_size(); ++i) {
+    v1::Link& link = *command.mutable_set_link() = scene.links(i);
+    link.set_id(id_of(link, i));
+    if (auto fault = visit(command, fmt::format("links[{}]", i))) return fault;
+  }
   for (int i = 0; i < scene.targets_size(); ++i) {
     *command.mutable_set_target() = scene.targets(i);
     if (auto fault = visit(command, fmt::format("targets[{}]", i))) return fault;
@@ -78,7 +85,7 @@ Fault relocate(Fault fault, const std::string& path) {
 
 }  // namespace
 
-WorldSettings settings_of(const v1::Scene& scene) {
+Result<WorldSettings> settings_of(const v1::Scene& scene) {
   const v1::Detail detail = with_defaults(scene.detail());
   WorldSettings settings{or_default(scene, &v1::Scene::has_tick_hz).tick_hz(),
                          or_default(scene, &v1::Scene::has_seed).seed(),
@@ -86,6 +93,10 @@ WorldSettings settings_of(const v1::Scene& scene) {
   if (scene.has_bounds())
     settings.ground = {to_vec2(scene.bounds().min()), to_vec2(scene.bounds().max())};
   settings.agent_strike_events = scene.agent_strike_events();
+  if (!scene.has_surface()) return settings;
+  Result<Floors> floors = to_floors(scene.surface());
+  if (!floors) return floors.fault().within("surface");
+  settings.floors = std::make_shared<Floors>(std::move(*floors));
   return settings;
 }
 
@@ -94,6 +105,8 @@ MaybeFault set_up_scene(const v1::Scene& scene, World& world, NameRegistry& regi
   if (auto fault = check_ids_differ(scene.targets(), "targets")) return fault;
   if (auto fault = check_ids_differ(scene.obstacles(), "obstacles")) return fault;
   if (auto fault = check_ids_differ(scene.spawners(), "spawners")) return fault;
+  if (auto fault = check_ids_differ(scene.links(), "links")) return fault;
+  if (scene.has_surface()) set_surface(registry, scene.surface());
   if (world.settings().ground.empty()) return invalid("bounds.max", "must be at least min");
 
   // All is checked before anything is built, so that a scene past a limit is refused quickly.

@@ -8,7 +8,8 @@
 
 namespace hordewire {
 
-WorldSettings settings_of(const v1::Scene& scene);
+/// This builds the floors, if the scene has a surface.
+Result<WorldSettings> settings_of(const v1::Scene& scene);
 
 /// Fills a new world with the profiles, targets, obstacles and agents of a validated scene.
 /// A fault's field is a path in the scene, as is each warning's.

@@ -40,21 +40,26 @@ void describe_found(const Search& search, const RewoundState& state,
 
 void Search::raycast(const v1::Raycast& query, v1::RaycastResult& result) const {
   const RewoundState state = state_for(*this, query);
-  const Ray ray = to_ray(query);
+  const Ray ray = to_ray(query, world.level());
   const auto [hits, wall] = cast_ray(state, ray, filter_of(*this, query));
 
+  const bool has_heights =
+      world.level().floors() || query.origin().has_z() || query.direction().has_z();
+  const auto describe = [&](Spot point, v1::Vec2& out) {
+    has_heights ? assign(out, point, true) : assign(out, point);
+  };
   result.set_at_tick(state.tick);
   if (wall) {
     result.mutable_wall()->set_id(registry.obstacle_ids[wall->obstacle]);
-    result.mutable_wall()->set_distance(wall->distance);
-    assign(*result.mutable_wall()->mutable_point(), ray.origin + ray.direction * wall->distance);
+    result.mutable_wall()->set_distance(wall->distance * ray.stretch());
+    describe(ray.at(wall->distance), *result.mutable_wall()->mutable_point());
   }
   if (!allowance.take(hits.size())) return;
   for (const auto& [agent, distance, point] : hits) {
     v1::Hit& hit = *result.add_hits();
     hit.set_id(agent.id);
-    hit.set_distance(distance);
-    assign(*hit.mutable_point(), point);
+    hit.set_distance(distance * ray.stretch());
+    describe(point, *hit.mutable_point());
     hit.set_user_data(agent.user_data);
     hit.set_alive_now(state.is_alive_now(agent.id));
   }
@@ -65,14 +70,15 @@ void Search::overlap(const v1::Overlap& query, v1::FoundAgents& result) const {
   OverlapQuery typed{.area = to_area(query.area(), world.targets()),
                      .after_id = query.after_id(),
                      .limit = or_default(query, &v1::Overlap::has_limit).limit()};
-  if (query.has_visible_from()) typed.visible_from = to_vec2(query.visible_from());
+  if (query.has_visible_from())
+    typed.visible_from = world.level().eye_at(to_location(query.visible_from()));
   describe_found(*this, state, find_overlapping(state, typed, filter_of(*this, query)), result);
 }
 
 void Search::nearest(const v1::Nearest& query, v1::FoundAgents& result) const {
   const RewoundState state = state_for(*this, query);
   const std::vector<AgentSample> found = find_nearest(
-      state, to_vec2(query.position()), or_default(query, &v1::Nearest::has_count).count(),
+      state, to_location(query.position()), or_default(query, &v1::Nearest::has_count).count(),
       or_default(query, &v1::Nearest::has_max_distance).max_distance(), filter_of(*this, query));
   describe_found(*this, state, found, result);
 }

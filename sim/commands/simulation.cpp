@@ -16,7 +16,9 @@ namespace hordewire {
 Result<std::unique_ptr<Simulation>> Simulation::create(const v1::Scene& scene,
                                                        const ExecutorOptions& options) {
   if (const auto fault = validate(scene)) return *fault;
-  auto made = std::make_unique<Simulation>(settings_of(scene), options);
+  const Result<WorldSettings> settings = settings_of(scene);
+  if (!settings) return settings.fault();
+  auto made = std::make_unique<Simulation>(*settings, options);
   if (const auto fault = set_up_scene(scene, made->world_, made->registry_, made->warnings_))
     return *fault;
   if (const auto fault = made->script_.load(scene, made->world_, made->registry_)) return *fault;
@@ -35,7 +37,9 @@ Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation
   if (in.tick_hz() == 0 || in.profiles().empty() ||
       std::cmp_greater(in.profiles_size(), kMaxProfiles))
     return invalid("", "holds no whole room");
-  auto made = std::make_unique<Simulation>(settings_of(in), options);
+  const Result<WorldSettings> settings = settings_of(in);
+  if (!settings) return settings.fault();
+  auto made = std::make_unique<Simulation>(*settings, options);
   if (const auto fault = restore_world(in, made->world_, made->registry_)) return *fault;
   if (const auto fault = made->script_.restore(in)) return *fault;
   return made;
@@ -105,6 +109,8 @@ void Simulation::count_all_as_changed() {
   Changes& changes = registry_.changes = {};
   for (const auto& [id, entry] : registry_.obstacles)
     changes.obstacles.insert(changes.obstacles.end(), id);
+  for (const auto& [id, entry] : registry_.links) changes.links.insert(changes.links.end(), id);
+  changes.has_surface = !registry_.surface.empty();
   for (size_t i = 0; i < registry_.profiles.size(); ++i) changes.profiles.insert(i);
   for (const auto& [id, index] : world_.targets().by_id()) changes.targets.insert(index);
 }
@@ -125,7 +131,7 @@ void Simulation::status(v1::StatusResult& result) const {
 std::string Simulation::state_hash() const {
   Hasher hasher;
   world_.hash(hasher);
-  hasher.add(registry_.obstacle_digest);
+  hasher.add(registry_.level_digest);
   hasher.add(world_.ids_used());
   for (const auto& [name, message, version, original] : registry_.profiles) {
     hasher.add_text(name);

@@ -18,8 +18,8 @@ using Commands = google::protobuf::RepeatedPtrField<v1::Command>;
 /// A world behind its command boundary: built from a scene, and changed only by commands and ticks.
 class Simulation {
  public:
-  /// The scene's level must have been turned into obstacles. A fault's field is a path in the
-  /// scene.
+  /// The scene's level must have been turned into obstacles or a surface. A fault's field is a path
+  /// in the scene.
   static Result<std::unique_ptr<Simulation>> create(const v1::Scene& scene,
                                                     const ExecutorOptions& options = {});
 

@@ -44,7 +44,7 @@ class SpawnerTurn {
     if (count == 0 || world_.tick() < spawner_.rests_until()) return;
 
     const int64_t before = work_;
-    std::vector<Vec2> points = find_ground(count);
+    const std::vector<Footing> points = find_ground(count);
     const bool is_blocked = points.empty();
     const uint64_t rest = std::max<uint64_t>((work_ - before) / kFairWorkInATick,
                                              is_blocked ? world_.settings().tick_hz / 2 : 0);
@@ -56,7 +56,7 @@ class SpawnerTurn {
     spawner_.set_credit(spawner_.credit() - static_cast<double>(points.size()));
     spawner_.set_spawned(spawner_.spawned() + points.size());
     spawner_.set_alive(spawner_.alive() + static_cast<uint32_t>(points.size()));
-    world_.spawn_at(request_, std::move(points));
+    world_.spawn_at(request_, points);
     collect_events(world_, registry_);
   }
 
@@ -66,12 +66,13 @@ class SpawnerTurn {
     std::erase_if(agents,
                   [&](uint32_t agent) { return work_ > until || !world_.is_unseen(agent, work_); });
     if (agents.empty()) return;
-    std::vector<Vec2> points = find_ground(agents.size());
+    std::vector<Footing> points = find_ground(agents.size());
     // From ground that is as far off, they would be sent back again before they got anywhere.
     std::erase_if(points,
                   [&](Vec2 point) { return is_far(world_, point, settings_.recycle_beyond()); });
     for (size_t i = 0; i < points.size(); ++i)
-      world_.update_agents(std::span(agents).subspan(i, 1), {.position = points[i]});
+      world_.update_agents(std::span(agents).subspan(i, 1),
+                           {.position = Location{points[i], points[i].z}});
     collect_events(world_, registry_);
   }
 
@@ -82,7 +83,7 @@ class SpawnerTurn {
   }
 
  private:
-  std::vector<Vec2> find_ground(size_t count) {
+  std::vector<Footing> find_ground(size_t count) {
     const v1::Spawn& spawn = settings_.spawn();
     const Targets& targets = world_.targets();
     const auto is_missing = [&](const std::string& id) {

@@ -37,7 +37,8 @@ std::vector<SolidBody> bodies_near(const World& world, LagCompensation& lag_comp
       near);
   std::erase_if(near, [&](const AgentSample& agent) {
     const Profile& profile = world.profiles()[agent.profile];
-    return !profile.body.solid || !profile.is_hostile_to(target.team);
+    return !profile.body.solid || !are_level(agent.position.z, target.feet().z) ||
+           !profile.is_hostile_to(target.team);
   });
   std::ranges::sort(near, {}, [&](const AgentSample& agent) {
     return std::pair(
@@ -73,7 +74,8 @@ void set_target(World& world, NameRegistry& registry, const v1::Target& patch) {
     clear(target, "active");
   }
   for (const std::string& field : patch.clear()) clear(target, lower_case(field));
-  if (patch.has_position()) target.report(to_vec2(patch.position()), created || patch.teleport());
+  if (patch.has_position() || (created && world.level().floors()))
+    place_target(target, world.level(), to_location(patch.position()), created, patch.teleport());
   if (patch.has_velocity()) target.give_velocity(to_vec2(patch.velocity()));
   if (patch.has_radius()) target.radius = patch.radius();
   if (patch.has_facing_deg()) target.facing_turns = to_turns(patch.facing_deg());
@@ -87,12 +89,14 @@ void set_target(World& world, NameRegistry& registry, const v1::Target& patch) {
   if (patch.has_obstacle()) target.obstacle = patch.obstacle();
   if (target.outline || !target.obstacle.empty()) link_outline(world, registry, index);
   if (target.outline && patch.has_obstacle() && !patch.has_position()) {
-    const Rect box = world.level().obstacle(*target.outline).shape.bounds();
-    if (const Vec2 middle = (box.min + box.max) * 0.5; middle != target.position)
-      target.report(middle, true);
+    const Obstacle& base = world.level().obstacle(*target.outline);
+    Location middle{(base.shape.bounds().min + base.shape.bounds().max) * 0.5};
+    if (world.level().floors() && base.heights.min > -Rect::kInfinity)
+      middle.z = std::min(base.heights.min + kLeastHeadroomM / 2, base.heights.max);
+    if (Vec2(middle) != target.position) place_target(target, world.level(), middle, created, true);
   }
   if (patch.has_path()) {
-    target.path = to_path(patch.path());
+    target.path = world.level().located(to_path(patch.path()), target.anchor.z);
     target.next_point = 0;
     target.wait_left = 0;
     target.velocity_given &= target.path.points.empty();
@@ -107,7 +111,7 @@ void move_target(World& world, LagCompensation& lag_compensation, const v1::Move
   const Target& target = world.edit_target(index);
   if (in.has_jumps() && in.jumps() != target.jumps % kJumpsModulus) return;
 
-  TargetMove move{to_vec2(in.position())};
+  TargetMove move{to_location(in.position())};
   if (in.has_velocity()) move.velocity = to_vec2(in.velocity());
   if (in.has_facing_deg()) move.facing_turns = to_turns(in.facing_deg());
   if (in.has_max_speed()) move.max_speed = in.max_speed();

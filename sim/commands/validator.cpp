@@ -20,6 +20,11 @@ MaybeFault need_length(const v1::Vec2& direction, const char* field) {
   return invalid(field, "has no length, so it points nowhere");
 }
 
+MaybeFault check_heights(const auto& message) {
+  if (!message.has_min_z() || !message.has_max_z() || message.min_z() <= message.max_z()) return {};
+  return invalid("max_z", "must be at least min_z");
+}
+
 /// Tries `clear` on a blank message. `kept` are fields that cannot be done without.
 MaybeFault check_clear(const google::protobuf::RepeatedPtrField<std::string>& paths,
                        Message&& blank, std::initializer_list<std::string_view> kept) {
@@ -43,7 +48,8 @@ Validator::Validator(const World& world, const NameRegistry& registry)
       profiles_(registry.profiles.size()),
       agents_(world.crowd().size()),
       spawners_(registry.spawners.size()),
-      projectiles_(world.projectiles().size()) {}
+      projectiles_(world.projectiles().size()),
+      link_lanes_(registry.link_lanes) {}
 
 void Validator::next_batch() { agents_ = visits_ = spawned_ = projectiles_ = hidden_pairs_ = 0; }
 
@@ -60,6 +66,8 @@ MaybeFault Validator::dispatch(const v1::Command& command) {
     case Command::kRemoveTarget: return check(command.remove_target());
     case Command::kSetObstacle: return check(command.set_obstacle());
     case Command::kRemoveObstacle: return check(command.remove_obstacle());
+    case Command::kSetLink: return check(command.set_link());
+    case Command::kRemoveLink: return check(command.remove_link());
     case Command::kSetProfile: return check(command.set_profile());
     case Command::kSpawn: return check(command.spawn());
     case Command::kDespawn: return check(command.despawn());
@@ -117,6 +125,7 @@ MaybeFault Validator::check(const v1::Obstacle& obstacle) {
                                {"id", "box", "circle", "polygon", "wall", "clear"})) {
     return fault;
   }
+  if (auto fault = check_heights(obstacle)) return fault;
   if (auto fault = visit_attackers(obstacle.id())) return fault;
   const std::optional<ObstacleLoad> before = load_of(obstacle.id());
   const bool has_shape = obstacle.shape_case() != v1::Obstacle::SHAPE_NOT_SET;
@@ -163,6 +172,32 @@ MaybeFault Validator::check(const v1::RemoveObstacle& removal) {
   if (auto fault = visit_attackers(removal.id())) return fault;
   obstacle_load_.add(*load, -1);
   obstacle_loads_[removal.id()].reset();
+  return {};
+}
+
+MaybeFault Validator::check(const v1::Link& patch) {
+  if (patch.id().empty()) return invalid("id", "is required");
+  if (auto fault = check_clear(patch.clear(), v1::Link(), {"id", "from", "to", "clear"}))
+    return fault;
+  for (int i = 0; i < patch.profiles_size(); ++i) {
+    if (auto fault = need_profile(patch.profiles(i), fmt::format("profiles[{}]", i))) return fault;
+  }
+  const v1::Link* before = find_link(patch.id());
+  v1::Link link = patched_link(before ? *before : v1::Link(), patch);
+  if (!link.has_from() || !link.has_to())
+    return invalid(link.has_from() ? "to" : "from", "is required for a new link");
+  link_lanes_ += lanes_of(link) - (before ? lanes_of(*before) : 0);
+  changed_links_[patch.id()] = std::move(link);
+  if (link_lanes_ <= kMaxLinkLanes) return {};
+  return over_limit("", "too many metres of width in the room's links, each way counted",
+                    kMaxLinkLanes);
+}
+
+MaybeFault Validator::check(const v1::RemoveLink& removal) {
+  const v1::Link* link = find_link(removal.id());
+  if (!link) return Fault{FaultCode::kNotFound, "id", "no link " + in_quotes(removal.id())};
+  link_lanes_ -= lanes_of(*link);
+  changed_links_[removal.id()].reset();
   return {};
 }
 
@@ -324,7 +359,9 @@ MaybeFault Validator::check(const v1::Explain& explain) {
 }
 
 MaybeFault Validator::check(const v1::Raycast& ray) {
-  if (auto fault = need_length(ray.direction(), "direction")) return fault;
+  if (auto fault =
+          ray.direction().z() == 0 ? need_length(ray.direction(), "direction") : MaybeFault())
+    return fault;
   return check_selector(ray.filter(), "filter");
 }
 
@@ -343,6 +380,7 @@ MaybeFault Validator::check_selector(const v1::Selector& selector, const char* f
 }
 
 MaybeFault Validator::check_area(const v1::Area& area) const {
+  if (auto fault = check_heights(area)) return fault->within("area");
   if (area.has_cone()) return need_length(area.cone().direction(), "area.cone.direction");
   const v1::Ring& ring = area.ring();
   if (ring.inner_radius() > ring.outer_radius()) {
@@ -388,6 +426,13 @@ std::optional<bool> Validator::find_spawner(const std::string& id) const {
   return found == registry_.spawners.end()
              ? std::nullopt
              : std::optional(found->second.settings().has_population());
+}
+
+const v1::Link* Validator::find_link(const std::string& id) const {
+  if (const auto changed = changed_links_.find(id); changed != changed_links_.end())
+    return changed->second ? &*changed->second : nullptr;
+  const auto found = registry_.links.find(id);
+  return found == registry_.links.end() ? nullptr : &found->second.message;
 }
 
 std::optional<ObstacleLoad> Validator::load_of(const std::string& obstacle_id) const {

@@ -28,6 +28,8 @@ class Validator {
   MaybeFault check(const v1::RemoveTarget& removal);
   MaybeFault check(const v1::Obstacle& obstacle);
   MaybeFault check(const v1::RemoveObstacle& removal);
+  MaybeFault check(const v1::Link& patch);
+  MaybeFault check(const v1::RemoveLink& removal);
   MaybeFault check(const v1::SetProfile& patch);
   MaybeFault check(const v1::Spawn& spawn);
   MaybeFault check_spawn_but_count(const v1::Spawn& spawn) const;
@@ -52,6 +54,7 @@ class Validator {
   MaybeFault need_profile(const std::string& name, std::string field) const;
   /// Whether the spawner has a population of its own, if there is such a spawner.
   std::optional<bool> find_spawner(const std::string& id) const;
+  const v1::Link* find_link(const std::string& id) const;
   std::optional<ObstacleLoad> load_of(const std::string& obstacle_id) const;
   MaybeFault check_base(const std::string& obstacle_id);
   bool is_a_base(const std::string& obstacle_id) const;
@@ -75,6 +78,8 @@ class Validator {
   std::map<std::string, std::optional<bool>> changed_spawners_;
   size_t spawners_;
   size_t projectiles_;
+  std::map<std::string, std::optional<v1::Link>> changed_links_;
+  size_t link_lanes_;
   size_t hidden_pairs_ = 0;
   size_t visits_ = 0;
   size_t spawned_ = 0;

@@ -10,7 +10,7 @@ struct AgentSample {
   /// it returns.
   static AgentSample partial(const Crowd& crowd, size_t i) {
     return {.id = crowd.id[i],
-            .position = get(crowd.position, i),
+            .position = crowd.spot_of(i),
             .state = crowd.state_of(i),
             .profile = static_cast<uint16_t>(crowd.profile_of(i)),
             .target = crowd.target_of(i),
@@ -26,7 +26,7 @@ struct AgentSample {
   }
 
   uint32_t id = 0;
-  Vec2 position;
+  Spot position;
   Vec2 velocity;
   float facing_turns = 0;
   float wounds = 0;

@@ -38,6 +38,9 @@ void Crowd::for_each_column(auto& crowd, auto visit) {
   each("action_began", crowd.action_began);
   each("wounds", crowd.wounds);
   each("quarry", crowd.quarry);
+  each("z", crowd.z);
+  each("floor", crowd.floor);
+  each("crossing", crowd.crossing);
   const auto each_declared = [&](auto& columns) {
     using Storage = std::remove_cvref_t<decltype(columns[0])>;
     for (size_t number = 0; const char* name : ColumnKey<Storage>::names())

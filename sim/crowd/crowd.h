@@ -13,6 +13,7 @@
 #include "base/vec2.h"
 #include "sim/crowd/column_key.h"
 #include "sim/crowd/traits.h"
+#include "sim/level/heights.h"
 #include "sim/simd/column.h"
 #include "sim/simd/fixed_point.h"
 
@@ -64,6 +65,11 @@ class Crowd {
   Column<float> wounds;
   /// Holds a value of `namespace quarry`. The crowd keeps it good as indices change.
   Column<int32_t> quarry;
+  /// The height of the agent's feet, and the number of the floor that it stands on.
+  Column<float> z;
+  Column<uint32_t> floor;
+  /// How many more steps the agent is on a link for.
+  Column<uint32_t> crossing;
 
   template <class Storage>
   Storage& operator[](const ColumnKey<Storage>& key) {
@@ -135,6 +141,21 @@ class Crowd {
   void note_jump(size_t i) {
     enable(jumps);
     ++jumps[i];
+  }
+  float z_of(size_t i) const { return z.allocated() ? z[i] : 0; }
+  Spot spot_of(size_t i) const { return {get(position, i), z_of(i)}; }
+  size_t floor_of(size_t i) const { return floor.allocated() ? floor[i] : 0; }
+  /// Whether the agent is so near to a height that it could touch somebody there.
+  bool is_level_with(size_t i, double height) const {
+    return !z.allocated() || are_level(z[i], height);
+  }
+  bool is_crossing(size_t i) const { return crossing.allocated() && crossing[i] != 0; }
+  /// Puts the agent on some ground.
+  void stand(size_t i, const Footing& ground) {
+    set(position, i, ground);
+    if (z.allocated()) z[i] = static_cast<float>(ground.z);
+    if (floor.allocated()) floor[i] = ground.floor;
+    if (crossing.allocated()) crossing[i] = 0;
   }
   uint32_t user_data_of(size_t i) const { return user_data.allocated() ? user_data[i] : 0; }
 

@@ -25,6 +25,7 @@ enum class AgentState : uint8_t {
   kQueuing,
   kMoving,
   kFleeing,
+  kCrossing,
 };
 
 /// How an agent is getting to its target, or to the goal of a patrol or a search.

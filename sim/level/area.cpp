@@ -31,7 +31,8 @@ Area Area::cone(Vec2 tip, Vec2 direction, double turns, double radius) {
           .side = direction_at(turns / 2)};
 }
 
-bool Area::touches(Vec2 point, double radius) const {
+bool Area::touches(Spot point, double radius) const {
+  if (!heights.holds_floor(point.z)) return false;
   const Vec2 offset = point - center;
   if (is_box) {
     const Vec2 local{dot(offset, axis), cross(axis, offset)};
@@ -68,21 +69,21 @@ Vec2 Area::sample(size_t index, size_t count, uint64_t seed) const {
   return center + unit(offset) * std::clamp(length(offset), inner_radius, outer_radius);
 }
 
-std::vector<Vec2> fill_area(const Area& area, size_t count, uint64_t seed,
-                            const std::function<bool(Vec2)>& is_free) {
+std::vector<Footing> fill_area(const Area& area, size_t count, uint64_t seed,
+                               const FreeGround& find_free) {
   const size_t most_samples = 12 * count + 200;
-  std::vector<Vec2> free;
+  std::vector<Footing> free;
   for (size_t samples = count; free.size() < count;) {
     free.clear();
-    for (size_t i = 0; i < samples; ++i) {
-      const Vec2 point = area.sample(i, samples, seed);
-      if (is_free(point)) free.push_back(point);
-    }
+    for (size_t i = 0; i < samples; ++i) find_free(area.sample(i, samples, seed), free);
     if (samples == most_samples) break;
     const size_t needed = samples * count / std::max<size_t>(free.size(), 1);
     samples = std::min(std::max(needed + needed / 32, 2 + samples + samples / 8), most_samples);
   }
   if (free.size() <= count) return free;
+  // Thinned in the order of the samples, one of two floors could lose all its share.
+  if (!std::ranges::is_sorted(free, {}, &Footing::floor))
+    std::ranges::stable_sort(free, {}, &Footing::floor);
   for (size_t i = 0; i < count; ++i) free[i] = free[i * free.size() / count];
   free.resize(count);
   return free;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "sim/level/heights.h"
 #include "sim/level/level.h"
 
 namespace hordewire {
@@ -16,11 +17,12 @@ struct Area {
 
   /// No part of the area is further than this from `center`.
   double reach() const { return is_box ? length(half_size) : outer_radius; }
-  bool touches(Vec2 point, double radius) const;
+  bool touches(Spot point, double radius) const;
   /// Point `index` of `count` that cover the area evenly, yet in no visible pattern.
   Vec2 sample(size_t index, size_t count, uint64_t seed) const;
 
   Vec2 center;
+  HeightRange heights;
   bool is_box = false;
   Vec2 half_size;
   Vec2 axis;
@@ -31,9 +33,12 @@ struct Area {
   Vec2 side;
 };
 
-/// Returns up to `count` points spread evenly over the part of `area` that `is_free`. There are
+/// Appends the free ground that there is over and under a point.
+using FreeGround = std::function<void(Vec2 point, std::vector<Footing>& found)>;
+
+/// Returns up to `count` points spread evenly over the part of `area` that is free. There are
 /// fewer only if very little of it is.
-std::vector<Vec2> fill_area(const Area& area, size_t count, uint64_t seed,
-                            const std::function<bool(Vec2)>& is_free);
+std::vector<Footing> fill_area(const Area& area, size_t count, uint64_t seed,
+                               const FreeGround& find_free);
 
 }  // namespace hordewire

@@ -38,6 +38,7 @@ uint32_t Level::add(Obstacle obstacle) {
   const uint32_t handle = free_handles_.back();
   free_handles_.pop_back();
   for (const View& view : views_) view.level->add(view.seen(obstacle));
+  for (const auto& copy : floor_levels_) copy->add(obstacle);
   insert(handle, std::move(obstacle));
   share_bounds();
   return handle;
@@ -47,10 +48,8 @@ void Level::insert(uint32_t handle, Obstacle obstacle) {
   entries_[handle].order = ++added_;
   breakable_count_ += obstacle.is_breakable() ? 1 : 0;
   const Obstacle& added = entries_[handle].obstacle = std::move(obstacle);
-  for (const Capsule& edge : added.shape.edges()) {
-    entries_[handle].walls.push_back(
-        index_for(added).insert({edge, handle, added.blocks_movement, added.blocks_sight}));
-  }
+  for (const Wall& wall : walls_of(handle, added.shape.edges()))
+    entries_[handle].walls.push_back(index_for(added).insert(wall));
   for (const BoundsType type : indexed_) insert_bounds(handle, type);
   interiors_.insert(handle, added.shape.bounds());
   if (added.zone) count_zone(handle, added, true);
@@ -68,7 +67,7 @@ void Level::remove(uint32_t handle) {
   index_for(entry.obstacle).erase(entry.walls);
   for (size_t type = 0; type < kBoundsTypes; ++type) indexes_[type].erase(entry.bounds[type]);
   interiors_.erase(handle, entry.obstacle.shape.bounds());
-  for (const View& view : views_) view.level->remove(handle);
+  for_each_copy([&](Level& copy) { copy.remove(handle); });
   breakable_count_ -= entry.obstacle.is_breakable() ? 1 : 0;
   if (entry.obstacle.zone) count_zone(handle, entry.obstacle, false);
   if (entry.obstacle.shapes_routes()) {
@@ -78,10 +77,43 @@ void Level::remove(uint32_t handle) {
   share_bounds();
 }
 
+void Level::add_link(uint32_t number, OffMeshLink link) {
+  const std::vector<std::array<Footing, 2>> ends = lane_ends(link);
+  links_->add(number, std::move(link), ends);
+  count_link(number, true);
+}
+
+void Level::remove_link(uint32_t number) {
+  count_link(number, false);
+  links_->remove(number);
+}
+
+void Level::count_link(uint32_t number, bool is_added) {
+  std::array<Rect, 2> ends;
+  links_->for_each_lane_of(number, [&](const LinkLane& lane) {
+    ends[lane.id % 2].add(lane.from);
+    ends[1 - lane.id % 2].add(lane.to);
+  });
+  for (const Rect& end : ends) {
+    bounds_.add(end);
+    note_change(changes_, end);
+  }
+  count_blocker(is_added);
+  share_bounds();
+}
+
+// A link shapes routes as a wall does.
+void Level::count_blocker(bool is_added) {
+  link_count_ += is_added ? 1 : -1;
+  blocking_count_ += is_added ? 1 : -1;
+  if (blocking_count_ == 0) bounds_ = {};
+  for_each_copy([&](Level& copy) { copy.count_blocker(is_added); });
+}
+
 void Level::set_health(uint32_t handle, float health) {
   HORDEWIRE_REQUIRE(obstacle(handle).health > 0 && health > 0);
   entries_[handle].obstacle.health = health;
-  for (const View& view : views_) view.level->set_health(handle, health);
+  for_each_copy([&](Level& copy) { copy.set_health(handle, health); });
 }
 
 std::vector<uint32_t> Level::handles_in_order() const {
@@ -98,17 +130,17 @@ void Level::insert_bounds(uint32_t handle, BoundsType type) {
   const Rect box = of.shape.bounds();
   const Shape aabb =
       type == BoundsType::kAabb ? Shape::box((box.min + box.max) * 0.5, box.size(), 0) : Shape();
-  for (const Capsule& edge : (type == BoundsType::kAabb ? aabb : outline_of(of, type)).edges()) {
-    entry.bounds[size_t(type)].push_back(
-        indexes_[size_t(type)].insert({edge, handle, of.blocks_movement, of.blocks_sight}));
-  }
+  for (const Wall& wall :
+       walls_of(handle, (type == BoundsType::kAabb ? aabb : outline_of(of, type)).edges()))
+    entry.bounds[size_t(type)].push_back(indexes_[size_t(type)].insert(wall));
 }
 
 void Level::index_bounds(BoundsType type) {
   if (std::ranges::count(indexed_, type) > 0) return;
   indexed_.push_back(type);
   for (const uint32_t handle : handles_in_order()) insert_bounds(handle, type);
-  for (const View& view : views_) view.level->index_bounds(type);
+  if (whole_ != this) insert_floor_edges(indexes_[size_t(type)], false);
+  for_each_copy([&](Level& copy) { copy.index_bounds(type); });
 }
 
 std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range, BoundsType type,
@@ -142,48 +174,6 @@ std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range,
   return NearBounds{wall->obstacle, unit(wall->nearest(point) - point) * wall->distance(point)};
 }
 
-bool Level::clear_sight(Vec2 from, Vec2 to, const Tags& tags) const {
-  const auto hides = [&](uint32_t handle) {
-    return tags.empty() ? obstacle(handle).blocks_sight : tags.share_any(obstacle(handle).tags);
-  };
-  const auto wall_hides = [&](const Wall& wall) {
-    return tags.empty() ? wall.blocks_sight : hides(wall.obstacle);
-  };
-  if (walls().any_touches({from, to, kRayRadiusM}, wall_hides)) return false;
-  if (!tags.empty() && !zones_.empty() &&
-      zone_outlines_.any_touches({from, to, kRayRadiusM}, wall_hides))
-    return false;
-  // With no surface between them, both ends may still be inside one thicket.
-  return !interiors_.any_at(
-      from, [&](uint32_t found) { return hides(found) && obstacle(found).shape.contains(from); });
-}
-
-std::optional<Level::Stop> Level::cast(Vec2 from, Vec2 along, double range) const {
-  std::optional<Stop> first;
-  const auto note = [&](uint32_t handle, double distance) {
-    if (distance <= (first ? first->distance : range)) first = Stop{handle, distance};
-    return false;
-  };
-  interiors_.any_at(from, [&](uint32_t found) {
-    return obstacle(found).blocks_sight && obstacle(found).shape.contains(from) && note(found, 0);
-  });
-  const auto meet = [&](const Wall& wall) {
-    const Capsule padded{wall.a, wall.b, wall.radius + kRayRadiusM};
-    if (!wall.blocks_sight) return false;
-    if (padded.within(from, 0)) return note(wall.obstacle, 0);
-    const double grazed = padded.entry(from, along);
-    const double struck = wall.entry(from, along);
-    // The padding only closes corners and joins: a square hit is reported on the surface itself.
-    return note(wall.obstacle, struck - grazed < 10 * kRayRadiusM ? struck : grazed);
-  };
-  // A stretch at a time, so that a near wall spares the walk beyond it.
-  for (double done = 0; done <= range && !(first && first->distance <= done); done += kPageM) {
-    walls().any_touches(
-        {from + along * done, from + along * std::min(done + kPageM, range), kRayRadiusM}, meet);
-  }
-  return first;
-}
-
 std::optional<Level::SurfacePoint> Level::exposed_breakable(Vec2 point, double range) const {
   return nearest_breakable(point, range, [&](const SurfacePoint& found) {
     return passable(point, short_of(found.point, point), kRayRadiusM);
@@ -197,8 +187,10 @@ std::optional<uint32_t> Level::breakable_at(Vec2 point) const {
 }
 
 bool Level::solid_at(Vec2 point) const {
+  HORDEWIRE_ASSERT(is_one_floor());
+  if (floors_ && !floors_->on(floor_, point)) return true;
   return interiors_.any_at(point, [&](uint32_t found) {
-    return obstacle(found).blocks_movement && obstacle(found).shape.contains(point);
+    return obstacle(found).blocks_movement && covers(obstacle(found), point);
   });
 }
 
@@ -234,6 +226,7 @@ bool Level::is_doorway(Vec2 point, double width) const {
 }
 
 bool Level::passable(Vec2 from, Vec2 to, double radius) const {
+  HORDEWIRE_ASSERT(is_one_floor());
   return !blocks_anything() || !walls().any_touches({from, to, radius}, [](const Wall& wall) {
     return wall.blocks_movement;
   });
@@ -241,6 +234,7 @@ bool Level::passable(Vec2 from, Vec2 to, double radius) const {
 
 bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
   constexpr double kBrushShare = 0.9;
+  HORDEWIRE_ASSERT(is_one_floor());
   const Capsule core{from, to, kBrushShare * radius};
   struct Brush {
     const Wall* wall;
@@ -309,6 +303,7 @@ Vec2 Level::hop(Vec2 from, Vec2 to, double radius) const {
 }
 
 Vec2 Level::slide(Vec2 from, Vec2 to, double radius) const {
+  HORDEWIRE_ASSERT(is_one_floor());
   const Vec2 shift = to - from;
   const double longest = kHopShare * std::max(radius, kMinHopM / kHopShare);
   if (length_sq(shift) <= longest * longest) return hop(from, to, longest / kHopShare);

@@ -8,6 +8,9 @@
 #include <vector>
 
 #include "sim/level/box_index.h"
+#include "sim/level/floors.h"
+#include "sim/level/links.h"
+#include "sim/level/path.h"
 #include "sim/level/shape.h"
 #include "sim/level/tags.h"
 #include "sim/level/wall_index.h"
@@ -26,6 +29,7 @@ struct Obstacle {
   std::optional<Zone> zone;
   /// Names one that has health or is a zone. Unlike its handle, it is the same after a checkpoint.
   std::string id;
+  HeightRange heights;
 
   bool shapes_routes() const { return blocks_movement || (zone && zone->is_costly()); }
   bool is_breakable() const { return health > 0 && blocks_movement; }
@@ -35,10 +39,70 @@ struct Obstacle {
 enum class BoundsType : uint8_t { kShape, kAabb, kVisual };
 
 /// A room's obstacles, and what they let a body do. Queries may run on many threads at once.
+///
+/// A level that has floors keeps a copy of itself for each, in which that floor's edges are walls.
+/// Whatever takes points with no height must be asked of such a copy. A flat level is its own.
 class Level {
  public:
   /// A line of no width would slip between two blocks that touch at a corner.
   static constexpr double kRayRadiusM = 0.005;
+
+  Level() = default;
+  Level(const Level&) = delete;
+  Level& operator=(const Level&) = delete;
+
+  /// Among floors, this is the handle of their own edges.
+  static constexpr uint32_t kFloorsHandle = 0;
+
+  /// Requires a level that has nothing in it yet.
+  void set_floors(std::shared_ptr<const Floors> floors);
+  /// Returns null for a flat level.
+  const Floors* floors() const { return floors_.get(); }
+  size_t floor_count() const { return floors_ ? floors_->count() : 1; }
+  const Level& on_floor(size_t floor) const {
+    return floors_ ? *whole_->floor_levels_[floor] : *this;
+  }
+  const Level& at(Cell cell) const { return on_floor(floor_of(cell)); }
+  size_t floor() const { return floor_; }
+  Cell cell_at(Vec2 point) const { return hordewire::cell_at(point, floor_); }
+
+  /// Returns the ground that a user means by a point. With no height, that is the floor which is
+  /// level with `standing_z` if there is one, and else the lowest.
+  Footing locate(const Location& point, std::optional<double> standing_z = {}) const;
+  Footing locate(Spot spot) const {
+    return floors_ ? floors_->nearest({spot, spot.z}) : Footing{{spot}};
+  }
+  /// Calls `visit(footing)` for all the ground over and under `point`.
+  void for_each_ground(Vec2 point, auto visit) const {
+    if (!floors_) return visit(Footing{{point}});
+    for (const Footing& ground : floors_->all_at(point)) visit(ground);
+  }
+  /// Returns the ground at `point`, on the floor that has `centre`.
+  Spot beside(Spot centre, Vec2 point) const {
+    return floors_ ? Spot(on_floor(locate(centre).floor).footing_at(point, centre.z)) : Spot{point};
+  }
+  /// Moves `ground` to where a body is not trapped.
+  Footing put_down(const Footing& ground, double radius) const;
+  /// Gives each point of a path the height of its ground, for a walker that starts at `start_z`.
+  Path located(Path path, double start_z) const;
+  /// Returns this floor's ground at `point`, or if it has none there, keeps the height `z`.
+  Footing footing_at(Vec2 point, double z) const {
+    if (!floors_) return {{point}};
+    const std::optional<Floors::Ground> ground = floors_->on(floor_, point);
+    return ground ? Footing{{point, ground->z}, ground->span->owner} : Footing{{point, z}, floor_};
+  }
+  /// Whether the ground at `spot` is part of this floor, so that a clear way there leads to it.
+  bool holds(Spot spot) const { return !floors_ || has_ground_at(spot); }
+  /// Whether an obstacle is on this floor's ground at `point`.
+  bool covers(const Obstacle& of, Vec2 point) const {
+    return of.shape.contains(point) && (!of.heights.is_limited() || is_in(of.heights, point));
+  }
+
+  /// `number` is from 1, and no link may have it.
+  void add_link(uint32_t number, OffMeshLink link);
+  void remove_link(uint32_t number);
+  const Links& links() const { return *links_; }
+  bool has_links() const { return link_count_ > 0; }
 
   uint32_t add(Obstacle obstacle);
   void remove(uint32_t handle);
@@ -50,7 +114,7 @@ class Level {
   void set_health(uint32_t handle, float health);
   static void serialize(auto& self, auto& archive) {
     archive(self.bounds_, self.changes_);
-    for (const View& view : self.views_) archive(view.level->bounds_);
+    if constexpr (std::remove_reference_t<decltype(archive)>::kDeserializes) self.share_bounds();
   }
 
   /// Keeps a view for each of `passed`: the same level, with the same handles, in which obstacles
@@ -66,6 +130,7 @@ class Level {
   void index_bounds(BoundsType type);
 
   /// Nothing `fits` outside `ground`. It stops no movement: that takes a wall.
+  /// Call it first of all.
   void set_ground(const Rect& ground) { ground_ = ground; }
   const Rect& ground() const { return ground_; }
 
@@ -91,16 +156,26 @@ class Level {
   /// both at once.
   bool walkable(Vec2 from, Vec2 to, double radius) const;
 
-  /// Whether nothing hides `to` from `from`: nothing with one of `tags`, or with no tags, nothing
-  /// that blocks sight.
-  bool clear_sight(Vec2 from, Vec2 to, const Tags& tags) const;
+  /// Whether nothing hides somebody who stands at `to` from one at `from`: nothing with one of
+  /// `tags`, or with no tags, nothing that blocks sight. Floors always hide.
+  bool clear_sight(Spot from, Spot to, const Tags& tags) const {
+    return clear_line(raised(from, kEyeHeightM), raised(to, kEyeHeightM), tags);
+  }
+  /// The same, between two points in the air.
+  bool clear_line(Spot from, Spot to, const Tags& tags) const;
+  /// Whether a disc could fly from one point in the air to another.
+  bool clear_flight(Spot from, Spot to, double radius) const;
+  /// Returns the point in the air that a user means by an eye or a muzzle. One that is at the feet,
+  /// or has no height, is raised to the eyes.
+  Spot eye_at(const Location& point) const;
 
   struct Stop {
     uint32_t obstacle = 0;
     double distance = 0;
   };
-  /// The first obstacle that blocks sight on a ray. `along` has length 1.
-  std::optional<Stop> cast(Vec2 from, Vec2 along, double range) const;
+  /// The first thing that blocks sight on a ray from a point in the air. `along` has length 1, and
+  /// its z is the rise in each metre. Distances are as seen from above.
+  std::optional<Stop> cast(Spot from, Spot along, double range) const;
 
   struct PlacedZone {
     Rect bounds;
@@ -127,7 +202,9 @@ class Level {
   std::optional<SurfacePoint> nearest_breakable(Vec2 point, double range, auto counts) const {
     std::optional<SurfacePoint> nearest;
     walls_.for_each_near(point, range, [&](const Wall& wall) {
-      if (!obstacle(wall.obstacle).is_breakable() || !wall.within(point, range)) return;
+      if (!wall.blocks_movement || !obstacle(wall.obstacle).is_breakable() ||
+          !wall.within(point, range))
+        return;
       const SurfacePoint found{wall.obstacle, wall.nearest_on_surface(point)};
       if (!counts(found)) return;
       nearest = found;
@@ -192,6 +269,22 @@ class Level {
   };
 
   void insert(uint32_t handle, Obstacle obstacle);
+  /// Calls `visit(copy)` for each view and each floor's copy.
+  void for_each_copy(auto visit) {
+    for (const View& view : views_) visit(*view.level);
+    for (const auto& copy : floor_levels_) visit(*copy);
+  }
+  /// Returns the walls that some edges of an obstacle are on this floor.
+  std::vector<Wall> walls_of(uint32_t handle, std::span<const Capsule> edges) const;
+  void make_floor_levels();
+  void insert_floor_edges(WallIndex& index, bool with_cuts) const;
+  bool has_ground_at(Spot spot) const;
+  bool is_in(const HeightRange& heights, Vec2 point) const;
+  std::vector<std::array<Footing, 2>> lane_ends(const OffMeshLink& link) const;
+  void count_link(uint32_t number, bool is_added);
+  void count_blocker(bool is_added);
+  /// Whether it can be asked about points with no height.
+  bool is_one_floor() const { return floor_levels_.empty(); }
   WallIndex& index_for(const Obstacle& of) {
     return of.zone && !of.blocks_movement && !of.blocks_sight ? zone_outlines_ : walls_;
   }
@@ -227,6 +320,14 @@ class Level {
   /// For each profile, the sum of a hash of each costly zone's set of profiles, if it is in that.
   std::vector<uint64_t> terrain_digests_;
   std::vector<View> views_;
+  std::shared_ptr<const Floors> floors_;
+  std::vector<std::unique_ptr<Level>> floor_levels_;
+  /// In a floor's copy, these two are the level that it is a copy of, and the floor's number.
+  const Level* whole_ = this;
+  uint32_t floor_ = 0;
+  /// All copies share one.
+  std::shared_ptr<Links> links_ = std::make_shared<Links>();
+  size_t link_count_ = 0;
   Rect bounds_;
   Rect ground_ = Rect::around({}, kMaxCoordinateM);
   std::vector<Rect> changes_;

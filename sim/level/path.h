@@ -9,9 +9,12 @@ namespace hordewire {
 
 struct Path {
   struct Point {
-    Vec2 position;
+    Location position;
     double wait_seconds = 0;
     std::optional<double> facing_turns;
+
+    /// Among floors, requires a point that `Level::located` has given its height.
+    Spot spot() const { return {position, position.z.value_or(0)}; }
   };
   std::vector<Point> points;
   double speed = 0;

@@ -86,7 +86,7 @@ Vec2 Level::shortest_way_out(Vec2 point) const {
   interiors_.any_at(point, [&](uint32_t found) {
     const Shape& shape = obstacle(found).shape;
     if (!obstacle(found).blocks_movement || shape.edges().size() > kMostEdges ||
-        !shape.contains(point))
+        !covers(obstacle(found), point))
       return false;
     const Capsule& edge = *std::ranges::min_element(
         shape.edges(), {}, [&](const Capsule& e) { return e.distance(point); });

@@ -14,11 +14,19 @@ Obstacle Level::View::seen(Obstacle obstacle) const {
 Level::View Level::make_view(const Tags& passed) const {
   View made{passed, std::make_unique<Level>()};
   Level& copy = *made.level;
-  copy.entries_.resize(entries_.size());
-  copy.free_handles_ = free_handles_;
-  copy.indexed_ = indexed_;
   copy.ground_ = ground_;
-  for (const uint32_t handle : handles_in_order()) copy.insert(handle, made.seen(obstacle(handle)));
+  copy.links_ = links_;
+  if (floors_) copy.set_floors(floors_);
+  for (const BoundsType type : indexed_) copy.index_bounds(type);
+  const auto fill = [&](Level& level) {
+    level.entries_.resize(entries_.size());
+    level.free_handles_ = free_handles_;
+    level.blocking_count_ += level.link_count_ = link_count_;
+    for (const uint32_t handle : handles_in_order())
+      level.insert(handle, made.seen(obstacle(handle)));
+  };
+  fill(copy);
+  copy.for_each_copy(fill);
   return made;
 }
 
@@ -38,10 +46,11 @@ void Level::set_views(const std::vector<Tags>& passed) {
 
 // Routes reach as far in a view as in the level, and only the level's own changes are read.
 void Level::share_bounds() {
-  for (const View& view : views_) {
-    view.level->bounds_ = bounds_;
-    view.level->changes_.clear();
-  }
+  for_each_copy([&](Level& copy) {
+    copy.bounds_ = bounds_;
+    copy.changes_.clear();
+    copy.share_bounds();
+  });
 }
 
 }  // namespace hordewire

@@ -18,6 +18,8 @@ struct Wall : Capsule {
   uint32_t obstacle = 0;
   bool blocks_movement = true;
   bool blocks_sight = true;
+  /// Its obstacle is limited to some heights.
+  bool has_heights = false;
 };
 
 /// Every obstacle's surface, in sparse 8 m bins. A bin holds the walls within some reach of it, so

@@ -16,9 +16,7 @@ void Level::count_zone(uint32_t handle, const Obstacle& of, bool is_added) {
   if (!of.zone->is_costly()) return;
   if (of.blocks_sight && !of.blocks_movement) hiding_zones_ += is_added ? 1 : -1;
   terrain_digests_.resize(kMaxProfiles);
-  uint64_t digest = 1;
-  for (size_t i = 0; i < kMaxProfiles; ++i)
-    digest = of.zone->profiles[i] ? scramble(digest + i) : digest;
+  const uint64_t digest = digest_of(of.zone->profiles);
   for (size_t i = 0; i < kMaxProfiles; ++i) {
     if (of.zone->profiles[i]) terrain_digests_[i] += is_added ? digest : -digest;
   }
@@ -44,21 +42,20 @@ bool Level::has_costs_between(Vec2 from, Vec2 to, uint16_t terrain) const {
   return zone_outlines_.any_touches(way, is_costly) ||
          (hiding_zones_ > 0 && walls_.any_touches(way, is_costly)) ||
          (length(to - from) > kShortWayInsideM && interiors_.any_at(from, [&](uint32_t found) {
-           return is_costly_in(found, terrain) && obstacle(found).shape.contains(from);
+           return is_costly_in(found, terrain) && covers(obstacle(found), from);
          }));
 }
 
 bool Level::is_hazardous(Vec2 point, size_t profile) const {
   return terrain_of(profile) != 0 && interiors_.any_at(point, [&](uint32_t found) {
     const Obstacle& of = obstacle(found);
-    return of.zone && of.zone->is_a_hazard() && of.zone->profiles[profile] &&
-           of.shape.contains(point);
+    return of.zone && of.zone->is_a_hazard() && of.zone->profiles[profile] && covers(of, point);
   });
 }
 
 int64_t Level::price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& costs) const {
   constexpr int64_t kZonesForOneWork = 16;
-  const Cell first{page.x * kPageM, page.y * kPageM};
+  const Cell first = plan_of({page.x * kPageM, page.y * kPageM});
   const Rect centres{{first.x + 0.5, first.y + 0.5},
                      {first.x + kPageM - 0.5, first.y + kPageM - 0.5}};
   int64_t work = std::ssize(zones_) / kZonesForOneWork;
@@ -68,11 +65,11 @@ int64_t Level::price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& cos
       continue;
     const Obstacle& of = obstacle(handle);
     const double margin = of.zone->is_a_hazard() ? Zone::kHazardMarginM : 0;
-    const auto covers = [&](Vec2 point) {
+    const auto is_priced = [&](Vec2 point) {
       const std::array<Vec2, 4> round{{{margin, 0}, {-margin, 0}, {0, margin}, {0, -margin}}};
-      return of.shape.contains(point) || (margin > 0 && std::ranges::any_of(round, [&](Vec2 shift) {
-                                            return of.shape.contains(point + shift);
-                                          }));
+      return covers(of, point) || (margin > 0 && std::ranges::any_of(round, [&](Vec2 shift) {
+                                     return covers(of, point + shift);
+                                   }));
     };
     costs.resize(size_t{kPageM} * kPageM, Zone::kOpenCost);
     const Cell low = cell_at(centres.clamp(bounds.grown(margin).min));
@@ -80,7 +77,7 @@ int64_t Level::price_page(Cell page, uint16_t terrain, std::vector<uint8_t>& cos
     for (int32_t y = low.y; y <= high.y; ++y) {
       for (int32_t x = low.x; x <= high.x; ++x, ++work) {
         uint8_t& cost = costs[(y - first.y) * kPageM + x - first.x];
-        if (cost < of.zone->route_cost && covers({x + 0.5, y + 0.5})) cost = of.zone->route_cost;
+        if (cost < of.zone->route_cost && is_priced({x + 0.5, y + 0.5})) cost = of.zone->route_cost;
       }
     }
   }

@@ -23,6 +23,7 @@ void correct(const Step& step, size_t agent, Vec2 to) {
 
 /// Of two large bodies, the wider one finds the other.
 void pair_with_smaller(const Step& step, uint32_t large, std::vector<Pair>& pairs) {
+  if (step.crowd.is_crossing(large)) return;
   const Vec2 centre = get(step.crowd.position, large);
   const float radius = step.profile_of(large).body.radius;
   const float sense = step.profiles.widest_sense();
@@ -30,6 +31,8 @@ void pair_with_smaller(const Step& step, uint32_t large, std::vector<Pair>& pair
   const auto offer = [&](uint32_t other) {
     const Profile::Body& body = step.profile_of(other).body;
     if (!body.solid || std::pair(body.radius, other) >= std::pair(radius, large)) return;
+    if (step.crowd.is_crossing(other) || !step.crowd.is_level_with(other, step.crowd.z_of(large)))
+      return;
     const float radii = radius + body.radius;
     if (length_sq(get(step.crowd.position, other) - centre) > (radii + sense) * (radii + sense)) {
       return;
@@ -70,13 +73,16 @@ void eject_from_solids(const Step& step, std::span<const Rect> changes) {
       if (step.crowd.wall_clearance.allocated()) step.crowd.wall_clearance[agent] = 0;
       const Vec2 position = get(step.crowd.position, agent);
       const double radius = step.profile_of(agent).body.radius;
-      const Level& level = step.level.view(step.profile_of(agent).view);
-      if (!covered.contains(position) || level.fits(position, radius - Level::kRayRadiusM)) return;
+      const Level& level = Agent(step, agent).level;
+      if (!covered.contains(position) || step.crowd.is_crossing(agent) ||
+          level.fits(position, radius - Level::kRayRadiusM))
+        return;
       // It is set clear of the walls at once, or its neighbours could press it into a slit.
       Vec2 free = level.put_down(position, radius);
       if (level.is_trapped(free, radius) || !level.passable(position, free, 0))
         free = level.out_from_under(position, radius, change).value_or(free);
-      set(step.crowd.position, agent, level.slide(free, free, radius));
+      step.crowd.stand(agent,
+                       level.footing_at(level.slide(free, free, radius), step.crowd.z_of(agent)));
       if (length(free - position) > kLongestShoveM) step.crowd.note_jump(agent);
       if (free != position) traits::kReplan.set(step.crowd.traits[agent], true);
     });
@@ -92,7 +98,8 @@ double collide_with_targets(const Step& step) {
     step.rows.for_each_in(Rect::around(target.position, reach), [&](size_t agent) {
       const Vec2 away = get(step.scratch.next_position, agent) - target.position;
       const double least = target.radius + step.profile_of(agent).body.radius;
-      if (length_sq(away) >= least * least) return;
+      if (length_sq(away) >= least * least || !step.crowd.is_level_with(agent, target.anchor.z))
+        return;
       const Vec2 out = unit(away) == Vec2{} ? slot::direction(step.crowd.slot[agent]) : away;
       const Vec2 to = target.position + unit(out) * least;
       furthest = std::max(furthest, length(to - get(step.crowd.position, agent)));
@@ -106,6 +113,29 @@ double collide_with_targets(const Step& step) {
   return furthest;
 }
 
+void follow_ground(const Step& step) {
+  Crowd& crowd = step.crowd;
+  const Floors* floors = step.level.floors();
+  if (!floors) return;
+  const Columns2<int32_t>& next = step.scratch.next_position;
+  step.workers.for_ranges(crowd.size(), [&](Range range) {
+    for (size_t i = range.begin; i < range.end; ++i) {
+      if ((next.x[i] == crowd.position.x[i] && next.y[i] == crowd.position.y[i]) ||
+          crowd.is_crossing(i))
+        continue;
+      const std::optional<Floors::Ground> ground = floors->on(crowd.floor[i], get(next, i));
+      if (!ground) {
+        correct(step, i, get(crowd.position, i));
+        continue;
+      }
+      crowd.z[i] = static_cast<float>(ground->z);
+      // Another floor has other walls.
+      if (std::exchange(crowd.floor[i], ground->span->owner) != ground->span->owner)
+        crowd.wall_clearance[i] = 0;
+    }
+  });
+}
+
 void keep_out_of_hazards(const Step& step) {
   constexpr double kOutsideByM = 0.02;
   const Crowd& crowd = step.crowd;
@@ -116,7 +146,7 @@ void keep_out_of_hazards(const Step& step) {
       const Vec2 from = get(crowd.position, agent);
       const Vec2 to = get(step.scratch.next_position, agent);
       if (!of.zone->profiles[crowd.profile_of(agent)] || !of.shape.contains(to) ||
-          of.shape.contains(from))
+          of.shape.contains(from) || !of.heights.holds_floor(crowd.z_of(agent)))
         return;
       const Vec2 edge = of.shape.nearest(from);
       const Vec2 outwards = unit(from - edge);
@@ -149,7 +179,7 @@ void collide_with_walls(const Step& step) {
             std::abs(wanted.x - self.position.x) + std::abs(wanted.y - self.position.y);
         const double radius = self.profile.body.radius;
         float& clearance = crowd.wall_clearance[self.index] =
-            step.level.walls().clearance_at(wanted);
+            step.level.on_floor(self.level.floor()).walls().clearance_at(wanted);
         if (clearance > std::max(radius, stride)) return;
         const Vec2 reached = self.level.slide(self.position, wanted, radius);
         if (reached == wanted) return;

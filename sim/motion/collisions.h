@@ -21,6 +21,9 @@ void eject_from_solids(const Step& step, std::span<const Rect> changes);
 double collide_with_targets(const Step& step);
 void collide_with_walls(const Step& step);
 
+/// Gives each agent the height and the floor of its next position. None is left over the void.
+void follow_ground(const Step& step);
+
 /// Stops agents at the edge of a zone that is a hazard, unless they mean to enter it or are thrown.
 void keep_out_of_hazards(const Step& step);
 

@@ -105,7 +105,8 @@ class ContactFinder {
     const std::array rows{below_.shifts(key, last_key, index, in_rows), own_row(self, key, in_rows),
                           above_.shifts(key, last_key, index, in_rows)};
     Contact* end = contacts_.data();
-    for (const Shifts& row : rows) end = scan(self, seeker, row, end);
+    if (HWY_UNLIKELY(self.step.crowd.z.allocated())) return find_among_floors(self, seeker, rows);
+    for (const Shifts& row : rows) end = scan<false>(self, seeker, row, end);
     return {contacts_.data(), end};
   }
 
@@ -183,6 +184,14 @@ class ContactFinder {
     return Shifts::of(max(first, hn::Neg(hn::Iota(kInts, self.at))), last, wanted);
   }
 
+  HWY_INLINE std::span<const Contact> find_among_floors(const Block& self, const Seeker& seeker,
+                                                        const std::array<Shifts, 3>& rows) {
+    Contact* end = contacts_.data();
+    for (const Shifts& row : rows) end = scan<true>(self, seeker, row, end);
+    return {contacts_.data(), end};
+  }
+
+  template <bool kHasHeights>
   static HWY_INLINE Contact* scan(const Block& self, const Seeker& seeker, Shifts row,
                                   Contact* out) {
     const Crowd& crowd = self.step.crowd;
@@ -194,7 +203,10 @@ class ContactFinder {
         const Vec offset = offset_to(crowd, seeker.position, seeker.tie_break, self.at + shift);
         const Float radii = seeker.radius + peek(radius, self.at + shift);
         const Float reach = max(radii + seeker.sense, 0.F) * static_cast<float>(kUnitsPerMeter);
-        const Mask near = offered & (dot(offset, offset) < reach * reach);
+        Mask near = offered & (dot(offset, offset) < reach * reach);
+        if constexpr (kHasHeights)
+          near = near & (hn::Abs(peek(crowd.z, self.at + shift) - peek(crowd.z, self.at)) <
+                         static_cast<float>(kLeastHeadroomM));
         *out = {offset, pick(near, radii, splat(Scratch::kAbsent)), shift};
         out += static_cast<int>(any(near)) & static_cast<int>(shift != 0);
       }

@@ -19,7 +19,7 @@ class Flight {
         projectile_(projectile),
         shot_(projectile.shot),
         team_(shot_.team),
-        start_(shot_.origin + shot_.velocity * (projectile.ticks_flown * tick_seconds)),
+        start_(shot_.after(projectile.ticks_flown * tick_seconds)),
         until_(std::min(tick_seconds, shot_.seconds - projectile.ticks_flown * tick_seconds)) {
     constexpr double kRoundingSeconds = 1e-5;
     if ((++projectile.ticks_flown) * tick_seconds >= shot_.seconds - kRoundingSeconds)
@@ -28,12 +28,18 @@ class Flight {
 
   std::optional<ProjectileEnd> fly() {
     const double speed = length(shot_.velocity);
-    const bool is_clear = projectile_.ticks_flown > 1 && step_.level.walls().clearance_at(start_) >
-                                                             speed * until_ + Level::kRayRadiusM;
+    const bool is_clear =
+        projectile_.ticks_flown > 1 && !step_.level.floors() &&
+        step_.level.walls().clearance_at(start_) > speed * until_ + Level::kRayRadiusM;
     if (const auto wall = speed > 0 && !is_clear
-                              ? step_.level.cast(start_, unit(shot_.velocity), speed * until_)
+                              ? step_.level.cast(start_, shot_.along(), speed * until_)
                               : std::nullopt)
       end_at(wall->distance / speed, ProjectileEnd::kWall, wall->obstacle);
+    // One that goes straight up or down meets only floors.
+    if (const Floors* floors = speed == 0 ? step_.level.floors() : nullptr) {
+      if (const auto share = floors->first_hit(start_, at(until_), false))
+        end_at(*share * until_, ProjectileEnd::kWall, Level::kFloorsHandle);
+    }
     meet_targets();
     const int pieces = 1 + static_cast<int>(speed * until_ / kPieceM);
     const double whole = until_;
@@ -44,7 +50,9 @@ class Flight {
   }
 
  private:
-  Vec2 at(double time) const { return start_ + shot_.velocity * time; }
+  Spot at(double time) const {
+    return {start_ + shot_.velocity * time, start_.z + shot_.velocity.z * time};
+  }
   void end_at(double time, ProjectileEnd::Cause cause, uint32_t struck = 0) {
     until_ = time;
     end_ = {.cause = cause, .position = at(time), .struck = struck};
@@ -60,8 +68,15 @@ class Flight {
                : disc_entry(offset, unit(closing), radius + shot_.radius) / length(closing);
   }
   /// A wide projectile would otherwise reach through a thin wall.
-  bool is_exposed(double time, Vec2 position) const {
-    return shot_.radius == 0 || step_.level.clear_sight(at(time), position, {});
+  bool is_exposed(double time, Spot feet) const {
+    return shot_.radius == 0 || step_.level.clear_line(at(time), raised(feet, kEyeHeightM), {});
+  }
+  /// Whether it is level with a body at any time from when it comes over that until it has passed.
+  bool is_level_with(double time, Spot feet, double radius) const {
+    const double over = 2 * (radius + shot_.radius) / std::max(length(shot_.velocity), 1e-9);
+    const double half = std::min(over, until_ - time) / 2;
+    return is_level_with_body(at(time + half).z, shot_.radius + std::abs(shot_.velocity.z) * half,
+                              feet.z, radius);
   }
 
   void meet_targets() {
@@ -71,7 +86,8 @@ class Flight {
       const Target& target = targets[index];
       if (target.team == team_ || target.outline) continue;
       const double time = time_to(target.position, {}, target.radius);
-      if (time <= until_ && is_exposed(time, target.position))
+      if (time <= until_ && is_level_with(time, target.feet(), target.radius) &&
+          is_exposed(time, target.feet()))
         end_at(time, ProjectileEnd::kTarget, index);
     }
   }
@@ -85,13 +101,13 @@ class Flight {
       const Profile& profile = step_.profile_of(i);
       if (profile.targeting.team == team_) return;
       const double time = time_to(get(crowd.position, i), get(crowd.moved, i), profile.body.radius);
-      if (time <= std::min(to, until_) && !is_dead(crowd, i, profile))
+      if (time <= std::min(to, until_) && !is_dead(crowd, i, profile) &&
+          is_level_with(time, crowd.spot_of(i), profile.body.radius))
         met.emplace_back(time, crowd.id[i], i);
     });
     std::ranges::sort(met);
     for (const auto& [time, id, agent] : met) {
-      if (std::ranges::count(projectile_.hit, id) > 0 ||
-          !is_exposed(time, get(crowd.position, agent)))
+      if (std::ranges::count(projectile_.hit, id) > 0 || !is_exposed(time, crowd.spot_of(agent)))
         continue;
       projectile_.hit.push_back(id);
       if (wound(crowd, agent, step_.profile_of(agent), shot_.damage)) {
@@ -107,7 +123,7 @@ class Flight {
   Projectile& projectile_;
   const Shot& shot_;
   Tag team_;
-  Vec2 start_;
+  Spot start_;
   double until_;
   std::optional<ProjectileEnd> end_;
 };

@@ -9,8 +9,9 @@ namespace hordewire {
 
 /// What is launched. It flies straight, at one speed.
 struct Shot {
-  Vec2 origin;
-  Vec2 velocity;
+  /// With no height, it flies level with the eyes of a flat room.
+  Location origin;
+  Spot velocity;
   float radius = 0;
   float damage = 0;
   /// It ends at so many agents.
@@ -19,6 +20,12 @@ struct Shot {
   /// It passes through the agents and targets of this team.
   std::string team;
   uint32_t user_data = 0;
+
+  Spot after(double time) const {
+    return {origin + velocity * time, origin.z.value_or(kEyeHeightM) + velocity.z * time};
+  }
+  /// Its way, as `Level::cast` takes that. Requires that it moves as seen from above.
+  Spot along() const { return {unit(velocity), velocity.z / length(velocity)}; }
 };
 
 struct Projectile {
@@ -36,7 +43,7 @@ struct ProjectileEnd {
 
   Projectile projectile;
   Cause cause = kExpired;
-  Vec2 position;
+  Spot position;
   /// The handle of the wall, or the index of the target.
   uint32_t struck = 0;
   /// `World` fills this in for a target.

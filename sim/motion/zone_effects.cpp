@@ -56,6 +56,7 @@ void ZoneEffects::apply(const Step& step, float tick_seconds,
     step.rows.for_each_in(bounds.grown(step.longest_stride()), [&, &box = bounds](size_t i) {
       const Vec2 position = get(crowd.position, i);
       if (!box.contains(position) || !zone.profiles[crowd.profile_of(i)] ||
+          !obstacle.heights.holds_floor(crowd.z_of(i)) || crowd.is_crossing(i) ||
           !obstacle.shape.contains(position))
         return;
       affect(step, i, zone, tick_seconds);

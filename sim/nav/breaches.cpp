@@ -27,10 +27,12 @@ void Breaches::reach(const Level& level, const Level::SurfacePoint& surface, con
   const Obstacle& obstacle = level.obstacle(surface.obstacle);
   const double toll = std::min(obstacle.health * metres_per_health_, kDearestTollM);
   const uint32_t cost = cost_after(from.cost, toll + length(surface.point - from.point));
-  uint32_t& cheapest = cheapest_.try_emplace(Tag(obstacle.id), UINT32_MAX).first->second;
+  const Tag id(obstacle.id);
+  if (std::ranges::count(spared_, id) > 0) return;
+  uint32_t& cheapest = cheapest_.try_emplace(id.hash + level.floor(), UINT32_MAX).first->second;
   if (cost >= cheapest) return;
   cheapest = cost;
-  push({cost, from.target, true, surface.point});
+  push({cost, from.target, true, surface.point, level.floor()});
 }
 
 void Breaches::touch(const Level& level, const Opening& node) {
@@ -38,19 +40,21 @@ void Breaches::touch(const Level& level, const Opening& node) {
     reach(level, *surface, node);
 }
 
-std::optional<Breaches::Opening> Breaches::pop(const Level& level, int64_t& work) {
+std::optional<Breaches::Opening> Breaches::pop(const Level& any_floor, int64_t& work) {
   std::ranges::pop_heap(heap_, std::greater(), &Opening::cost);
   const Opening next = heap_.back();
   heap_.pop_back();
   work += kOpeningWork;
   if (!next.is_obstacle) return next;
+  const Level& level = any_floor.on_floor(next.floor);
 
   const std::optional<uint32_t> fallen = level.breakable_at(next.point);
-  if (!fallen || next.cost > cheapest_[Tag(level.obstacle(*fallen).id)]) return {};
+  if (!fallen || next.cost > cheapest_[Tag(level.obstacle(*fallen).id).hash + next.floor])
+    return {};
   const double offset = radius_ + kBreachRimGapM;
   for (const Vec2 point : level.obstacle(*fallen).shape.rim(offset, kBreachSpacingM)) {
     const Opening opening{cost_after(next.cost, length(point - next.point)), next.target, false,
-                          point};
+                          point, next.floor};
     push(opening);
     work += kOpeningWork;
     // Between two that stand one behind the other there may be no node.

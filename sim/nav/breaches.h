@@ -24,12 +24,13 @@ class Breaches {
     /// The point is on an obstacle that falls at this cost, and not yet on the ground round it.
     bool is_obstacle = false;
     Vec2 point;
+    uint64_t floor = 0;
   };
 
   Breaches() = default;
   Breaches(double body_radius, double metres_per_health, std::span<const Tag> spared)
       : radius_(body_radius), metres_per_health_(metres_per_health) {
-    for (const Tag id : spared) cheapest_[id] = 0;
+    spared_.assign(spared.begin(), spared.end());
   }
 
   bool is_on() const { return metres_per_health_ > 0; }
@@ -38,10 +39,10 @@ class Breaches {
   /// Notes that the flood has settled a node that may be beside such an obstacle.
   void touch(const Level& level, const Opening& node);
   /// Takes the cheapest step that is waiting, and returns a point if it opens one.
-  std::optional<Opening> pop(const Level& level, int64_t& work);
+  std::optional<Opening> pop(const Level& any_floor, int64_t& work);
 
   static void serialize(auto& self, auto& archive) {
-    archive(self.radius_, self.metres_per_health_, self.heap_, self.cheapest_);
+    archive(self.radius_, self.metres_per_health_, self.heap_, self.spared_, self.cheapest_);
   }
 
  private:
@@ -51,8 +52,9 @@ class Breaches {
   double radius_ = 0;
   double metres_per_health_ = 0;
   std::vector<Opening> heap_;
-  /// The least cost at which each obstacle falls, by its id. One that is spared has 0.
-  std::map<Tag, uint32_t> cheapest_;
+  std::vector<Tag> spared_;
+  /// The least cost at which each obstacle falls on each floor, by the hash of its id plus that.
+  std::map<uint64_t, uint32_t> cheapest_;
 };
 
 }  // namespace hordewire

@@ -51,7 +51,7 @@ class DensityPatch {
 
   /// Shares `weight` among the four nearest cells that a body can stand in.
   void add(Vec2 position, float weight, float pace) {
-    const Vec2 local = position - Vec2{origin_.x + 0.5, origin_.y + 0.5};
+    const Vec2 local = position - centre_of(origin_);
     const Cell low = cell_at(local);
     if (std::min(low.x, low.y) < 0 || std::max(low.x, low.y) >= kPatchSide - 1) return;
     const auto right = static_cast<float>(local.x - low.x);
@@ -162,7 +162,8 @@ bool update_page(const DensityPatch& patch, uint64_t now, CellCosts::Page& page)
 
 int64_t price_crowd(const Step& step, const NavGrid& grid, Cell page, CellCosts& costs) {
   const Crowd& crowd = step.crowd;
-  const Vec2 corner = Vec2{1.0 * page.x, 1.0 * page.y} * kPageM;
+  const Vec2 corner = corner_of(page);
+  const Level& level = step.level.at(first_cell_of(page));
   const Rect area = Rect{corner, corner + Vec2{kPageM, kPageM}}.grown(
       kApron +
       (step.profiles.largest_radius() > kWidestPointM ? step.profiles.largest_radius() : 0));
@@ -178,7 +179,9 @@ int64_t price_crowd(const Step& step, const NavGrid& grid, Cell page, CellCosts&
   DensityPatch patch(grid, page);
   step.rows.for_each_in(area, [&](size_t agent) {
     const Profile& profile = step.profile_of(agent);
-    if (!profile.body.solid) return;
+    if (!profile.body.solid ||
+        (crowd.floor_of(agent) != level.floor() && !level.holds(crowd.spot_of(agent))))
+      return;
     const auto speed = static_cast<float>(length(get(crowd.moved, agent)));
     const float pace = std::min(speed / (kFreeFlowShare * profile.movement.max_speed + 1e-6F), 1.F);
     const Vec2 position = get(crowd.position, agent);

@@ -13,6 +13,8 @@ constexpr size_t kMaxPages = size_t{73} * 73;
 constexpr size_t kPrefetchAhead = 8;
 constexpr int64_t kPageWork = 30;
 constexpr int64_t kTouchWork = 4;
+constexpr int64_t kPortalWork = 2;
+constexpr int64_t kLinkWork = 20;
 constexpr int kIndexBits = 2 * kCellBits;
 
 }  // namespace
@@ -28,6 +30,7 @@ void DijkstraPass::start(Job job) {
   set_cost(0);
   last_cost_.reset();
   breaches_ = Breaches(job_.grid->radius(), job_.metres_per_health, job_.spared);
+  links_ = LinkQueue(job_.link_user, job_.speed);
 }
 
 bool DijkstraPass::attach(NavGrid& grid, FlowField& field) {
@@ -55,12 +58,14 @@ DijkstraPass::Page* DijkstraPass::enter(Cell at, const Level& level, int64_t& wo
   page.at = at;
   page.number = static_cast<uint32_t>(pages_.entries().size() - 1);
   page.nav = &job_.grid->page(at, level, work);
+  page.has_portals = page.nav->portals.any();
   page.out = &job_.field->pages.obtain(at);
   if (job_.shared) page.out->targets.resize(kCellsPerPage);
   if (job_.measures) page.out->distances.resize(kCellsPerPage, FlowField::kFar);
   page.targets = page.out->targets.data();
   page.distances = page.out->distances.data();
-  if (job_.terrain != 0) work += level.price_page(at, job_.terrain, page.out->costs);
+  if (job_.terrain != 0)
+    work += level.at(first_cell_of(at)).price_page(at, job_.terrain, page.out->costs);
   page.costs = page.out->costs.empty() ? nullptr : page.out->costs.data();
   page.state.fill(kUnseen);
   work += kPageWork;
@@ -68,15 +73,18 @@ DijkstraPass::Page* DijkstraPass::enter(Cell at, const Level& level, int64_t& wo
 }
 
 // A source may stand where the body cannot, so the roots are the nearest nodes that it can see.
-void DijkstraPass::seed(const Source& source, const Level& level, int64_t& work) {
-  const Vec2 origin = level.put_down(job_.grid->region().clamp(source.position), kSourceRadiusM);
+void DijkstraPass::seed(const Source& source, const Level& any_floor, int64_t& work) {
+  const Footing origin = any_floor.put_down(
+      any_floor.locate(Spot{job_.grid->region().clamp(source.position), source.position.z}),
+      kSourceRadiusM);
+  const Level& level = any_floor.on_floor(origin.floor);
   const int32_t furthest = furthest_root(job_.grid->radius());
   const size_t waiting_before = waiting_;
   bool joined = false;
   for (int32_t ring = 0; ring <= furthest && !(joined && ring > 1); ++ring) {
     for (int32_t y = -ring; y <= ring; ++y) {
       for (int32_t x = -ring; x <= ring; x += std::abs(y) == ring ? 1 : 2 * ring) {
-        const Cell cell = cell_at(origin) + Cell{x, y};
+        const Cell cell = level.cell_at(origin) + Cell{x, y};
         Page* page = enter(page_of(cell), level, work);
         const NavGrid::Node node = page ? page->nav->nodes[index_of(cell)] : NavGrid::Node{};
         const Vec2 position = NavGrid::position(cell, node);
@@ -135,9 +143,11 @@ inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work)
 
   if (breaches_.is_on() && edges != UINT8_MAX) {
     const Vec2 point = NavGrid::position(first_cell_of(page.at) + local, page.nav->nodes[index]);
-    breaches_.touch(level, {cost_, visit.target, false, point});
+    breaches_.touch(level.at(first_cell_of(page.at)), {cost_, visit.target, false, point});
     work += kTouchWork;
   }
+  if (page.has_portals && page.nav->portals[index]) [[unlikely]]
+    pass_portal(first_cell_of(page.at) + local, visit, level, work);
   const uint32_t price = page.costs ? page.costs[index] : Zone::kOpenCost;
   if (price == Zone::kOpenCost && page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1})) {
     // Which neighbours gain cannot be predicted, so they are found without a branch.
@@ -166,15 +176,69 @@ inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work)
   }
 }
 
+std::optional<Vec2> DijkstraPass::node_at(Cell cell, const Level& level, int64_t& work) {
+  const Page* page = enter(page_of(cell), level, work);
+  if (!page || !page->nav->nodes[index_of(cell)].exists) return {};
+  return NavGrid::position(cell, page->nav->nodes[index_of(cell)]);
+}
+
+// A twin costs the same, and takes the same step if its own floor goes on that way.
+void DijkstraPass::pass_portal(Cell cell, Visit visit, const Level& level, int64_t& work) {
+  const auto node_of = [&](Cell other) { return node_at(other, level, work); };
+  const std::optional<Vec2> point = node_of(cell);
+  if (!point) return;
+  work += kPortalWork;
+  links_.touch(level.at(cell), job_.grid->radius(), cell, *point, cost_, visit.target);
+  if (visit.mark == FlowField::kSeam) return;
+  for_each_twin(level.at(cell), *point, node_of, [&](Cell twin) {
+    Page& page = *pages_.find(page_of(twin));
+    if (excess_[page.state[index_of(twin)]] == 0) return;
+    const unsigned step = visit.mark - 1U;
+    const bool ends =
+        step < kSteps.size() &&
+        ((page.nav->nodes[index_of(twin)].edges >> step & 1) == 0 || !covered(twin + kSteps[step]));
+    enqueue(page, index_of(twin), 0,
+            {0, visit.target, ends ? uint8_t{FlowField::kSeam} : visit.mark});
+    if (visit.mark == FlowField::kLink) job_.field->crossings[twin] = job_.field->crossings[cell];
+  });
+}
+
+void DijkstraPass::open_link(const Level& level, int64_t& work) {
+  auto [cost, target, crossing] = links_.pop();
+  const LinkLane* lane = level.links().find(crossing.lane);
+  const auto node_of = [&](Cell other) { return node_at(other, level, work); };
+  const std::optional<Cell> cell =
+      lane ? cell_beside(level, lane->from, job_.grid->radius(), node_of) : std::nullopt;
+  work += kLinkWork;
+  if (!cell) return;
+  Page& page = *pages_.find(page_of(*cell));
+  const uint32_t more =
+      std::min(static_cast<uint32_t>(length(node_of(*cell).value_or(lane->from) - lane->from) *
+                                     FlowField::kPerMeter),
+               FlowField::kPerDiagonal);
+  crossing.length += more;
+  const bool wins = more < excess_[page.state[index_of(*cell)]];
+  FlowField::Crossing& known = job_.field->crossings[*cell];
+  if (wins || known.lane == crossing.lane || !level.links().find(known.lane)) known = crossing;
+  if (wins)
+    enqueue(page, index_of(*cell), more, {0, static_cast<uint16_t>(target), FlowField::kLink});
+}
+
+uint32_t DijkstraPass::next_cost() const {
+  if (waiting_ > 0 || !has_frontier()) return cost_ + 1;
+  return std::max(cost_ + 1, std::min(breaches_.empty() ? UINT32_MAX : breaches_.next_cost(),
+                                      links_.empty() ? UINT32_MAX : links_.next_cost()));
+}
+
 void DijkstraPass::open_breach(const Level& level, int64_t& work) {
   const std::optional<Breaches::Opening> opening = breaches_.pop(level, work);
   if (!opening) return;
-  const Cell cell = cell_at(opening->point);
+  const Cell cell = cell_at(opening->point, opening->floor);
   Page* page = enter(page_of(cell), level, work);
   if (!page || page->state[index_of(cell)] == kSettled) return;
   const NavGrid::Node node = page->nav->nodes[index_of(cell)];
-  if (node.exists &&
-      level.exposed_breakable(NavGrid::position(cell, node), job_.grid->radius() + kBreachGapM))
+  if (node.exists && level.at(cell).exposed_breakable(NavGrid::position(cell, node),
+                                                      job_.grid->radius() + kBreachGapM))
     offer(*page, index_of(cell), 0, {0, opening->target, FlowField::kBreach});
 }
 
@@ -194,6 +258,10 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
       if (work >= budget) return false;
       open_breach(level, work);
     }
+    while (!links_.empty() && links_.next_cost() <= cost_) {
+      if (work >= budget) return false;
+      open_link(level, work);
+    }
     std::vector<Visit>& bucket = buckets_[cost_ & bucket_mask_];
     work += bucket_mask_ / 32;
     while (!bucket.empty()) {
@@ -204,8 +272,7 @@ bool DijkstraPass::advance(const Level& level, int64_t& work, int64_t budget) {
       --waiting_;
       settle(visit, level, work);
     }
-    const bool all_wait = waiting_ == 0 && !breaches_.empty();
-    set_cost(all_wait ? std::max(cost_ + 1, breaches_.next_cost()) : cost_ + 1);
+    set_cost(next_cost());
     if (!job_.wanted || last_cost_) continue;
     while (!job_.wanted->empty() && covered(job_.wanted->back())) job_.wanted->pop_back();
     if (job_.wanted->empty()) last_cost_ = cost_ + kMarginCost;
@@ -221,6 +288,7 @@ bool DijkstraPass::is_complete() const {
 void DijkstraPass::forget_the_rest() {
   job_.field->exhausted = !has_frontier();
   job_.field->pages.erase_if([&](Cell at, const auto&) { return !pages_.find(at); });
+  std::erase_if(job_.field->crossings, [&](const auto& item) { return !covered(item.first); });
   for (const auto& entry : pages_.entries()) {
     Page& page = *entry.page;
     for (size_t i = 0; i < kCellsPerPage; ++i) {

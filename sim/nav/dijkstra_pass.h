@@ -9,6 +9,7 @@
 
 #include "sim/nav/breaches.h"
 #include "sim/nav/flow_field.h"
+#include "sim/nav/link_queue.h"
 
 namespace hordewire {
 
@@ -35,6 +36,9 @@ class DijkstraPass {
     std::vector<Tag> spared;
     /// Zones cost what they do in this terrain of the level.
     uint16_t terrain = 0;
+    /// Routes take the links of this profile, and price them by this speed, unless that is 0.
+    uint8_t link_user = 0;
+    double speed = 0;
   };
   enum class Outcome : uint8_t {
     kComplete,  // It covered all that was wanted or could be reached, and the rest is forgotten.
@@ -54,7 +58,8 @@ class DijkstraPass {
   static void serialize(auto& self, auto& archive) {
     archive(self.job_.sources, self.job_.shared, self.job_.measures, self.job_.wanted,
             self.job_.reach_m, self.job_.terrain, self.bucket_mask_, self.pages_, self.buckets_,
-            self.seeded_, self.waiting_, self.cost_, self.excess_, self.last_cost_, self.breaches_);
+            self.seeded_, self.waiting_, self.cost_, self.excess_, self.last_cost_, self.breaches_,
+            self.links_);
   }
   /// Returns false if they lack a page that the pass has entered.
   bool attach(NavGrid& grid, FlowField& field);
@@ -77,8 +82,11 @@ class DijkstraPass {
     uint16_t* distances = nullptr;
     /// This is null where all is open ground.
     const uint8_t* costs = nullptr;
+    bool has_portals = false;
     std::array<uint8_t, kCellsPerPage> state;
-    static void serialize(auto& self, auto& archive) { archive(self.at, self.number, self.state); }
+    static void serialize(auto& self, auto& archive) {
+      archive(self.at, self.number, self.has_portals, self.state);
+    }
   };
   /// A cell that waits in a bucket, with what will be written when it is settled.
   struct Visit {
@@ -88,14 +96,18 @@ class DijkstraPass {
   };
 
   Page* enter(Cell at, const Level& level, int64_t& work);
-  void seed(const Source& source, const Level& level, int64_t& work);
+  void seed(const Source& source, const Level& any_floor, int64_t& work);
   void set_cost(uint32_t cost);
   void offer(Page& page, size_t index, uint32_t more, Visit visit);
   void enqueue(Page& page, size_t index, uint32_t more, Visit visit);
   void prefetch(Visit visit) const;
   void settle(Visit visit, const Level& level, int64_t& work);
+  std::optional<Vec2> node_at(Cell cell, const Level& level, int64_t& work);
+  void pass_portal(Cell cell, Visit visit, const Level& level, int64_t& work);
+  void open_link(const Level& level, int64_t& work);
+  uint32_t next_cost() const;
   void open_breach(const Level& level, int64_t& work);
-  bool has_frontier() const { return waiting_ > 0 || !breaches_.empty(); }
+  bool has_frontier() const { return waiting_ > 0 || !breaches_.empty() || !links_.empty(); }
   bool has_gone_far_enough() const { return last_cost_ && cost_ >= *last_cost_; }
   bool covered(Cell cell) const;
   bool is_complete() const;
@@ -112,6 +124,7 @@ class DijkstraPass {
   std::array<uint8_t, kSettled + 1> excess_{};
   std::optional<uint32_t> last_cost_;
   Breaches breaches_;
+  LinkQueue links_;
 };
 
 }  // namespace hordewire

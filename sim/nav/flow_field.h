@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -13,7 +14,7 @@ namespace hordewire {
 
 /// A point from which a Dijkstra pass starts.
 struct Source {
-  Vec2 position;
+  Spot position;
   uint16_t target = 0;
 };
 
@@ -23,8 +24,16 @@ struct Source {
 class FlowField {
  public:
   /// Values 1 to 8 are one more than an index into `kSteps`. From a breach, the way goes on through
-  /// the breakable obstacle that is beside it.
-  enum Mark : uint8_t { kUnreached = 0, kRoot = 9, kBreach = 10 };
+  /// the breakable obstacle that is beside it. From a seam it goes on on another floor.
+  enum Mark : uint8_t { kUnreached = 0, kRoot = 9, kBreach = 10, kSeam = 11, kLink = 12 };
+
+  /// The best lane of a link that begins by a cell.
+  struct Crossing {
+    uint32_t lane = 0;
+    Cell landing;
+    /// What it costs from the one cell to the other.
+    uint32_t length = 0;
+  };
   // Distances are in fifths of a metre, so that both kinds of step are whole numbers.
   static constexpr uint32_t kPerMeter = 5;
   static constexpr uint32_t kPerDiagonal = 7;
@@ -84,12 +93,14 @@ class FlowField {
   }
 
   static void serialize(auto& self, auto& archive) {
-    archive(self.pages, self.roots, self.exhausted, self.has_costs);
+    archive(self.pages, self.roots, self.crossings, self.exhausted, self.has_costs);
   }
 
   PageMap<Page> pages;
   /// Holds every cell that is marked as a root.
   std::vector<Cell> roots;
+  /// Holds every cell that is marked as a link, and those by links that lose to a walk.
+  std::map<Cell, Crossing> crossings;
   /// The last complete flood ran out of cells, so an unreached one has no route.
   bool exhausted = false;
   /// Zones may make some of its cells cost more than others.

@@ -32,7 +32,9 @@ std::vector<Source> sources_round(FlowFieldKey key, const Level& level) {
   std::vector<Source> sources;
   for (int i = 0; i < count; ++i) {
     const Vec2 point = key.place() + direction_at(1.0 * i / count) * key.away_m;
-    if (level.fits(point, key.radius() / 2)) sources.push_back({point});
+    level.for_each_ground(point, [&](const Footing& ground) {
+      if (level.on_floor(ground.floor).fits(point, key.radius() / 2)) sources.push_back({ground});
+    });
   }
   return sources;
 }
@@ -45,8 +47,8 @@ std::vector<Source> sources_of(FlowFieldKey key, const TieredFlowField& flow, co
                                        : flow.last_sources();
   std::vector<Source> sources;
   const auto add_target = [&](uint16_t index) {
-    const std::span<const Vec2> rim = step.fronts.rim_of(index);
-    for (const Vec2 point : rim) sources.push_back({point, index});
+    const std::span<const Spot> rim = step.fronts.rim_of(index);
+    for (const Spot point : rim) sources.push_back({point, index});
     if (rim.empty()) sources.push_back({step.targets[index].anchor, index});
   };
   if (key.is_to_the_nearest()) {
@@ -58,16 +60,17 @@ std::vector<Source> sources_of(FlowFieldKey key, const TieredFlowField& flow, co
     add_target(key.target);
   }
   if (key.target != FlowFieldKey::kEnemies && key.target != FlowFieldKey::kAnyEnemy) return sources;
-  const std::vector<Vec2> posts =
+  const std::vector<Spot> posts =
       step.fronts.enemy_posts(step.profiles[key.side - 1], kMostEnemySources);
   // A flyer over a lake would hold an army on the shore, so it counts only if there is nobody else.
-  for (const Vec2 post : posts) {
-    if (step.level.view_count() == 0 || !step.level.view(key.view()).solid_at(post))
+  for (const Spot post : posts) {
+    if (step.level.view_count() == 0 ||
+        !step.level.view(key.view()).on_floor(step.level.locate(post).floor).solid_at(post))
       sources.push_back({post});
   }
   if (sources.empty())
     std::ranges::transform(posts, std::back_inserter(sources),
-                           [](Vec2 post) { return Source{post}; });
+                           [](Spot post) { return Source{post}; });
   return sources;
 }
 
@@ -112,11 +115,13 @@ bool FlowFieldCache::mend_pointers() {
 void FlowFieldCache::prepare(const Level& level, std::span<const uint16_t> sizes) {
   int64_t work = 0;
   for (const uint16_t size : sizes) {
-    for (const Cell page : level.walls().pages()) {
-      if (work >= kPrepareBudgetCells || !level.blocks_anything()) return;
-      NavGrid& grid = grid_for(size, level);
-      grid.page(page, level.view(FlowFieldKey{size}.view()), work);
-      work += grid.take_clutter_work();
+    for (size_t floor = 0; floor < level.floor_count(); ++floor) {
+      for (const Cell page : level.on_floor(floor).walls().pages()) {
+        if (work >= kPrepareBudgetCells || !level.blocks_anything()) return;
+        NavGrid& grid = grid_for(size, level);
+        grid.page(page_on_floor(page, floor), level.view(FlowFieldKey{size}.view()), work);
+        work += grid.take_clutter_work();
+      }
     }
   }
 }
@@ -243,7 +248,7 @@ void FlowFieldCache::run(PassRunner& runner, int64_t budget, const Step& step) {
       start_pass(runner, runner.queue.back().key, step);
       runner.queue.pop_back();
     } else if (runner.pass.advance(step.level.view(runner.key->view()), work_, budget)) {
-      end_pass(runner);
+      end_pass(runner, step.level);
     }
   }
 }
@@ -268,12 +273,14 @@ void FlowFieldCache::start_pass(PassRunner& runner, FlowFieldKey key, const Step
                      .reach_m = reach,
                      .metres_per_health = key.metres_per_health(),
                      .spared = spared_by(key, step),
-                     .terrain = key.terrain});
+                     .terrain = key.terrain,
+                     .link_user = key.link_user,
+                     .speed = key.pace == 0 ? 0 : key.speed()});
   runner.key = key;
   runner.tier = *tier;
 }
 
-void FlowFieldCache::end_pass(PassRunner& runner) {
+void FlowFieldCache::end_pass(PassRunner& runner, const Level& level) {
   const FlowFieldKey key = *std::exchange(runner.key, std::nullopt);
   TieredFlowField& flow = flow_fields_.at(key);
   interrupt_quick_pass(key);
@@ -281,7 +288,7 @@ void FlowFieldCache::end_pass(PassRunner& runner) {
   flow.pass_ended(runner.tier, runner.pass.measures());
   if (outcome == DijkstraPass::Outcome::kComplete && key.target != FlowFieldKey::kPlace &&
       key.target != FlowFieldKey::kAway)
-    work_ += flow.find_nearest_reachable(runner.tier);
+    work_ += flow.find_nearest_reachable(runner.tier, level);
   switch (outcome) {
     case DijkstraPass::Outcome::kComplete: return flow.pass_completed(runner.tier);
     case DijkstraPass::Outcome::kJoined: return;

@@ -117,7 +117,7 @@ class FlowFieldCache {
                                size_t sources) const;
   void run(PassRunner& runner, int64_t budget, const Step& step);
   void start_pass(PassRunner& runner, FlowFieldKey key, const Step& step);
-  void end_pass(PassRunner& runner);
+  void end_pass(PassRunner& runner, const Level& level);
   void interrupt_quick_pass(FlowFieldKey key);
 
   std::map<uint16_t, NavGrid> grids_;

@@ -24,6 +24,8 @@ struct FlowFieldKey {
   /// Stands for all ground that is `away_m` from `goal`.
   static constexpr uint16_t kAway = UINT16_MAX - 3;
 
+  static constexpr uint16_t kLeastPaceToll = 200;
+
   /// Radii are rounded up to 5 cm, so that similar bodies share a grid. The high byte of a size is
   /// the body's view of the level.
   static uint16_t size_of(double radius, uint16_t view = 0) {
@@ -32,7 +34,6 @@ struct FlowFieldKey {
   static uint16_t size_of(const Profile& profile) {
     return size_of(profile.body.radius, profile.view);
   }
-  static Cell goal_at(Vec2 place) { return cell_at(place * 4); }
   /// Prices are kept to four steps in each doubling, so that similar attackers share a field.
   static uint16_t toll_of(double metres_per_health) {
     int exponent = 0;
@@ -42,7 +43,19 @@ struct FlowFieldKey {
 
   bool is_to_the_nearest() const { return target == kNearest || target == kAnyEnemy; }
   bool is_to_a_place() const { return target == kPlace || target == kDestination; }
-  Vec2 place() const { return Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25; }
+  Spot place() const { return {Vec2{goal.x + 0.5, goal.y + 0.5} * 0.25, goal_z * 0.5}; }
+  void set_place(Spot to) {
+    goal = cell_at(to * 4);
+    goal_z =
+        static_cast<int16_t>(std::clamp<double>(std::floor(2 * to.z + 0.5), INT16_MIN, INT16_MAX));
+  }
+  /// Requires a `pace`.
+  double speed() const {
+    return FlowFieldKey{.toll = static_cast<uint16_t>(pace + kLeastPaceToll)}.metres_per_health();
+  }
+  void set_speed(double speed) {
+    pace = static_cast<uint8_t>(toll_of(std::clamp(speed, 0.1, 1000.0)) - kLeastPaceToll);
+  }
   double radius() const { return (size & UINT8_MAX) / 20.0; }
   size_t view() const { return size >> 8; }
   double metres_per_health() const {
@@ -60,6 +73,12 @@ struct FlowFieldKey {
   /// This is as `Level::terrain_of` gives it.
   uint16_t terrain = 0;
   uint16_t away_m = 0;
+  /// The goal's height is in half metres.
+  int16_t goal_z = 0;
+  /// Links are priced by this speed, which is rounded as a toll is. It is 0 for those who use none.
+  uint8_t pace = 0;
+  /// This is as `Links::user_of` gives it.
+  uint8_t link_user = 0;
 
   auto operator<=>(const FlowFieldKey&) const = default;
 };

@@ -49,8 +49,7 @@ bool JamSurvey::advance(const Level& level, const TieredFlowField& flow, const C
   const auto run_phase = [&] {
     switch (phase_) {
       case Phase::kCopy:
-        return for_each_page(
-            [&](size_t) { work += grid_.copy_next_page(level.ground(), flow, costs); });
+        return for_each_page([&](size_t) { work += grid_.copy_next_page(level, flow, costs); });
       case Phase::kSeedLanes:
         return for_each_page([&](size_t page) { lanes_.seed(grid_, page, pass_); });
       case Phase::kLoadLanes: return for_each_page([&](size_t page) { lanes_.load(grid_, page); });

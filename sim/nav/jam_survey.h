@@ -45,7 +45,7 @@ class JamSurvey {
     /// The pages are in ascending order.
     std::vector<Cell> pages;
     /// Discs that a body's centre cannot enter although they are no walls.
-    std::vector<Capsule> blockers;
+    std::vector<WeightedGrid::Blocker> blockers;
     double nearest_lane_end_m = 0;
     LaneFinder::Doorways doorways;
   };

@@ -139,7 +139,9 @@ int64_t LaneFinder::open(WeightedGrid& grid, size_t page, const Level& level, co
     }
     work += kDoorwayTestWork;
     const std::optional<Vec2> point = nav.node_at(grid.cell(start));
-    if (!point || !level.is_doorway(*point, kWidestDoorwayInRadii * nav.radius())) continue;
+    if (!point ||
+        !level.at(grid.cell(start)).is_doorway(*point, kWidestDoorwayInRadii * nav.radius()))
+      continue;
     lane.clear();
     for (Place at = start; at != WeightedGrid::kNowhere && lane.size() < longest;
          at = downstream(grid, at))

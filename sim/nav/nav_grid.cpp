@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/nav/node_placer.h"
+#include "sim/nav/portals.h"
 
 namespace hordewire {
 namespace {
@@ -15,7 +16,7 @@ constexpr int64_t kClutteredCornerWork = 150;
 
 /// The centres of a page's cells.
 Rect area_of(Cell page) {
-  const Vec2 corner = Vec2{1.0 * page.x, 1.0 * page.y} * kPageM;
+  const Vec2 corner = corner_of(page);
   return Rect{corner, corner + Vec2{kPageM, kPageM}}.grown(-0.5);
 }
 
@@ -57,11 +58,16 @@ const NavGrid::Page& NavGrid::page(Cell at, const Level& level, int64_t& work) {
     page = &pages_.obtain(at);
     page->stale = area_of(at);
   }
-  if (!page->stale.empty()) work += rebuild(*page, level);
+  if (page->stale.empty()) return *page;
+  const Rect area = std::exchange(page->stale, {});
+  floors_ = level.floor_count();
+  work += rebuild(*page, area, level.at(first_cell_of(at)));
+  find_portals(*page, area, level.at(first_cell_of(at)));
   return *page;
 }
 
 bool NavGrid::spans(Cell page) const {
+  page = page_on_floor(page, 0);
   const auto [first, last] = pages_under(region_);
   return first.x <= page.x && page.x <= last.x && first.y <= page.y && page.y <= last.y;
 }
@@ -69,7 +75,10 @@ bool NavGrid::spans(Cell page) const {
 bool NavGrid::changed_since(const Rect& area, uint64_t version) const {
   const auto [first, last] = pages_under(area);
   bool changed = false;
-  for_each_cell(first, last, [&](Cell at) { changed |= changed_since(at, version); });
+  for_each_cell(first, last, [&](Cell at) {
+    for (size_t floor = 0; floor < floors_; ++floor)
+      changed |= changed_since(page_on_floor(at, floor), version);
+  });
   return changed;
 }
 
@@ -94,12 +103,31 @@ void NavGrid::invalidate(const Rect& changed) {
     return;
   }
   for_each_cell(first, last, [&](Cell at) {
-    if (Page* page = pages_.find(at)) mark(at, *page);
+    for (size_t floor = 0; floor < floors_; ++floor) {
+      if (Page* page = pages_.find(page_on_floor(at, floor))) mark(at, *page);
+    }
   });
 }
 
-int64_t NavGrid::rebuild(Page& page, const Level& level) {
-  const Rect area = std::exchange(page.stale, {});
+void NavGrid::find_portals(Page& page, const Rect& area, const Level& level) const {
+  if (page.portals.none() && level.floor_count() == 1 && !level.has_links()) return;
+  for_each_cell(cell_at(area.min), cell_at(area.max), [&](Cell cell) {
+    const Node node = page.nodes[index_of(cell)];
+    page.portals[index_of(cell)] = node.exists && other_floors_at(level, position(cell, node)) != 0;
+  });
+  const double reach = link_reach_m(radius_);
+  const auto mark_round = [&](Vec2 end) {
+    const Rect near = Rect::around(end, reach);
+    for_each_cell(cell_at(area.clamp(near.min)), cell_at(area.clamp(near.max)),
+                  [&](Cell cell) { page.portals.set(index_of(cell)); });
+  };
+  level.links().for_each_mouth_in(area.grown(reach + 1),
+                                  [&](const LinkLane& lane) { mark_round(lane.from); });
+  level.links().for_each_landing_in(area.grown(reach + 1),
+                                    [&](const LinkLane& lane) { mark_round(lane.to); });
+}
+
+int64_t NavGrid::rebuild(Page& page, const Rect& area, const Level& level) {
   const Cell first = cell_at(area.min);
   const Cell last = cell_at(area.max);
   const Vec2 middle = (area.min + area.max) * 0.5;

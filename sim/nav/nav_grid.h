@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -27,6 +28,11 @@ inline constexpr std::array<int32_t, kSteps.size()> kIndexSteps = [] {
 
 inline Cell page_of(Cell cell) { return cell.coarser(kCellBits); }
 inline Cell first_cell_of(Cell page) { return {page.x * kPageM, page.y * kPageM}; }
+/// The corner of a page, as seen from above.
+inline Vec2 corner_of(Cell page) { return centre_of(first_cell_of(page)) - Vec2{0.5, 0.5}; }
+inline Cell page_on_floor(Cell page, size_t floor) {
+  return page_of(on_floor(first_cell_of(page), floor));
+}
 inline size_t index_of(Cell cell) {
   return (cell.y & (kPageM - 1)) * kPageM + (cell.x & (kPageM - 1));
 }
@@ -46,6 +52,9 @@ inline constexpr double kSqueezedBodyShare = 0.5;
 inline constexpr double kSourceRadiusM = 0.05;
 inline int32_t furthest_root(double radius) { return 3 + static_cast<int32_t>(2 * radius); }
 
+/// A node this near to the end of a link, along each axis, may be joined to it.
+inline double link_reach_m(double radius) { return 1 + radius; }
+
 /// Where a body of one radius can stand and step. There is a node in each 1 m cell that the body
 /// fits, at the point with most clearance, and an edge wherever the body sweeps clear between two
 /// nodes. Pages are built when a Dijkstra pass first needs them.
@@ -59,6 +68,9 @@ class NavGrid {
   };
   struct Page {
     std::array<Node, kCellsPerPage> nodes;
+    /// The cells that other floors have too, or that are near the end of a link.
+    std::bitset<kCellsPerPage> portals;
+    /// It is as seen from above.
     Rect stale;
     /// The grid's version when a wall last changed here.
     uint64_t changed_at = 0;
@@ -68,11 +80,12 @@ class NavGrid {
   NavGrid(double radius, const Rect& region) : radius_(radius), region_(region) {}
   NavGrid() = default;
   static void serialize(auto& self, auto& archive) {
-    archive(self.radius_, self.region_, self.version_, self.outgrown_at_, self.clutter_work_,
-            self.pages_);
+    archive(self.radius_, self.region_, self.floors_, self.version_, self.outgrown_at_,
+            self.clutter_work_, self.pages_);
   }
 
-  /// The page, brought up to date. `work` grows by what that took, counted in flooded cells.
+  /// The page, brought up to date. `level` may be any floor's copy. `work` grows by what that took,
+  /// counted in flooded cells.
   const Page& page(Cell at, const Level& level, int64_t& work);
   /// What building has taken beyond that since the last call, where walls lie thick.
   int64_t take_clutter_work() { return std::exchange(clutter_work_, 0); }
@@ -103,21 +116,24 @@ class NavGrid {
     const Page* page = pages_.find(page_of(cell));
     return page && page->nodes[index_of(cell)].edges != 0;
   }
+  size_t floor_count() const { return floors_; }
   double radius() const { return radius_; }
   size_t page_count() const { return pages_.entries().size(); }
   /// The pages that have been built, in that order.
   Cell page_at(size_t number) const { return pages_.entries()[number].at; }
 
   static Vec2 position(Cell cell, Node node) {
-    return {cell.x + node.x / 256.0, cell.y + node.y / 256.0};
+    return {plan_of(cell).x + node.x / 256.0, cell.y + node.y / 256.0};
   }
 
  private:
   void invalidate(const Rect& changed);
-  int64_t rebuild(Page& page, const Level& level);
+  int64_t rebuild(Page& page, const Rect& area, const Level& level);
+  void find_portals(Page& page, const Rect& area, const Level& level) const;
 
   double radius_ = 0;
   Rect region_;
+  uint64_t floors_ = 1;
   uint64_t version_ = 0;
   uint64_t outgrown_at_ = 0;
   int64_t clutter_work_ = 0;

@@ -16,7 +16,9 @@ constexpr double kQuickPassCells = 30'000;
 
 bool moved_further(std::span<const Source> now, std::span<const Source> then, double limit) {
   return !std::ranges::equal(now, then, [&](const Source& a, const Source& b) {
-    return a.target == b.target && length_sq(a.position - b.position) < limit * limit;
+    return a.target == b.target && length_sq(a.position - b.position) < limit * limit &&
+           std::abs(a.position.z - b.position.z) <
+               kLeastHeadroomM + length(a.position - b.position);
   });
 }
 
@@ -114,19 +116,24 @@ bool TieredFlowField::is_outside(Cell cell) const {
   return field.mark(cell) == FlowField::kUnreached && grid->has_edges(cell);
 }
 
-int64_t TieredFlowField::find_nearest_reachable(size_t tier) {
+int64_t TieredFlowField::find_nearest_reachable(size_t tier, const Level& level) {
   const auto reached = [&](Cell cell) { return field.mark(cell) != FlowField::kUnreached; };
   const std::vector<NearestReachable> old = std::exchange(nearest_reachable_, {});
   if (!field.exhausted ||
       (std::ranges::all_of(wanted_, reached) && std::ranges::all_of(wanted_before_, reached)))
     return 0;
+  // A roof may be nearer still, and be of no use to anybody.
+  const size_t floors = level.floor_count();
+  std::bitset<kMaxFloors> has_followers;
+  for (const Cell cell : wanted())
+    has_followers[floor_of(cell)] = has_followers[floor_of(cell)] || !reached(cell);
   int64_t work = 0;
   for (const Source& source : tiers_[tier].sources) {
     if (nearest_reachable_.size() == kMostReachablePoints) break;
     const auto kept = std::ranges::find_if(old, [&](const NearestReachable& reachable) {
       return reachable.source.target == source.target &&
              length(reachable.source.position - source.position) < kReachableKeptM &&
-             reachable.place && is_outside(cell_at(*reachable.place));
+             reachable.place && is_outside(cell_at(*reachable.place, reachable.place->floor));
     });
     NearestReachable& reachable =
         nearest_reachable_.emplace_back(kept != old.end() ? *kept : NearestReachable{source});
@@ -134,17 +141,20 @@ int64_t TieredFlowField::find_nearest_reachable(size_t tier) {
     double least_sq = kReachableSearchM * kReachableSearchM;
     for (int32_t y = -kReachableSearchM; y <= kReachableSearchM; ++y) {
       for (int32_t x = -kReachableSearchM; x <= kReachableSearchM; ++x, ++work) {
-        const Cell cell = cell_at(source.position) + Cell{x, y};
-        if (x * x + y * y >= least_sq || !is_outside(cell)) continue;
-        least_sq = x * x + y * y;
-        reachable.place = grid->node_at(cell);
+        for (size_t floor = 0; floor < floors && x * x + y * y < least_sq; ++floor) {
+          const Cell cell = cell_at(source.position, floor) + Cell{x, y};
+          if (!is_outside(cell) || !has_followers[floor]) continue;
+          least_sq = x * x + y * y;
+          reachable.place =
+              level.on_floor(floor).footing_at(grid->node_at(cell).value_or(Vec2{}), 0);
+        }
       }
     }
   }
   return work / 4;
 }
 
-std::optional<Vec2> TieredFlowField::nearest_reachable(uint16_t target) const {
+std::optional<Spot> TieredFlowField::nearest_reachable(uint16_t target) const {
   const auto found =
       std::ranges::find(nearest_reachable_, target,
                         [](const NearestReachable& reachable) { return reachable.source.target; });

@@ -50,10 +50,10 @@ class TieredFlowField {
   void pass_completed(size_t tier);
   /// After a complete pass, looks for the nearest reachable point to each of its first few sources.
   /// Returns the work.
-  int64_t find_nearest_reachable(size_t tier);
+  int64_t find_nearest_reachable(size_t tier, const Level& level);
   /// Returns the nearest ground outside a target that is shut in. That point stays put while the
   /// target paces about, so that those who wait there can rest.
-  std::optional<Vec2> nearest_reachable(uint16_t target) const;
+  std::optional<Spot> nearest_reachable(uint16_t target) const;
   void owe(size_t tier) { tiers_[tier].due = true; }
 
   /// This lists all but `grid`.
@@ -80,7 +80,7 @@ class TieredFlowField {
 
   struct NearestReachable {
     Source source;
-    std::optional<Vec2> place;
+    std::optional<Footing> place;
   };
 
   bool is_outside(Cell cell) const;

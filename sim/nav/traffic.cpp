@@ -20,14 +20,17 @@ constexpr size_t kMostJams = 256;
 
 uint64_t steps_in(float seconds, const Step& step) { return std::lround(seconds / step.dt); }
 
-/// The jam's pages and their neighbours, as far as the plain field goes.
-std::vector<Cell> pages_round(const std::map<Cell, uint64_t>& jammed, const FlowField& field) {
+/// The jam's pages and their neighbours, on every floor, as far as the plain field goes.
+std::vector<Cell> pages_round(const std::map<Cell, uint64_t>& jammed, const FlowField& field,
+                              size_t floors) {
   std::vector<Cell> pages;
   for (const auto& [page, when] : jammed) {
     if (pages.size() >= 9 * kMostFloodedPages) break;
     for (int32_t i = 0; i < 9; ++i) {
-      const Cell near = page + Cell{i % 3 - 1, i / 3 - 1};
-      if (field.pages.find(near)) pages.push_back(near);
+      for (size_t floor = 0; floor < floors; ++floor) {
+        const Cell near = page_on_floor(page + Cell{i % 3 - 1, i / 3 - 1}, floor);
+        if (field.pages.find(near)) pages.push_back(near);
+      }
     }
   }
   std::ranges::sort(pages);
@@ -37,16 +40,18 @@ std::vector<Cell> pages_round(const std::map<Cell, uint64_t>& jammed, const Flow
 }
 
 /// The bodies of the targets that stand still on those pages and are not where the field leads.
-std::vector<Capsule> blockers_of(const Step& step, FlowFieldKey key, std::span<const Cell> pages) {
-  std::vector<Capsule> blockers;
+std::vector<WeightedGrid::Blocker> blockers_of(const Step& step, FlowFieldKey key,
+                                               std::span<const Cell> pages) {
+  std::vector<WeightedGrid::Blocker> blockers;
   if (key.is_to_the_nearest()) return blockers;
   for (const uint16_t index : step.targets.active()) {
     const Target& target = step.targets[index];
     if (index == key.target || !step.targets.is_still(index) ||
-        !std::ranges::binary_search(pages, page_of(cell_at(target.position)))) {
+        !std::ranges::binary_search(pages, page_of(cell_at(target.position, target.floor)))) {
       continue;
     }
-    blockers.push_back({target.position, target.position, target.radius + key.radius()});
+    blockers.push_back(
+        {{target.position, target.position, target.radius + key.radius()}, target.floor});
   }
   return blockers;
 }
@@ -171,7 +176,7 @@ void Traffic::start_survey(const Step& step, FlowFieldKey key, const TieredFlowF
     return (key.is_to_the_nearest() || key.target == index) && !step.targets.is_still(index);
   };
   if (walls_changed || std::ranges::any_of(step.targets.active(), is_moving_source)) jam.drain = {};
-  JamSurvey::Job job{pages_round(jam.pages, flow.field)};
+  JamSurvey::Job job{pages_round(jam.pages, flow.field, step.level.floor_count())};
   job.blockers = blockers_of(step, key, job.pages);
   jam.has_blockers = !job.blockers.empty();
   job.nearest_lane_end_m = widest_band_m(step, key);

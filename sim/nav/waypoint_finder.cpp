@@ -4,6 +4,8 @@
 #include <array>
 #include <tuple>
 
+#include "sim/nav/portals.h"
+
 namespace hordewire {
 namespace {
 
@@ -19,7 +21,7 @@ std::optional<Vec2> WaypointFinder::node_within(Cell cell, double share) const {
 }
 
 std::optional<Cell> WaypointFinder::nearest_node(double share) const {
-  const Cell own = cell_at(position_);
+  const Cell own = level_.cell_at(position_);
   std::optional<Cell> best;
   std::tuple best_rank(true, Rect::kInfinity);
   for (int32_t y = -1; y <= 1; ++y) {
@@ -38,7 +40,7 @@ std::optional<Cell> WaypointFinder::nearest_node(double share) const {
 }
 
 std::optional<Cell> WaypointFinder::entry() const {
-  const Cell own = cell_at(position_);
+  const Cell own = level_.cell_at(position_);
   if (field_.mark(own) != FlowField::kUnreached && node_within(own, kWholeBodyShare)) return own;
   const std::optional<Cell> sure = nearest_node(kWholeBodyShare);
   return sure ? sure : nearest_node(kSqueezedBodyShare);
@@ -51,7 +53,7 @@ bool WaypointFinder::is_no_dearer(Vec2 point, std::span<const Cell> route) const
   const int samples = 1 + static_cast<int>(distance);
   int line = 0;
   for (int i = 0; i < samples; ++i)
-    line += field_.cost(cell_at(position_ + (point - position_) * ((i + 0.5) / samples)));
+    line += field_.cost(level_.cell_at(position_ + (point - position_) * ((i + 0.5) / samples)));
   if (line == samples * Zone::kOpenCost) return true;
   double round = 0;
   for (size_t i = 1; i < route.size(); ++i) {
@@ -61,12 +63,23 @@ bool WaypointFinder::is_no_dearer(Vec2 point, std::span<const Cell> route) const
   return line * distance / samples <= round + kSlackM * field_.cost(route.front());
 }
 
+// A body stands on a seam only if it is too wide for its floor's margin.
+std::optional<Vec2> WaypointFinder::past_seam(Cell entry) const {
+  if (field_.mark(entry) != FlowField::kSeam) return {};
+  for (uint64_t floors = other_floors_at(level_, position_); floors != 0; floors &= floors - 1) {
+    std::array<Cell, 2> ahead;
+    field_.trace(on_floor(entry, std::countr_zero(floors)), ahead);
+    if (ahead[1] != ahead[0]) return grid_.node_at(ahead[1]);
+  }
+  return {};
+}
+
 // The furthest node in plain view, found by halving. Aiming only a few cells ahead, a horde
 // marches along the grid's lanes.
 std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
   std::array<Cell, kLookAheadCells + 1> ahead;
   field_.trace(entry, ahead);
-  if (ahead[1] == entry) return {};
+  if (ahead[1] == entry) return past_seam(entry);
   std::optional<Vec2> best;
   size_t clear = 1;
   for (size_t blocked = ahead.size(); blocked - clear > 1 + clear / 3;) {

@@ -32,6 +32,7 @@ class WaypointFinder {
  private:
   std::optional<Vec2> node_within(Cell cell, double share) const;
   std::optional<Cell> nearest_node(double share) const;
+  std::optional<Vec2> past_seam(Cell entry) const;
   bool is_no_dearer(Vec2 point, std::span<const Cell> route) const;
 
   const Level& level_;

@@ -27,8 +27,9 @@ void WeightedDijkstraPass::start(Layer layer) {
   waiting_ = bucket_ = 0;
 }
 
-void WeightedDijkstraPass::add_seed(Place place, uint32_t total, uint16_t best_free) {
-  seeds_.push_back({total, place, best_free});
+void WeightedDijkstraPass::add_seed(Place place, uint32_t total, uint16_t best_free,
+                                    uint32_t mark) {
+  seeds_.push_back({total, place, best_free, mark});
   std::ranges::push_heap(seeds_, std::greater());
 }
 
@@ -47,7 +48,9 @@ inline void WeightedDijkstraPass::settle(WeightedGrid& grid, Place place) {
     if (is_free(ground)) node.best_free = std::min(node.best_free, ground.distance);
     for (const WeightedGrid::Bypass& bypass : grid.bypasses_to(place)) {
       add_seed(bypass.from, node.total + WeightedFlowField::total_of(bypass.length),
-               std::min(node.best_free, ground.distance));
+               bypass.mark == FlowField::kSeam ? node.best_free
+                                               : std::min(node.best_free, ground.distance),
+               bypass.mark);
     }
   }
   const WeightedFlowField::Node from = node;
@@ -68,9 +71,9 @@ bool WeightedDijkstraPass::advance(WeightedGrid& grid, int64_t& work, int64_t bu
     if (waiting_ == 0) bucket_ = seeds_.front().total / kBucketWidth;
     for (; !seeds_.empty() && seeds_.front().total / kBucketWidth <= bucket_; seeds_.pop_back()) {
       std::ranges::pop_heap(seeds_, std::greater());
-      const auto [total, place, best_free] = seeds_.back();
+      const auto [total, place, best_free, mark] = seeds_.back();
       offer(grid.node(layer_, place), place, total, static_cast<uint16_t>(best_free),
-            FlowField::kRoot);
+            static_cast<uint8_t>(mark));
     }
     std::vector<Place>& bucket = buckets_[bucket_ % kBuckets];
     for (; !bucket.empty(); bucket.pop_back(), --waiting_) {

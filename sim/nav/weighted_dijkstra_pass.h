@@ -20,7 +20,7 @@ class WeightedDijkstraPass {
   static constexpr uint32_t kLevelWeight = 96;
 
   void start(Layer layer);
-  void add_seed(Place place, uint32_t total, uint16_t best_free);
+  void add_seed(Place place, uint32_t total, uint16_t best_free, uint32_t mark = FlowField::kRoot);
   /// Floods until `work` reaches `budget`. Returns whether it is done.
   bool advance(WeightedGrid& grid, int64_t& work, int64_t budget);
 
@@ -39,6 +39,7 @@ class WeightedDijkstraPass {
     uint32_t total;
     Place place;
     uint32_t best_free;
+    uint32_t mark;
     auto operator<=>(const Seed&) const = default;
   };
 

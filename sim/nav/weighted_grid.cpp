@@ -1,10 +1,11 @@
 #include "sim/nav/weighted_grid.h"
 
 #include "base/assert.h"
+#include "sim/nav/portals.h"
 
 namespace hordewire {
 
-void WeightedGrid::reset(std::vector<Cell> pages, std::vector<Capsule> blockers) {
+void WeightedGrid::reset(std::vector<Cell> pages, std::vector<Blocker> blockers) {
   HORDEWIRE_REQUIRE(std::ranges::is_sorted(pages));
   at_ = std::move(pages);
   blockers_ = std::move(blockers);
@@ -18,12 +19,12 @@ uint32_t WeightedGrid::number_of(Cell page) const {
   return found.empty() ? kNowhere : static_cast<uint32_t>(found.begin() - at_.begin());
 }
 
-int64_t WeightedGrid::copy_next_page(const Rect& bounds, const TieredFlowField& flow,
+int64_t WeightedGrid::copy_next_page(const Level& level, const TieredFlowField& flow,
                                      const CellCosts& costs) {
   const Cell at = at_[pages_.size()];
   Page& page = pages_.emplace_back();
   for (int32_t i = 0; i < 9; ++i) page.around[i] = number_of(at + Cell{i % 3 - 1, i / 3 - 1});
-  const int64_t work = copy_cells(bounds, flow, costs);
+  const int64_t work = copy_cells(level, flow, costs);
   price_blockers(*flow.grid);
   page.layers[size_t(Layer::kLanes)] = page.layers[size_t(Layer::kDetours)];
   if (pages_.size() == at_.size()) {
@@ -33,14 +34,16 @@ int64_t WeightedGrid::copy_next_page(const Rect& bounds, const TieredFlowField& 
   return work;
 }
 
-int64_t WeightedGrid::copy_cells(const Rect& bounds, const TieredFlowField& flow,
+int64_t WeightedGrid::copy_cells(const Level& level, const TieredFlowField& flow,
                                  const CellCosts& costs) {
   const size_t number = pages_.size() - 1;
   const NavGrid::Page* nav = flow.grid->find(at_[number]);
   const FlowField::Page* plain = flow.field.pages.find(at_[number]);
   if (!nav || !plain || plain->distances.empty()) return 0;
   const CellCosts::Page* priced = costs.pages.find(at_[number]);
-  const Vec2 corner = Vec2{1.0 * at_[number].x, 1.0 * at_[number].y} * kPageM;
+  const Vec2 corner = corner_of(at_[number]);
+  const Rect& bounds = level.ground();
+  const bool has_portals = nav->portals.any();
   const bool is_all_inside =
       bounds.contains(corner) && bounds.contains(corner + Vec2{kPageM, kPageM});
   int64_t work = 0;
@@ -58,10 +61,29 @@ int64_t WeightedGrid::copy_cells(const Rect& bounds, const TieredFlowField& flow
       uint8_t& cost = node(Layer::kDetours, place).cost;
       cost = std::min(cost * plain->costs[i] / CellCosts::kOpen, CellCosts::kBlocked - 1);
     }
+    if (has_portals && nav->portals[i] && add_portals(level, flow, place, mark)) continue;
     if (mark >= FlowField::kRoot || neighbor(place, mark - 1) == kNowhere)
       work += follow_exit(flow.field, place);
   }
   return work;
+}
+
+bool WeightedGrid::add_bypass(Cell to, Place from, uint32_t length, FlowField::Mark mark) {
+  const uint32_t page = number_of(page_of(to));
+  if (page != kNowhere) bypasses_.push_back({place_of(page, index_of(to)), from, length, mark});
+  return page != kNowhere;
+}
+
+bool WeightedGrid::add_portals(const Level& level, const TieredFlowField& flow, Place place,
+                               uint8_t mark) {
+  const Cell owner = owner_of(level, *flow.grid, cell(place));
+  // The twin is a little dearer than a step on the same floor, so that it is only the last resort.
+  const bool has_twin = owner != cell(place) && add_bypass(owner, place, 1, FlowField::kSeam);
+  const auto found = flow.field.crossings.find(cell(place));
+  const bool has_link =
+      found != flow.field.crossings.end() && level.links().find(found->second.lane) &&
+      add_bypass(found->second.landing, place, found->second.length, FlowField::kLink);
+  return mark == FlowField::kSeam ? has_twin : mark == FlowField::kLink && has_link;
 }
 
 int64_t WeightedGrid::follow_exit(const FlowField& plain, Place place) {
@@ -76,9 +98,7 @@ int64_t WeightedGrid::follow_exit(const FlowField& plain, Place place) {
     length += FlowField::length_of(step);
     if (page_of(next) == at) continue;
     page = plain.pages.find(at = page_of(next));
-    if (number_of(at) == kNowhere) continue;
-    bypasses_.push_back({place_of(number_of(at), index_of(next)), place, length});
-    return length / kLengthForOneWork;
+    if (add_bypass(next, place, length, FlowField::kRoot)) return length / kLengthForOneWork;
   }
   ground(place).is_exit = true;
   return length / kLengthForOneWork;
@@ -86,15 +106,16 @@ int64_t WeightedGrid::follow_exit(const FlowField& plain, Place place) {
 
 void WeightedGrid::price_blockers(const NavGrid& grid) {
   const size_t number = pages_.size() - 1;
-  const Cell first = first_cell_of(at_[number]);
+  const Cell first = plan_of(first_cell_of(at_[number]));
+  const size_t floor = floor_of(first_cell_of(at_[number]));
   const Rect area{{1.0 * first.x, 1.0 * first.y}, {first.x + kPageM - 1.0, first.y + kPageM - 1.0}};
-  for (const Capsule& blocker : blockers_) {
-    if (!blocker.bounds().grown(1).overlaps(area)) continue;
+  for (const Blocker& blocker : blockers_) {
+    if (blocker.floor != floor || !blocker.bounds().grown(1).overlaps(area)) continue;
     const Cell low = cell_at(area.clamp(blocker.bounds().min));
     const Cell high = cell_at(area.clamp(blocker.bounds().max));
     for (int32_t y = low.y; y <= high.y; ++y) {
       for (int32_t x = low.x; x <= high.x; ++x) {
-        const std::optional<Vec2> point = grid.node_at({x, y});
+        const std::optional<Vec2> point = grid.node_at(on_floor({x, y}, floor));
         if (point && blocker.within(*point, 0))
           node(Layer::kDetours, place_of(number, index_of({x, y}))).cost = CellCosts::kBlocked;
       }

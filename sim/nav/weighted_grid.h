@@ -37,18 +37,26 @@ class WeightedGrid {
     bool ends_bypass : 1 = false;
   };
   /// A stretch of the plain field that leaves these pages and comes back. Taken for an exit, it
-  /// would seem to lead round whatever jam it comes back to.
+  /// would seem to lead round whatever jam it comes back to. Links and twins are such stretches
+  /// too.
   struct Bypass {
     Place to;
     Place from;
     uint32_t length;
+    /// What `from` is marked as: a root, a seam or a link.
+    uint32_t mark = FlowField::kRoot;
     auto operator<=>(const Bypass&) const = default;
   };
 
-  /// Requires `pages` in ascending order. `blockers` are discs that a centre cannot enter.
-  void reset(std::vector<Cell> pages, std::vector<Capsule> blockers);
+  /// A disc that a centre cannot enter.
+  struct Blocker : Capsule {
+    uint64_t floor = 0;
+  };
+
+  /// Requires `pages` in ascending order.
+  void reset(std::vector<Cell> pages, std::vector<Blocker> blockers);
   /// Call it once for each page. Returns the work that it took, in flooded cells.
-  int64_t copy_next_page(const Rect& bounds, const TieredFlowField& flow, const CellCosts& costs);
+  int64_t copy_next_page(const Level& level, const TieredFlowField& flow, const CellCosts& costs);
 
   const std::vector<Cell>& pages() const { return at_; }
   Ground& ground(Place place) { return pages_[place >> kPlaceBits].ground[place % kCellsPerPage]; }
@@ -100,12 +108,15 @@ class WeightedGrid {
 
   /// Returns `kNowhere` for a page that is not one of these.
   uint32_t number_of(Cell page) const;
-  int64_t copy_cells(const Rect& bounds, const TieredFlowField& flow, const CellCosts& costs);
+  int64_t copy_cells(const Level& level, const TieredFlowField& flow, const CellCosts& costs);
+  bool add_bypass(Cell to, Place from, uint32_t length, FlowField::Mark mark);
+  /// Returns whether the plain field's way on from there is one of the bypasses.
+  bool add_portals(const Level& level, const TieredFlowField& flow, Place place, uint8_t mark);
   int64_t follow_exit(const FlowField& plain, Place place);
   void price_blockers(const NavGrid& grid);
 
   std::vector<Cell> at_;
-  std::vector<Capsule> blockers_;
+  std::vector<Blocker> blockers_;
   std::vector<Page> pages_;
   std::vector<Bypass> bypasses_;
 };

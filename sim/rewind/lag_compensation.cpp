@@ -31,9 +31,10 @@ void RewoundState::find_between(const Capsule& region, std::vector<AgentSample>&
   for (AgentSample& agent : found) {
     const auto match = std::ranges::lower_bound(by_id, uint64_t{agent.id} << 32);
     if (match == by_id.end() || *match >> 32 != agent.id) continue;
-    const Vec2 move = then[static_cast<uint32_t>(*match)].position - agent.position;
+    const Spot later = then[static_cast<uint32_t>(*match)].position;
+    const Vec2 move = later - agent.position;
     if (length_sq(move) > longest_move_m * longest_move_m) continue;
-    agent.position = agent.position + move * share;
+    agent.position = {agent.position + move * share, std::lerp(agent.position.z, later.z, share)};
     agent.velocity = move * (1 / seconds);
   }
   std::erase_if(found,

@@ -22,7 +22,7 @@ void Poses::look_at(const Crowd& crowd, uint64_t tick) {
   rows_ = nullptr;
   columns_ = {span_of(crowd.id),        span_of(crowd.position.x), span_of(crowd.position.y),
               span_of(crowd.traits),    span_of(crowd.facing),     span_of(crowd.action),
-              span_of(crowd.user_data), span_of(crowd.wounds)};
+              span_of(crowd.user_data), span_of(crowd.wounds),     span_of(crowd.z)};
   find_runs();
 }
 
@@ -147,7 +147,7 @@ AgentSample Poses::sample(size_t i, Vec2 position) const {
   const auto optional = [&](Name column) { return columns_[column].empty() ? 0 : word(column, i); };
   const int32_t bits = word(kTraits, i);
   return {.id = columns_[kId][i],
-          .position = position,
+          .position = {position, std::bit_cast<float>(optional(kZ))},
           .state = shown_state(bits, Action(action::kPhase.get(optional(kAction)))),
           .profile = static_cast<uint16_t>(traits::kProfile.get(bits)),
           .target = static_cast<uint16_t>(traits::kTarget.get(bits)),

@@ -33,7 +33,7 @@ class Poses {
   const Rect& bounds() const { return bounds_; }
 
  private:
-  enum Name : uint8_t { kId, kX, kY, kTraits, kFacing, kAction, kUserData, kWounds, kCount };
+  enum Name : uint8_t { kId, kX, kY, kTraits, kFacing, kAction, kUserData, kWounds, kZ, kCount };
 
   static constexpr uint32_t kSignEvery = 16;
 

@@ -40,13 +40,26 @@ std::vector<AgentSample> completed(const RewoundState& state, std::vector<AgentS
   return agents;
 }
 
+/// A body is an upright cylinder. The distance is infinite for a miss.
+double entry_into_body(const Ray& ray, Spot feet, double radius) {
+  const double over = disc_entry(feet - ray.origin, ray.direction, radius + ray.radius);
+  if (over == Rect::kInfinity || is_level_with_body(ray.at(over).z, ray.radius, feet.z, radius))
+    return over;
+  if (ray.direction.z == 0) return Rect::kInfinity;
+  const double lid =
+      ray.direction.z > 0 ? feet.z - ray.radius : feet.z + height_of_body(radius) + ray.radius;
+  const double level = (lid - ray.origin.z) / ray.direction.z;
+  return level > over && length(ray.at(level) - feet) <= radius + ray.radius ? level
+                                                                             : Rect::kInfinity;
+}
+
 }  // namespace
 
 RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter& filter) {
   HORDEWIRE_ASSERT(std::abs(length(ray.direction) - 1) < 1e-6);
   const World& world = state.world;
-  const Vec2 origin = ray.origin;
-  const Vec2 along = ray.direction;
+  const Spot origin = ray.origin;
+  const Spot along = ray.direction;
   const double width = ray.radius + widest_body(world);
   RayResult result{.wall = world.level().cast(origin, along, ray.max_distance)};
   // What a flyer passes does not shield it.
@@ -67,17 +80,19 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
     for (const AgentSample& agent : near) {
       const double body = world.profiles()[agent.profile].body.radius;
       const size_t view = world.profiles()[agent.profile].view;
-      const double distance = disc_entry(agent.position - origin, along, body + ray.radius);
+      const double distance = entry_into_body(ray, agent.position, body);
       if (distance <= from || distance > std::min(to, range_in_view[view]) ||
           !filter.admits(agent, world.profiles()))
         continue;
       if (ray.skips_the_dead && !state.is_alive_now(agent.id)) continue;
       // A wide shot that runs along a wall does not reach through it.
-      const Vec2 shot = origin + along * distance;
+      const Spot shot = ray.at(distance);
       const bool beside = std::abs(cross(along, agent.position - origin)) > body;
-      if (beside && !world.level().view(view).clear_sight(shot, agent.position, {})) continue;
+      if (beside &&
+          !world.level().view(view).clear_line(shot, raised(agent.position, kEyeHeightM), {}))
+        continue;
       result.hits.push_back(
-          {agent, distance, agent.position + clamp_length(shot - agent.position, body)});
+          {agent, distance, {agent.position + clamp_length(shot - agent.position, body), shot.z}});
     }
   }
   keep_first(result.hits, ray.max_hits,
@@ -94,28 +109,35 @@ std::vector<AgentSample> find_overlapping(const RewoundState& state, const Overl
   std::erase_if(found, [&](const AgentSample& agent) {
     return agent.id <= query.after_id || !filter.admits(agent, world.profiles()) ||
            !area.touches(agent.position, world.profiles()[agent.profile].body.radius) ||
-           (query.visible_from && !world.level()
-                                       .view(state.world.profiles()[agent.profile].view)
-                                       .clear_sight(*query.visible_from, agent.position, {}));
+           (query.visible_from &&
+            !world.level()
+                 .view(state.world.profiles()[agent.profile].view)
+                 .clear_line(*query.visible_from, raised(agent.position, kEyeHeightM), {}));
   });
   keep_first(found, query.limit, &AgentSample::id);
   return completed(state, std::move(found));
 }
 
-std::vector<AgentSample> find_nearest(const RewoundState& state, Vec2 centre, size_t count,
-                                      double max_distance, const AgentFilter& filter) {
+std::vector<AgentSample> find_nearest(const RewoundState& state, const Location& centre,
+                                      size_t count, double max_distance,
+                                      const AgentFilter& filter) {
   const double range = std::min(max_distance, furthest_from(centre, state.bounds()));
+  const auto distance_sq = [&](const AgentSample& agent) {
+    const double rise = agent.position.z - centre.z.value_or(agent.position.z);
+    return length_sq(agent.position - centre) + rise * rise;
+  };
   std::vector<AgentSample> found;
   for (double look = kFirstLookM;; look *= 3) {
     state.find({centre, centre, std::min(look, range)}, found);
     std::erase_if(found, [&](const AgentSample& agent) {
-      return !filter.admits(agent, state.world.profiles());
+      const double within = look >= range ? max_distance : look;
+      return !filter.admits(agent, state.world.profiles()) ||
+             (centre.z && distance_sq(agent) > within * within);
     });
     if (found.size() >= count || look >= range) break;
   }
-  keep_first(found, count, [&](const AgentSample& agent) {
-    return std::pair(length_sq(agent.position - centre), agent.id);
-  });
+  keep_first(found, count,
+             [&](const AgentSample& agent) { return std::pair(distance_sq(agent), agent.id); });
   return completed(state, std::move(found));
 }
 

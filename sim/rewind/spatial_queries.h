@@ -10,22 +10,30 @@
 namespace hordewire {
 
 struct Ray {
-  Vec2 origin;
-  /// The direction must have length 1.
-  Vec2 direction;
+  /// The origin is a point in the air.
+  Spot origin{{}, kEyeHeightM};
+  /// The direction must have length 1 as seen from above, and so are all distances. Its z is the
+  /// rise in each metre.
+  Spot direction;
   double max_distance = 4 * kMaxCoordinateM;
   /// Widens the ray for agents. Walls meet only its middle.
   double radius = 0;
   size_t max_hits = SIZE_MAX;
   /// The ray passes through those that have gone since the time of the state.
   bool skips_the_dead = false;
+
+  Spot at(double distance) const {
+    return {origin + direction * distance, origin.z + direction.z * distance};
+  }
+  /// How long each of those metres really is.
+  double stretch() const { return std::sqrt(1 + direction.z * direction.z); }
 };
 
 struct RayHit {
   AgentSample agent;
   double distance = 0;
   /// Where the ray met the body.
-  Vec2 point;
+  Spot point;
 };
 
 struct RayResult {
@@ -36,8 +44,8 @@ struct RayResult {
 
 struct OverlapQuery {
   Area area;
-  /// An agent whose centre is hidden from here is left out.
-  std::optional<Vec2> visible_from;
+  /// An agent whose centre is hidden from this point in the air is left out.
+  std::optional<Spot> visible_from;
   /// Of the agents with a higher id than `after_id`, the first `limit` are returned.
   uint32_t after_id = 0;
   size_t limit = SIZE_MAX;
@@ -47,8 +55,9 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
 /// Returns the agents whose bodies touch the area, in order of id.
 std::vector<AgentSample> find_overlapping(const RewoundState& state, const OverlapQuery& query,
                                           const AgentFilter& filter);
-/// Returns up to `count` agents, the nearest first. Walls make no difference.
-std::vector<AgentSample> find_nearest(const RewoundState& state, Vec2 centre, size_t count,
-                                      double max_distance, const AgentFilter& filter);
+/// Returns up to `count` agents, the nearest first. Walls make no difference, and heights
+/// make none unless `centre` has one.
+std::vector<AgentSample> find_nearest(const RewoundState& state, const Location& centre,
+                                      size_t count, double max_distance, const AgentFilter& filter);
 
 }  // namespace hordewire

@@ -25,8 +25,8 @@ struct Agent {
         index(at),
         traits(of.crowd.traits[at]),
         profile(of.profile_of(at)),
-        level(of.level.view(profile.view)),
-        position(get(of.crowd.position, at)) {}
+        level(of.level.view(profile.view).on_floor(of.crowd.floor_of(at))),
+        position(of.crowd.spot_of(at)) {}
 
   uint16_t target_index() const { return crowd.target_of(index); }
   const Target& target() const { return step.targets[target_index()]; }
@@ -55,15 +55,20 @@ struct Agent {
   /// Returns where it is heading now: its target or its quarry, or its next waypoint.
   Vec2 goal() const {
     return crowd.course_of(index) == Course::kDirect && quarry() == quarry::kNone
-               ? target().anchor
+               ? Vec2(target().anchor)
                : get(crowd.waypoint, index);
   }
   /// Returns a target's position, or for a base, a point just outside its outline.
-  Vec2 nearest_point_of(const Target& other) const {
-    return other.outline
-               ? Level::short_of(level.obstacle(*other.outline).shape.nearest(position), position)
-               : other.position;
+  Spot nearest_point_of(const Target& other) const {
+    if (!other.outline) return other.spot();
+    const Obstacle& base = level.obstacle(*other.outline);
+    const Spot beside = ground_at(Level::short_of(base.shape.nearest(position), position));
+    return base.heights.holds_floor(beside.z) ? beside : Spot{beside, other.anchor.z};
   }
+  /// Returns the ground that its own floor has at `point`.
+  Spot ground_at(Vec2 point) const { return level.footing_at(point, position.z); }
+  Cell cell() const { return level.cell_at(position); }
+  bool is_level_with(size_t other) const { return crowd.is_level_with(other, position.z); }
   /// No wall is nearer than this to the agent's centre.
   double known_clearance() const {
     return crowd.wall_clearance.allocated() ? crowd.wall_clearance[index] : 0;
@@ -75,13 +80,14 @@ struct Agent {
   size_t index;
   int32_t& traits;
   const Profile& profile;
-  /// The level as this body finds it.
+  /// The level as this body finds it, on its floor.
   const Level& level;
 
-  Vec2 position;
+  Spot position;
 };
 
-/// Whether any solid agent but `self` that passes `test` has its centre within `range` of `point`.
+/// Whether any other solid agent at its height that passes `test` has its centre within `range` of
+/// `point`.
 bool any_near(const Agent& self, Vec2 point, double range, auto test) {
   constexpr size_t kMostLookedAtInRow = 64;  // A pile is only sampled.
   bool found = false;
@@ -89,7 +95,7 @@ bool any_near(const Agent& self, Vec2 point, double range, auto test) {
     const size_t stride = 1 + (last - first) / kMostLookedAtInRow;
     for (size_t i = first; i < last && !found; i += stride) {
       found = i != self.index && length_sq(get(self.crowd.position, i) - point) < range * range &&
-              self.step.profile_of(i).body.solid && test(i);
+              self.step.profile_of(i).body.solid && self.is_level_with(i) && test(i);
     }
   });
   return found;
@@ -107,11 +113,15 @@ inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
   }
 }
 
+/// A 0 or a 1 for each of a cache line's worth of agents.
+using LineFlags = std::array<int32_t, Words::kInLine>;
+
 /// Calls `visit(agent)`, in parallel, for the agents whose profile passes `test` and whose index
 /// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
 /// then each range is visited a profile at a time. `due` is asked about a cache line's worth at
 /// once, and so also about the padding after the last agent. `reads` are the columns that `visit`
 /// would otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
+/// In place of `due(index)` there may be `due(first, flags)`, which answers for a whole line.
 /// `prefetch(index)` may fetch anything else, a few turns before that agent's.
 template <class Prefetch = std::identity>
 void for_each_agent(const Step& step, auto test, auto due, auto visit,
@@ -128,9 +138,14 @@ void for_each_agent(const Step& step, auto test, auto due, auto visit,
     for (size_t line = range.begin; line < range.end; line += Words::kInLine) {
       const size_t ahead = std::min(line + Workers::kRangeSize, step.crowd.size());
       for (const Words* column : reads) __builtin_prefetch(column->words() + ahead, 0, 2);
-      std::array<int32_t, Words::kInLine> is_due;
+      LineFlags is_due;
+      if constexpr (std::is_invocable_v<decltype(due), size_t>) {
+        for (size_t i = 0; i < Words::kInLine; ++i) is_due[i] = due(line + i);
+      } else {
+        due(line, is_due);
+      }
       int32_t any = 0;
-      for (size_t i = 0; i < Words::kInLine; ++i) any |= is_due[i] = due(line + i);
+      for (const int32_t flag : is_due) any |= flag;
       if (any == 0) continue;
       for (size_t i = 0, end = std::min(Words::kInLine, range.end - line); i < end; ++i) {
         listed[count] = static_cast<uint32_t>(line + i);

@@ -27,7 +27,7 @@ struct AgentEvent {
         target(static_cast<uint16_t>(target_index)),
         agent(crowd.id[index]),
         user_data(crowd.user_data_of(index)),
-        position(get(crowd.position, index)) {
+        position(crowd.spot_of(index)) {
     if (target == action::kAtEnemy) victim = crowd[kVictim][index];
     if (target == action::kAtBarricade) struck_point = get(crowd.waypoint, index);
   }
@@ -37,7 +37,7 @@ struct AgentEvent {
   uint16_t target;
   uint32_t agent;
   uint32_t user_data;
-  Vec2 position;
+  Spot position;
   uint32_t victim = 0;
   /// The point lies on the barricade.
   Vec2 struck_point;

@@ -34,7 +34,8 @@ class Squares {
     const auto square_of = [](int32_t units) {
       return uint64_t{static_cast<uint16_t>(units >> kSquareShift)};
     };
-    const uint64_t key = team << 32 | square_of(y) << 16 | square_of(x);
+    const uint64_t key =
+        team << 40 | uint64_t{crowd.floor_of(agent)} << 32 | square_of(y) << 16 | square_of(x);
     if (all.empty() || all[last_].key != key) last_ = find(key);
     constexpr int32_t kHalf = 1 << (kSquareShift - 1);
     const int32_t off_centre =
@@ -80,7 +81,7 @@ std::array<Rect, 2> halves_of(const Rect& box, Vec2 cut) {
   return halves;
 }
 
-void order_as_tree(std::span<Vec2> posts, const Rect& box) {
+void order_as_tree(std::span<Spot> posts, const Rect& box) {
   if (posts.size() <= kPostsInALeaf) return;
   const size_t middle = posts.size() / 2;
   std::ranges::nth_element(posts, posts.begin() + static_cast<ptrdiff_t>(middle), {},
@@ -90,10 +91,10 @@ void order_as_tree(std::span<Vec2> posts, const Rect& box) {
   order_as_tree(posts.subspan(middle + 1), high);
 }
 
-void search_posts(std::span<const Vec2> posts, const Rect& box, Vec2 point, Fronts::Nearest& best) {
+void search_posts(std::span<const Spot> posts, const Rect& box, Vec2 point, Fronts::Nearest& best) {
   if (length_sq(box.clamp(point) - point) >= best.posts[best.wanted - 1].distance_sq) return;
   if (posts.size() <= kPostsInALeaf) {
-    for (const Vec2 post : posts) best.offer({length_sq(post - point), post});
+    for (const Spot post : posts) best.offer({length_sq(post - point), post});
     return;
   }
   const size_t middle = posts.size() / 2;
@@ -134,8 +135,8 @@ void Fronts::survey_teams(const Crowd& crowd, const Profiles& profiles) {
     if (hunted[crowd.profile_of(i)]) squares.add(crowd, i, team_of[crowd.profile_of(i)]);
   }
   for (const Squares::Square& square : squares.all) {
-    Team& team = teams_[square.key >> 32];
-    team.bounds.add(team.posts.emplace_back(get(crowd.position, square.agent)));
+    Team& team = teams_[square.key >> 40];
+    team.bounds.add(team.posts.emplace_back(crowd.spot_of(square.agent)));
   }
   std::erase_if(teams_, [](const Team& team) { return team.posts.empty(); });
   for (Team& team : teams_) order_as_tree(team.posts, team.bounds);
@@ -147,17 +148,26 @@ void Fronts::survey_bases(const Crowd& crowd, const Rows& rows, const Targets& t
   for (const uint16_t index : targets.active()) {
     const std::optional<uint32_t> outline = targets[index].outline;
     if (!outline) continue;
-    const Shape& shape = level.obstacle(*outline).shape;
+    const Obstacle& base = level.obstacle(*outline);
+    const Shape& shape = base.shape;
     const Vec2 size = shape.bounds().size();
     const double around = std::max(shape.outline_m(), 2 * (size.x + size.y));
-    std::vector<Vec2> rim = shape.rim(kRimOffsetM, std::max(kRimSpacingM, around / kMostRimPoints));
-    std::erase_if(rim, [&](Vec2 point) { return !level.fits(point, kRimOffsetM / 2); });
-    std::vector<Vec2> free = rim;
-    std::erase_if(free, [&](Vec2 point) {
+    std::vector<Spot> rim;
+    for (const Vec2 point :
+         shape.rim(kRimOffsetM, std::max(kRimSpacingM, around / kMostRimPoints))) {
+      level.for_each_ground(point, [&](const Footing& ground) {
+        if (base.heights.holds_floor(ground.z) &&
+            level.on_floor(ground.floor).fits(point, kRimOffsetM / 2))
+          rim.push_back(ground);
+      });
+    }
+    std::vector<Spot> free = rim;
+    std::erase_if(free, [&](Spot point) {
       bool taken = false;
       rows.for_each_run(Rect::around(point, kRimTakenWithinM), [&](size_t first, size_t last) {
         for (size_t i = first; i < last && !taken; ++i)
-          taken = length(get(crowd.position, i) - point) < kRimTakenWithinM;
+          taken = length(get(crowd.position, i) - point) < kRimTakenWithinM &&
+                  crowd.is_level_with(i, point.z);
       });
       return taken;
     });
@@ -174,8 +184,8 @@ Fronts::Nearest Fronts::nearest_enemies(const Profile& profile, Vec2 point, size
   return best;
 }
 
-std::vector<Vec2> Fronts::enemy_posts(const Profile& profile, size_t most) const {
-  std::vector<Vec2> posts;
+std::vector<Spot> Fronts::enemy_posts(const Profile& profile, size_t most) const {
+  std::vector<Spot> posts;
   for (const Team& team : teams_) {
     if (!team.is_enemy_of(profile)) continue;
     for (size_t i = 0; i < team.posts.size(); i += 1 + team.posts.size() / most)

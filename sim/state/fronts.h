@@ -23,7 +23,7 @@ class Fronts {
   struct Nearest {
     struct Post {
       double distance_sq = Rect::kInfinity;
-      Vec2 at;
+      Spot at;
     };
     void offer(Post post);
     std::span<const Post> found() const { return std::span(posts).first(count); }
@@ -39,10 +39,10 @@ class Fronts {
 
   Nearest nearest_enemies(const Profile& profile, Vec2 point, size_t wanted) const;
   /// Returns about `most` of the posts of the profile's enemies, or all if there are fewer.
-  std::vector<Vec2> enemy_posts(const Profile& profile, size_t most) const;
+  std::vector<Spot> enemy_posts(const Profile& profile, size_t most) const;
   /// Returns where besiegers should make for. It is empty for a target that is no base.
-  std::span<const Vec2> rim_of(uint16_t target) const {
-    return target < rims_.size() ? std::span(rims_[target]) : std::span<const Vec2>();
+  std::span<const Spot> rim_of(uint16_t target) const {
+    return target < rims_.size() ? std::span(rims_[target]) : std::span<const Spot>();
   }
 
   /// Whether the number of agents has changed in the last few seconds, as it does in a battle.
@@ -59,7 +59,7 @@ class Fronts {
     Tag tag;
     Rect bounds;
     /// The order is that of a k-d tree.
-    std::vector<Vec2> posts;
+    std::vector<Spot> posts;
 
     bool is_enemy_of(const Profile& profile) const {
       return tag != profile.targeting.team && profile.is_hostile_to(tag);
@@ -68,7 +68,7 @@ class Fronts {
   };
 
   std::vector<Team> teams_;
-  std::vector<std::vector<Vec2>> rims_;
+  std::vector<std::vector<Spot>> rims_;
   uint64_t agents_ = 0;
   uint64_t surveys_since_loss_ = 0;
 };

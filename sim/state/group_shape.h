@@ -42,11 +42,13 @@ class GroupShape {
 };
 
 /// Returns where a member stands when its group is at `point`. It closes up where walls are near.
-inline Vec2 place_in_group(const Level& level, Vec2 point, Vec2 offset, double radius) {
+inline Spot place_in_group(const Level& any_floor, Spot point, Vec2 offset, double radius) {
   if (offset == Vec2{}) return point;
+  const Level& level = any_floor.on_floor(any_floor.locate(point).floor);
   for (const double share : {1.0, 0.7, 0.4, 0.2}) {
     const Vec2 place = point + offset * share;
-    if (level.ground().contains(place) && level.walkable(point, place, radius)) return place;
+    if (level.ground().contains(place) && level.walkable(point, place, radius))
+      return level.footing_at(place, point.z);
   }
   return point;
 }

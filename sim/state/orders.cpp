@@ -46,14 +46,14 @@ bool is_a_sentry(const Crowd& crowd, size_t agent) {
 void put_aside(Crowd& crowd, size_t agent, const Order& given) {
   const Order::Kind present = order_kind(crowd, agent);
   int32_t word = crowd[kOrder][agent];
-  Vec2 place = get(crowd[kOrderPlace], agent);
+  Spot place = ordered_place(crowd, agent);
   Vec2 offset = get(crowd[kOrderOffset], agent);
   if (present == Order::kNone) {
     if (given.kind != Order::kInvestigate || !is_a_sentry(crowd, agent)) return;
     order::kKind.set(word, Order::kReturn);
     order::kFights.set(word, true);
     order::kFacing.set(word, (wrap_turns(crowd.facing[agent]) + 0.5) * order::kFacing.most());
-    place = get(crowd.position, agent);
+    place = crowd.spot_of(agent);
     offset = {};
   } else if (present == Order::kInvestigate || crowd[kOrderStepsLeft][agent] > 0) {
     return;
@@ -62,6 +62,13 @@ void put_aside(Crowd& crowd, size_t agent, const Order& given) {
   crowd[kLaterOrder][agent] = word;
   set(crowd[kLaterPlace], agent, place);
   set(crowd[kLaterOffset], agent, offset);
+  if (!crowd[kOrderZ].allocated()) return;
+  crowd.enable(crowd[kLaterZ]);
+  crowd[kLaterZ][agent] = static_cast<float>(place.z);
+}
+
+Location location_in(const Columns2<int32_t>& places, const Column<float>& z, size_t agent) {
+  return {get(places, agent), z.allocated() ? std::optional<double>(z[agent]) : std::nullopt};
 }
 
 void start_afresh(Crowd& crowd, size_t agent) {
@@ -80,24 +87,30 @@ void give_order(Crowd& crowd, const Profiles& profiles, const Level& level,
   const bool goes_there = given.kind == Order::kMoveTo || given.kind == Order::kInvestigate;
   crowd.enable_all(crowd[kOrder], crowd[kOrderPlace], crowd[kOrderOffset]);
   if (passes) crowd.enable(crowd[kOrderStepsLeft]);
+  if (level.floors()) crowd.enable(crowd[kOrderZ]);
   const GroupShape shape(crowd, profiles, agents);
   const int32_t pace = pace_of(crowd, profiles, agents);
-  std::map<size_t, Vec2> places;
+  // A group goes to one floor, even if it starts on several.
+  const Footing asked = level.locate(given.place, agents.empty() ? 0 : crowd.z_of(agents.front()));
+  std::map<size_t, Footing> places;
   for (const uint32_t agent : agents) {
     if (given.kind == Order::kNone && crowd[kOrder][agent] == 0) continue;
     if (passes) put_aside(crowd, agent, given);
     if (!passes && crowd[kLaterOrder].allocated()) crowd[kLaterOrder][agent] = 0;
 
     const Profile& profile = profiles[crowd.profile_of(agent)];
-    const Level& ground = level.view(profile.view);
+    const Level& view = level.view(profile.view);
     const double radius = profile.body.radius;
     const Vec2 position = get(crowd.position, agent);
-    const auto [entry, is_new] = places.try_emplace(crowd.profile_of(agent), given.place);
-    Vec2& place = entry->second;
+    const auto [entry, is_new] =
+        places.try_emplace(crowd.profile_of(agent), Footing{{given.place, asked.z}});
+    Footing& place = entry->second;
     if (is_new && goes_there) {
-      place = ground.put_down(ground.ground().clamp(place), radius);
-      place = ground.slide(place, place, radius);
+      place = view.put_down(view.locate(Spot{view.ground().clamp(asked), asked.z}), radius);
+      const Level& own = view.on_floor(place.floor);
+      place = own.footing_at(own.slide(place, place, radius), place.z);
     }
+    const Level& ground = view.on_floor(place.floor);
     int32_t word = 0;
     order::kKind.set(word, given.kind);
     order::kFights.set(word, given.fights);
@@ -108,6 +121,7 @@ void give_order(Crowd& crowd, const Profiles& profiles, const Level& level,
       order::kRing.set(word, first_ring(length(position - place), profile, given));
     crowd[kOrder][agent] = word;
     set(crowd[kOrderPlace], agent, place);
+    if (level.floors()) crowd[kOrderZ][agent] = static_cast<float>(place.z);
     Vec2 offset = goes_there
                       ? place_in_group(ground, place, shape.offset_of(position), radius) - place
                       : Vec2{};
@@ -131,6 +145,7 @@ void end_order(Crowd& crowd, size_t agent) {
   if (word != 0) {
     set(crowd[kOrderPlace], agent, get(crowd[kLaterPlace], agent));
     set(crowd[kOrderOffset], agent, get(crowd[kLaterOffset], agent));
+    if (crowd[kLaterZ].allocated()) crowd[kOrderZ][agent] = crowd[kLaterZ][agent];
   }
   if (crowd[kOrderStepsLeft].allocated()) crowd[kOrderStepsLeft][agent] = 0;
   start_afresh(crowd, agent);
@@ -156,6 +171,7 @@ bool has_a_whole_order(const Crowd& crowd, size_t agent, size_t targets) {
   return is_whole(crowd[kOrder], crowd[kOrderPlace], crowd[kOrderOffset]) &&
          is_whole(crowd[kLaterOrder], crowd[kLaterPlace], crowd[kLaterOffset]) &&
          (crowd[kOrder].allocated() || !crowd[kOrderStepsLeft].allocated()) &&
+         (crowd[kOrderZ].allocated() || !crowd[kLaterZ].allocated()) &&
          ((crowd.speed_scale_offset.allocated() && crowd[kLastingSpeedOffset].allocated()) ||
           !crowd[kSpeedStepsLeft].allocated());
 }
@@ -164,24 +180,25 @@ Order order_of(const Crowd& crowd, size_t agent, float step_seconds) {
   const Order::Kind kind = order_kind(crowd, agent);
   if (kind == Order::kNone) return {};
   const uint32_t steps = crowd[kOrderStepsLeft].allocated() ? crowd[kOrderStepsLeft][agent] : 0;
-  return {kind == Order::kReturn ? Order::kMoveTo : kind, get(crowd[kOrderPlace], agent),
-          followed_target(crowd, agent), static_cast<float>(steps) * step_seconds,
-          order::kFights.get(crowd[kOrder][agent]) != 0};
+  return {kind == Order::kReturn ? Order::kMoveTo : kind,
+          location_in(crowd[kOrderPlace], crowd[kOrderZ], agent), followed_target(crowd, agent),
+          static_cast<float>(steps) * step_seconds, order::kFights.get(crowd[kOrder][agent]) != 0};
 }
 
 Order lasting_order_of(const Crowd& crowd, size_t agent, float step_seconds) {
   const int32_t word = crowd[kLaterOrder].allocated() ? crowd[kLaterOrder][agent] : 0;
   const auto kind = Order::Kind(order::kKind.get(word));
   if (kind != Order::kMoveTo && kind != Order::kFollow) return order_of(crowd, agent, step_seconds);
-  return {kind, get(crowd[kLaterPlace], agent), static_cast<uint16_t>(order::kTarget.get(word)), 0,
-          order::kFights.get(word) != 0};
+  return {kind, location_in(crowd[kLaterPlace], crowd[kLaterZ], agent),
+          static_cast<uint16_t>(order::kTarget.get(word)), 0, order::kFights.get(word) != 0};
 }
 
 std::vector<OrderedGroup> ordered_groups(const Crowd& crowd) {
-  std::map<std::tuple<Order::Kind, double, double, uint16_t, bool>, OrderedGroup> by_goal;
+  std::map<std::tuple<Order::Kind, double, double, double, uint16_t, bool>, OrderedGroup> by_goal;
   for (size_t i = 0; crowd[kOrder].allocated() && i < crowd.size(); ++i) {
     const Order own = order_of(crowd, i, 0);
-    const std::tuple goal(own.kind, own.place.x, own.place.y, own.target, own.fights);
+    const std::tuple goal(own.kind, own.place.x, own.place.y, own.place.z.value_or(0), own.target,
+                          own.fights);
     if (own.kind == Order::kNone || (by_goal.size() == kMaxOrdersListed && !by_goal.contains(goal)))
       continue;
     OrderedGroup& group = by_goal[goal];

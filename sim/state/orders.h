@@ -15,7 +15,7 @@ struct Order {
   enum Kind : uint8_t { kNone, kMoveTo, kFollow, kFlee, kInvestigate, kReturn };
 
   Kind kind = kNone;
-  Vec2 place;
+  Location place;
   uint16_t target = 0;
   /// It does not end by itself if this is 0.
   float seconds = 0;
@@ -53,6 +53,8 @@ inline uint16_t ring_radius_m(int32_t ring) { return static_cast<uint16_t>(16 <<
 // who share a place.
 inline const ColumnKey<Column<int32_t>> kOrder("order");
 inline const ColumnKey<Columns2<int32_t>> kOrderPlace("order_place");
+/// Only a level that has floors has this column, and the one like it below.
+inline const ColumnKey<Column<float>> kOrderZ("order_z");
 /// The agent's own spot, from that place.
 inline const ColumnKey<Columns2<float>> kOrderOffset("order_offset");
 /// The order ends after so many more steps, unless this is 0.
@@ -60,6 +62,7 @@ inline const ColumnKey<Column<uint32_t>> kOrderStepsLeft("order_steps_left");
 // The lasting order that the agent goes back to when a passing one ends.
 inline const ColumnKey<Column<int32_t>> kLaterOrder("later_order");
 inline const ColumnKey<Columns2<int32_t>> kLaterPlace("later_order_place");
+inline const ColumnKey<Column<float>> kLaterZ("later_order_z");
 inline const ColumnKey<Columns2<float>> kLaterOffset("later_order_offset");
 
 inline int32_t order_word(const Crowd& crowd, size_t agent) {
@@ -72,8 +75,13 @@ inline Order::Kind order_kind(const Crowd& crowd, size_t agent) {
 inline uint16_t followed_target(const Crowd& crowd, size_t agent) {
   return order_kind(crowd, agent) == Order::kFollow ? order::kTarget.get(crowd[kOrder][agent]) : 0;
 }
-inline Vec2 ordered_spot(const Crowd& crowd, size_t agent) {
-  return get(crowd[kOrderPlace], agent) + get(crowd[kOrderOffset], agent);
+inline Spot ordered_place(const Crowd& crowd, size_t agent) {
+  return {get(crowd[kOrderPlace], agent), crowd[kOrderZ].allocated() ? crowd[kOrderZ][agent] : 0};
+}
+
+inline Spot ordered_spot(const Crowd& crowd, const Level& level, size_t agent) {
+  const Spot place = ordered_place(crowd, agent);
+  return level.beside(place, place + get(crowd[kOrderOffset], agent));
 }
 /// Call this for an agent that goes off to fight. If it held a place, it will come back to it.
 inline void leave_spot(Crowd& crowd, size_t agent) {

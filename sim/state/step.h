@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "base/workers.h"
@@ -57,6 +58,10 @@ struct Step {
   }
   /// Returns true for each agent once in `period` steps.
   bool is_turn_of(size_t agent, uint64_t period) const {
+    // The low bits are enough for a power of two, and those fit a vector's lanes.
+    if (__builtin_constant_p(period) && std::has_single_bit(period))
+      return ((crowd.id[agent] + static_cast<uint32_t>(number)) &
+              static_cast<uint32_t>(period - 1)) == 0;
     return (crowd.id[agent] + number) % period == 0;
   }
   /// Rises by one with each step, and is the same all along a strip of ground. Work that is

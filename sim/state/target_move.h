@@ -9,7 +9,7 @@ namespace hordewire {
 
 /// Where a player's game says that the player has got to.
 struct TargetMove {
-  Vec2 position;
+  Location position;
   std::optional<Vec2> velocity;
   std::optional<double> facing_turns;
   /// The move is cut short if it would take the target faster than this.
@@ -17,6 +17,11 @@ struct TargetMove {
   /// For a target that agents block: those that are near its way.
   std::vector<SolidBody> bodies;
 };
+
+/// Puts `target` at a point, whatever walls there are. One that is not teleported may be in the
+/// air.
+void place_target(Target& target, const Level& level, const Location& point, bool is_new,
+                  bool teleport);
 
 /// Takes `target` as far towards the move's position as walls, bodies and its speed limit allow.
 void apply_move(Target& target, const Level& level, const TargetMove& move);

@@ -23,6 +23,7 @@ constexpr size_t kLargestParty = 16;
 void walk(Target& target, double dt) {
   const Path& path = target.path;
   const Vec2 start = target.position;
+  target.lift = 0;
   double time_left = dt;
   // At most one lap, so that a loop of no length ends.
   for (size_t leg = 0; leg <= path.points.size() && time_left > 0; ++leg) {
@@ -40,6 +41,7 @@ void walk(Target& target, double dt) {
     }
     time_left -= length(way) / path.speed;
     target.position = point.position;
+    target.anchor.z = point.position.z.value_or(target.anchor.z);
     target.facing_turns = point.facing_turns.value_or(target.facing_turns);
     target.wait_left = point.wait_seconds;
     ++target.next_point;
@@ -67,6 +69,15 @@ void estimate_velocity(Target& target, double dt) {
   } else if (!target.velocity_given && target.since_report > 1.5 * target.report_interval + 0.1) {
     ease_to({}, dt);
   }
+}
+
+void find_anchor(Target& target, const Level& level) {
+  Footing ground = level.locate(target.spot());
+  if (const Level& own = level.on_floor(ground.floor); !own.fits(ground, 2 * Level::kRayRadiusM))
+    ground = own.footing_at(own.nearest_free(ground, kAnchorRadiusM).value_or(ground), ground.z);
+  target.anchor = ground;
+  target.floor = ground.floor;
+  target.clearance = level.on_floor(ground.floor).clearance(ground, Target::kAmpleClearanceM);
 }
 
 }  // namespace
@@ -160,11 +171,7 @@ void Targets::survey(const Level& level) {
   for (size_t index = 1; index < targets_.size(); ++index) {
     Target& target = targets_[index];
     if (!target.active) continue;
-    target.anchor = target.position;
-    if (!level.fits(target.position, 2 * Level::kRayRadiusM)) {
-      target.anchor = level.nearest_free(target.position, kAnchorRadiusM).value_or(target.position);
-    }
-    target.clearance = level.clearance(target.anchor, Target::kAmpleClearanceM);
+    find_anchor(target, level);
     active_.push_back(static_cast<uint16_t>(index));
     numbers.push_back(target.number + target.team.hash + (target.outline ? UINT32_MAX : 0));
     teams_.push_back(target.team);
@@ -193,8 +200,9 @@ void Targets::find_parties(const Level& level) {
     size_t tries = 2 * kLargestParty;
     Nearest bound{kPartyM * kPartyM, kNone};
     search_tree<false>(0, tree_.size(), true, targets_[first].position, bound, [&](uint16_t other) {
-      if (other != first && parties_[other].count == 0 &&
-          level.passable(targets_[first].anchor, targets_[other].anchor, Level::kRayRadiusM)) {
+      const Level& own = level.on_floor(targets_[first].floor);
+      if (other != first && parties_[other].count == 0 && own.holds(targets_[other].anchor) &&
+          own.passable(targets_[first].anchor, targets_[other].anchor, Level::kRayRadiusM)) {
         party_members_.push_back(other);
       }
       if (--tries == 0 || party_members_.size() - begin == kLargestParty) bound = {0, kNone};
@@ -209,8 +217,9 @@ void Targets::find_parties(const Level& level) {
 }
 
 void Targets::measure_apart() {
-  const bool any_displaced = std::ranges::any_of(
-      active_, [&](uint16_t index) { return targets_[index].anchor != targets_[index].position; });
+  const bool any_displaced = std::ranges::any_of(active_, [&](uint16_t index) {
+    return Vec2(targets_[index].anchor) != targets_[index].position;
+  });
   for (const uint16_t index : active_) {
     Target& target = targets_[index];
     target.apart = Rect::kInfinity;
@@ -255,6 +264,7 @@ void Targets::hash(Hasher& hasher) const {
     if (!target.obstacle.empty()) hasher.add_text(target.obstacle);
     if (target.blocked_by_agents) hasher.add_number(target.mass);
     if (target.sight_distance > 0) hasher.add_number(target.sight_distance);
+    if (target.feet().z != 0) hasher.add_number(target.feet().z);
     if (target.idle_timeout == 0) continue;
     hasher.add_number(target.idle_timeout);
     hasher.add(target.idle_ticks);

@@ -26,8 +26,13 @@ struct Target {
   uint32_t number = 0;
   Vec2 position;
   Vec2 velocity;
-  /// The target's position, or the nearest free ground while that is inside a solid.
-  Vec2 anchor;
+  /// The ground under the target, or the nearest free ground while that is inside a solid. Its
+  /// height is all that says which floor the target is on.
+  Spot anchor;
+  /// How far it is above that, as when a player jumps.
+  double lift = 0;
+  /// The anchor's floor, as of the last survey.
+  size_t floor = 0;
   /// The distance from the anchor to the nearest wall, up to `kAmpleClearanceM`.
   double clearance = 0;
   /// The distance to the nearest other active target: between positions or anchors, whichever is
@@ -68,6 +73,8 @@ struct Target {
   /// Ticks since the last command for it, which are counted only while it has a timeout.
   uint64_t idle_ticks = 0;
 
+  Spot spot() const { return {position, anchor.z}; }
+  Spot feet() const { return {position, anchor.z + lift}; }
   /// Returns true only if no wall is within `margin` of the line from the anchor to `point`.
   bool has_clearance_for(Vec2 point, double margin) const {
     return margin < clearance &&

@@ -21,11 +21,14 @@ void change_profile(WorldState& state, size_t agent, size_t profile) {
   adopt_profile(state, agent, before);
 }
 
-void teleport(WorldState& state, size_t agent, Vec2 position) {
+void teleport(WorldState& state, size_t agent, const Location& position) {
   Crowd& crowd = state.crowd;
   const Profile& profile = state.profiles[crowd.profile_of(agent)];
-  set(crowd.position, agent,
-      state.level.view(profile.view).put_down(position, profile.body.radius));
+  const Level& level = state.level.view(profile.view);
+  crowd.stand(agent,
+              level.put_down(level.locate(position, crowd.z_of(agent)), profile.body.radius));
+  if (crowd.state_of(agent) == AgentState::kCrossing)
+    traits::kState.set(crowd.traits[agent], AgentState::kIdle);
   crowd.note_jump(agent);
   set(crowd.velocity, agent, {});
   set(crowd.moved, agent, {});
@@ -60,16 +63,21 @@ void adopt_profile(WorldState& state, size_t agent, const Profile& before) {
   }
   keep_health_share(crowd, agent, profile, before.health.max);
   // A flyer that has lost its wings may be over a wall.
-  const Vec2 position = get(crowd.position, agent);
-  if (before.body.passes_tags != profile.body.passes_tags &&
-      state.level.view(profile.view).is_trapped(position, profile.body.radius))
-    teleport(state, agent, position);
+  const Spot position = crowd.spot_of(agent);
+  if (before.body.passes_tags != profile.body.passes_tags && !crowd.is_crossing(agent) &&
+      state.level.view(profile.view)
+          .on_floor(crowd.floor_of(agent))
+          .is_trapped(position, profile.body.radius))
+    teleport(state, agent, {position, position.z});
   flag_for_replan(crowd, agent);
 }
 
 void apply_update(WorldState& state, std::span<const uint32_t> agents, const AgentUpdate& update) {
   Crowd& crowd = state.crowd;
-  const uint32_t patrol = update.patrol ? state.patrols.add(*update.patrol, crowd) : Patrols::kNone;
+  const uint32_t patrol =
+      update.patrol ? state.patrols.add(
+                          state.level.located(*update.patrol, crowd.z_of(agents.front())), crowd)
+                    : Patrols::kNone;
   const TickClock clock{static_cast<uint32_t>(state.tick), state.settings.tick_hz};
   if (update.target) crowd.enable(crowd.assigned_target);
   if (update.user_data) crowd.enable(crowd.user_data);

@@ -16,7 +16,7 @@ struct AgentUpdate {
   /// `Targets::kNone` lets the agents choose for themselves again.
   std::optional<uint16_t> target;
   /// The agents are teleported there, or to the nearest free ground.
-  std::optional<Vec2> position;
+  std::optional<Location> position;
   std::optional<double> facing_turns;
   /// A time of 0 ends a stun.
   std::optional<float> stun_seconds;

@@ -49,8 +49,7 @@ void explain_course(const Agent& self, const Traffic& traffic, Explanation& expl
   explanation.detour = passage::kAside.get(word) ? Detour::kMakingWay : crowd.detour_of(self.index);
   explanation.add("holds_slot", slot::kHeld.get(crowd.slot[self.index]) != 0);
   explanation.add("right_of_way", 1.0 * passage::kPriority.get(word) / passage::kPriorityScale);
-  explanation.add("ground_cost",
-                  costs ? 1.0 * costs->at(cell_at(self.position)) / CellCosts::kOpen : 1);
+  explanation.add("ground_cost", costs ? 1.0 * costs->at(self.cell()) / CellCosts::kOpen : 1);
   if (crowd.course_of(self.index) != Course::kDirect)
     explanation.add("route_point", get(crowd.waypoint, self.index));
 }

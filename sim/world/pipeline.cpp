@@ -78,6 +78,7 @@ void Pipeline::run_step() {
   slots_.solve(step);
   on_phase_end(Phase::kSlots);
   steer_crowd(step);
+  crossings_.begin(step, state_.agent_events);
   on_phase_end(Phase::kSteer);
   move_crowd(step);
   on_phase_end(Phase::kMove);
@@ -129,10 +130,13 @@ void Pipeline::move_crowd(const Step& step) {
 }
 
 void Pipeline::collide(const Step& step) {
-  longest_move_m_ = std::max<double>(scratch_.longest_move_m, collide_with_targets(step));
-  fastest_in_tick_ = std::max(fastest_in_tick_, longest_move_m_ / step.dt);
+  const double longest_shove_m = collide_with_targets(step);
   keep_out_of_hazards(step);
   collide_with_walls(step);
+  follow_ground(step);
+  rows_hold_ &= Crossings::carry(step);
+  longest_move_m_ = std::max<double>(scratch_.longest_move_m, longest_shove_m);
+  fastest_in_tick_ = std::max(fastest_in_tick_, longest_move_m_ / step.dt);
   scratch_.commit(step.crowd);
 }
 

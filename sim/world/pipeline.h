@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "sim/behaviors/planner.h"
+#include "sim/motion/crossings.h"
 #include "sim/motion/move.h"
 #include "sim/nav/flow_field_cache.h"
 #include "sim/nav/traffic.h"
@@ -66,7 +67,7 @@ class Pipeline {
   static void serialize(auto& self, auto& archive) {
     archive(self.steps_, self.flow_fields_, self.traffic_, self.planner_, self.target_table_,
             self.state_.targets, self.state_.level, self.state_.patrols, self.fronts_,
-            self.all_look_until_, self.zones_);
+            self.all_look_until_, self.zones_, self.crossings_);
   }
 
   std::function<void(Phase)> on_phase_end = [](Phase) {};
@@ -93,6 +94,7 @@ class Pipeline {
   /// After an edit, an enemy may be near to any agent.
   uint64_t all_look_until_ = 0;
   ZoneEffects zones_;
+  Crossings crossings_;
   Planner planner_;
   SlotSolver slots_;
   TargetTable target_table_;

@@ -25,8 +25,8 @@ class RouteMeter {
     Cell end;
   };
 
-  std::optional<double> to_goal(size_t agent, FlowFieldKey key, std::optional<Vec2> goal);
-  Rest trace(FlowFieldKey key, const FlowField& field, Cell cell);
+  std::optional<double> to_goal(size_t agent, FlowFieldKey key, std::optional<Spot> goal);
+  Rest trace(FlowFieldKey key, const TieredFlowField& flow, Cell cell);
 
   const World& world_;
   /// What is left from some of the cells that have been passed.

@@ -12,79 +12,93 @@ constexpr int64_t kWorkOfACast = 10;
 constexpr int64_t kWorkOfASample = 5;
 constexpr int64_t kSpawnersRouteBudgetCells = 100'000;
 
-std::vector<Vec2> goals_of(const WorldState& state, const SpawnRequest& request) {
-  if (request.needs_route) return {request.area->center};
+std::vector<Spot> goals_of(const WorldState& state, const SpawnRequest& request) {
+  if (request.needs_route) return {*request.needs_route};
   if (request.order.kind == Order::kMoveTo || request.order.kind == Order::kInvestigate)
-    return {request.order.place};
+    return {state.level.locate(request.order.place)};
   const uint16_t chosen =
       request.order.kind == Order::kFollow ? request.order.target : request.target;
-  std::vector<Vec2> goals;
+  std::vector<Spot> goals;
   for (uint16_t index = 1; size_t{index} < state.targets.span(); ++index) {
     const Target& target = state.targets[index];
     const bool counts = chosen != Targets::kNone
                             ? index == chosen
                             : state.profiles[request.profile].is_hostile_to(target.team);
     if (!target.active || !counts) continue;
-    goals.push_back(target.position);
+    goals.push_back(target.spot());
     if (!target.outline) continue;
     const Shape& base = state.level.obstacle(*target.outline).shape;
-    std::ranges::copy(base.rim(1, std::max(1.0, base.outline_m() / 16)), std::back_inserter(goals));
+    for (const Vec2 point : base.rim(1, std::max(1.0, base.outline_m() / 16)))
+      goals.push_back({point, target.anchor.z});
   }
   return goals;
 }
 
-std::vector<Vec2> scatter(const WorldState& state, const SpawnRequest& request,
-                          const std::function<bool(Vec2)>& is_free) {
+/// `find_listed(point, found)` is for one of the request's positions what `find_free` is for its
+/// area.
+std::vector<Footing> scatter(const WorldState& state, const SpawnRequest& request,
+                             const FreeGround& find_free, auto find_listed) {
   constexpr size_t kSamplesInAnArea = 1 << 16;
   const uint64_t seed = scramble(scramble(state.settings.seed + state.tick) + request.spawner);
   const size_t tries = 8 * request.count + 24;
-  std::vector<Vec2> points;
+  std::vector<Footing> points;
+  std::vector<Footing> found;
   for (size_t i = 0; i < tries && points.size() < request.count; ++i) {
-    const Vec2 point =
-        request.area
-            ? request.area->sample(scramble(seed + i) % kSamplesInAnArea, kSamplesInAnArea, seed)
-            : request.positions[(request.first_position + i) % request.positions.size()];
-    if (is_free(point)) points.push_back(point);
+    found.clear();
+    request.area
+        ? find_free(
+              request.area->sample(scramble(seed + i) % kSamplesInAnArea, kSamplesInAnArea, seed),
+              found)
+        : find_listed(request.positions[(request.first_position + i) % request.positions.size()],
+                      found);
+    if (!found.empty()) points.push_back(found[scramble(seed - i) % found.size()]);
   }
   return points;
 }
 
 /// `walker_radius` is that of the body which must have a route.
-std::vector<Vec2> choose_points(const WorldState& state, Pipeline& pipeline,
-                                const SpawnRequest& request, double walker_radius, int64_t& work) {
+std::vector<Footing> choose_points(const WorldState& state, Pipeline& pipeline,
+                                   const SpawnRequest& request, double walker_radius,
+                                   int64_t& work) {
   const Profile& profile = state.profiles[request.profile];
   const Level& level = state.level.view(profile.view);
   const double radius = profile.body.radius;
   std::optional<Reachability> routes;
   if (request.needs_route || request.reachable) {
-    Reachability::Question question{goals_of(state, request), profile.breaks_obstacles()};
+    Reachability::Question question{goals_of(state, request), profile.breaks_obstacles(),
+                                    request.profile};
     if (question.goals.empty()) return {};
     if (request.scatters) question.budget_cells = kSpawnersRouteBudgetCells;
     if (state.level.blocks_anything())
       routes.emplace(
           pipeline.reachability(FlowFieldKey::size_of(walker_radius, profile.view), question));
   }
-  const auto is_free = [&](Vec2 point) {
-    work += kWorkOfASample;
-    if (!request.area) point = level.put_down(point, radius);
-    return (!request.area || level.fits(point, radius)) &&
-           (!request.hidden || is_hidden(state, point, radius, work)) &&
-           (!routes || routes->has_route_from(point));
+  const auto will_do = [&](const Footing& ground) {
+    return (!request.hidden || is_hidden(state, ground, radius, work)) &&
+           (!routes || routes->has_route_from(ground));
   };
-
-  std::vector<Vec2> points;
+  const FreeGround find_free = [&](Vec2 point, std::vector<Footing>& found) {
+    work += kWorkOfASample;
+    level.for_each_ground(point, [&](const Footing& ground) {
+      if (request.area->heights.holds_floor(ground.z) &&
+          level.on_floor(ground.floor).fits(point, radius) && will_do(ground))
+        found.push_back(ground);
+    });
+  };
+  const auto find_listed = [&](const Location& point, std::vector<Footing>& found) {
+    work += kWorkOfASample;
+    if (const Footing ground = level.put_down(level.locate(point), radius); will_do(ground))
+      found.push_back(ground);
+  };
+  std::vector<Footing> points;
   if (request.scatters) {
-    points = scatter(state, request, is_free);
+    points = scatter(state, request, find_free, find_listed);
   } else if (request.area) {
     points = fill_area(*request.area, request.count, scramble(state.settings.seed) + state.ids_used,
-                       is_free);
+                       find_free);
   } else {
-    std::ranges::copy_if(request.positions, std::back_inserter(points), [&](Vec2 point) {
-      return (!request.hidden && !routes) || is_free(point);
-    });
+    for (const Location& point : request.positions) find_listed(point, points);
   }
-  for (size_t i = 0; !request.area && i < points.size(); ++i)
-    points[i] = level.put_down(points[i], radius);
   work += routes ? routes->work() : 0;
   return points;
 }
@@ -106,7 +120,7 @@ std::vector<uint32_t> take_ids(WorldState& state, size_t count) {
 
 }  // namespace
 
-bool is_hidden(const WorldState& state, Vec2 point, double radius, int64_t& work) {
+bool is_hidden(const WorldState& state, Spot point, double radius, int64_t& work) {
   // It and the target both move a little before anybody draws them.
   constexpr double kMarginM = 0.4;
   const double reach = radius + kMarginM;
@@ -119,19 +133,20 @@ bool is_hidden(const WorldState& state, Vec2 point, double radius, int64_t& work
     work += 3 * kWorkOfACast;
     const Vec2 aside = left_of(unit(way)) * reach;
     for (const Vec2 shift : {Vec2{}, aside, aside * -1}) {
-      if (state.level.clear_sight(target.position + shift * (kMarginM / reach), point + shift, {}))
+      if (state.level.clear_sight({target.position + shift * (kMarginM / reach), target.anchor.z},
+                                  {point + shift, point.z}, {}))
         return false;
     }
   }
   return true;
 }
 
-std::vector<Vec2> find_spawn_points(const WorldState& state, Pipeline& pipeline,
-                                    const SpawnRequest& request, int64_t& work) {
+std::vector<Footing> find_spawn_points(const WorldState& state, Pipeline& pipeline,
+                                       const SpawnRequest& request, int64_t& work) {
   // A boss still comes for a player who is behind a door that only its minions fit through.
   constexpr double kOrdinaryRadiusM = 0.4;
   const double radius = state.profiles[request.profile].body.radius;
-  std::vector<Vec2> points = choose_points(state, pipeline, request, radius, work);
+  std::vector<Footing> points = choose_points(state, pipeline, request, radius, work);
   const bool tries_smaller =
       points.empty() && request.needs_route && !request.reachable &&
       FlowFieldKey::size_of(radius) > FlowFieldKey::size_of(kOrdinaryRadiusM);
@@ -139,7 +154,7 @@ std::vector<Vec2> find_spawn_points(const WorldState& state, Pipeline& pipeline,
 }
 
 std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& request,
-                                    std::span<const Vec2> points) {
+                                    std::span<const Footing> points) {
   Crowd& crowd = state.crowd;
   HORDEWIRE_REQUIRE(crowd.size() + points.size() <= kMaxAgents);
   std::vector<uint32_t> ids = take_ids(state, points.size());
@@ -147,11 +162,13 @@ std::vector<uint32_t> append_agents(WorldState& state, const SpawnRequest& reque
   if (request.target != Targets::kNone) crowd.enable(crowd.assigned_target);
   if (request.user_data != 0) crowd.enable(crowd.user_data);
   if (request.spawner != 0) crowd.enable(crowd[kSpawner]);
-  const uint32_t patrol = state.patrols.add(request.patrol, crowd);
+  const uint32_t patrol =
+      state.patrols.add(state.level.located(request.patrol, points.front().z), crowd);
+  if (state.level.floors()) crowd.enable_all(crowd.z, crowd.floor);
 
   for (size_t n = 0, i = first; n < points.size(); ++n, ++i) {
     crowd.id[i] = ids[n];
-    set(crowd.position, i, points[n]);
+    crowd.stand(i, points[n]);
     crowd.facing[i] = static_cast<float>(request.facing_turns);
     crowd.slot[i] = slot::fallback(ids[n]);
     traits::kProfile.set(crowd.traits[i], request.profile);

@@ -5,6 +5,7 @@
 #include "base/serializer.h"
 #include "sim/behaviors/avoid_bounds.h"
 #include "sim/behaviors/strike.h"
+#include "sim/state/crossing.h"
 #include "sim/state/health.h"
 #include "sim/world/explain.h"
 
@@ -14,6 +15,7 @@ World::World(const WorldSettings& settings, const ExecutorOptions& options)
     : state_{.settings = settings}, pipeline_(state_, options) {
   HORDEWIRE_REQUIRE(settings.tick_hz > 0);
   state_.level.set_ground(settings.ground);
+  if (settings.floors) state_.level.set_floors(settings.floors);
 }
 
 void World::step() {
@@ -167,6 +169,16 @@ void World::remove_obstacles(std::span<const uint32_t> handles, bool are_broken)
   for (const uint32_t handle : handles) state_.level.remove(handle);
 }
 
+void World::add_link(uint32_t number, OffMeshLink link) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  state_.level.add_link(number, std::move(link));
+}
+
+void World::remove_link(uint32_t number) {
+  HORDEWIRE_REQUIRE(!is_in_a_tick_);
+  state_.level.remove_link(number);
+}
+
 void World::set_outline(uint16_t target, std::optional<uint32_t> obstacle) {
   HORDEWIRE_REQUIRE(!is_in_a_tick_ && targets().exists(target));
   state_.targets.set_outline(target, obstacle);
@@ -201,13 +213,14 @@ std::vector<uint32_t> World::spawn(const SpawnRequest& request) {
   return spawn_at(request, find_ground(request, work));
 }
 
-std::vector<Vec2> World::find_ground(const SpawnRequest& request, int64_t& work) {
+std::vector<Footing> World::find_ground(const SpawnRequest& request, int64_t& work) {
   HORDEWIRE_REQUIRE(!is_in_a_tick_);
   HORDEWIRE_REQUIRE(request.profile < profiles().size());
   return find_spawn_points(state_, pipeline_, request, work);
 }
 
-std::vector<uint32_t> World::spawn_at(const SpawnRequest& request, std::vector<Vec2> points) {
+std::vector<uint32_t> World::spawn_at(const SpawnRequest& request,
+                                      std::span<const Footing> points) {
   HORDEWIRE_REQUIRE(request.profile < profiles().size());
   HORDEWIRE_REQUIRE(request.target == Targets::kNone || targets().exists(request.target));
   HORDEWIRE_REQUIRE(request.order.kind != Order::kFollow || targets().exists(request.order.target));
@@ -220,7 +233,7 @@ std::vector<uint32_t> World::spawn_at(const SpawnRequest& request, std::vector<V
   pipeline_.request_replans();
   ids_.note_added(crowd(), first);
   drift_from_rows_.reset();
-  publish(AgentsSpawned{ids, std::move(points), request.spawner});
+  publish(AgentsSpawned{ids, {points.begin(), points.end()}, request.spawner});
   return ids;
 }
 
@@ -230,8 +243,9 @@ void World::disown_agents(uint32_t spawner) {
   if (column.allocated()) std::replace(column.data(), column.data() + crowd().size(), spawner, 0U);
 }
 
-uint32_t World::fire(const Shot& shot) {
+uint32_t World::fire(Shot shot) {
   HORDEWIRE_REQUIRE(!is_in_a_tick_ && projectiles().size() < kMaxProjectiles && shot.pierce > 0);
+  if (level().floors() || shot.origin.z) shot.origin.z = level().eye_at(shot.origin).z;
   const uint32_t id = ++state_.projectiles_fired;
   state_.projectiles.push_back({id, shot});
   publish(ProjectileFired{id, shot});
@@ -332,7 +346,7 @@ Explanation World::explain(size_t agent) const {
 }
 
 bool World::is_unseen(size_t agent, int64_t& work) const {
-  return is_hidden(state_, get(crowd().position, agent),
+  return is_hidden(state_, crowd().spot_of(agent),
                    profiles()[crowd().profile_of(agent)].body.radius, work);
 }
 
@@ -346,6 +360,7 @@ void World::hash(Hasher& hasher) const {
       hasher.add_number(value);
     hasher.add(uint64_t{id} << 32 | ticks_flown);
     hasher.add(hit.size());
+    if (shot.origin.z || shot.velocity.z != 0) hasher.add_number(shot.after(1).z);
   }
 }
 
@@ -362,6 +377,9 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
   state_.projectiles = std::move(saved.projectiles);
   state_.projectiles_fired = saved.projectiles_fired;
   ids_ = {};
+  if (crowd().crossing.allocated()) enable_crossing(state_.crowd);
+  if (level().floors() && crowd().size() > 0)
+    state_.crowd.enable_all(state_.crowd.z, state_.crowd.floor);
   for (size_t i = 0; i < crowd().size(); ++i) {
     if (crowd().id[i] == 0 || crowd().profile_of(i) >= profiles().size() ||
         crowd().target_of(i) >= targets().span())
@@ -373,6 +391,11 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
         !has_a_whole_order(crowd(), i, targets().span()))
       return false;
     if (crowd()[kSpawner].allocated() && crowd()[kSpawner][i] > kMaxSpawners) return false;
+    if (!(std::abs(crowd().z_of(i)) <= 2 * kMaxCoordinateM)) return false;
+    // Another version may have cut the surface into other floors.
+    if (level().floors() && !working_state)
+      state_.crowd.floor[i] = level().locate(crowd().spot_of(i)).floor;
+    if (crowd().floor_of(i) >= level().floor_count()) return false;
     state_.profiles.count_agents(crowd().profile_of(i), 1);
   }
   state_.profiles.refresh();

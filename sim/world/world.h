@@ -58,6 +58,10 @@ class World {
   /// A base whose outline it was becomes an ordinary target.
   void remove_obstacle(uint32_t handle);
 
+  /// `number` is from 1, and no link may have it.
+  void add_link(uint32_t number, OffMeshLink link);
+  void remove_link(uint32_t number);
+
   /// Returns the target's index. It starts inactive, at the origin.
   uint16_t add_target(const std::string& id);
   /// The caller may change all but the target's `id`, `number` and `outline`. Walls do not stop
@@ -72,12 +76,12 @@ class World {
   /// free ground.
   std::vector<uint32_t> spawn(const SpawnRequest& request);
   /// These two are the halves of `spawn`. `work` grows by what the search took, in flooded cells.
-  std::vector<Vec2> find_ground(const SpawnRequest& request, int64_t& work);
-  std::vector<uint32_t> spawn_at(const SpawnRequest& request, std::vector<Vec2> points);
+  std::vector<Footing> find_ground(const SpawnRequest& request, int64_t& work);
+  std::vector<uint32_t> spawn_at(const SpawnRequest& request, std::span<const Footing> points);
   /// Has a spawner's agents belong to none.
   void disown_agents(uint32_t spawner);
   /// Returns the projectile's id.
-  uint32_t fire(const Shot& shot);
+  uint32_t fire(Shot shot);
   /// `agents` must be in ascending order. During a tick, they go when the present step ends.
   void despawn(std::span<const uint32_t> agents, uint32_t reason);
   void update_agents(std::span<const uint32_t> agents, const AgentUpdate& update);
@@ -119,9 +123,9 @@ class World {
   void hash(Hasher& hasher) const;
   /// Appends what one step leaves for the next. Only the same simulation version can read it.
   void save_working_state(std::string& out) const;
-  /// Fills a new world whose profiles and obstacles have been set. With no working state, every
-  /// agent plans afresh. Returns false if the parts do not fit together, and the world is then of
-  /// no use.
+  /// Fills a new world whose profiles, obstacles and links have been set. With no working state,
+  /// every agent plans afresh. Returns false if the parts do not fit together, and the world is
+  /// then of no use.
   bool restore(Saved saved, std::optional<std::string_view> working_state);
 
  private:

@@ -34,6 +34,8 @@ struct WorldSettings {
   Rect ground = Rect::around({}, kMaxCoordinateM);
   /// Whether strikes between agents raise events.
   bool agent_strike_events = false;
+  /// This is null for a flat room.
+  std::shared_ptr<const Floors> floors;
 };
 
 /// The data that `World` guards, and that its `Pipeline` advances.

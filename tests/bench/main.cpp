@@ -173,11 +173,14 @@ std::string cpu_name() {
 
 int run(int argc, char** argv) {
   const std::vector<std::pair<std::string, void (*)(ExecutorOptions)>> benchmarks{
-      {"B1", against_the_peer},    {"B2", scaling},           {"B4", hard_cases},
-      {"B5", all_behaviors},       {"B6", route_length},      {"B7", large_level},
-      {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent}, {"B10", a_thousand_clients},
-      {"B11", codec_speed},        {"B12", cost_of_storing},  {"B14", real_city},
-      {"B16", two_armies},         {"rules", game_rules},     {"neighbors", noisy_neighbors},
+      {"B1", against_the_peer},    {"B2", scaling},
+      {"B4", hard_cases},          {"B5", all_behaviors},
+      {"B6", route_length},        {"B7", large_level},
+      {"B8", many_rooms_and_rays}, {"B9", bits_for_an_agent},
+      {"B10", a_thousand_clients}, {"B11", codec_speed},
+      {"B12", cost_of_storing},    {"B14", real_city},
+      {"B16", two_armies},         {"B17", on_a_navmesh},
+      {"rules", game_rules},       {"neighbors", noisy_neighbors},
       {"quality", crowd_quality}};
   std::set<std::string> chosen(argv + 1, argv + argc);
   ExecutorOptions one;

@@ -27,4 +27,7 @@ void a_thousand_clients(ExecutorOptions one);
 void codec_speed(ExecutorOptions one);
 void cost_of_storing(ExecutorOptions one);
 
+// In navmesh.cpp.
+void on_a_navmesh(ExecutorOptions one);
+
 }  // namespace hordewire

@@ -81,6 +81,8 @@ const std::map<std::string, Rule>& rules() {
       {"set_spawner",
        {R"({"id": "s", "total": 1, "per_second": 0, "spawn": {"positions": [[0, 0]]}})", ""}},
       {"remove_spawner", {R"({"id": "s"})", ""}},
+      {"set_link", {R"({"id": "l", "from": [0, 0], "to": [1, 0]})", ""}},
+      {"remove_link", {R"({"id": "l"})", ""}},
       {"list_orders", {"", "designer"}},
       {"damage", {R"({"agents": {"ids": [9]}, "amount": 1})", ""}},
       {"pause", {"", "designer"}},
@@ -134,7 +136,7 @@ TEST_F(Access, EveryCommandAndRouteIsOpenToItsRolesAndNoOthers) {
     http("POST /v1/rooms/yard/pause", admin_);
     return http(
                "POST /v1/rooms/yard/batch", admin_,
-               R"({"commands": [{"set_target": {"id": "spare"}}, {"set_spawner": {"id": "s", "population": 0, "spawn": {"positions": [[0, 0]]}}}, {"set_obstacle": {"id": "spare", "circle": {"center": [90, 0], "radius": 1}}}]})")
+               R"({"commands": [{"set_target": {"id": "spare"}}, {"set_link": {"id": "l", "from": [0, 0], "to": [1, 0]}}, {"set_spawner": {"id": "s", "population": 0, "spawn": {"positions": [[0, 0]]}}}, {"set_obstacle": {"id": "spare", "circle": {"center": [90, 0], "radius": 1}}}]})")
         .status;
   };
   const auto hash = [&] { return http("POST /v1/rooms/yard/status", admin_).json()["state_hash"]; };

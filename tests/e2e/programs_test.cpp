@@ -54,8 +54,8 @@ TEST(Simulate, WritesItsResultTraceAndPicture) {
   EXPECT_EQ(run.json()["simd"], "scalar");
   EXPECT_EQ(read_trace(dir / "t.csv").size(), 30);
   EXPECT_THAT(read_file(dir / "t.csv"),
-              StartsWith("tick,id,x,y,vx,vy,facing_deg,radius,state,profile,target\n0,1,"));
-  EXPECT_THAT(read_file(dir / "t.csv"), HasSubstr(",0.4,approaching,default,\"a,<i>\"\n"));
+              StartsWith("tick,id,x,y,vx,vy,facing_deg,radius,state,profile,target,z\n0,1,"));
+  EXPECT_THAT(read_file(dir / "t.csv"), HasSubstr(",0.4,approaching,default,\"a,<i>\",0.000\n"));
   EXPECT_THAT(read_file(dir / "p.svg"),
               testing::AllOf(HasSubstr("a,&#60;i&#62;"), testing::Not(HasSubstr("<b>"))));
 }

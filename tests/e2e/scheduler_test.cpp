@@ -115,6 +115,13 @@ TEST(Scheduler, AgonesHearsReadyThenHealthThenShutdownThoughItStartsLateAndFails
   EXPECT_EQ(server.stop(0).exit_code, 0);
 }
 
+TEST(Scheduler, TheAgonesFleetComesWithTlsAndLetsMatchesEnd) {
+  const std::string fleet = read_file(HORDEWIRE_ROOT "/docker/agones/fleet.yaml");
+  for (const char* flag : {"--key-file,", "--tls-cert,", "--tls-key,", "--drain-seconds,"})
+    EXPECT_THAT(fleet, HasSubstr(flag));
+  EXPECT_THAT(fleet, testing::Not(HasSubstr("--cleartext")));
+}
+
 TEST(Scheduler, ASignalEndsTheServerEvenIfTheSidecarIsGone) {
   const MockSidecar sidecar;
   LiveServer server({"serve", "--agones"});

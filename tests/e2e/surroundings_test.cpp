@@ -84,6 +84,31 @@ TEST(Surroundings, TheLogSaysWhenTheSystemKeepsUdpBuffersSmall) {
             allows("rmem_max") && allows("wmem_max"));
 }
 
+// The limit is the whole machine's, so a preloaded library stands in for Debian 12's.
+TEST(Surroundings, TheLogWarnsOfDebiansDefaultLimitOnUdpBuffers) {
+  if (!std::string_view(HORDEWIRE_BIN).ends_with("/build/bin"))
+    GTEST_SKIP() << "a sanitizer must be the first library";
+  const TempDir dir;
+  const std::string source = dir.write("limit.c", R"(
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int setsockopt(int fd, int level, int name, const void* value, socklen_t size) {
+  static const int most = 212992;
+  if (level == SOL_SOCKET && (name == SO_RCVBUF || name == SO_SNDBUF) && *(const int*)value > most)
+    value = &most;
+  return syscall(SYS_setsockopt, fd, level, name, value, size);
+})");
+  ASSERT_EQ(
+      run_program({"/usr/bin/cc", "-shared", "-fPIC", source, "-o", dir / "limit.so"}).exit_code,
+      0);
+  Process server({"/usr/bin/env", "LD_PRELOAD=" + dir / "limit.so", HORDEWIRE_BIN "/hordewire",
+                  "serve", "--listen", "127.0.0.1:0"});
+  const std::string line = server.line();
+  ASSERT_EQ(RawSocket(line.substr(line.rfind(' ') + 1)).request("GET /healthz").status, 200);
+  EXPECT_THAT(server.finish(SIGTERM).err, testing::ContainsRegex("only 208 KiB.*rmem_max"));
+}
+
 TEST(Surroundings, TheImagesHealthCheckFollowsAFlagOverAVariable) {
   const LiveServer finder({"serve"}, "127.0.0.2");
   const std::string address = "127.0.0.3:" + finder.port();

@@ -298,13 +298,16 @@ std::vector<std::string> chunk_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 7> kAll{{{"chunks", fuzz_chunks, chunk_seeds},
-                                                   {"framing", fuzz_framing, framing_seeds},
-                                                   {"datagrams", fuzz_datagrams, datagram_seeds},
-                                                   {"snapshots", fuzz_snapshots, snapshot_seeds},
-                                                   {"commands", fuzz_commands, command_seeds},
-                                                   {"levels", fuzz_level_files, level_file_seeds},
-                                                   {"journal", fuzz_journal, journal_seeds}}};
+  static constexpr std::array<FuzzTarget, 10> kAll{{{"chunks", fuzz_chunks, chunk_seeds},
+                                                    {"framing", fuzz_framing, framing_seeds},
+                                                    {"datagrams", fuzz_datagrams, datagram_seeds},
+                                                    {"snapshots", fuzz_snapshots, snapshot_seeds},
+                                                    {"commands", fuzz_commands, command_seeds},
+                                                    {"levels", fuzz_level_files, level_file_seeds},
+                                                    {"gltf", fuzz_gltf, gltf_seeds},
+                                                    {"detour", fuzz_detour_set, detour_set_seeds},
+                                                    {"floors", fuzz_floors, floor_seeds},
+                                                    {"journal", fuzz_journal, journal_seeds}}};
   return kAll;
 }
 

@@ -25,6 +25,14 @@ std::vector<std::string> level_file_seeds();
 void fuzz_journal(std::string_view input);
 std::vector<std::string> journal_seeds();
 
+// In mesh_targets.cpp.
+void fuzz_gltf(std::string_view input);
+std::vector<std::string> gltf_seeds();
+void fuzz_detour_set(std::string_view input);
+std::vector<std::string> detour_set_seeds();
+void fuzz_floors(std::string_view input);
+std::vector<std::string> floor_seeds();
+
 /// The parts of an input that holds several, each after its length as a varint. What is left over
 /// is the last.
 std::vector<std::string_view> parts_of(std::string_view input);

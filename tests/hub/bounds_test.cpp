@@ -168,6 +168,34 @@ TEST(Bounds, ReadersShareOneEncodingOfABatch) {
   for (size_t i = 1; i < links.size(); ++i) EXPECT_EQ(links[i]->session->poll_bytes(), first);
 }
 
+TEST(Bounds, AJoinAfterAnObstacleHasMovedEncodesLittleAnew) {
+  std::string level = "paused = true\n";
+  for (int i = 0; i < 25'000; ++i)
+    level += box_at({i % 150 * 3.0, i * 0.02}, {1, 1}, fmt::format("id = 'b{}'", i));
+  FakeNetwork net(level);
+  const auto blocks_of_a_join = [&] {
+    FakeNetwork::Link& link = net.join(v1::TRANSPORT_TCP);
+    link.reading = false;
+    std::set<SharedBlock> blocks;
+    for (int i = 0; i < 10; ++i) {
+      net.run(0.05);
+      while (const SharedBlock block = link.session->poll_bytes()) blocks.insert(block);
+    }
+    return blocks;
+  };
+  const std::set<SharedBlock> before = blocks_of_a_join();
+  net.call("set_obstacle", R"({"id": "b0", "box": {"center": [-9, -9], "size": [1, 1]}})");
+  net.run(0.2);
+  size_t all_bytes = 0;
+  size_t new_bytes = 0;
+  for (const SharedBlock& block : blocks_of_a_join()) {
+    all_bytes += block->size();
+    if (!before.contains(block)) new_bytes += block->size();
+  }
+  ASSERT_GT(all_bytes, 500'000);
+  EXPECT_LT(new_bytes, all_bytes / 10);
+}
+
 TEST(Bounds, OneSubjectsSubscriptionsShareItsRateAndAnothersDoNotSuffer) {
   const std::string key(32, 'k');
   FakeNetwork net("", 1, {.keys = {key}});
@@ -202,7 +230,7 @@ TEST(Bounds, TheSceneOfALargeRoomMakesThatRoomAgain) {
     for (int tag = 0; tag < 5; ++tag) obstacle.add_tags(fmt::format("{:0120}", tag));
     obstacle.mutable_circle()->set_radius(1 + i * 1e-5);
     obstacle.set_blocks_movement(false);
-    assign(*obstacle.mutable_circle()->mutable_center(), {i % 150 * 3.0, i * 0.02});
+    assign(*obstacle.mutable_circle()->mutable_center(), Vec2{i % 150 * 3.0, i * 0.02});
   }
   FakeNetwork net(std::move(*Simulation::create(scene)), 1);
   const std::string saved = net.ok("POST /v1/rooms/test/get_scene")["scene"].dump();
@@ -215,8 +243,8 @@ TEST(Bounds, TheSceneOfALargeRoomMakesThatRoomAgain) {
   net.run_until(5, [&] { return net.host.rooms.size() == 3; });
   ASSERT_EQ(net.host.rooms.size(), 3);
   for (const Room* room : net.host.rooms)
-    EXPECT_EQ(room->simulation().registry().obstacle_digest,
-              net.host.rooms[0]->simulation().registry().obstacle_digest);
+    EXPECT_EQ(room->simulation().registry().level_digest,
+              net.host.rooms[0]->simulation().registry().level_digest);
 }
 
 TEST(Trouble, AStuckRoomShowsAndHoldsUpNeitherOthersNorTheEnd) {

@@ -296,7 +296,7 @@ TEST(Views, AFixedOneAndAFollowingOneHoldWhatIsNearAndAreExactInAStorm) {
       profile("approach.enabled = false") + horde_in(3000, {}, 200) +
       target_at({-150, 0}, "p", "path = {points = [[150, 0], [-150, 0], [90, 20]], speed = 40}"));
   Client::Options fixed;
-  assign(*fixed.view.mutable_center(), {90, 20});
+  assign(*fixed.view.mutable_center(), Vec2{90, 20});
   fixed.view.set_radius(30);
   Client::Options following = fixed;
   following.view.set_follow("p");

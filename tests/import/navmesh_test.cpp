@@ -89,21 +89,41 @@ TEST_F(Navmesh, SlopesAndStairsAreFloorAndALedgeIsAWall) {
       load("a.obj", slab({0, 0}, {4, 4}) + slab({4, 0}, {10, 4}, 0, 3) + slab({10, 0}, {12, 4}, 3) +
                         riser + slab({12, 0}, {14, 4}, 3.2) + slab({14, 0}, {16, 4}, 3.4) +
                         slab({0, 4}, {16, 8}));
-  EXPECT_TRUE(level.level().passable({1, 2}, {15, 2}, 0.5));
-  EXPECT_TRUE(level.level().passable({2, 2}, {2, 6}, 0.5));
-  EXPECT_FALSE(level.level().passable({11, 2}, {11, 6}, 0.5));
+  const Level& floor = level.level().on_floor(0);
+  EXPECT_TRUE(floor.passable({1, 2}, {15, 2}, 0.5));
+  EXPECT_TRUE(floor.passable({2, 2}, {2, 6}, 0.5));
+  EXPECT_FALSE(floor.passable({11, 2}, {11, 6}, 0.5));
   EXPECT_EQ(level->level.walls.summary,
-            "48 m of boundary round the navmesh, and 12 m of ledges over 0.5 m high");
+            "the edges of 128 m² of floors, at heights from 0.0 to 3.4 m");
 }
 
-TEST_F(Navmesh, StackedFloorsAreRefusedByName) {
-  for (const std::string& above :
-       {slab({0, 0}, {10, 10}, 3), slab({2, 2}, {4, 4}, 3), slab({0, 0}, {4, 4}, 3),
-        slab({-5, 4}, {15, 6}, 3), slab({-5, -5}, {15, 15}, 3), slab({0, 4}, {10, 6}, 0, 3),
-        slab({10, 0}, {14, 10}, 0, 2) + slab({5, 0}, {14, 10}, 4, -2)}) {
-    EXPECT_THAT(refusal("a.obj", slab({0, 0}, {10, 10}) + above),
-                HasSubstr("stacked floors are not supported"))
-        << above;
+TEST_F(Navmesh, RandomStacksHaveGroundExactlyWhereAFaceHasHeadroom) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    uint64_t draws = 0;
+    const auto draw = [&](double most) { return most * noise(seed, ++draws, 0); };
+    std::vector<std::pair<Rect, double>> slabs;
+    std::string mesh;
+    for (int i = 0; i < 8; ++i) {
+      const Vec2 min{draw(15), draw(15)};
+      slabs.emplace_back(Rect{min, min + Vec2{2 + draw(12), 2 + draw(12)}}, 0.1 + draw(12));
+      mesh += slab(min, slabs.back().first.max, slabs.back().second);
+    }
+    const Loaded level = load("a.obj", mesh);
+    for (int sample = 0; sample < 200; ++sample) {
+      const Vec2 at{draw(28), draw(28)};
+      std::vector<double> expected;
+      for (const auto& [box, z] : slabs) {
+        const auto is_low_over = [&, below = z](const auto& other) {
+          return other.first.contains(at) && other.second > below &&
+                 other.second < below + kLeastHeadroomM;
+        };
+        if (box.contains(at) && std::ranges::none_of(slabs, is_low_over)) expected.push_back(z);
+      }
+      std::ranges::sort(expected);
+      std::vector<double> found;
+      for (const Footing& ground : level.level().floors()->all_at(at)) found.push_back(ground.z);
+      ASSERT_THAT(found, testing::Pointwise(testing::DoubleNear(1e-4), expected)) << seed;
+    }
   }
 }
 
@@ -125,6 +145,14 @@ TEST_F(Navmesh, AMeshAsToolsExportItReadsLikeACleanOne) {
   }
   EXPECT_EQ(load("s.toml", "level = {file = 'a.obj', meters_per_tile = 0.5}")->level.extent.max,
             (Vec2{4, 3}));
+}
+
+TEST_F(Navmesh, AConcaveFaceThatHasAHeightKeepsItsShape) {
+  for (const char* face : {"f 1 2 3 4 5 6", "f 3 4 5 6 1 2", "f 6 5 4 3 2 1"}) {
+    const Loaded level =
+        load("a.obj", replaced(replaced(kBentRoom, "v (.) 0", "v $1 2"), "f.*", face));
+    EXPECT_THAT(level->level.walls.summary, HasSubstr(" 33 m²")) << face;
+  }
 }
 
 TEST_F(Navmesh, ADamagedMeshNamesTheLineAndCause) {

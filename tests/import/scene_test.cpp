@@ -86,7 +86,8 @@ TEST(SceneFile, AShortfallIsAWarningWithItsLine) {
 TEST(SceneFile, EveryExampleLoadsWithoutWarnings) {
   size_t examples = 0;
   for (const auto& file : std::filesystem::recursive_directory_iterator(HORDEWIRE_ROOT "/scenes")) {
-    if (!file.is_regular_file()) continue;
+    // Raw geometry loads only through the scene that bakes it.
+    if (!file.is_regular_file() || file.path().extension() == ".obj") continue;
     SCOPED_TRACE(file.path());
     const Result<LoadedScene> scene = load_scene(file.path(), {});
     ASSERT_TRUE(scene) << fault_of(scene);

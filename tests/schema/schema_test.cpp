@@ -12,7 +12,6 @@
 namespace hordewire {
 namespace {
 
-using testing::EndsWith;
 using testing::HasSubstr;
 
 /// Calls `visit(path)` with the chain of fields to every number that a message can hold.
@@ -31,8 +30,11 @@ void for_each_real(const MessageType& type, std::vector<const Field*>& path, con
 void make_valid(Message& message) {
   const auto& out = *message.GetReflection();
   for (const Field* field : fields_of(*message.GetDescriptor())) {
-    for (uint32_t i = 0; i < param_of(*field).min_count(); ++i)
-      make_valid(*out.AddMessage(&message, field));
+    for (uint32_t i = 0; i < param_of(*field).min_count(); ++i) {
+      if (field->message_type()) make_valid(*out.AddMessage(&message, field));
+      if (field->cpp_type() == Field::CPPTYPE_FLOAT) out.AddFloat(&message, field, 0);
+      if (field->cpp_type() == Field::CPPTYPE_UINT32) out.AddUInt32(&message, field, 0);
+    }
     if (!param_of(*field).required()) continue;
     if (field->message_type()) make_valid(*out.MutableMessage(&message, field));
     if (field->cpp_type() == Field::CPPTYPE_STRING) out.SetString(&message, field, "x");
@@ -49,6 +51,10 @@ v1::Command command_with(const std::vector<const Field*>& path, double value) {
     const auto& out = *at->GetReflection();
     at = field->is_repeated() ? out.AddMessage(at, field) : out.MutableMessage(at, field);
     make_valid(*at);
+  }
+  if (path.back()->is_repeated()) {
+    at->GetReflection()->AddFloat(at, path.back(), static_cast<float>(value));
+    return command;
   }
   path.back()->cpp_type() == Field::CPPTYPE_DOUBLE
       ? at->GetReflection()->SetDouble(at, path.back(), value)
@@ -69,7 +75,7 @@ TEST(Validation, EveryNumberOfEveryCommandRefusesNanInfinityAndTheHugeByName) {
     for (const double wrong : {std::nan(""), Rect::kInfinity, -Rect::kInfinity, 1e38,
                                param.min() - 0.01, param.max() * (1 + rounding) + 0.01}) {
       EXPECT_THAT(validate(command_with(path, wrong)).value_or(Fault()).field,
-                  EndsWith("." + path.back()->name()))
+                  testing::ContainsRegex("\\." + path.back()->name() + "(\\[[0-9]+\\])?$"))
           << path.back()->full_name() << " = " << wrong;
     }
   });
@@ -112,7 +118,8 @@ TEST(Json, AFaultNamesItsPlaceAndCause) {
            {R"({"count": 1.5})", "count: must be a whole number from 0 to 4294967295, not 1.5"},
            {R"({"count": "7a"})", "not the text \"7a\""},
            {R"({"count": 1, "Count": 2})", "given twice"},
-           {R"({"positions": [[1, 2], [1, 2, 3]]})", "positions[1]: needs 2 numbers, not 3"},
+           {R"({"positions": [[1, 2], [1, 2, 3, 4]]})",
+            "positions[1]: needs 2 or 3 numbers, not 4"},
            {R"({"positions": [[1, null]]})", "positions[0].y: must be a number, not null"},
            {R"({"area": {"box": {}, "circle": {}}})",
             "area.circle: cannot be given together with box"},

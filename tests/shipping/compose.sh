@@ -13,6 +13,7 @@ fi
 ./dev build
 own_network
 export PATH=$PWD/build/bin:$unpacked/usr/bin:$PATH
+promtool test rules tests/shipping/alerts.yml
 here() { sed "s|/run/hordewire|$work|g; s|server:7700|127.0.0.1:7700|; s|[$][$]|$|g"; }
 docker-compose -f docker/compose.yaml config --format json | here >"$work/compose.json"
 

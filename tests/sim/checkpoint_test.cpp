@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
 
+#include "base/serializer.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/scenario.h"
+#include "tests/support/storeys.h"
 #include "tests/support/workloads.h"
 
 namespace hordewire {
@@ -30,6 +32,7 @@ size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
   RandomCommands commands(seed.value_or(0));
   size_t half_built = 0;
   for (int tick = 0; tick < ticks && !testing::Test::HasFailure(); ++tick) {
+    commands.with_heights = runs[0]->world().level().floors() != nullptr;
     const v1::Request request = seed && tick % 2 == 0 ? commands.next() : v1::Request();
     std::array<v1::Reply, 3> replies;
     for (size_t i = 0; i < runs.size(); ++i) runs[i]->execute(request.commands(), replies[i]);
@@ -49,9 +52,20 @@ size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
   return half_built;
 }
 
+TEST(Checkpoint, AMapIsWrittenWithoutThePaddingOfItsItems) {
+  std::string bytes;
+  Serializer{bytes}(std::map<uint64_t, uint8_t>{{1, 2}});
+  EXPECT_EQ(bytes.size(), 8 + 8 + 1);
+}
+
 TEST(Checkpoint, RandomEditsGoOnAsIfUnbrokenFromEveryTick) {
   for (uint32_t seed = 1; seed <= 4; ++seed)
     expect_no_trace_of_restoring(playground(150), 300, seed);
+}
+
+TEST(Checkpoint, RandomEditsAmongFloorsGoOnAsIfUnbroken) {
+  for (uint32_t seed = 1; seed <= 2; ++seed)
+    expect_no_trace_of_restoring(playground(150) + decks_over_the_playground(), 120, seed);
 }
 
 TEST(Checkpoint, HalfBuiltRoutesGoOnAsIfUnbroken) {

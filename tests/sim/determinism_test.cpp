@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tests/support/scenario.h"
+#include "tests/support/storeys.h"
 #include "tests/support/workloads.h"
 
 namespace hordewire {
@@ -114,6 +115,14 @@ TEST(Determinism, OrdersZonesAndProjectilesThatThreadsShareHaveOneHash) {
       90);
 }
 
+TEST(Determinism, TheKeepHasOneHashOverALongRun) {
+  expect_one_hash_everywhere(example_scene("keep.toml"), 700);
+}
+
+TEST(Determinism, StackedCrowdsThatThreadsShareHaveOneHash) {
+  expect_one_hash_everywhere(two_storeys(13'000), 60);
+}
+
 TEST(Determinism, ACrowdTooLargeForTheCacheHasOneHashAndLosesNobody) {
   constexpr size_t kAgents = 61'003;
   expect_one_hash_everywhere(siege(kAgents), 2);
@@ -146,7 +155,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 4: b7905905f71378d6 1a0c6cde19ffa322 2c33d278a4ca1cfc d21ca6f28fd43bc5")
+            "version 5: b7905905f71378d6 1a0c6cde19ffa322 2c33d278a4ca1cfc d21ca6f28fd43bc5")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 

@@ -270,7 +270,7 @@ TEST(Sight, NothingPassesBetweenBlocksThatTouchAtACorner) {
     for (uint64_t ray = 0; ray < 50; ++ray) {
       const Vec2 way = direction_at(ray == 0 ? 0.125 : 0.25 * noise(seed, ray, 2));
       ASSERT_FALSE(
-          s.world().level().clear_sight(at + Vec2{2, 2} - way, at + Vec2{2, 2} + way * 3, {}));
+          s.world().level().clear_sight({at + Vec2{2, 2} - way}, {at + Vec2{2, 2} + way * 3}, {}));
     }
   }
 }
@@ -300,9 +300,9 @@ TEST(Sight, IsTheSameBothWaysOnRealMaps) {
       for (Vec2* end : {&a, &b}) {
         if (pair % 2 == 0) *end = {std::floor(end->x) + 0.5, std::floor(end->y) + 0.5};
       }
-      ASSERT_EQ(level.clear_sight(a, b, {}), level.clear_sight(b, a, {}))
+      ASSERT_EQ(level.clear_sight({a}, {b}, {}), level.clear_sight({b}, {a}, {}))
           << map << ", pair " << pair;
-      clear += level.clear_sight(a, b, {}) ? 1 : 0;
+      clear += level.clear_sight({a}, {b}, {}) ? 1 : 0;
     }
     EXPECT_GT(clear, 1000) << map;
     EXPECT_LT(clear, 9000) << map;

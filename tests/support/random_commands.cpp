@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kProfiles{"default", "shambler", "runner", "interceptor", "guard", "boss"};
 
 /// In the bodies, P is a point, N a number from 0 to 3, and K a profile.
-constexpr std::array<std::pair<const char*, const char*>, 40> kForms{{
+constexpr std::array<std::pair<const char*, const char*>, 44> kForms{{
     {"set_target", R"({"id": "t$N", "position": $P, "active": true})"},
     {"set_target", R"({"id": "t$N", "position": $P, "teleport": true, "user_data": $N})"},
     {"set_target", R"({"id": "t$N", "active": false})"},
@@ -73,6 +73,11 @@ constexpr std::array<std::pair<const char*, const char*>, 40> kForms{{
      R"({"id": "s$N", "per_second": 9, "population": 9, "recycle_beyond": 1$N, "spawn": {"hidden": true, "area": {"ring": {"around_target": "t$N", "inner_radius": 4, "outer_radius": 15}}}})"},
     {"set_spawner",
      R"({"id": "s$N", "per_second": 5, "total": 1$N, "spawn": {"profile": "$K", "reachable": true, "positions": [$P, $P], "order": {"move_to": $P}}})"},
+    {"set_link", R"({"id": "l$N$N", "from": $P, "to": $P, "seconds": 0.$N, "width": 1.$N})"},
+    {"set_link",
+     R"({"id": "l$N$N", "from": $P, "to": $P, "kind": "teleport", "both_ways": true, "width": 3})"},
+    {"set_link", R"({"id": "l$N$N", "kind": "climb", "profiles": ["$K"], "clear": ["seconds"]})"},
+    {"remove_link", R"({"id": "l$N$N"})"},
     {"remove_spawner", R"({"id": "s$N"})"},
 }};
 
@@ -101,7 +106,8 @@ v1::Request RandomCommands::next() {
       body += *letter;
     } else if (*++letter == 'P') {
       const double x = coordinate();
-      body += fmt::format("[{}, {}]", x, coordinate());
+      body += fmt::format("[{}, {}", x, coordinate());
+      body += with_heights && random_() % 2 == 0 ? fmt::format(", {}]", random_() % 7) : "]";
     } else {
       body +=
           *letter == 'N' ? std::to_string(random_() % 4) : kProfiles[random_() % kProfiles.size()];

@@ -16,6 +16,9 @@ class RandomCommands {
   explicit RandomCommands(uint32_t seed) : random_(seed) {}
   v1::Request next();
 
+  /// Whether half of the points have a height.
+  bool with_heights = false;
+
  private:
   std::mt19937 random_;
 };

@@ -66,7 +66,7 @@ Bodies Scenario::bodies() const {
                    crowd.facing[i] * 360.0, world().profiles()[crowd.profile_of(i)].body.radius,
                    crowd.state_of(i), simulation_->registry().profiles[crowd.profile_of(i)].name,
                    world().targets()[crowd.target_of(i)].id,
-                   slot::kHeld.get(crowd.slot[i]) ? crowd.slot[i] : 0});
+                   slot::kHeld.get(crowd.slot[i]) ? crowd.slot[i] : 0, crowd.z_of(i)});
   }
   std::ranges::sort(all, {}, &Body::id);
   return all;

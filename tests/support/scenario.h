@@ -25,6 +25,7 @@ struct Body {
   std::string target;
   /// The slot that it holds, or 0.
   int32_t slot = 0;
+  double z = 0;
 };
 using Bodies = std::vector<Body>;
 

@@ -160,6 +160,8 @@ std::span<const Client::Target> Client::targets() const { return impl_->newest()
 const std::map<std::string, v1::Obstacle>& Client::obstacles() const {
   return impl_->peer.scene.obstacles;
 }
+const std::map<std::string, v1::Link>& Client::links() const { return impl_->peer.scene.links; }
+const v1::Surface* Client::surface() const { return impl_->peer.scene.surface.get(); }
 
 const std::map<uint32_t, v1::ProfileInfo>& Client::profiles() const {
   return impl_->peer.scene.profiles;

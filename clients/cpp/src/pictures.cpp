@@ -9,13 +9,14 @@ Track::Pose pose_of(const Record& record) {
   const auto value = [&](Record::Column column) {
     return static_cast<float>(record.values[column]);
   };
-  return {value(Record::kX), value(Record::kY), value(Record::kFacing)};
+  return {value(Record::kX), value(Record::kY), value(Record::kFacing), value(Record::kZ)};
 }
 
 void place(auto& out, Track::Pose pose) {
   constexpr float kTurn = 256;
   out.x = pose.x / kWireUnitsPerMeter;
   out.y = pose.y / kWireUnitsPerMeter;
+  out.z = pose.z / kWireUnitsPerMeter;
   out.facing_deg = (pose.facing < kTurn / 2 ? pose.facing : pose.facing - kTurn) * (360 / kTurn);
 }
 

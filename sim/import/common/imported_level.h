@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct WallReport {
 
 struct ImportedLevel {
   std::vector<v1::Obstacle> obstacles;
+  std::optional<v1::Surface> surface;
+  std::vector<v1::Link> links;
   /// The extent is empty when there is no level.
   Rect extent;
   /// Whether the ground goes on past `extent`.
@@ -32,7 +35,7 @@ struct ImportedLevel {
   /// Whether the file's own tools draw y downwards.
   bool y_down = false;
   WallReport walls;
-  /// Every layer of a Tiled map that can hold walls.
+  /// Every layer of a Tiled map that can hold walls, or every area of a Detour set.
   std::vector<std::string> layers;
   std::vector<Fault> warnings;
 

@@ -37,14 +37,11 @@ Fault too_dense(Vec2 at) {
 /// An edge between two welded vertices, from the lower number to the higher.
 struct MeshEdge {
   std::array<uint32_t, 2> ends{};
-  std::array<float, 2> heights{};
   /// The faces on its left, less those on its right.
   int32_t faces = 0;
 
-  static MeshEdge between(uint32_t from, double from_height, uint32_t to, double to_height,
-                          int32_t faces) {
-    if (to < from) return between(to, to_height, from, from_height, -faces);
-    return {{from, to}, {static_cast<float>(from_height), static_cast<float>(to_height)}, faces};
+  static MeshEdge between(uint32_t from, uint32_t to, int32_t faces) {
+    return to < from ? MeshEdge{{to, from}, -faces} : MeshEdge{{from, to}, faces};
   }
 };
 
@@ -52,25 +49,26 @@ struct MeshEdge {
 /// cancel in pairs: most at once, and the rest once T-junctions have been split.
 class BoundaryFinder {
  public:
-  explicit BoundaryFinder(Mesh mesh) : mesh_(std::move(mesh)) {}
+  explicit BoundaryFinder(const Mesh& mesh) : mesh_(mesh) {}
 
-  Result<MeshBoundary> find() {
+  Result<std::vector<Border>> find() {
     if (auto fault = weld()) return *fault;
     collect_edges();
     cancel_edges();
     if (edges_.size() > kMaxObstacleEdges) return too_intricate();
     if (auto fault = split_edges()) return *fault;
     cancel_edges();
+    std::vector<Border> borders;
     for (const MeshEdge& edge : edges_) {
       const Border border{at(edge.ends[edge.faces > 0]), at(edge.ends[edge.faces < 0])};
-      boundary_.borders.insert(boundary_.borders.end(), std::abs(edge.faces), border);
+      borders.insert(borders.end(), std::abs(edge.faces), border);
     }
-    if (boundary_.borders.size() > kMaxObstacleEdges) return too_intricate();
-    return std::move(boundary_);
+    if (borders.size() > kMaxObstacleEdges) return too_intricate();
+    return borders;
   }
 
  private:
-  Vec2 at(uint32_t vertex) const { return mesh_.vertices[vertex].at; }
+  Vec2 at(uint32_t vertex) const { return mesh_.vertices[vertex]; }
 
   uint32_t welded(uint32_t vertex) {
     while (joined_to_[vertex] != vertex)
@@ -112,11 +110,8 @@ class BoundaryFinder {
   void collect_edges() {
     std::unordered_set<uint64_t> faces_seen;
     edges_.reserve(mesh_.corners.size());
-    uint32_t start = 0;
-    for (const uint32_t end : mesh_.face_ends) {
-      const auto face = std::span(mesh_.corners).subspan(start, end - start);
-      start = end;
-      if (faces_seen.insert(fingerprint(face)).second) add_face(face);
+    for (size_t i = 0; i < mesh_.face_ends.size(); ++i) {
+      if (faces_seen.insert(fingerprint(mesh_.face(i))).second) add_face(mesh_.face(i));
     }
   }
 
@@ -126,7 +121,6 @@ class BoundaryFinder {
     for (const uint32_t vertex : face) {
       Hasher hasher;
       hasher.add(welded(vertex));
-      hasher.add(std::llround(mesh_.vertices[vertex].height / kWeldM));
       sum += hasher.digest();
     }
     return sum;
@@ -141,30 +135,19 @@ class BoundaryFinder {
     if (area == 0) return;
     uint32_t from = face.back();
     for (const uint32_t to : face) {
-      if (welded(from) != welded(to)) {
-        edges_.push_back(MeshEdge::between(welded(from), mesh_.vertices[from].height, welded(to),
-                                           mesh_.vertices[to].height, area > 0 ? 1 : -1));
-      }
+      if (welded(from) != welded(to))
+        edges_.push_back(MeshEdge::between(welded(from), welded(to), area > 0 ? 1 : -1));
       from = to;
     }
   }
 
   void cancel_edges() {
-    std::ranges::sort(edges_, {}, [](const MeshEdge& e) { return std::tie(e.ends, e.heights); });
+    std::ranges::sort(edges_, {}, &MeshEdge::ends);
     size_t kept = 0;
     for (size_t i = 0; i < edges_.size();) {
       MeshEdge sum = edges_[i++];
-      float drop = 0;
-      for (; i < edges_.size() && edges_[i].ends == sum.ends; ++i) {
-        sum.faces += edges_[i].faces;
-        drop = std::max({drop, std::abs(edges_[i].heights[0] - sum.heights[0]),
-                         std::abs(edges_[i].heights[1] - sum.heights[1])});
-      }
-      if (sum.faces != 0) {
-        edges_[kept++] = sum;
-      } else if (drop > kMaxStepM + kWeldM) {
-        boundary_.ledges.push_back({at(sum.ends[0]), at(sum.ends[1])});
-      }
+      for (; i < edges_.size() && edges_[i].ends == sum.ends; ++i) sum.faces += edges_[i].faces;
+      if (sum.faces != 0) edges_[kept++] = sum;
     }
     edges_.resize(kept);
   }
@@ -191,26 +174,20 @@ class BoundaryFinder {
         return too_intricate();
       }
       std::ranges::sort(stops);
-      const auto height = [&](size_t stop) {
-        return edge.heights[0] + (edge.heights[1] - edge.heights[0]) * stops[stop].first;
-      };
-      for (size_t i = 1; i < stops.size(); ++i) {
-        edges_.push_back(MeshEdge::between(stops[i - 1].second, height(i - 1), stops[i].second,
-                                           height(i), edge.faces));
-      }
+      for (size_t i = 1; i < stops.size(); ++i)
+        edges_.push_back(MeshEdge::between(stops[i - 1].second, stops[i].second, edge.faces));
     }
     return {};
   }
 
-  Mesh mesh_;
+  const Mesh& mesh_;
   std::vector<uint32_t> joined_to_;
   std::vector<MeshEdge> edges_;
   SearchBudget budget_;
-  MeshBoundary boundary_;
 };
 
 }  // namespace
 
-Result<MeshBoundary> find_boundary(Mesh mesh) { return BoundaryFinder(std::move(mesh)).find(); }
+Result<std::vector<Border>> find_boundary(const Mesh& mesh) { return BoundaryFinder(mesh).find(); }
 
 }  // namespace hordewire

@@ -7,8 +7,10 @@
 
 namespace hordewire {
 
-/// Reads one floor of walkable faces from a Wavefront file, and makes all other ground solid.
-Result<ImportedLevel> import_navmesh(const std::filesystem::path& path,
-                                     const v1::LevelFile& settings);
+// These read a navmesh or, with `settings.bake`, raw geometry. One that lies flat at height 0
+// becomes obstacles round its faces, so that its room pays for no heights. Any other is a surface.
+
+Result<ImportedLevel> import_obj(const std::filesystem::path& path, const v1::LevelFile& settings);
+Result<ImportedLevel> import_gltf(const std::filesystem::path& path, const v1::LevelFile& settings);
 
 }  // namespace hordewire

@@ -62,16 +62,10 @@ class ObjReader {
     for (std::string_view word = next_word(); !word.empty(); word = next_word(), ++count) {
       const std::optional<double> value = parse_number<double>(word);
       if (!value) return lines_.fault("expected a number such as -1.5, not " + in_quotes(word));
-      if (count >= xyz.size()) continue;
-      xyz[count] = *value * meters_per_unit_;
-      if (std::abs(xyz[count]) <= kMaxCoordinateM) continue;
-      return lines_.fault(
-          fmt::format("the vertex is {:g} m out; the limit is {} m", xyz[count], kMaxCoordinateM),
-          FaultCode::kLimit);
+      if (count < xyz.size()) xyz[count] = *value * meters_per_unit_;
     }
     if (count < xyz.size()) return lines_.fault("a vertex needs x, y and z");
-    mesh_.vertices.push_back({{xyz[0], xyz[2]}, xyz[1]});
-    return check_size();
+    return on_this_line(mesh_.add_vertex(xyz[0], xyz[1], xyz[2]));
   }
 
   MaybeFault read_face() {
@@ -88,18 +82,15 @@ class ObjReader {
         needed_by_line_ = lines_.number();
       }
       mesh_.corners.push_back(static_cast<uint32_t>(number - 1));
-      if (auto fault = check_size()) return fault;
+      if (auto fault = on_this_line(mesh_.check_size())) return fault;
     }
     if (mesh_.corners.size() < first + 3) return lines_.fault("a face needs three vertices");
-    mesh_.face_ends.push_back(static_cast<uint32_t>(mesh_.corners.size()));
+    mesh_.end_face();
     return {};
   }
 
-  MaybeFault check_size() const {
-    if (mesh_.vertices.size() + mesh_.corners.size() <= kMaxFileValues) return {};
-    return lines_.fault(
-        fmt::format("too many vertices and corners of faces: the limit is {}", kMaxFileValues),
-        FaultCode::kLimit);
+  MaybeFault on_this_line(const MaybeFault& fault) const {
+    return fault ? lines_.fault(fault->message, fault->code) : fault;
   }
 
   Lines lines_;

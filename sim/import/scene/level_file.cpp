@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "proto/schema/patch.h"
 #include "sim/import/movingai/movingai.h"
+#include "sim/import/navmesh/detour_set.h"
 #include "sim/import/navmesh/navmesh.h"
 #include "sim/import/tiled/tiled.h"
 
@@ -20,13 +21,21 @@ struct LevelFormat {
   /// An importer may give an obstacle the id that it would like. A fault with no field is the whole
   /// file's.
   Result<ImportedLevel> (*import)(const std::filesystem::path&, const v1::LevelFile&);
+  /// It takes these of the settings.
+  bool has_layers = false;
+  bool has_heights = false;
+  bool can_be_baked = false;
 };
 
-constexpr std::array<LevelFormat, 5> kLevelFormats{{{".map", import_movingai},
-                                                    {".tmx", import_tiled},
-                                                    {".tmj", import_tiled},
-                                                    {".json", import_tiled},
-                                                    {".obj", import_navmesh}}};
+constexpr std::array<LevelFormat, 9> kLevelFormats{{{".map", import_movingai},
+                                                    {".tmx", import_tiled, true},
+                                                    {".tmj", import_tiled, true},
+                                                    {".json", import_tiled, true},
+                                                    {".obj", import_obj, false, true, true},
+                                                    {".gltf", import_gltf, false, true, true},
+                                                    {".glb", import_gltf, false, true, true},
+                                                    {".bin", import_detour_set, true, true},
+                                                    {".navmesh", import_detour_set, true, true}}};
 
 const LevelFormat* format_of(const std::filesystem::path& path) {
   const auto* found = std::ranges::find(kLevelFormats, lower_case(path.extension().string()),
@@ -69,9 +78,12 @@ Result<ImportedLevel> import_level(const std::filesystem::path& path, const v1::
   if (!format) {
     return invalid(place, std::string(kLevelFormatsRead));
   }
-  if (format->import != import_tiled && !settings.layers().empty()) {
-    return invalid(place, "only a Tiled map has layers to name");
-  }
+  if (!format->has_layers && !settings.layers().empty())
+    return invalid(place, "only a Tiled map has layers to name, and a Detour set areas");
+  if (!format->can_be_baked && settings.has_bake())
+    return invalid(place, "only a mesh in .obj, .gltf or .glb can be baked");
+  if (!format->has_heights && (settings.has_baked_radius() || settings.max_drop() > 0))
+    return invalid(place, "only a mesh or a Detour set takes baked_radius and max_drop");
   Result<ImportedLevel> level = format->import(path, with_defaults(settings));
   if (!level) return level.fault().field.empty() ? level.fault().within(place) : level.fault();
   settle_ids(*level, ids_in_use);

@@ -11,7 +11,8 @@
 namespace hordewire {
 
 inline constexpr std::string_view kLevelFormatsRead =
-    "a level must be Moving AI .map, Tiled .tmx, .tmj or .json, or .obj";
+    "a level must be Moving AI .map, Tiled .tmx, .tmj or .json, a mesh in .obj, .gltf or .glb, or "
+    "a Detour set in .bin or .navmesh";
 
 /// The answer goes by the file's extension.
 bool is_level_file(const std::filesystem::path& path);

@@ -58,17 +58,18 @@ std::unordered_set<std::string> obstacle_ids(const v1::Scene& scene) {
   return ids;
 }
 
-/// Whether `fault` is about an obstacle that follows the scene's `own` in its list.
-bool is_of_level(const Fault& fault, int own) {
-  constexpr std::string_view kList = "obstacles[";
-  if (!fault.field.starts_with(kList)) return false;
-  const std::string index = fault.field.substr(kList.size(), fault.field.find(']') - kList.size());
+/// Whether `fault` is about an item that follows the scene's `own` in a list, as "links[" begins.
+bool is_of_level(const Fault& fault, std::string_view list, int own) {
+  if (!fault.field.starts_with(list)) return false;
+  const std::string index = fault.field.substr(list.size(), fault.field.find(']') - list.size());
   return parse_number<int>(index) >= own;
 }
 
 void add_level(v1::Scene& scene, ImportedLevel& level) {
   for (v1::Obstacle& obstacle : level.obstacles) *scene.add_obstacles() = std::move(obstacle);
   level.obstacles = {};
+  for (v1::Link& link : std::exchange(level.links, {})) *scene.add_links() = std::move(link);
+  if (level.surface) *scene.mutable_surface() = *std::exchange(level.surface, {});
   if (scene.has_bounds() || level.extent.empty() || level.endless) return;
   assign(*scene.mutable_bounds()->mutable_min(), level.extent.min);
   assign(*scene.mutable_bounds()->mutable_max(), level.extent.max);
@@ -78,6 +79,9 @@ Result<LoadedScene> build(v1::Scene& scene, ImportedLevel level, const std::file
                           ExecutorOptions executor_options, const Locate& locate,
                           const SceneCheck& check = {}) {
   const int own_obstacles = scene.obstacles_size();
+  const int own_links = scene.links_size();
+  if (level.surface && scene.has_surface())
+    return locate(invalid("surface", "cannot be given together with a level that has floors"));
   add_level(scene, level);
   if (scene.has_y_down()) level.y_down = scene.y_down();
   fill_defaults(scene);
@@ -85,8 +89,10 @@ Result<LoadedScene> build(v1::Scene& scene, ImportedLevel level, const std::file
   auto simulation = Simulation::create(scene, executor_options);
   if (!simulation) {
     const Fault& fault = simulation.fault();
-    return locate(is_of_level(fault, own_obstacles) ? Fault{fault.code, "level.file", fault.message}
-                                                    : fault);
+    return locate(is_of_level(fault, "obstacles[", own_obstacles) ||
+                          is_of_level(fault, "links[", own_links)
+                      ? Fault{fault.code, "level.file", fault.message}
+                      : fault);
   }
   LoadedScene loaded{.room = scene.room().empty() ? printable(path.stem().string()) : scene.room(),
                      .snapshot_every = scene.snapshot_every(),
@@ -150,6 +156,7 @@ void add_to_scene(v1::Scene& base, v1::Scene more) {
   more.clear_profiles();
   more.clear_scene();
   if (more.has_level()) base.clear_level();
+  if (more.has_surface()) base.clear_surface();
   if (more.has_bounds()) base.clear_bounds();
   base.MergeFrom(more);
 }

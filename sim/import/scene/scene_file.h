@@ -17,7 +17,7 @@ struct LoadedScene {
   uint32_t snapshot_every = 0;
   bool paused = false;
   double idle_timeout = 0;
-  /// The level's obstacles have been moved into the simulation.
+  /// The level's obstacles, surface and links have been moved into the simulation.
   ImportedLevel level;
   std::vector<std::string> warnings;
   std::unique_ptr<Simulation> simulation;

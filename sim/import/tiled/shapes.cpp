@@ -54,7 +54,7 @@ void set_rectangle(v1::Obstacle& obstacle, Vec2 size, const Affine& to_world) {
   if (across.x == 0) std::swap(across, down);
   v1::Box& box = *obstacle.mutable_box();
   assign(*box.mutable_center(), to_world(size * 0.5));
-  assign(*box.mutable_size(), {length(across), length(down)});
+  assign(*box.mutable_size(), Vec2{length(across), length(down)});
   if (across.y != 0) box.set_angle_deg(360 * turns_of(across));
 }
 

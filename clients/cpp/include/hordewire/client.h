@@ -84,6 +84,8 @@ class Client {
     uint64_t tick = 0;
     /// The share of its profile's `health.max` that it has left. Only an unhurt agent has 1.
     float health = 1;
+    /// The height of its feet, as finely as x and y. In a flat room it is 0 but on a link.
+    float z = 0;
   };
 
   struct Target {
@@ -97,6 +99,7 @@ class Client {
     /// Changes when it is teleported. A game must then take its player's position from here.
     uint32_t jumps = 0;
     std::string team;
+    float z = 0;
   };
 
   struct Snapshot {
@@ -177,7 +180,8 @@ class Client {
   void on_appear(std::function<void(const Agent&, Arrival)> handler);
   /// Called with the last state of an agent that is no longer in `agents()`.
   void on_disappear(std::function<void(const Agent&, Departure)> handler);
-  /// Called when `obstacles()` or `profiles()` have changed. Each connection's first has all.
+  /// Called when `obstacles()`, `links()` or `profiles()` have changed. Each connection's first has
+  /// all.
   void on_scene(std::function<void(const v1::SceneUpdate&)> handler);
   /// Called with events in order, as `Options::events` chose them.
   void on_events(std::function<void(const v1::Events&)> handler);
@@ -191,6 +195,9 @@ class Client {
   std::span<const Agent> agents() const;
   std::span<const Target> targets() const;
   const std::map<std::string, v1::Obstacle>& obstacles() const;
+  const std::map<std::string, v1::Link>& links() const;
+  /// The level's floors, for those who want to draw them. It is null for a flat room.
+  const v1::Surface* surface() const;
   const std::map<uint32_t, v1::ProfileInfo>& profiles() const;
 
   /// Of the newest connection. Empty until there has been one.
