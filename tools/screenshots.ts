@@ -1,11 +1,16 @@
-// Photographs the viewer on the demo, for the README and the manual.
+// Photographs the viewer for the README and the manual. Arguments name the shots to take, or else
+// it takes them all.
 
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import { LiveServer, waitFor } from "../tests/typescript/server.js";
 import { LAPTOP, PHONE, visit, withBrowser } from "../tests/viewer/browser.js";
 
 interface Shot {
   name: string;
+  /** TOML. Left out, it is the demo. */
+  scene?: string;
   device: BrowserContextOptions;
   tick: number;
   /** So many of the ticks run with the page open, which fills its charts. With none it is paused. */
@@ -38,13 +43,37 @@ async function followAChasingGuard(page: Page): Promise<void> {
   await page.waitForTimeout(3000);
 }
 
+/** The keep, with a band of idlers in the yard under its bridge. */
+const keep = `${readFileSync("scenes/keep.toml", "utf8").replace("keep.obj", resolve("scenes/keep.obj"))}
+[[spawns]]
+count = 40
+profile = "idler"
+area = { circle = { center = [4, -6, 0], radius = 5 } }
+
+[profiles.idler]
+movement.max_speed = 0
+`;
+
+async function openTheHeights(page: Page): Promise<void> {
+  await page.getByText("All heights", { exact: true }).click();
+}
+
 const shots: Shot[] = [
   { name: "demo", device: { ...LAPTOP, deviceScaleFactor: 1.25 }, tick: 690, liveTicks: 450 },
   { name: "viewer_phone", device: { ...PHONE, deviceScaleFactor: 1.5 }, tick: 640, liveTicks: 60 },
   { name: "viewer_explain", device: LAPTOP, tick: 625, liveTicks: 0, arrange: followAChasingGuard },
+  {
+    name: "viewer_floors",
+    scene: keep,
+    device: LAPTOP,
+    tick: 480,
+    liveTicks: 0,
+    arrange: openTheHeights,
+  },
 ];
 
 await withBrowser(async (browser) => {
-  for (const shot of shots)
-    await LiveServer.during({}, (server) => photograph(server, browser, shot));
+  const names = process.argv.slice(2);
+  for (const shot of shots.filter(({ name }) => names.length === 0 || names.includes(name)))
+    await LiveServer.during({ scene: shot.scene }, (server) => photograph(server, browser, shot));
 });

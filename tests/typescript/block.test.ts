@@ -48,7 +48,11 @@ function decodeAt(line: number, block: Uint8Array): number[][] {
 test("every shared vector decodes to its records", () => {
   assert.ok(vectors.length > 50);
   for (const [line, { block, records, layer, tile_x, tile_y, page }] of vectors.entries()) {
-    assert.deepEqual(decodeAt(line, Buffer.from(block, "hex")), records, `line ${line + 1}`);
+    // A record may leave out its last columns if they are 0.
+    const whole = records.map((record: number[]) =>
+      Array.from({ length: Column.COUNT }, (_, id) => record[id] ?? 0),
+    );
+    assert.deepEqual(decodeAt(line, Buffer.from(block, "hex")), whole, `line ${line + 1}`);
     assert.deepEqual(
       [reader.layer, reader.tileX, reader.tileY, reader.page],
       [layer, tile_x, tile_y, page],

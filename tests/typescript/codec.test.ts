@@ -26,8 +26,23 @@ test("a point may be [x, y]", () => {
   });
   assert.deepEqual(target?.setTarget?.position, { x: 1, y: 2 });
   assert.equal(target?.setTarget?.path?.points[0]?.y, 4);
-  const position = [1, 2, 3] as unknown as v1.Vec2Init;
+  const position = [1, 2, 3, 4] as unknown as v1.Vec2Init;
   assert.throws(() => roundTrip({ setTarget: { id: "p", position } }), /must be \[x, y\]/);
+});
+
+test("a point may have a height, in a list or in anything that has a place", () => {
+  const agent = { id: 7, x: 1, y: 2, z: 0 };
+  for (const position of [[1, 2, 0] as const, agent]) {
+    const command = roundTrip({ setTarget: { id: "p", position, path: { points: [[3, 4, 5]] } } });
+    assert.deepEqual(command?.setTarget?.position, { x: 1, y: 2, z: 0 });
+    assert.equal(command?.setTarget?.path?.points[0]?.z, 5);
+  }
+});
+
+test("a surface's packed floats come back exactly", () => {
+  const vertices = Float32Array.from({ length: 300_000 }, (_, i) => i / 70 - 2000);
+  const bytes = encode("ServerMessage", { sceneUpdate: { surface: { vertices } } });
+  assert.deepEqual(decode("ServerMessage", bytes).sceneUpdate?.surface?.vertices, [...vertices]);
 });
 
 test("a selector with an empty list selects nobody", () => {

@@ -59,6 +59,24 @@ test("a spawn, an entry, a death and a leaving are told apart", () => {
   assert.deepEqual(feed.send([{ ids: [3, 6] }], { deaths }), ["1 despawned 9", "2 left_view 0"]);
 });
 
+test("heights are interpolated as x is, from whenever the first comes and whoever leaves", () => {
+  const feed = new Feed();
+  for (let snapshot = 1; snapshot <= 30; ++snapshot) {
+    // The crowd outgrows its arrays, and loses its first rows.
+    const [first, last] = [Math.max(1, snapshot - 15), snapshot < 12 ? 40 : 100];
+    const ids = Array.from({ length: last - first + 1 }, (_, i) => first + i);
+    const blocks = [0, 1].map((page) => {
+      const own = ids.filter((id) => id % 2 === page);
+      const x = own.map((id) => id * Math.max(0, snapshot - 5));
+      return { page, ids: own, x, z: snapshot > 5 ? x : [] };
+    });
+    feed.send(blocks);
+    const picture = feed.replica.interpolate((snapshot + 0.4) * INTERVAL_MS);
+    for (const { x, z, count } of [feed.replica.agents, picture.agents])
+      assert.deepEqual(z.subarray(0, count), x.subarray(0, count), `snapshot ${snapshot}`);
+  }
+});
+
 test("an agent that crosses into a chunk that is held back does not blink", () => {
   const feed = new Feed();
   feed.send([{ ids: [1, 2] }]);

@@ -21,7 +21,8 @@ test("with nobody playing, the demo shows every state and behaviour within a min
       }
     }
     // Only a backend stuns or gives orders, and nobody here stands idle for long enough to be sure of.
-    const absent = ["stunned", "moving", "fleeing", "idle"];
+    // The town has no links to cross.
+    const absent = ["stunned", "moving", "fleeing", "idle", "crossing"];
     const states = agentStates.filter((state) => !absent.includes(state));
     const behaviors = [
       "approach",

@@ -66,7 +66,8 @@ function typeOf(field, suffix) {
     : (field.enum?.name ?? scalars[field.scalar] ?? "number");
   if (field.fieldKind === "map") return `Record<string, ${single}>`;
   if (field.fieldKind !== "list") return single;
-  if (suffix && single === "number") return "readonly number[] | Uint32Array";
+  const packed = field.scalar === ScalarType.FLOAT ? "Float32Array" : "Uint32Array";
+  if (suffix && single === "number") return `readonly number[] | ${packed}`;
   return suffix ? `readonly ${single}[]` : `${single}[]`;
 }
 
@@ -87,9 +88,9 @@ function declareMessage(message, suffix) {
     return `${doc}  ${field.jsonName}${present ? `: ${type}` : `?: ${type} | undefined`};\n`;
   });
   const isPoint = ["Vec2", "PathPoint"].includes(message.name);
-  const pair = suffix && isPoint ? " | readonly [x: number, y: number]" : "";
+  const tuple = suffix && isPoint ? " | readonly [x: number, y: number, z?: number]" : "";
   const body = members.length > 0 ? `{\n${members.join("")}}` : "Record<never, never>";
-  return `${docComment("", commentOn(message))}export type ${message.name}${suffix} = ${body}${pair};\n`;
+  return `${docComment("", commentOn(message))}export type ${message.name}${suffix} = ${body}${tuple};\n`;
 }
 
 function messagesFile() {

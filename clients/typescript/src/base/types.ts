@@ -60,6 +60,8 @@ export interface Agent {
   /** In metres, to the nearest 1/64. */
   x: number;
   y: number;
+  /** The height of its feet, which is 0 in a flat level. */
+  z: number;
   /** From +x towards +y, from -180 up to 180. */
   facingDeg: number;
   state: v1.AgentState;
@@ -81,6 +83,7 @@ export interface Agents {
   readonly id: Uint32Array;
   readonly x: Float32Array;
   readonly y: Float32Array;
+  readonly z: Float32Array;
   readonly facingDeg: Float32Array;
   /** Indices into `agentStates`. */
   readonly state: Uint8Array;
@@ -96,6 +99,7 @@ export interface Target {
   id: string;
   x: number;
   y: number;
+  z: number;
   facingDeg: number;
   radius: number;
   team: string;

@@ -139,6 +139,15 @@ export class Client extends Commands {
     return this.#replica.obstacles;
   }
 
+  /** The walkable surface of a level that has heights. Each connection brings it anew. */
+  get surface(): v1.Surface | undefined {
+    return this.#replica.surface;
+  }
+
+  get links(): ReadonlyMap<string, v1.Link> {
+    return this.#replica.links;
+  }
+
   get profiles(): ReadonlyMap<number, v1.ProfileInfo> {
     return this.#replica.profiles;
   }
@@ -162,7 +171,10 @@ export class Client extends Commands {
     return this.#replica.disappearances.add(listener);
   }
 
-  /** Called when `obstacles` or `profiles` have changed. Each connection's first update has all. */
+  /**
+   * Called when `obstacles`, `links`, `surface` or `profiles` have changed. Each connection's first
+   * update has all.
+   */
   onScene(listener: (update: v1.SceneUpdate) => void): Unsubscribe {
     return this.#sceneUpdates.add(listener);
   }

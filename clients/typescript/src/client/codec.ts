@@ -57,7 +57,10 @@ function toPlain(type: DescMessage, message: Fields, withinCommand = false): Fie
     const value = chosen ? chosen.value : message[field.localName];
     if (value === undefined || (inCommand && field.fieldKind === "list" && isEmptyList(value)))
       continue;
-    if (field.fieldKind === "list") {
+    if (field.fieldKind === "list" && field.scalar === ScalarType.FLOAT) {
+      // A surface has up to millions of these, and shortening each would take seconds.
+      plain[field.jsonName] = value;
+    } else if (field.fieldKind === "list") {
       const isOfNames = field.scalar === ScalarType.STRING && hasDefault(field);
       const items = isOfNames ? (value as string[]).filter(Boolean) : (value as unknown[]);
       plain[field.jsonName] = items.map((item) => toPlainValue(field, item, inCommand));
@@ -103,19 +106,21 @@ const fieldOf = (type: DescMessage, key: string) =>
 
 function fromPlain(type: DescMessage, plain: unknown, path: string): ReflectMessage {
   if ((type.name === "Vec2" || type.name === "PathPoint") && isList(plain)) {
-    if (plain.length !== 2) throw invalid(path, "must be [x, y], or an object");
-    return fromPlain(type, { x: plain[0], y: plain[1] }, path);
+    if (plain.length !== 2 && plain.length !== 3)
+      throw invalid(path, "must be [x, y], [x, y, z] or an object");
+    return fromPlain(type, { x: plain[0], y: plain[1], z: plain[2] }, path);
   }
   if (typeof plain !== "object" || plain === null || Array.isArray(plain)) {
     throw invalid(
       path,
-      `must be an object${type.name === "Vec2" ? " with x and y, or [x, y]" : ""}`,
+      `must be an object${type.name === "Vec2" ? " with x and y, or [x, y] or [x, y, z]" : ""}`,
     );
   }
   const message = reflect(type);
   // Anything with a place is a point, such as an agent or a target.
   const isPoint = type.name === "Vec2" && "x" in plain && "y" in plain;
-  for (const [key, value] of Object.entries(isPoint ? { x: plain.x, y: plain.y } : plain)) {
+  const fields = isPoint ? { x: plain.x, y: plain.y, z: (plain as Fields).z } : plain;
+  for (const [key, value] of Object.entries(fields)) {
     if (value === undefined) continue;
     const field = fieldOf(type, key);
     const place = (path && `${path}.`) + (field?.name ?? key);

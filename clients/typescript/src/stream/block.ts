@@ -63,6 +63,11 @@ export class CompactReader implements ChunkKey {
     this.findColumns();
   }
 
+  /** Whether the open block has a column of heights, as none of a flat room's has. */
+  get hasHeights(): boolean {
+    return (this.columns & (1 << Column.Z)) !== 0;
+  }
+
   /**
    * Turns `out`, which is baseline A if there is one, into the new version. Returns a bit for each
    * column, by its id, in which one of A's agents may have changed. The ids' bit is for any that

@@ -16,7 +16,7 @@ const NO_ROW = -1;
 const MAX_BASELINE_AGE = 15;
 // Bits for the ids of a compact block's columns.
 const IDS_COLUMN = 1 << Column.ID;
-const TRAIT_COLUMNS = (-1 << Column.STATE) & ~(1 << Column.JUMPS);
+const TRAIT_COLUMNS = (-1 << Column.STATE) & ~(1 << Column.JUMPS) & ~(1 << Column.Z);
 const LEFT_VIEW: Departure = { cause: "left_view", reason: 0 };
 const LOST: Departure = { cause: "lost", reason: 0 };
 
@@ -67,12 +67,14 @@ export class Layer {
     ) {
       throw new DamagedStream("a block names a baseline that is not one of the last two");
     }
+    if (reader.hasHeights) this.population.keepHeights();
     this.spare.copyPoses(newest);
     this.advance(chunk, sequence, reader.read(newest, older));
   }
 
   applyPlain(block: v1.PlainBlock, sequence: number): void {
     const chunk = this.chunkAt(block);
+    if (block.z.length > 0) this.population.keepHeights();
     this.spare.copyPoses(chunk.newest);
     readPlain(block, chunk.newest);
     this.advance(chunk, sequence, ~0);

@@ -29,6 +29,11 @@ function trackOf(row: number): number {
   return (row >> 4) * Track.GROUP_INTS + (row & 15) * Track.SAMPLE_INTS;
 }
 
+/** Returns the place in `heights` of a sample of `tracks`. */
+function heightOf(sample: number): number {
+  return (sample / Track.SAMPLE_INTS) | 0;
+}
+
 type Numbers = Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
 
 /** One layer of a room in dense columns, with each row's recent past. */
@@ -37,6 +42,7 @@ export class Population implements Agents {
   id = new Uint32Array(0);
   x = new Float32Array(0);
   y = new Float32Array(0);
+  z = new Float32Array(0);
   facingDeg = new Float32Array(0);
   state = new Uint8Array(0);
   profile = new Uint16Array(0);
@@ -48,12 +54,15 @@ export class Population implements Agents {
 
   private newestSample = new Uint16Array(0);
   private tracks = new Int32Array(0);
+  /** The z of each sample of `tracks`, in metres. A flat room does without it. */
+  private heights: Float32Array | undefined;
   private readonly rows = new Map<number, number>();
   private readonly shown: { -readonly [Key in keyof Agents]: Agents[Key] } = {
     count: 0,
     id: this.id,
     x: this.x,
     y: this.y,
+    z: this.z,
     facingDeg: this.facingDeg,
     state: this.state,
     profile: this.profile,
@@ -72,6 +81,7 @@ export class Population implements Agents {
       id: this.id[row],
       x: this.x[row],
       y: this.y[row],
+      z: this.z[row],
       facingDeg: this.facingDeg[row],
       state: agentStates[this.state[row]] ?? "idle",
       profile: this.profile[row],
@@ -83,6 +93,11 @@ export class Population implements Agents {
 
   jumpsAt(row: number): number {
     return this.tracks[trackOf(row) + this.newestSample[row] + 3] >> 8;
+  }
+
+  /** Call this before the first pose whose height may not be 0. */
+  keepHeights(): void {
+    this.heights ??= new Float32Array(this.tracks.length / Track.SAMPLE_INTS);
   }
 
   /** Makes a row with no past, for `setPoses`, `setTraits` and then `fillPast`. */
@@ -109,7 +124,7 @@ export class Population implements Agents {
   /** Gives `rows`, from `first` up to `end`, the poses of those entries of a chunk as samples. */
   setPoses(
     rows: Int32Array,
-    { poses }: Version,
+    { poses, traits }: Version,
     first: number,
     end: number,
     sequence: number,
@@ -134,6 +149,13 @@ export class Population implements Agents {
       tracks[at + 1] = poses[pose + Pose.X];
       tracks[at + 2] = poses[pose + Pose.Y];
       tracks[at + 3] = (poses[pose + Pose.FACING] & 255) | (poses[pose + Pose.JUMPS] << 8);
+    }
+    const { heights, z } = this;
+    if (!heights) return;
+    for (let i = first; i < end; ++i) {
+      const row = rows[i];
+      z[row] = traits[i * TRAIT_INTS + Column.Z - Column.STATE] / Scale.UNITS_PER_METER;
+      heights[heightOf(trackOf(row) + newestSample[row])] = z[row];
     }
   }
 
@@ -162,8 +184,8 @@ export class Population implements Agents {
 
   /** The rows at a fractional `sequence`. Those with no news since before `settled` are still. */
   interpolate(sequence: number, settled: number): Agents {
-    const { shown, tracks, newestSample, count } = this;
-    const { x, y, facingDeg } = shown;
+    const { shown, tracks, heights, newestSample, count } = this;
+    const { x, y, z, facingDeg } = shown;
     // Samples keep the low 32 bits of their sequence, so they are compared by difference.
     const whole = Math.floor(sequence) | 0;
     const fraction = sequence - Math.floor(sequence);
@@ -190,6 +212,10 @@ export class Population implements Agents {
         (tracks[from + 1] + (tracks[to + 1] - tracks[from + 1]) * share) / Scale.UNITS_PER_METER;
       y[row] =
         (tracks[from + 2] + (tracks[to + 2] - tracks[from + 2]) * share) / Scale.UNITS_PER_METER;
+      if (heights) {
+        const start = heights[heightOf(from)];
+        z[row] = start + (heights[heightOf(to)] - start) * share;
+      }
       facingDeg[row] = (facing - 256 * Math.floor(facing / 256 + 0.5)) * Scale.DEGREES_PER_STEP;
     }
     shown.count = count;
@@ -208,18 +234,21 @@ export class Population implements Agents {
 
   private copySample(from: number, to: number): void {
     for (let i = 0; i < Track.SAMPLE_INTS; ++i) this.tracks[to + i] = this.tracks[from + i];
+    if (this.heights) this.heights[heightOf(to)] = this.heights[heightOf(from)];
   }
 
   private grow(): void {
     const capacity = Math.max(64, 2 * this.count);
     for (const name of COLUMNS) (this[name] as Numbers) = resized(this[name], capacity);
     this.tracks = resized(this.tracks, trackOf(capacity));
+    this.heights &&= resized(this.heights, heightOf(trackOf(capacity)));
     const { id, state, profile, userData, actionTick, health } = this;
-    const [x, y, facingDeg] = [this.x.slice(), this.y.slice(), this.facingDeg.slice()];
+    const [x, y, z, facingDeg] = [this.x, this.y, this.z, this.facingDeg].map((one) => one.slice());
     Object.assign(this.shown, {
       id,
       x,
       y,
+      z,
       facingDeg,
       state,
       profile,
@@ -234,6 +263,7 @@ const COLUMNS = [
   "id",
   "x",
   "y",
+  "z",
   "facingDeg",
   "state",
   "profile",

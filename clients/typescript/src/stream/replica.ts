@@ -20,6 +20,8 @@ import { Playback } from "./playback.js";
  */
 export class Replica {
   readonly obstacles = new Map<string, v1.Obstacle>();
+  readonly links = new Map<string, v1.Link>();
+  surface: v1.Surface | undefined;
   readonly profiles = new Map<number, v1.ProfileInfo>();
   readonly appearances = new Listeners<[Agent, Arrival]>();
   readonly disappearances = new Listeners<[Agent, Departure]>();
@@ -64,12 +66,16 @@ export class Replica {
 
   handleScene(update: v1.SceneUpdate): void {
     if (this.awaitsScene) {
-      for (const map of [this.obstacles, this.profiles, this.targetInfos]) map.clear();
+      for (const map of [this.obstacles, this.links, this.profiles, this.targetInfos]) map.clear();
+      this.surface = undefined;
       this.awaitsScene = false;
     }
     for (const id of update.removedObstacles) this.obstacles.delete(id);
+    this.surface = update.surface ?? this.surface;
+    for (const id of update.removedLinks) this.links.delete(id);
     for (const number of update.removedTargets) this.targetInfos.delete(number);
     for (const obstacle of update.obstacles) this.obstacles.set(obstacle.id, obstacle);
+    for (const link of update.links) this.links.set(link.id, link);
     for (const profile of update.profiles) this.profiles.set(profile.number, profile);
     for (const target of update.targets) this.targetInfos.set(target.number, target);
   }
@@ -155,6 +161,7 @@ export class Replica {
         id: "",
         x: 0,
         y: 0,
+        z: 0,
         facingDeg: 0,
         radius: 0,
         team: "",
@@ -166,6 +173,7 @@ export class Replica {
       target.id = info.id;
       target.x = rows.x[row];
       target.y = rows.y[row];
+      target.z = rows.z[row];
       target.facingDeg = rows.facingDeg[row];
       target.radius = info.radius;
       target.team = info.team;

@@ -6,6 +6,7 @@ import { Gestures } from "../map/gestures.js";
 import { MapView } from "../map/map_view.js";
 import { Charts } from "../panels/charts.js";
 import { Dock } from "../panels/dock.js";
+import { HeightFilter } from "../panels/height_filter.js";
 import { Inspector } from "../panels/inspector.js";
 import { Legend } from "../panels/legend.js";
 import { SidePanel } from "../panels/side_panel.js";
@@ -78,7 +79,8 @@ export class Viewer {
     };
     const side = new SidePanel(pages, () => this.dock.dropAdvice());
 
-    map.element.append(this.stopButton, this.dock.hint, notices.element);
+    const heights = new HeightFilter(client, map.cutaway);
+    map.element.append(heights.element, this.stopButton, this.dock.hint, notices.element);
     const parts = [this.topBar.element, map.element, this.dock.tray, side.element];
     fill(document.body, h("div", "viewer", ...parts));
     document.title = `${client.session?.room} · hordewire`;
@@ -121,7 +123,7 @@ export class Viewer {
     map.draw(picture, hero.target, nowMs, seconds);
     this.inspector.draw(picture);
     this.stopButton.hidden = !(hero.isGuest && hero.target);
-    this.dock.tool.update?.(this.gestures.pointer && map.camera.toWorld(this.gestures.pointer));
+    this.dock.tool.update?.(this.gestures.pointer && map.placeAt(this.gestures.pointer));
     requestAnimationFrame(this.drawFrame);
   };
 

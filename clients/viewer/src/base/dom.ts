@@ -69,6 +69,7 @@ const ICONS = {
   zoomOut: "M6 12h12",
   stop: "M7 7h10v10H7z",
   fit: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
+  floors: "M12 4l9 5-9 5-9-5zM3 14l9 5 9-5",
   reset: "M5 5v5h5M5.5 10A7 7 0 1 1 5.5 15",
 };
 

@@ -45,6 +45,7 @@ export const STATES: Record<v1.AgentState, { color: string; meaning: string }> =
   unreachable: { color: "#a78bfa", meaning: "has no route to its target" },
   moving: { color: "#5be3a0", meaning: "goes where it was sent" },
   fleeing: { color: "#ffb3c7", meaning: "runs from a place, as it was told to" },
+  crossing: { color: "#63d6c4", meaning: "drops, jumps, climbs or teleports along a link" },
 };
 
 /** A behaviour that is not listed here is drawn in `OTHER_STEERING_COLOR`. */
@@ -59,9 +60,17 @@ export const STEERING_COLORS = {
 } satisfies Partial<Record<keyof v1.Steering, string>>;
 export const OTHER_STEERING_COLOR = "#62b8a4";
 
+/** The shades of a level's lowest and highest floors. */
+export const FLOOR_COLORS = { low: "#232b38", high: "#66778a" };
+
 export const WHITE = "#f4f7fb";
 export const INK = "#0b1016";
 export const GOOD = "#5be3a0";
 export const BAD = "#ff6b5e";
 export const ACCENT = "#ffc24b";
 export const FONT = "Inter, system-ui, sans-serif";
+
+/** Returns a colour's red, green and blue, from 0 to 1, as a shader takes them. */
+export function rgb(hex: string): number[] {
+  return [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16) / 255);
+}

@@ -4,6 +4,9 @@ precision mediump float;
 flat in vec4 color;
 flat in vec2 forward;
 flat in float radiusPixels, spritePixels, wounds;
+#ifdef FLOORS
+flat in float covered;
+#endif
 
 out vec4 pixel;
 
@@ -19,4 +22,10 @@ void main() {
   float hollow = clamp(0.72 * sqrt(wounds) * radiusPixels - length(offset) + 0.5, 0.0, 1.0);
   shade *= wounds > 0.0 ? 1.0 - 0.78 * hollow : 1.0;
   pixel = vec4(min(color.rgb * shade, 1.0), 1) * color.a * clamp(depth + 0.5, 0.0, 1.0);
+#ifdef FLOORS
+  // One that is under a floor is a faint outline, or a faint dot if it is too small for that.
+  float outline = 1.0 - smoothstep(0.9, 1.7, depth);
+  float ghost = mix(0.08, 0.5, outline) * clamp(depth + 0.5, 0.0, 1.0);
+  if (covered > 0.0) pixel = vec4(color.rgb, 1) * color.a * ghost;
+#endif
 }

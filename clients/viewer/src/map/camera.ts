@@ -28,6 +28,12 @@ export class Camera {
     return new Extent().add(this.toWorld({ x: 0, y: 0 })).add(this.toWorld(far));
   }
 
+  /** The uniforms with which a shader turns metres into clip space. */
+  get projection(): { center: number[]; clipPerMeter: number[] } {
+    const { x, y, scale, width, height, ySign } = this;
+    return { center: [x, y], clipPerMeter: [(2 * scale) / width, (-2 * scale * ySign) / height] };
+  }
+
   toScreen({ x, y }: Point): Point {
     return {
       x: (x - this.x) * this.scale + this.width / 2,

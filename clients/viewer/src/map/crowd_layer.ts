@@ -1,13 +1,16 @@
 import { type Agents, agentStates, type Client } from "hordewire";
 import { createProgramInfo, createTexture, type ProgramInfo, setUniforms } from "twgl.js";
 import { h } from "../base/dom.js";
-import { profileColor, STATES } from "../base/palette.js";
+import { profileColor, rgb, STATES } from "../base/palette.js";
 import fragmentShader from "./agent.fragment.glsl";
 import vertexShader from "./agent.vertex.glsl";
 import type { Camera } from "./camera.js";
+import { COVER_METERS, type Cutaway } from "./cutaway.js";
+import { FloorPainter, finite } from "./floor_painter.js";
 import { type Team, teamsOf } from "./teams.js";
 
-const COLUMNS = ["x", "y", "facingDeg", "state", "profile", "health"] as const;
+const COLUMNS = ["x", "y", "facingDeg", "state", "profile", "health", "z"] as const;
+const Z_LOCATION = COLUMNS.indexOf("z");
 const MAX_PROFILES = 256;
 
 export interface Coloring {
@@ -18,12 +21,14 @@ export interface Coloring {
   opacity: number;
 }
 
-/** Draws every agent in one call, as point sprites, straight from the client's arrays. */
+/** Draws every agent as a point sprite, straight from the client's arrays. */
 export class CrowdLayer {
   readonly canvas = h("canvas");
   teams: Team[] = [];
   private readonly gl = this.canvas.getContext("webgl2", { antialias: false, depth: false });
-  private program: ProgramInfo | undefined;
+  private flatProgram: ProgramInfo | null = null;
+  /** These are made when a room first has floors, so that a flat one pays nothing for them. */
+  private forFloors: { program: ProgramInfo | null; painter: FloorPainter } | undefined;
   private buffers: WebGLBuffer[] = [];
   private palette: WebGLTexture | undefined;
 
@@ -48,23 +53,35 @@ export class CrowdLayer {
     return this.gl !== null;
   }
 
-  draw(camera: Camera, agents: Agents, { by, highlight, opacity }: Coloring): void {
-    const { gl, program } = this;
+  /** It shares this canvas, so use it before `draw` in a frame. */
+  get floorPainter(): FloorPainter | undefined {
+    const { gl } = this;
+    if (!gl || gl.isContextLost()) return undefined;
+    this.forFloors ??= { program: compile(gl, "#define FLOORS"), painter: new FloorPainter(gl) };
+    return this.forFloors.painter;
+  }
+
+  draw(camera: Camera, agents: Agents, coloring: Coloring, cutaway: Cutaway): void {
+    const { gl } = this;
+    const { by, highlight, opacity } = coloring;
+    const forFloors = cutaway.floors && this.forFloors;
+    const program = forFloors ? forFloors.program : this.flatProgram;
     if (!gl || !program) return;
     const density = camera.fit(this.canvas);
     gl.viewport(0, 0, this.canvas.width, this.canvas.height);
     gl.clear(gl.COLOR_BUFFER_BIT);
     if (agents.count === 0) return;
     for (const [i, name] of COLUMNS.entries()) {
+      if (i === Z_LOCATION && !forFloors) continue;
       gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[i]);
       gl.bufferData(gl.ARRAY_BUFFER, agents[name], gl.STREAM_DRAW, 0, agents.count);
     }
-    const { scale, width, height, ySign } = camera;
+    gl[forFloors ? "enableVertexAttribArray" : "disableVertexAttribArray"](Z_LOCATION);
+    gl.useProgram(program.program);
     setUniforms(program, {
       palette: this.palette,
-      center: [camera.x, camera.y],
-      clipPerMeter: [(2 * scale) / width, (-2 * scale * ySign) / height],
-      pixelsPerMeter: scale * density,
+      ...camera.projection,
+      pixelsPerMeter: camera.scale * density,
       leastRadiusPixels: 0.8 * density,
       byState: Number(by === "state"),
       byTeam: Number(by === "team"),
@@ -72,16 +89,22 @@ export class CrowdLayer {
       opacity,
       striking: agentStates.indexOf("striking"),
     });
+    if (forFloors) {
+      const cover = { shown: finite(cutaway.range), coverMeters: COVER_METERS, drawsCovered: 1 };
+      setUniforms(program, { ...forFloors.painter.surveyed, ...cover });
+      gl.drawArrays(gl.POINTS, 0, agents.count);
+      setUniforms(program, { drawsCovered: 0 });
+    }
     gl.drawArrays(gl.POINTS, 0, agents.count);
   }
 
   private setUp(): void {
     const { gl } = this;
     if (!gl) return;
-    const program = createProgramInfo(gl, [vertexShader, fragmentShader], [...COLUMNS]);
-    if (!program) return;
+    this.flatProgram = compile(gl);
+    this.forFloors = undefined;
+    if (!this.flatProgram) return;
     const types = { state: gl.UNSIGNED_BYTE, profile: gl.UNSIGNED_SHORT } as Record<string, number>;
-    this.program = program;
     this.buffers = COLUMNS.map((name, location) => {
       const buffer = gl.createBuffer();
       gl.bindBuffer(gl.ARRAY_BUFFER, buffer);
@@ -89,7 +112,6 @@ export class CrowdLayer {
       gl.vertexAttribPointer(location, 1, types[name] ?? gl.FLOAT, false, 0, 0);
       return buffer;
     });
-    gl.useProgram(program.program);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
     this.palette = undefined;
@@ -116,6 +138,10 @@ export class CrowdLayer {
   }
 }
 
-function rgb(hex: string): number[] {
-  return [1, 3, 5].map((at) => Number.parseInt(hex.slice(at, at + 2), 16) / 255);
+/** `definition` goes after each shader's first line, which must stay its version. */
+function compile(gl: WebGL2RenderingContext, definition = ""): ProgramInfo | null {
+  const shaders = [vertexShader, fragmentShader].map((text) =>
+    text.replace("\n", `\n${definition}\n`),
+  );
+  return createProgramInfo(gl, shaders, [...COLUMNS]);
 }

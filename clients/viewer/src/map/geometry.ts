@@ -1,4 +1,5 @@
 import type { v1 } from "hordewire";
+import { floorsIn, type HeightRange, heightsOf } from "./heights.js";
 
 export type Point = v1.Vec2;
 
@@ -59,11 +60,16 @@ export class Shape {
   /** The lines are rings round a solid. */
   readonly closed: boolean;
   readonly extent = new Extent();
+  /** The heights that it fills, and those of the floors that it stands on. */
+  readonly heights: HeightRange;
+  readonly floors: HeightRange;
   #path: Path2D | undefined;
   #edges: Edge[] | undefined;
 
   constructor(readonly obstacle: v1.Obstacle) {
     const { box, circle, polygon, wall } = obstacle;
+    this.heights = heightsOf(obstacle);
+    this.floors = floorsIn(this.heights);
     this.closed = !circle && !wall;
     this.pad = circle?.radius ?? (wall?.thickness ?? 0.1) * (wall ? 0.5 : 0);
     if (box) this.lines = [cornersOf(box)];

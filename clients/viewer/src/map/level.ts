@@ -1,20 +1,28 @@
 import type { Client, v1 } from "hordewire";
+import { Floors } from "./floors.js";
 import { along, Extent, type Point, Shape } from "./geometry.js";
+import { holds } from "./heights.js";
 
-/** The room's obstacles as shapes, for drawing, picking and walking among. */
+/** The room's floors, and its obstacles as shapes, for drawing, picking and walking among. */
 export class Level {
+  /** A flat room has none. */
+  floors: Floors | undefined;
   shapes: Shape[] = [];
   /** Those whose id is the name of a place. */
   labels: Shape[] = [];
   doors: Shape[] = [];
   /** Those that have lost some of their health. */
   damaged: Shape[] = [];
+  links: v1.Link[] = [];
   /** Rises with each change. */
   revision = 0;
   private readonly known = new WeakMap<v1.Obstacle, Shape>();
 
   constructor(private readonly client: Client) {
     const update = () => {
+      const { surface } = client;
+      if (surface !== this.floors?.surface) this.floors = surface && new Floors(surface);
+      this.links = [...client.links.values()];
       this.shapes = Array.from(client.obstacles.values(), (obstacle) => {
         if (!this.known.has(obstacle)) this.known.set(obstacle, new Shape(obstacle));
         return this.known.get(obstacle) as Shape;
@@ -26,9 +34,16 @@ export class Level {
       );
       ++this.revision;
     };
-    client.onScene(({ obstacles, removedObstacles }) => {
-      const changed = obstacles.length + removedObstacles.length > 0;
-      if (changed || client.obstacles.size !== this.shapes.length) update();
+    client.onScene(({ obstacles, removedObstacles, links, removedLinks }) => {
+      const changed = [obstacles, removedObstacles, links, removedLinks].some(
+        (list) => list.length,
+      );
+      // A new connection's first update says nothing of what has gone.
+      const differs =
+        client.obstacles.size !== this.shapes.length ||
+        client.links.size !== this.links.length ||
+        client.surface !== this.floors?.surface;
+      if (changed || differs) update();
     });
     update();
   }
@@ -43,40 +58,42 @@ export class Level {
   }
 
   /** The shape whose surface is nearest to `point`, of those that it is in or within `reach` of. */
-  pick(
-    point: Point,
-    reach: number,
-    accepts: (obstacle: v1.Obstacle) => boolean,
-  ): Shape | undefined {
+  pick(point: Point, reach: number, accepts: (shape: Shape) => boolean): Shape | undefined {
     return this.within(new Extent().add(point, reach))
-      .filter((shape) => accepts(shape.obstacle))
+      .filter(accepts)
       .map((shape) => ({ shape, gap: shape.clearance(point).gap }))
       .filter(({ gap }) => gap <= reach)
       .sort((a, b) => Math.abs(a.gap) - Math.abs(b.gap))[0]?.shape;
+  }
+
+  /** Returns what blocks a disc on the floor that `center` is on, if anything does. */
+  solidAt(center: Point, radius = 0): Shape | undefined {
+    return this.pick(center, radius, (shape) => blocks(shape, center));
   }
 
   /** Pushes a disc out of whatever blocks it, so that one that walks into a wall slides along. */
   keepClear(center: Point, radius: number): Point {
     let place = center;
     for (const shape of this.within(new Extent().add(center, radius))) {
-      if (!isSolid(shape.obstacle)) continue;
+      if (!blocks(shape, center)) continue;
       const { gap, outwards } = shape.clearance(place);
-      if (gap < radius) place = along(place, outwards, radius - gap);
+      if (gap < radius) place = { ...along(place, outwards, radius - gap), z: center.z };
     }
     return place;
   }
 
-  /** A spot near `point` with room for a disc that `isGood` too, or else `point`. */
-  freeGround(point: Point, radius: number, isGood: (spot: Point) => boolean): Point {
+  /** A spot near `point` with room for a disc, or else `point`. `settle` moves or refuses each. */
+  freeGround(point: Point, radius: number, settle: (spot: Point) => Point | undefined): Point {
     for (let turn = 0; turn < 400; ++turn) {
-      const spot = along(point, 2.4 * turn, 1.5 * Math.sqrt(turn));
-      if (isGood(spot) && !this.pick(spot, radius, isSolid)) return spot;
+      const spot = settle(along(point, 2.4 * turn, 1.5 * Math.sqrt(turn)));
+      if (spot && !this.solidAt(spot, radius)) return spot;
     }
     return point;
   }
 }
 
 export const isSolid = (obstacle: v1.Obstacle) => obstacle.blocksMovement !== false;
+const blocks = (shape: Shape, { z }: Point) => isSolid(shape.obstacle) && holds(shape.floors, z);
 export const isDoor = (obstacle: v1.Obstacle) => obstacle.tags.includes("door");
 
 /** Tags that an obstacle has while the Door tool holds it open, which say how it shuts. */

@@ -1,8 +1,9 @@
-import type { Client, Picture, Target, v1 } from "hordewire";
+import type { Agents, Client, Picture, Target, v1 } from "hordewire";
 import { h, iconButton } from "../base/dom.js";
 import { BAD, GOOD, INK, profileColor, WHITE } from "../base/palette.js";
 import { Camera } from "./camera.js";
 import { type Coloring, CrowdLayer } from "./crowd_layer.js";
+import { Cutaway } from "./cutaway.js";
 import { Effects } from "./effects.js";
 import { along, Extent, type Point, radians, type Shape } from "./geometry.js";
 import { Level } from "./level.js";
@@ -24,6 +25,7 @@ export class MapView {
   readonly effects = new Effects();
   readonly coloring: Coloring = { by: "profile", highlight: -1, opacity: 1 };
   readonly level: Level;
+  readonly cutaway: Cutaway;
   readonly crowd: CrowdLayer;
   readonly element: HTMLElement;
 
@@ -31,14 +33,18 @@ export class MapView {
   orders: readonly v1.OrderedGroup[] = [];
 
   private readonly projectiles: Projectiles;
-  private readonly ground = new LevelLayer();
+  private readonly ground: LevelLayer;
   private readonly woundedAtMs = new Map<string, number>();
   private hasSeenAll = false;
 
   constructor(private readonly client: Client) {
     const { camera } = this;
     this.level = new Level(client);
+    this.cutaway = new Cutaway(this.level);
     this.crowd = new CrowdLayer(client);
+    this.ground = new LevelLayer(this.level, this.cutaway, this.crowd);
+    // The survey of the floors is lost with the context.
+    this.crowd.canvas.addEventListener("webglcontextrestored", () => ++this.cutaway.revision);
     this.projectiles = new Projectiles(client);
     const buttons = h(
       "div",
@@ -72,6 +78,11 @@ export class MapView {
     this.camera.frame(this.extent(), false);
   }
 
+  /** Returns the place under a pixel of the map, on the floor that is shown on top there. */
+  placeAt(pixel: Point): Point {
+    return this.cutaway.locate(this.camera.toWorld(pixel));
+  }
+
   /** The colour that stands for a profile, which is its team's while agents are coloured by team. */
   colorOf(profile: number): string {
     const teams = this.coloring.by === "team" ? this.crowd.teams : [];
@@ -86,18 +97,22 @@ export class MapView {
 
   /** `own` is the viewer's target as it has moved it, which is ahead of the picture. */
   draw(picture: Picture, own: Target | undefined, nowMs: number, seconds: number): void {
-    const { camera, pen, client } = this;
-    const others = picture.targets.filter((target) => target.id !== own?.id);
+    const { camera, pen, client, cutaway } = this;
+    const others = picture.targets.filter(
+      (target) => target.id !== own?.id && cutaway.shows(target),
+    );
     const followed = placeOf(camera.follows, picture, own);
     if (followed) camera.glideTo(followed, client.session?.bounds, seconds);
     camera.ySign = client.session?.yDown ? 1 : -1;
-    this.ground.draw(camera, this.level, client.session?.bounds);
-    this.crowd.draw(camera, picture.agents, this.coloring);
+    this.ground.draw(camera, client.session?.bounds);
+    this.crowd.draw(camera, picture.agents, this.coloring, cutaway);
     pen.clear();
+    const isShown = (shape: Shape) => cutaway.showsShape(shape);
     if (camera.scale > 4) {
-      for (const { obstacle, extent } of this.level.labels) pen.caption(obstacle.id, extent.center);
+      for (const { obstacle, extent } of this.level.labels.filter(isShown))
+        pen.caption(obstacle.id, extent.center);
     }
-    for (const shape of this.level.damaged) this.drawHealth(shape);
+    for (const shape of this.level.damaged.filter(isShown)) this.drawHealth(shape);
     drawOrders(pen, picture, this.orders);
     this.projectiles.draw(pen, picture.tick);
     this.effects.draw(pen, nowMs);
@@ -127,10 +142,15 @@ export class MapView {
     const nose = [-0.5, 0, 0.5].map((turn) =>
       along(target, facing + turn, radius * (turn ? 1.2 : 2)),
     );
-    pen.faded(target.active ? 1 : 0.35, () => {
+    const isOnTop = this.cutaway.isOnTop(target);
+    pen.faded((target.active ? 1 : 0.35) * (isOnTop ? 1 : 0.65), () => {
       pen.disc(target, radius + pen.pixels(7), `${wounded ? BAD : color}38`);
-      pen.disc(target, radius + pen.pixels(2), INK);
-      pen.disc(target, radius, color);
+      if (isOnTop) {
+        pen.disc(target, radius + pen.pixels(2), INK);
+        pen.disc(target, radius, color);
+      } else {
+        pen.ring(target, radius, color);
+      }
       pen.polygon(nose, color);
       if (name) pen.tag(name, target, color, radius * this.camera.scale + 19);
     });
@@ -144,17 +164,18 @@ export class MapView {
       }
     });
     this.client.onDisappear((agent, { cause }) => {
-      if (cause !== "despawned") return;
+      if (cause !== "despawned" || !this.cutaway.shows(agent)) return;
       const color = this.colorOf(agent.profile);
       this.effects.add(450, (pen, age) => pen.ring(agent, 0.4 + age, color, { width: 2 }));
     });
   }
 
-  /** The scene's bounds, or else all that is in the room. */
+  /** The floors, or else the scene's bounds, or else all that is in the room. */
   private extent(): Extent {
     const { agents, targets, session } = this.client;
     const extent = new Extent();
-    if (session?.bounds) return extent.add(session.bounds.min, 1).add(session.bounds.max, 1);
+    const ground = this.level.floors?.extent ?? session?.bounds;
+    if (ground) return extent.add(ground.min, 1).add(ground.max, 1);
     for (const shape of this.level.shapes) extent.add(shape.extent.min, 4).add(shape.extent.max, 4);
     for (const target of targets) extent.add(target, 10);
     for (let i = 0; i < agents.count; ++i) extent.add({ x: agents.x[i], y: agents.y[i] }, 6);
@@ -172,5 +193,9 @@ export function placeOf(
     return own && own.id === subject ? own : targets.find((target) => target.id === subject);
   }
   const row = agents.indexOf(subject);
-  return row < 0 ? undefined : { x: agents.x[row], y: agents.y[row] };
+  return row < 0 ? undefined : placeInRow(agents, row);
+}
+
+export function placeInRow({ x, y, z }: Agents, row: number): Point {
+  return { x: x[row], y: y[row], z: z[row] };
 }

@@ -209,6 +209,8 @@ const flat =
     cover(context, shape, color);
 
 const STONE: Look = { order: 6, shadow: 0.5, edge: "#11171d", paint: flat("#566272") };
+/** Plain stone has the shade of an upper floor, so a level with floors uses this. */
+const PALE_STONE: Look = { ...STONE, paint: flat("#9aa3ad") };
 const LOW: Look = { order: 5, edge: "#4d6c86", paint: flat("#22384a") };
 const BREAKABLE: Look = {
   order: 7,
@@ -281,13 +283,14 @@ function zoned({ damagePerSecond, speedScale = 1 }: v1.Zone, under?: Look): Look
   };
 }
 
-export function lookOf({ obstacle }: Shape): Look {
+export function lookOf({ obstacle }: Shape, hasFloors: boolean): Look {
+  const stone = hasFloors ? PALE_STONE : STONE;
   const tag = obstacle.tags.find((name) => LOOKS.has(name.toLowerCase()))?.toLowerCase() ?? "";
   const look = LOOKS.get(tag);
-  const plain = obstacle.health ? BREAKABLE : obstacle.blocksSight === false ? LOW : STONE;
+  const plain = obstacle.health ? BREAKABLE : obstacle.blocksSight === false ? LOW : stone;
   if (isSolid(obstacle)) return look && !UNDERFOOT.has(tag) ? look : plain;
   if (obstacle.zone) return zoned(obstacle.zone, look);
-  if (obstacle.tags.some(isOpenedMark)) return opened(look ?? STONE);
+  if (obstacle.tags.some(isOpenedMark)) return opened(look ?? stone);
   if (!look) return OPEN;
   return UNDERFOOT.has(tag) || EITHER.has(tag) ? look : opened(look);
 }

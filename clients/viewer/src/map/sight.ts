@@ -11,11 +11,13 @@ import {
   radians,
   TAU,
 } from "./geometry.js";
+import { holds } from "./heights.js";
 import type { Level } from "./level.js";
 
 const RAYS = 240;
+const EYE_METERS = 1.4;
 
-/** The far ends of rays across the field of view, each cut short by the first thing that hides. */
+/** The far ends of level rays across the field of view, each cut short by the first thing that hides. */
 export function rimOfSight(
   level: Level,
   eye: Point,
@@ -25,7 +27,9 @@ export function rimOfSight(
   const { maxDistance = 0, fovDeg = 360, obstacleTags } = eyes;
   const hides = ({ tags, blocksSight = true }: v1.Obstacle) =>
     obstacleTags.length > 0 ? tags.some((tag) => obstacleTags.includes(tag)) : blocksSight;
-  const screens = level.within(new Extent().add(eye, maxDistance)).filter((s) => hides(s.obstacle));
+  const reach = new Extent().add(eye, maxDistance);
+  const eyeZ = (eye.z ?? 0) + EYE_METERS;
+  const screens = level.within(reach).filter((s) => hides(s.obstacle) && holds(s.heights, eyeZ));
   const spot = new Extent().add(eye);
   if (screens.some((shape) => shape.extent.touches(spot) && shape.clearance(eye).gap < 0))
     return [];
@@ -33,7 +37,7 @@ export function rimOfSight(
   const first = facing - radians(fovDeg) / 2;
   const step = Math.max(radians(fovDeg) / RAYS, 1e-9);
   const ranges = Array<number>(RAYS + 1).fill(maxDistance);
-  for (const edge of screens.flatMap((shape) => shape.edges)) {
+  for (const edge of [...screens.flatMap((shape) => shape.edges), ...wallsOf(level, reach, eyeZ)]) {
     // Only the rays that pass through a circle round the edge can meet it.
     const middle = { x: (edge.a.x + edge.b.x) / 2, y: (edge.a.y + edge.b.y) / 2 };
     const sine = (distance(edge.a, middle) + edge.pad) / distance(eye, middle);
@@ -47,6 +51,18 @@ export function rimOfSight(
     }
   }
   return ranges.map((range, i) => along(eye, first + i * step, range));
+}
+
+/** Returns the surface's own walls that stand in `area` at the height `z`. */
+function wallsOf({ floors }: Level, area: Extent, z: number): Edge[] {
+  const walls = floors?.surface.walls ?? [];
+  const edges: Edge[] = [];
+  for (let i = 0; i < walls.length; i += 6) {
+    if (z < walls[i + 4] || z > walls[i + 5]) continue;
+    const [a, b] = [i, i + 2].map((at) => ({ x: walls[at], y: walls[at + 1] }));
+    if (area.touches(new Extent().add(a).add(b))) edges.push({ a, b, pad: 0 });
+  }
+  return edges;
 }
 
 /** How far a ray goes before it meets an edge: at one of its round ends, or one of its sides. */

@@ -18,6 +18,10 @@ export interface Subject {
   range: number | undefined;
   /** The share of its health that it has left. */
   health: number;
+  /** In a level that has floors, this is the height of its feet. */
+  height: number | undefined;
+  /** The link that it is making for or crossing, if that is still there. */
+  link: v1.Link | undefined;
 }
 
 export interface Fact {
@@ -81,7 +85,7 @@ export function pullsOf(result: v1.ExplainResult): Pull[] {
 
 /** Only those that bear on what it is doing. */
 export function factsOf(subject: Subject): Fact[] {
-  const { result } = subject;
+  const { result, height } = subject;
   const { avoidedObstacle, groundCost, rightOfWay } = result;
   const avoiding = { name: "Avoiding", value: avoidedObstacle, note: "by avoid_bounds" };
   const ground = {
@@ -101,6 +105,8 @@ export function factsOf(subject: Subject): Fact[] {
     health(subject),
     slot(result),
     route(result),
+    link(subject),
+    height !== undefined && { name: "Height", value: `${Math.round(10 * height) / 10} m` },
     leaders(subject),
     (groundCost > 1 || rightOfWay > 0) && ground,
     avoidedObstacle !== "" && avoiding,
@@ -192,6 +198,16 @@ function route({ routePoint, detour, state }: v1.ExplainResult): Fact | undefine
   if (!routePoint && !CHASING.includes(state)) return undefined;
   const value = routePoint ? "by the marked point" : "direct";
   return { name: "Route", value, note: DETOURS[detour] };
+}
+
+function link({ result, link }: Subject): Fact | undefined {
+  if (result.link === "") return undefined;
+  const deed = result.state === "crossing" ? "is on" : "makes for";
+  return {
+    name: "Link",
+    value: result.link,
+    note: `${deed} this ${link ? (link.kind ?? "jump") : "link"}`,
+  };
 }
 
 function leaders({ result, profile }: Subject): Fact | undefined {

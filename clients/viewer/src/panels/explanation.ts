@@ -52,6 +52,8 @@ export function drawExplanation(
   if (struck) pen.highlight(struck, BAD);
   const avoided = result.avoidedObstacle && level.named(result.avoidedObstacle);
   if (avoided) pen.highlight(avoided, STEERING_COLORS.avoidBounds);
+  const link = result.link === "" ? undefined : level.links.find((one) => one.id === result.link);
+  if (link?.from && link.to) pen.arrow(link.from, link.to, STATES.crossing.color, 3.5);
   const goal = { patrolling: "patrol", searching: "search" }[result.state as string];
   const slot = orbits(result) ? undefined : result.slot;
   drawMark(pen, goal ?? "route", agent, result.routePoint, ROUTE_COLOR);

@@ -105,10 +105,14 @@ export class Inspector {
     const range = agent && target && distance(agent, target);
     const { agents } = this.client;
     const health = agents.health[agents.indexOf(this.id ?? -1)] ?? 1;
-    const facts = factsOf({ result, profile, range, health }).flatMap(({ name, value, note }) => [
-      h("dt", {}, name),
-      h("dd", {}, h("b", {}, value), h("small", {}, note)),
-    ]);
+    const height = this.client.surface && agent?.z;
+    const link = this.client.links.get(result.link);
+    const facts = factsOf({ result, profile, range, health, height, link }).flatMap(
+      ({ name, value, note }) => [
+        h("dt", {}, name),
+        h("dd", {}, h("b", {}, value), h("small", {}, note)),
+      ],
+    );
     // Left alone while they are right, so that a parameter's name can be selected and copied.
     const text = facts.map((fact) => fact.textContent).join("");
     if (text !== this.facts.textContent) fill(this.facts, ...facts);

@@ -74,7 +74,7 @@ export class Eraser {
       { listAgents: listing },
     ]);
     const { targets = [], spawns = [] } = results[0].getScene?.scene ?? {};
-    const keyOf = (place?: v1.Vec2) => `${place?.x} ${place?.y}`;
+    const keyOf = (place?: v1.Vec2) => `${place?.x} ${place?.y} ${place?.z}`;
     const told = spawns.filter(({ target }) => target === id);
     const places = new Set(told.flatMap(({ positions }) => positions.map(keyOf)));
     const chasers = results[1].listAgents?.agents ?? [];

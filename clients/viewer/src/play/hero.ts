@@ -5,6 +5,7 @@ import { ACCENT } from "../base/palette.js";
 import type { Pulse } from "../base/pulse.js";
 import { along, angleTo, distance, ORIGIN, type Point } from "../map/geometry.js";
 import type { MapView } from "../map/map_view.js";
+import { floorsApart } from "./ground.js";
 import { face, Legs } from "./legs.js";
 import { chooseStart } from "./start.js";
 
@@ -96,6 +97,7 @@ export class Hero {
     if (this.aim) face(target, angleTo(target, this.aim));
     if (this.aim && nowMs - this.shotAtMs >= SHOT.everyMs) this.shoot(this.aim, tick);
     if (this.isSettled() || (!isAtCorner && nowMs - this.reportedAtMs < REPORT_MS)) return;
+    // With no height, a move keeps to the floor that the target stands on.
     const { id, x, y, facingDeg } = target;
     this.client.reportMove({ id, position: { x, y }, facingDeg });
     this.reportedAtMs = nowMs;
@@ -105,14 +107,19 @@ export class Hero {
   shoot(aim: Point, tick: number): void {
     const { client, target } = this;
     if (!target) return;
-    const origin = { x: target.x, y: target.y };
+    const origin = { x: target.x, y: target.y, z: this.map.level.floors && target.z };
     const angle = angleTo(origin, aim);
+    // The shot leaves at eye height, and passes as high over the floor that is aimed at.
+    const slope =
+      aim.z === undefined ? undefined : (aim.z - target.z) / Math.max(distance(origin, aim), 1);
+    const direction = { ...along(ORIGIN, angle, 1), z: slope };
     const { maxDistance, radius, maxHits } = SHOT;
     this.shotAtMs = performance.now();
     void this.notices.attempt(async () => {
-      const ray = { origin, direction: along(ORIGIN, angle, 1), maxDistance, radius, maxHits };
+      const ray = { origin, direction, maxDistance, radius, maxHits };
       const { hits, wall } = await client.raycast({ ...ray, atTick: tick });
-      const end = along(origin, angle, (hits[maxHits - 1] ?? wall)?.distance ?? maxDistance);
+      const flown = (hits[maxHits - 1] ?? wall)?.distance ?? maxDistance;
+      const end = along(origin, angle, flown / Math.hypot(1, slope ?? 0));
       this.map.effects.add(220, (pen) => pen.line([origin, end], ACCENT, { width: 2 }));
       if (hits.length > 0) await client.despawn({ agents: { ids: hits.map((hit) => hit.id) } });
     });
@@ -127,7 +134,8 @@ export class Hero {
     const quietMs = nowMs - Math.max(this.keptAliveAtMs, this.reportedAtMs);
     if (!this.isGuest || !this.target || quietMs < KEEP_ALIVE_MS) return;
     this.keptAliveAtMs = nowMs;
-    this.client.reportMove({ id: this.id, position: this.target, maxSpeed: 0 });
+    const { x, y } = this.target;
+    this.client.reportMove({ id: this.id, position: { x, y }, maxSpeed: 0 });
   }
 
   private async join(): Promise<void> {
@@ -137,8 +145,8 @@ export class Hero {
       this.notices.say(`Your target, ${id}, is not in the room yet.`);
       return;
     }
-    const { x, y } = own ?? chooseStart(client, map.level, map.camera, RADIUS);
-    const guest = { id, position: { x, y }, idleTimeout: GUEST_TIMEOUT_SECONDS };
+    const { x, y, z } = own ?? chooseStart(client, map, RADIUS);
+    const guest = { id, position: { x, y, z }, idleTimeout: GUEST_TIMEOUT_SECONDS };
     const make = async () => departures === this.departures && client.setTarget(guest);
     if (this.isGuest && !(await this.notices.attempt(make))) return;
     if (departures !== this.departures) return;
@@ -150,7 +158,7 @@ export class Hero {
       userData: 0,
       jumps: 0,
     };
-    this.target = own ?? { id, x, y, ...rest };
+    this.target = own ?? { id, x, y, z: z ?? 0, ...rest };
     this.seenAtSnapshot = client.stats.snapshots;
     this.actedAtMs = performance.now();
   }
@@ -170,9 +178,12 @@ export class Hero {
     const known = this.client.targets.find((target) => target.id === this.id);
     if (known) {
       this.seenAtSnapshot = this.client.stats.snapshots;
-      const serverWins = this.isSettled() || distance(known, this.target) > LEASH_METERS;
+      const lead = distance(known, this.target);
+      const isOnOtherFloor = this.map.level.floors && floorsApart(known, this.target) > lead;
+      const serverWins = this.isSettled() || lead > LEASH_METERS || isOnOtherFloor;
       const { x, y, facingDeg } = serverWins ? known : this.target;
-      Object.assign(this.target, known, { x, y, facingDeg });
+      const z = serverWins ? (this.map.level.floors?.under(known) ?? 0) : this.target.z;
+      Object.assign(this.target, known, { x, y, z, facingDeg });
       if (serverWins) this.legs.replan();
     } else if (this.client.stats.snapshots > this.seenAtSnapshot + 15) {
       this.letGo();

@@ -1,13 +1,15 @@
 import type { Target, v1 } from "hordewire";
 import { along, angleTo, distance, type Point } from "../map/geometry.js";
-import { isSolid, type Level } from "../map/level.js";
-import { Ground, isWithin, STEP_METERS } from "./ground.js";
+import type { Level } from "../map/level.js";
+import { floorsApart, Ground, isWithin, STEP_METERS } from "./ground.js";
 import { findRoute } from "./routes.js";
 
 /** Planning takes no more than a fifth of the time, however the pointer is waved about. */
 const REST_FACTOR = 4;
 /** A route's own steps may pass a corner at this share of the clearance. */
 const TIGHTEST_SHARE = 0.65;
+/** A body that is steered at the edge of a floor tries these turns, and so slides along it. */
+const SLIDING_TURNS = [0, 0.4, -0.4, 0.8, -0.8, 1.2, -1.2];
 
 export function face(body: Target, angle: number): void {
   body.facingDeg = (angle * 180) / Math.PI;
@@ -33,7 +35,9 @@ export class Legs {
 
   /** Undefined stops it. */
   setGoal(goal: Point | undefined): void {
-    if (goal && this.goal && distance(goal, this.goal) < STEP_METERS / 5) return;
+    const gap =
+      goal && this.goal ? distance(goal, this.goal) + floorsApart(goal, this.goal) : Infinity;
+    if (gap < STEP_METERS / 5) return;
     this.goal = goal;
     this.needsPlan = true;
     if (!goal) this.route = [];
@@ -48,9 +52,17 @@ export class Legs {
   /** It slides along walls, in steps that are too short to pass through one. */
   steer(body: Target, angle: number, meters: number): void {
     const steps = Math.ceil(meters / 0.2);
+    const ground = new Ground(this.level, body.radius, undefined);
     for (let step = 0; step < steps; ++step) {
-      const wanted = along(body, angle, meters / steps);
-      Object.assign(body, this.level.keepClear(wanted, body.radius + 0.1));
+      for (const turn of SLIDING_TURNS) {
+        const wanted = along(body, angle + turn, (Math.cos(turn) * meters) / steps);
+        const { x, y } = this.level.keepClear({ ...wanted, z: body.z }, body.radius + 0.1);
+        const next = ground.step(body, { x, y });
+        // One that has been put too near to an edge must be able to walk away from it.
+        if (!next || (!ground.isOnFloor(next) && ground.isOnFloor(body))) continue;
+        Object.assign(body, next);
+        break;
+      }
     }
     face(body, angle);
     this.setGoal(undefined);
@@ -62,7 +74,10 @@ export class Legs {
     const [corner] = this.route;
     const left = corner ? distance(body, corner) : 0;
     if (left > 0.01) face(body, angleTo(body, corner));
-    if (left > 0) Object.assign(body, along(body, angleTo(body, corner), Math.min(meters, left)));
+    if (left > 0) {
+      const next = along(body, angleTo(body, corner), Math.min(meters, left));
+      Object.assign(body, next, { z: this.level.floors?.follow(body, next) ?? corner.z ?? body.z });
+    }
     if (left > meters) return false;
     this.route.shift();
     if (this.route.length === 0 && !this.needsPlan) this.goal = undefined;
@@ -80,7 +95,7 @@ export class Legs {
     }
     if (!this.needsPlan || startMs < this.restUntilMs) return;
     // Only a search of all the ground shows that the inside of a house cannot be reached.
-    const isInside = this.level.pick(this.goal, 0, isSolid);
+    const isInside = this.level.solidAt(this.goal);
     const goal = isInside ? this.level.keepClear(this.goal, body.radius) : this.goal;
     this.route = findRoute(this.survey(body), body, goal);
     this.needsPlan = false;

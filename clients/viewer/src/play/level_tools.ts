@@ -18,7 +18,7 @@ export function wall({ client, map, notices }: Workbench): Tool {
     isAllowed: client.may("setObstacle"),
     drafts: true,
     hold(point) {
-      const place = map.camera.toWorld(point);
+      const place = map.placeAt(point);
       // The last point trails the pointer until it is far enough on to be a corner.
       const isShort =
         points.length > 1 &&
@@ -39,7 +39,11 @@ export function wall({ client, map, notices }: Workbench): Tool {
 }
 
 const pickObstacle = (map: MapView, place: Point) =>
-  map.level.pick(place, map.pen.pixels(REACH_PIXELS), isChangeable);
+  map.level.pick(
+    place,
+    map.pen.pixels(REACH_PIXELS),
+    (shape) => isChangeable(shape.obstacle) && map.cutaway.isShapeOnTop(shape, place),
+  );
 
 /** An obstacle, or a player by its id. */
 type Erasable = Shape | string;
@@ -49,7 +53,10 @@ export function erase({ client, map, hero, eraser }: Workbench): Tool {
   const { pen } = map;
   let lit: { subject: Erasable; at: Point } | undefined;
   let tapped: typeof lit;
-  const players = () => client.interpolate().targets.filter(({ id }) => id !== hero.target?.id);
+  const players = () =>
+    client
+      .interpolate()
+      .targets.filter((one) => one.id !== hero.target?.id && map.cutaway.isOnTop(one));
   const pick = (at: Point): typeof lit => {
     const shape = pickObstacle(map, at);
     const gapTo = (player: Target) => distance(player, at) - map.radiusOf(player);
@@ -119,7 +126,9 @@ export function door({ client, map, notices }: Workbench): Tool {
       void notices.attempt(() => client.setObstacle(patch));
     },
     update(pointer) {
-      for (const { obstacle, extent } of map.level.doors) {
+      for (const { obstacle, extent } of map.level.doors.filter((one) =>
+        map.cutaway.showsShape(one),
+      )) {
         map.pen.tag(isSolid(obstacle) ? "shut" : "open", extent.center, ACCENT);
       }
       const shape = pointer && pickObstacle(map, pointer);

@@ -2,6 +2,8 @@ import type { v1 } from "hordewire";
 import { count, h } from "../base/dom.js";
 import { GOOD } from "../base/palette.js";
 import { distance, Extent, type Point } from "../map/geometry.js";
+import { holds } from "../map/heights.js";
+import { placeInRow } from "../map/map_view.js";
 import { CLICK, REACH_PIXELS, type Tool, type Workbench } from "./tool.js";
 
 const MAX_MARKED = 2000;
@@ -26,9 +28,9 @@ export function order({ client, map, notices }: Workbench): Tool {
 
   const select = (box: Extent) => {
     const { agents } = client.interpolate();
-    const isInside = (i: number) =>
-      box.touches(new Extent().add({ x: agents.x[i], y: agents.y[i] }));
-    ids = agents.id.subarray(0, agents.count).filter((_, i) => isInside(i));
+    const isInside = (agent: Point) =>
+      box.touches(new Extent().add(agent)) && map.cutaway.isAgentOnTop(agent);
+    ids = agents.id.subarray(0, agents.count).filter((_, i) => isInside(placeInRow(agents, i)));
     epoch = client.session?.epoch;
   };
   const send = (place: Point) => {
@@ -41,7 +43,7 @@ export function order({ client, map, notices }: Workbench): Tool {
     const { agents } = client.interpolate();
     for (const id of ids.subarray(0, MAX_MARKED)) {
       const row = agents.indexOf(id);
-      if (row >= 0)
+      if (row >= 0 && holds(map.cutaway.range, agents.z[row]))
         pen.ring({ x: agents.x[row], y: agents.y[row] }, 0.4 + pen.pixels(2), GOOD, { width: 1 });
     }
     if (pointer && ids.length > 0) pen.tag(`${count(ids.length)} selected`, pointer, GOOD, -28);
@@ -54,7 +56,7 @@ export function order({ client, map, notices }: Workbench): Tool {
     options: [kind],
     drafts: true,
     hold(point) {
-      const to = map.camera.toWorld(point);
+      const to = map.placeAt(point);
       drag = { from: drag?.from ?? to, to };
     },
     release(completed) {

@@ -1,10 +1,12 @@
 // Searches over the ground, for the viewer's own player. The horde's routes are the server's.
 
 import { distance, type Point } from "../map/geometry.js";
-import { type Ground, STEP_METERS } from "./ground.js";
+import { floorsApart, type Ground, STEP_METERS } from "./ground.js";
 
 /** About 150 m square of open ground. A longer search would hold the page up. */
 const MAX_VISITS = 90_000;
+/** A walk that cannot reach its goal would rather end this many metres aside than one below. */
+const HEIGHT_WEIGHT = 4;
 const WAYS = [-1, 0, 1].flatMap((x) => [-1, 0, 1].map((y) => ({ x, y }))).filter((w) => w.x || w.y);
 
 interface Visit extends Point {
@@ -50,7 +52,8 @@ function search(
   fault: (point: Point) => number,
   maxVisits: number,
 ): Visit {
-  const keyOf = ({ x, y }: Point) => (x * 2 ** 18 + y) / STEP_METERS;
+  const keyOf = ({ x, y, z = 0 }: Point) =>
+    (x * 2 ** 18 + y) / STEP_METERS + Math.round(z) * 2 ** 36;
   const seen = new Set([keyOf(start)]);
   const queue = new Queue();
   let best = { visit: { ...start, walked: 0, rank: 0 } as Visit, fault: Infinity };
@@ -59,17 +62,19 @@ function search(
     const found = fault(from);
     if (found < best.fault) best = { visit: from, fault: found };
     if (found <= 0) break;
+    const here: Visit = from;
+    const beside = (x: number, y: number) =>
+      ground.step(here, { x: here.x + x * STEP_METERS, y: here.y + y * STEP_METERS });
+    const isFree = (point: Point | undefined) => point !== undefined && ground.fits(point);
     for (const way of WAYS) {
-      const to = { x: from.x + way.x * STEP_METERS, y: from.y + way.y * STEP_METERS };
-      if (seen.has(keyOf(to))) continue;
+      const to = beside(way.x, way.y);
+      if (!to || seen.has(keyOf(to))) continue;
       const fits = ground.fits(to);
-      const cutsCorner = () =>
-        !ground.fits({ x: to.x, y: to.y - way.y * STEP_METERS }) ||
-        !ground.fits({ x: to.x - way.x * STEP_METERS, y: to.y });
+      const cutsCorner = () => !isFree(beside(way.x, 0)) || !isFree(beside(0, way.y));
       if (fits && way.x && way.y && cutsCorner()) continue;
       seen.add(keyOf(to));
       const walked = from.walked + distance(from, to);
-      if (fits) queue.push({ x: to.x, y: to.y, walked, rank: walked + guess(to), from });
+      if (fits) queue.push({ x: to.x, y: to.y, z: to.z, walked, rank: walked + guess(to), from });
     }
   }
   return best.visit;
@@ -77,7 +82,9 @@ function search(
 
 function approach(ground: Ground, start: Point, goal: Point): Visit {
   const left = (point: Point) => distance(point, goal);
-  return search(ground, start, left, (point) => left(point) - STEP_METERS * 0.75, MAX_VISITS);
+  const fault = (point: Point) =>
+    left(point) + HEIGHT_WEIGHT * floorsApart(point, goal) - STEP_METERS * 0.75;
+  return search(ground, start, left, fault, MAX_VISITS);
 }
 
 /** The corners of a walk to `goal`, or to as near to it as can be reached. */
@@ -87,7 +94,7 @@ export function findRoute(ground: Ground, from: Point, goal: Point): Point[] {
   if (!start) return [];
   const steps: Point[] = [];
   for (let visit: Visit | undefined = approach(ground, start, goal); visit; visit = visit.from) {
-    steps.push({ x: visit.x, y: visit.y });
+    steps.push({ x: visit.x, y: visit.y, z: visit.z });
   }
   if (ground.isClear(steps[0], goal)) steps.unshift(goal);
   steps.reverse();
@@ -109,6 +116,12 @@ export function findSpot(
   const start = ground.footing(anchor);
   if (!start) return undefined;
   const near = approach(ground, start, wanted);
-  const { x, y } = search(ground, { x: near.x, y: near.y }, () => 0, fault, MAX_VISITS / 10);
-  return { x, y };
+  const { x, y, z } = search(
+    ground,
+    { x: near.x, y: near.y, z: near.z },
+    () => 0,
+    fault,
+    MAX_VISITS / 10,
+  );
+  return { x, y, z };
 }

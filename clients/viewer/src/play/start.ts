@@ -1,6 +1,6 @@
 import { agentStates, type Client } from "hordewire";
 import { clamp, distance, type Point } from "../map/geometry.js";
-import { isSolid, type Level } from "../map/level.js";
+import { type MapView, placeInRow } from "../map/map_view.js";
 import { Ground, isWithin } from "./ground.js";
 import { findSpot } from "./routes.js";
 
@@ -14,7 +14,7 @@ function anchorsNear({ agents, targets }: Client, wanted: Point): Point[] {
   const shutIn = agentStates.indexOf("unreachable");
   let nearest: Point | undefined;
   for (let i = 0; i < agents.count; ++i) {
-    const agent = { x: agents.x[i], y: agents.y[i] };
+    const agent = placeInRow(agents, i);
     if (agents.state[i] === shutIn) continue;
     if (!nearest || distance(agent, wanted) < distance(nearest, wanted)) nearest = agent;
   }
@@ -25,21 +25,27 @@ function anchorsNear({ agents, targets }: Client, wanted: Point): Point[] {
   return nearest ? [...players, nearest] : players;
 }
 
-/** Where a guest joins: as near to `viewed` as it can be, on ground that the others can reach. */
-export function chooseStart(client: Client, level: Level, viewed: Point, radius: number): Point {
+/** Where a guest joins: as near to the view's middle as it can be, on ground that the others can reach. */
+export function chooseStart(client: Client, map: MapView, radius: number): Point {
+  const { level, cutaway, camera: viewed } = map;
   const { targets } = client;
   const bounds = client.session?.bounds;
   const inset = (axis: "x" | "y") =>
     bounds ? clamp(viewed[axis], bounds.min[axis] + 3, bounds.max[axis] - 3) : viewed[axis];
-  const wanted = { x: inset("x"), y: inset("y") };
+  const wanted = cutaway.locate({ x: inset("x"), y: inset("y") });
   const ground = new Ground(level, radius, bounds);
   const neighbors = targets.filter((other) => distance(other, wanted) < 10 * ELBOW_METERS);
   const fault = (spot: Point) =>
     Math.max(0, ...neighbors.map((other) => ELBOW_METERS - distance(other, spot))) +
     (ground.fits(spot, 3) ? 0 : 1);
-  for (const anchor of anchorsNear(client, wanted)) {
-    const spot = !level.pick(anchor, 0, isSolid) && findSpot(ground, anchor, wanted, fault);
+  for (const body of anchorsNear(client, wanted)) {
+    const anchor = { x: body.x, y: body.y, z: level.floors?.under(body) };
+    const spot = !level.solidAt(anchor) && findSpot(ground, anchor, wanted, fault);
     if (spot) return spot;
   }
-  return level.freeGround(wanted, 2 * radius, (spot) => !bounds || isWithin(bounds, spot, radius));
+  return level.freeGround(wanted, 2 * radius, (point) => {
+    const spot = { ...point, z: level.floors?.topAt(point, cutaway.range) };
+    const hasFloor = !level.floors || (spot.z !== undefined && ground.isOnFloor(spot, 2));
+    return hasFloor && (!bounds || isWithin(bounds, spot, radius)) ? spot : undefined;
+  });
 }

@@ -3,6 +3,7 @@
 import { count, h, setChoices } from "../base/dom.js";
 import { ACCENT, GOOD } from "../base/palette.js";
 import { distance, type Point } from "../map/geometry.js";
+import { placeInRow } from "../map/map_view.js";
 import { door, erase, wall } from "./level_tools.js";
 import { order } from "./order_tool.js";
 import { CLICK, IS_TOUCH_SCREEN, REACH_PIXELS, type Tool, type Workbench } from "./tool.js";
@@ -23,11 +24,12 @@ function inspect({ client, map, inspector }: Workbench): Tool {
     let nearest = { subject: undefined as string | number | undefined, gap: reach + 1 };
     for (const target of targets) {
       const gap = distance(target, place);
-      if (gap < nearest.gap) nearest = { subject: target.id, gap };
+      if (gap < nearest.gap && map.cutaway.isOnTop(target)) nearest = { subject: target.id, gap };
     }
     for (let i = 0; mayExplain && i < agents.count; ++i) {
       const gap = Math.hypot(agents.x[i] - place.x, agents.y[i] - place.y);
-      if (gap < nearest.gap) nearest = { subject: agents.id[i], gap };
+      if (gap < nearest.gap && map.cutaway.isAgentOnTop(placeInRow(agents, i)))
+        nearest = { subject: agents.id[i], gap };
     }
     return nearest.subject;
   };
@@ -59,7 +61,7 @@ function play({ map, hero }: Workbench): Tool {
     hold(point) {
       if (!held && !hero.target) void hero.enter();
       held = true;
-      hero.legs.setGoal(map.camera.toWorld(point));
+      hero.legs.setGoal(map.placeAt(point));
     },
     release(completed) {
       held = false;
@@ -85,7 +87,7 @@ function shoot({ client, map, hero }: Workbench): Tool {
     choose: () => void hero.enter(),
     hold(point) {
       const isFirst = !hero.aim;
-      hero.aim = map.camera.toWorld(point);
+      hero.aim = map.placeAt(point);
       if (isFirst && !hero.target) void hero.enter();
       else if (isFirst) hero.shoot(hero.aim, client.interpolate().tick);
     },
@@ -121,7 +123,7 @@ function wave({ client, map, hero, notices }: Workbench): Tool {
     options: [size, profile],
     choose: listProfiles,
     async click(point) {
-      const area = { circle: { center: map.camera.toWorld(point), radius: radius() } };
+      const area = { circle: { center: map.placeAt(point), radius: radius() } };
       const fields = { count: Number(size.value), profile: profile.value, target: hero.target?.id };
       const result = await notices.attempt(() => client.spawn({ ...fields, area }));
       if (result?.shortfall) notices.say(`${count(result.shortfall)} found no free ground there.`);

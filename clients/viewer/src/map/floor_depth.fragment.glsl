@@ -1,0 +1,4 @@
+#version 300 es
+
+// Only the depth is kept.
+void main() {}
