@@ -19,6 +19,8 @@ foreach(layer simd level crowd state nav behaviors motion world rewind)
   # Beyond this, -O3, -flto and AVX2 for the scalar code each gain under 3%.
   target_compile_options(${below} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-auto=50;--param=early-inlining-insns=14>")
+  # GCC would pack a point's two halves through memory, and the load of both then stalls.
+  target_compile_options(${below} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endforeach()
 
 # The tick's copy of profile.proto, as plain structs.

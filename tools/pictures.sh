@@ -11,6 +11,7 @@ picture() {
 mkdir -p docs/images
 picture 900 depot 240
 picture 900 crypt 170
+picture 900 keep 575
 picture 700 battle 900 --view 0,0,38
 picture 700 siege 2100 --view 4,2,34
 picture 700 rules/march 330 --trail-ticks 60 --view 10,0,36

@@ -284,7 +284,7 @@ bool PathFollower::has_costs_on_the_way(Vec2 goal, double near_m) const {
 // A target may stand closer to a wall than the body can, so the body makes for the nearest place
 // that it fits, and need only come within touching distance of that.
 bool PathFollower::can_walk_to(const Target& target) const {
-  if (!self_.level.holds(target.anchor)) return false;
+  if (target.floor != self_.level.floor() && !self_.level.holds(target.anchor)) return false;
   const double radius = self_.profile.body.radius;
   const Vec2 beside = target.clearance < radius
                           ? self_.level.slide(target.anchor, target.anchor, radius)

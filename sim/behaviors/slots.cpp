@@ -76,7 +76,8 @@ class Contest {
         rear_(band.trail > 0 ? trail_direction(target) : Vec2{}),
         centre_(rear_ * band.trail),
         lure_m_(band.layout_round(target).pitch + kFirstRingLureM),
-        slots_(layout.slots.size()) {
+        slots_(layout.slots.size()),
+        widest_claims_(layout.ring_starts.size() - 1) {
     const double inner = band.layout_round(target).inner_edge;
     const double trailing = length(rear_);
     for (int slot = 0; slot < std::ssize(slots_); ++slot) {
@@ -99,7 +100,7 @@ class Contest {
     if (!slot::kHeld.get(word)) return;
     const int slot = layout_.find(word);
     if (slot < 0 || slots_[slot].holder) return slot::kHeld.set(word, false);
-    slots_[slot].holder = &who;
+    take(slot, who);
   }
 
   // Inner rings fill first. A clearly nearer agent takes a slot over, so that nobody has to cross
@@ -128,35 +129,34 @@ class Contest {
     const bool keeps_bank =
         profile.is_ranged() && shoots_across(level_, ground_at(who.offset), target_);
     int pick = -1;
-    int ring = -1;
-    double ring_reach = reach;
-    for (int slot = is_cramped(who) ? 0 : layout_.stand_ins; slot < std::ssize(slots_); ++slot) {
-      const SlotLayout::Slot& candidate = layout_.slots[slot];
-      if (std::exchange(ring, candidate.ring) != candidate.ring) {
-        if (kRingCost * inner * ring + (ring > 0 ? lure_m_ : 0) >= best) break;
-        ring_reach = is_in_second_ring && ring == 0 ? Rect::kInfinity : reach;
-        // No slot of a ring is nearer than the ring itself is.
-        const double to_ring = std::abs(range - inner - candidate.depth) - kRoundingM;
-        if (slot >= layout_.stand_ins &&
-            to_ring >=
-                std::min(ring_reach, best - kRingCost * inner * ring - (ring > 0 ? lure_m_ : 0))) {
-          slot = end_of_ring(slot) - 1;
+    const auto try_slots = [&](int first, int last, double within) __attribute__((always_inline)) {
+      for (int slot = first; slot < last; ++slot) {
+        const SlotLayout::Slot& candidate = layout_.slots[slot];
+        const double most =
+            std::min(std::min(within, best - rank(slot, inner)), slots_[slot].claim);
+        const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
+        if (length_sq(way) >= most * std::abs(most)) continue;
+        if (is_shut(who, slot) || (keeps_bank && !is_across(who, slot)) || !can_reach(who, slot))
           continue;
-        }
+        best = length(way) + rank(slot, inner);
+        pick = slot;
       }
-      const double most = std::min(ring_reach, best - rank(slot, inner));
-      const Vec2 way = centre_ + candidate.direction * (inner + candidate.depth) - who.offset;
-      if (length_sq(way) >= most * std::abs(most)) continue;
-      if (const double claim = claim_on(slot); length_sq(way) >= claim * std::abs(claim)) continue;
-      if (is_shut(who, slot) || (keeps_bank && !is_across(who, slot)) || !can_reach(who, slot))
-        continue;
-      best = length(way) + rank(slot, inner);
-      pick = slot;
+    };
+    for (int ring = 0; ring < std::ssize(widest_claims_); ++ring) {
+      const double least_rank = kRingCost * inner * ring + (ring > 0 ? lure_m_ : 0);
+      if (least_rank >= best) break;
+      const double within = is_in_second_ring && ring == 0 ? Rect::kInfinity : reach;
+      if (ring == 0 && is_cramped(who)) try_slots(0, layout_.ring_starts[0], within);
+      // No slot of a ring is nearer than the ring itself is.
+      const int first = layout_.ring_starts[ring];
+      const double to_ring = std::abs(range - inner - layout_.slots[first].depth) - kRoundingM;
+      if (to_ring < std::min(within, best - least_rank) && to_ring < widest_claim(ring))
+        try_slots(first, layout_.ring_starts[ring + 1], within);
     }
     if (pick < 0) return;
     if (held >= 0) release(held);
     release(pick);
-    slots_[pick].holder = &who;
+    take(pick, who);
     step_.crowd.slot[who.agent] = layout_.slots[pick].word;
   }
 
@@ -167,8 +167,9 @@ class Contest {
     /// What it costs beside the way there, in inner radii and in metres.
     double rank_in_radii = 0;
     double rank_m = 0;
+    /// A rival must be nearer to the slot than this.
+    double claim = Rect::kInfinity;
     /// Each of these is worked out when first needed.
-    std::optional<double> claim;
     std::optional<bool> shut;
     std::optional<bool> across;
   };
@@ -186,24 +187,27 @@ class Contest {
   double travel(const Contender& who, int slot) const {
     return length(point(who, slot) - who.offset);
   }
-  int end_of_ring(int slot) const {
-    const auto next = std::ranges::upper_bound(layout_.slots, layout_.slots[slot].ring, {},
-                                               &SlotLayout::Slot::ring);
-    return static_cast<int>(next - layout_.slots.begin());
-  }
   double rank(int slot, double inner) const {
     return inner * slots_[slot].rank_in_radii + slots_[slot].rank_m;
   }
 
-  /// A rival must be nearer to the slot than this.
-  double claim_on(int slot) {
-    SlotState& state = slots_[slot];
-    if (!state.holder) return Rect::kInfinity;
-    if (!state.claim) {
-      state.claim =
-          travel(*state.holder, slot) - step_.profile_of(state.holder->agent).surround.stickiness;
-    }
-    return *state.claim;
+  /// In a full ring it is short, which spares most agents a look at any slot.
+  double widest_claim(int ring) {
+    std::optional<double>& widest = widest_claims_[ring];
+    if (widest) return *widest;
+    widest = 0;
+    for (int slot = layout_.ring_starts[ring]; slot < layout_.ring_starts[ring + 1]; ++slot)
+      widest = std::max(*widest, slots_[slot].claim);
+    return *widest;
+  }
+  void set_claim(int slot, double claim) {
+    slots_[slot].claim = claim;
+    widest_claims_[layout_.slots[slot].ring].reset();
+  }
+
+  void take(int slot, const Contender& who) {
+    slots_[slot].holder = &who;
+    set_claim(slot, travel(who, slot) - step_.profile_of(who.agent).surround.stickiness);
   }
 
   /// With a wall between, the way round the band would take it out of sight of its target.
@@ -227,7 +231,10 @@ class Contest {
   bool is_shut(const Contender& who, int slot) {
     std::optional<bool>& shut = slots_[slot].shut;
     if (shut) return *shut;
-    if (slot < layout_.stand_ins && !is_needed(who, layout_.slots[slot])) return *(shut = true);
+    if (slot < layout_.stand_ins && !is_needed(who, layout_.slots[slot])) {
+      set_claim(slot, 0);
+      return *(shut = true);
+    }
     const double radius = step_.profile_of(who.agent).body.radius;
     const Vec2 offset = point(who, slot);
     const Vec2 at = target_.anchor + offset;
@@ -247,6 +254,7 @@ class Contest {
     };
     shut = range < target_.radius + radius - 0.01 || (2 * range > target_.apart && is_anothers()) ||
            is_walled_off();
+    if (*shut) set_claim(slot, 0);
     return *shut;
   }
 
@@ -269,7 +277,7 @@ class Contest {
     SlotState& state = slots_[slot];
     if (state.holder) slot::kHeld.set(step_.crowd.slot[state.holder->agent], false);
     state.holder = nullptr;
-    state.claim.reset();
+    set_claim(slot, state.shut.value_or(false) ? 0 : Rect::kInfinity);
   }
 
   const Step& step_;
@@ -280,6 +288,7 @@ class Contest {
   Vec2 centre_;
   double lure_m_;
   std::vector<SlotState> slots_;
+  std::vector<std::optional<double>> widest_claims_;
 };
 
 /// Marks those beyond the full tier, and takes the slots of those beyond the reduced one.
@@ -324,9 +333,11 @@ SlotLayout::SlotLayout(Key key) {
           {stand_ins + i, stand_ins + (i + 1) % gaps, share == kStandInShares[0] ? -1 : middle});
     }
   }
+  ring_starts.push_back(stand_ins);
   for (int ring = 0; 1.0 * ring * key.pitch <= key.width && slots.size() < kMaxSlots; ++ring) {
     const int count = count_at(1.0 * ring * key.pitch);
     for (int i = 0; i < count; ++i) add(ring, (i + 0.5 * ring) / count, {-1, -1, -1});
+    ring_starts.push_back(static_cast<int>(slots.size()));
   }
   std::ranges::sort(by_word);
 }
@@ -380,12 +391,12 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
   const Level& level = step.level.on_floor(target.floor);
   step.rows.for_each_in(Rect::around(target.anchor, std::ranges::max(reach)), [&](size_t agent) {
     const int band = band_of_profile_[crowd.profile_of(agent)];
-    if (band < 0 || crowd.target_of(agent) != index) return;
+    if (crowd.target_of(agent) != index || band < 0) return;
     if (!crowd.is_informed(agent) || crowd.quarry_of(agent) != quarry::kNone || target.outline)
       return;
     const Vec2 offset = get(crowd.position, agent) - target.anchor;
     if (length_sq(offset) > reach[band] * reach[band]) return;
-    if (crowd.floor.allocated() && !level.holds(crowd.spot_of(agent))) {
+    if (crowd.floor_of(agent) != target.floor && !level.holds(crowd.spot_of(agent))) {
       slot::kHeld.set(crowd.slot[agent], false);
     } else if (crowd.course_of(agent) == Course::kDirect) {
       near.push_back({static_cast<uint32_t>(agent), band, offset});

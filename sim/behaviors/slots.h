@@ -43,6 +43,8 @@ struct SlotLayout {
   /// The first ring's stand-ins, then ring after ring.
   std::vector<Slot> slots;
   int stand_ins = 0;
+  /// The first slot of each ring that is no stand-in, and then the number of slots.
+  std::vector<int> ring_starts;
   std::vector<std::pair<int32_t, int>> by_word;
 };
 

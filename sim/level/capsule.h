@@ -20,6 +20,11 @@ struct Capsule {
   Vec2 b;
   double radius = 0;
 
+  /// Copied whole, points that came in registers would go through memory, and stall the load.
+  static Capsule between(Vec2 from, Vec2 to, double radius) {
+    return {{from.x, from.y}, {to.x, to.y}, radius};
+  }
+
   /// The point of the segment that is nearest to `p`.
   Vec2 nearest(Vec2 p) const {
     const Vec2 along = b - a;

@@ -27,7 +27,8 @@ class FaceGrid {
     return sizeof(Face) * faces_.size() + 4 * (starts_.size() + face_of_.size());
   }
 
-  Cell square_at(Vec2 point) const { return cell_at((point - origin_) * per_square_); }
+  Vec2 in_squares(Vec2 point) const { return (point - origin_) * per_square_; }
+  Cell square_at(Vec2 point) const { return cell_at(in_squares(point)); }
   Cell clamp(Cell square) const {
     return {std::clamp(square.x, 0, size_.x - 1), std::clamp(square.y, 0, size_.y - 1)};
   }

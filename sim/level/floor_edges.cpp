@@ -2,42 +2,13 @@
 
 #include <bit>
 
+#include "sim/level/edge_chains.h"
+
 namespace hordewire {
 namespace {
 
 constexpr double kShortestEdgeM = 0.001;
-
-/// Joins the edges that go on from one another in a straight line.
-std::vector<FloorEdge> joined(std::vector<FloorEdge> edges) {
-  const auto key_of = [](Vec2 point) { return cell_at(point * 4096 + Vec2{0.37, 0.37}); };
-  const auto start_of = [&](const FloorEdge& edge) { return key_of(edge.from); };
-  const auto goes_on = [](const FloorEdge& edge, const FloorEdge& next) {
-    const Vec2 along = unit(edge.to - edge.from);
-    const double share = dot(next.to - edge.from, along) / length(edge.to - edge.from);
-    return edge.is_a_cut == next.is_a_cut && share > 1 &&
-           std::abs(cross(along, next.to - edge.from)) < 1e-6 &&
-           std::abs(edge.at(share).z - next.to.z) < kCrackM;
-  };
-  std::ranges::stable_sort(edges, {}, start_of);
-  std::vector<size_t> next(edges.size(), SIZE_MAX);
-  std::vector<bool> follows(edges.size());
-  for (size_t i = 0; i < edges.size(); ++i) {
-    for (const FloorEdge& other :
-         std::ranges::equal_range(edges, key_of(edges[i].to), {}, start_of)) {
-      const auto number = static_cast<size_t>(&other - edges.data());
-      if (follows[number] || !goes_on(edges[i], other)) continue;
-      follows[next[i] = number] = true;
-      break;
-    }
-  }
-  std::vector<FloorEdge> whole;
-  for (size_t i = 0; i < edges.size(); ++i) {
-    if (follows[i]) continue;
-    FloorEdge& edge = whole.emplace_back(edges[i]);
-    for (size_t part = next[i]; part != SIZE_MAX; part = next[part]) edge.to = edges[part].to;
-  }
-  return whole;
-}
+constexpr double kTruestHeightM = 0.05;
 
 class EdgeFinder {
  public:
@@ -58,8 +29,8 @@ class EdgeFinder {
       }
       if (count_ > kMaxObstacleEdges) return too_many_faces(grid_.box_of(square).min);
     }
-    edges_.of_surface = joined(std::move(edges_.of_surface));
-    for (std::vector<FloorEdge>& edges : edges_.of_floor) edges = joined(std::move(edges));
+    edges_.of_surface = straightened(std::move(edges_.of_surface), kCrackM / 4, kTruestHeightM);
+    for (std::vector<FloorEdge>& edges : edges_.of_floor) edges = as_walls(std::move(edges));
     return std::move(edges_);
   }
 
@@ -81,12 +52,14 @@ class EdgeFinder {
       for (const HalfPlane& inside : sides)
         part.keep(inside.at(probe[0]) + kCrackM / 2, inside.at(probe[1]) + kCrackM / 2);
     };
+    const Rect reach = bounds_of(probe).grown(kCrackM);
     covers_.clear();
     grid_.for_each_square(probe, 0, [&](Cell square) {
       SegmentPart in_square;
       keep(in_square, sides_of(grid_.box_of(square)));
       for (const uint32_t patch : grid_.patches_in(square)) {
         const Face& face = grid_.face_of(patch);
+        if (!reach.overlaps(bounds_of(face.corners()))) continue;
         SegmentPart part = in_square;
         keep(part, face.sides());
         if (part.empty()) continue;

@@ -17,8 +17,12 @@ struct FloorEdge {
   bool is_a_cut = false;
 };
 
+/// A floor's walls are this near to its true edges. Each one spared makes every cast quicker.
+inline constexpr double kWallErrorM = 0.04;
+
 struct FloorEdges {
   std::vector<FloorEdge> of_surface;
+  /// These are only right as seen from above.
   std::vector<std::vector<FloorEdge>> of_floor;
 };
 

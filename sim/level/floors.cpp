@@ -49,13 +49,32 @@ Floors::Floors(FaceGrid grid, SpanGraph graph, FloorEdges edges, double max_step
   for (const Face& face : faces())
     heights_ = {std::min(heights_.min, face.low()), std::max(heights_.max, face.high())};
   find_nearest_squares();
+  find_planes(graph.starts);
+}
+
+void Floors::find_planes(std::span<const uint32_t> span_starts) {
+  constexpr size_t kMostPlanes = 4'000'000;
+  planes_.resize(std::min(count() * grid_.square_count(), kMostPlanes));
+  for (size_t at = 0; at < planes_.size(); ++at) {
+    const size_t square = at % grid_.square_count();
+    const auto is_own = [&](uint32_t span) {
+      return (spans_[span].floors >> at / grid_.square_count() & 1) != 0;
+    };
+    const auto all = std::views::iota(span_starts[square], span_starts[square + 1]);
+    if (std::ranges::count_if(all, is_own) != 1) continue;
+    const uint32_t number = *std::ranges::find_if(all, is_own);
+    if (const Span& span = spans_[number]; span.is_plane)
+      planes_[at] = {span.plane, number, span.owner,
+                     span.fills_square ? Plane::kAll : Plane::kPart};
+  }
 }
 
 size_t Floors::bytes() const {
   constexpr size_t kBytesForAWall = 384;
   size_t walls = screens_.size();
   for (const std::vector<FloorEdge>& of_floor : edges_.of_floor) walls += of_floor.size();
-  return 2 * grid_.bytes() + sizeof(Span) * spans_.size() + kBytesForAWall * walls;
+  return 2 * grid_.bytes() + sizeof(Plane) * planes_.size() + sizeof(Span) * spans_.size() +
+         kBytesForAWall * walls;
 }
 
 void Floors::find_nearest_squares() {
@@ -73,6 +92,20 @@ void Floors::find_nearest_squares() {
       queue.push_back(other);
     }
   }
+}
+
+std::optional<Floors::Ground> Floors::on_a_face(size_t floor, Cell square, Vec2 point) const {
+  std::optional<Ground> found;
+  double deepest = -kCrackM;
+  for (const uint32_t patch : grid_.patches_in(square)) {
+    const Span& span = spans_[span_of_patch_[patch]];
+    const double inset =
+        (span.floors >> floor & 1) == 0 ? deepest : grid_.face_of(patch).inset(point);
+    if (inset <= deepest) continue;
+    found = {grid_.face_of(patch).height_at(point), span.owner, span_of_patch_[patch]};
+    if ((deepest = inset) >= 0) break;
+  }
+  return found;
 }
 
 std::vector<Footing> Floors::all_at(Vec2 point) const {

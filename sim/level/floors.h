@@ -41,24 +41,27 @@ class Floors {
 
   struct Ground {
     double z = 0;
-    const Span* span = nullptr;
+    uint32_t owner = 0;
+    uint32_t span = 0;
   };
-  /// Returns the ground that one floor has at `point`.
-  std::optional<Ground> on(size_t floor, Vec2 point) const {
-    std::optional<Ground> found;
-    double deepest = -kCrackM;
-    for (const uint32_t patch : grid_.patches_in(grid_.square_at(point))) {
-      const Span& span = spans_[span_of_patch_[patch]];
-      if ((span.floors >> floor & 1) == 0) continue;
-      const Face& face = grid_.face_of(patch);
-      if (span.is_plain) return Ground{face.plane().at(point), &span};
-      const double inset = face.inset(point);
-      if (inset >= 0) return Ground{face.height_at(point), &span};
-      if (inset > deepest) found = {face.height_at(point), &span};
-      deepest = std::max(deepest, inset);
-    }
-    return found;
+  /// Returns the ground that one floor has at `point`. It is quicker if the caller knows that walls
+  /// have kept the point on the floor.
+  [[gnu::always_inline]] std::optional<Ground> on(size_t floor, Vec2 point,
+                                                  bool is_on_it = false) const {
+    const Vec2 in_squares = grid_.in_squares(point);
+    const Cell square{static_cast<int32_t>(in_squares.x), static_cast<int32_t>(in_squares.y)};
+    if (in_squares.x < 0 || in_squares.y < 0 || square.x >= grid_.size().x ||
+        square.y >= grid_.size().y)
+      return {};
+    const size_t at = floor * grid_.square_count() + grid_.number_of(square);
+    if (at >= planes_.size() || planes_[at].cover < (is_on_it ? Plane::kPart : Plane::kAll))
+      return on_a_face(floor, square, point);
+    const auto& [z, along_x, along_y] = planes_[at].heights;
+    return Ground{z + along_x * (in_squares.x - square.x) + along_y * (in_squares.y - square.y),
+                  planes_[at].owner, planes_[at].span};
   }
+  /// Returns a bit for each floor that has this ground.
+  uint64_t floors_at(const Ground& ground) const { return spans_[ground.span].floors; }
   /// Returns all the ground over and under `point`, the lowest first.
   std::vector<Footing> all_at(Vec2 point) const;
   /// Returns the ground nearest to a point, or with no height, the lowest of the nearest. A metre
@@ -78,15 +81,29 @@ class Floors {
   void find_screens(const WallFinder& top_of_wall);
 
  private:
+  /// What a floor has in one square, where that is a single plane.
+  struct Plane {
+    enum Cover : uint8_t { kNone, kPart, kAll };
+
+    std::array<float, 3> heights{};
+    uint32_t span : 24 = 0;
+    uint32_t owner : 6 = 0;
+    uint32_t cover : 2 = kNone;
+  };
+
   Floors(FaceGrid grid, SpanGraph graph, FloorEdges edges, double max_step);
   void find_nearest_squares();
+  void find_planes(std::span<const uint32_t> span_starts);
   void set_screens(std::vector<Screen> screens);
   std::optional<double> guess_top_of_wall(Spot at, Vec2 outwards) const;
+  std::optional<Ground> on_a_face(size_t floor, Cell square, Vec2 point) const;
   Footing footing_on(uint32_t patch, Vec2 point) const;
 
   FaceGrid grid_;
   std::vector<Span> spans_;
   std::vector<uint32_t> span_of_patch_;
+  /// These are for each square of each floor, as far as their memory is allowed to go.
+  std::vector<Plane> planes_;
   /// For each square, the nearest that has any ground.
   std::vector<uint32_t> nearest_square_;
   FloorEdges edges_;

@@ -227,15 +227,15 @@ bool Level::is_doorway(Vec2 point, double width) const {
 
 bool Level::passable(Vec2 from, Vec2 to, double radius) const {
   HORDEWIRE_ASSERT(is_one_floor());
-  return !blocks_anything() || !walls().any_touches({from, to, radius}, [](const Wall& wall) {
-    return wall.blocks_movement;
-  });
+  return !blocks_anything() ||
+         !walls().any_touches(Capsule::between(from, to, radius),
+                              [](const Wall& wall) { return wall.blocks_movement; });
 }
 
 bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
   constexpr double kBrushShare = 0.9;
   HORDEWIRE_ASSERT(is_one_floor());
-  const Capsule core{from, to, kBrushShare * radius};
+  const Capsule core = Capsule::between(from, to, kBrushShare * radius);
   struct Brush {
     const Wall* wall;
     Vec2 point;
@@ -264,7 +264,7 @@ bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
     brushes[count++ % brushes.size()] = brush;
     return false;
   };
-  return !blocks_anything() || !walls().any_touches({from, to, radius}, stops);
+  return !blocks_anything() || !walls().any_touches(Capsule::between(from, to, radius), stops);
 }
 
 Vec2 Level::hop(Vec2 from, Vec2 to, double radius) const {
@@ -278,7 +278,10 @@ Vec2 Level::hop(Vec2 from, Vec2 to, double radius) const {
       least = wall.distance(to);
       deepest = &wall;
     });
-    if (!deepest && pass == 0) return to;
+    // With a clear disc round its end, a short way can have crossed nothing.
+    if (!deepest &&
+        (pass == 0 || length_sq(to - from) < (least - kSkinM) * std::abs(least - kSkinM)))
+      return to;
     if (!deepest) break;
     if (pass == kPushOuts) {  // Wedged, so it may only work its way out.
       if (least < clearance(from, radius)) return from;

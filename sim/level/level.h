@@ -70,7 +70,7 @@ class Level {
   /// level with `standing_z` if there is one, and else the lowest.
   Footing locate(const Location& point, std::optional<double> standing_z = {}) const;
   Footing locate(Spot spot) const {
-    return floors_ ? floors_->nearest({spot, spot.z}) : Footing{{spot}};
+    return floors_ ? within_walls(floors_->nearest({spot, spot.z})) : Footing{{spot}};
   }
   /// Calls `visit(footing)` for all the ground over and under `point`.
   void for_each_ground(Vec2 point, auto visit) const {
@@ -89,7 +89,7 @@ class Level {
   Footing footing_at(Vec2 point, double z) const {
     if (!floors_) return {{point}};
     const std::optional<Floors::Ground> ground = floors_->on(floor_, point);
-    return ground ? Footing{{point, ground->z}, ground->span->owner} : Footing{{point, z}, floor_};
+    return ground ? Footing{{point, ground->z}, ground->owner} : Footing{{point, z}, floor_};
   }
   /// Whether the ground at `spot` is part of this floor, so that a clear way there leads to it.
   bool holds(Spot spot) const { return !floors_ || has_ground_at(spot); }
@@ -279,6 +279,7 @@ class Level {
   void make_floor_levels();
   void insert_floor_edges(WallIndex& index, bool with_cuts) const;
   bool has_ground_at(Spot spot) const;
+  Footing within_walls(Footing ground) const;
   bool is_in(const HeightRange& heights, Vec2 point) const;
   std::vector<std::array<Footing, 2>> lane_ends(const OffMeshLink& link) const;
   void count_link(uint32_t number, bool is_added);

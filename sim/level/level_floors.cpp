@@ -85,10 +85,27 @@ std::vector<Wall> Level::walls_of(uint32_t handle, std::span<const Capsule> edge
 
 Footing Level::locate(const Location& point, std::optional<double> standing_z) const {
   if (!floors_) return {{point}};
-  if (point.z || !standing_z) return floors_->nearest(point);
+  if (point.z || !standing_z) return within_walls(floors_->nearest(point));
   const Footing level = floors_->nearest({point, standing_z});
   const Footing lowest = floors_->nearest(point);
-  return are_level(level.z, *standing_z) && Vec2(level) == Vec2(lowest) ? level : lowest;
+  return within_walls(are_level(level.z, *standing_z) && Vec2(level) == Vec2(lowest) ? level
+                                                                                     : lowest);
+}
+
+// Ground at the very edge may lie just beyond the wall that stands for that edge.
+Footing Level::within_walls(Footing ground) const {
+  constexpr double kInsideM = 2 * kWallErrorM;
+  const Level& own = on_floor(ground.floor);
+  own.walls().for_each_near(ground, kInsideM, [&](const Wall& wall) {
+    if (wall.obstacle != kFloorsHandle || !wall.within(ground, kWallErrorM + kCrackM)) return;
+    const HalfPlane inside = HalfPlane::left_of_edge(wall.a, wall.b);
+    const Vec2 moved = ground + inside.slope * (kInsideM - inside.at(ground));
+    // At a ledge, the floor's other wall there belongs to the ground above or below.
+    const std::optional<Floors::Ground> there = floors_->on(ground.floor, moved);
+    if (there && std::abs(there->z - ground.z) < floors_->max_step())
+      ground = own.footing_at(moved, ground.z);
+  });
+  return ground;
 }
 
 Footing Level::put_down(const Footing& ground, double radius) const {

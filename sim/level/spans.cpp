@@ -11,6 +11,7 @@ namespace hordewire {
 namespace {
 
 constexpr size_t kMostSpans = 4'000'000;
+constexpr double kPlaneErrorM = 0.025;
 
 /// Where a span meets one side of its square: x is the way along that, and y the height.
 using SpanSides = std::array<Rect, 4>;
@@ -26,6 +27,7 @@ class SpanFinder {
       if (square.x == 0) row_below_ = std::exchange(row_, {});
       row_.emplace_back();
       if (auto fault = add_square(square)) return *fault;
+      graph_.starts.push_back(static_cast<uint32_t>(graph_.spans.size()));
       if (square.x > 0) join_across(row_[square.x - 1], row_.back(), 0);
       if (square.y > 0) join_across(row_below_[square.x], row_.back(), 1);
       if (graph_.spans.size() > kMostSpans || rivals_.size() > 4 * kMostSpans)
@@ -93,24 +95,32 @@ class SpanFinder {
   void add_spans(const Rect& box) {
     const size_t first = graph_.spans.size();
     std::vector<double> areas;
+    std::vector<double> largest;
     for (size_t i = 0; i < pieces_.size(); ++i) {
       const Piece& piece = pieces_[i];
       const Piece& root = pieces_[root_of(i)];
       if (&root == &piece) {
         graph_.span_of_patch[piece.patch] = static_cast<uint32_t>(graph_.spans.size());
         row_.back().emplace_back(graph_.span_of_patch[piece.patch], SpanSides{});
-        graph_.spans.push_back({.low = FLT_MAX, .high = -FLT_MAX, .is_plain = true});
+        graph_.spans.push_back({.low = FLT_MAX, .high = -FLT_MAX, .is_plane = true});
         areas.push_back(0);
+        largest.push_back(0);
       }
       const uint32_t number = graph_.span_of_patch[piece.patch] = graph_.span_of_patch[root.patch];
       Span& span = graph_.spans[number];
       SpanSides& sides = row_.back()[number - first].second;
-      areas[number - first] += area_of(piece.polygon);
+      const double area = area_of(piece.polygon);
+      areas[number - first] += area;
+      if (const HalfPlane& plane = piece.face->plane(); area >= largest[number - first]) {
+        largest[number - first] = area;
+        span.plane = {static_cast<float>(plane.at(box.min)),
+                      static_cast<float>(plane.slope.x * box.size().x),
+                      static_cast<float>(plane.slope.y * box.size().y)};
+      }
       for (const Vec2 corner : piece.polygon) {
         const double z = piece.face->height_at(corner);
         span.low = std::min(span.low, static_cast<float>(z));
         span.high = std::max(span.high, static_cast<float>(z));
-        span.is_plain &= std::abs(root.face->plane().at(corner) - z) < kCrackM;
         for (size_t side = 0; const HalfPlane& inside : sides_of(box)) {
           if (inside.at(corner) < kCrackM)
             sides[side].add(Vec2{side % 2 == 0 ? corner.y : corner.x, z});
@@ -119,7 +129,14 @@ class SpanFinder {
       }
     }
     for (size_t i = 0; i < areas.size(); ++i)
-      graph_.spans[first + i].is_plain &= areas[i] > (1 - 1e-6) * box.size().x * box.size().y;
+      graph_.spans[first + i].fills_square = areas[i] > (1 - 1e-6) * box.size().x * box.size().y;
+    for (const Piece& piece : pieces_) {
+      Span& span = graph_.spans[graph_.span_of_patch[piece.patch]];
+      const HalfPlane plane{box.min, Vec2{span.plane[1], span.plane[2]} * (1 / box.size().x),
+                            span.plane[0]};
+      for (const Vec2 corner : piece.polygon)
+        span.is_plane &= std::abs(plane.at(corner) - piece.face->height_at(corner)) < kPlaneErrorM;
+    }
   }
 
   MaybeFault add_rivals(std::span<const std::pair<size_t, size_t>> overlaps, Cell square) {

@@ -18,8 +18,11 @@ struct Span {
   float high = 0;
   /// The floor of those who stand on it.
   uint8_t owner = 0;
-  /// It is one plane, and fills its square.
-  bool is_plain = false;
+  bool fills_square = false;
+  /// Whether it is all within a finger's width of one plane.
+  bool is_plane = false;
+  /// That plane has this height at the square's corner, and rises so much across it along x and y.
+  std::array<float, 3> plane{};
 };
 
 /// A list of numbers for each span.
@@ -42,6 +45,8 @@ struct SpanGraph {
   /// They are on no floor yet.
   std::vector<Span> spans;
   std::vector<uint32_t> span_of_patch;
+  /// The first span of each square, by rows, and then the number of spans.
+  std::vector<uint32_t> starts{0};
   /// The spans in the next squares that each is joined to.
   SpanLists neighbors;
   /// The spans that lie over or under each.

@@ -104,9 +104,13 @@ class WallQuad {
     return most(least(start, start + span), -most(start, start + span));
   }
   static unsigned bits(Mask mask) {
-    const auto halves = std::bit_cast<std::array<uint64_t, 2>>(mask & Mask{1, 2, 4, 8});
+#ifdef __SSE__
+    return __builtin_ia32_movmskps(std::bit_cast<Lanes>(mask));
+#else
+    const auto halves = std::bit_cast<std::array<uint64_t, 2> >(mask & Mask{1, 2, 4, 8});
     const uint64_t both = halves[0] | halves[1];
     return static_cast<unsigned>(both | both >> 32);
+#endif
   }
 
   Lanes x_ = Lanes{} + kNowhere;

@@ -120,17 +120,15 @@ void follow_ground(const Step& step) {
   const Columns2<int32_t>& next = step.scratch.next_position;
   step.workers.for_ranges(crowd.size(), [&](Range range) {
     for (size_t i = range.begin; i < range.end; ++i) {
-      if ((next.x[i] == crowd.position.x[i] && next.y[i] == crowd.position.y[i]) ||
-          crowd.is_crossing(i))
-        continue;
-      const std::optional<Floors::Ground> ground = floors->on(crowd.floor[i], get(next, i));
+      if (crowd.is_crossing(i)) continue;
+      const std::optional<Floors::Ground> ground = floors->on(crowd.floor[i], get(next, i), true);
       if (!ground) {
         correct(step, i, get(crowd.position, i));
         continue;
       }
       crowd.z[i] = static_cast<float>(ground->z);
       // Another floor has other walls.
-      if (std::exchange(crowd.floor[i], ground->span->owner) != ground->span->owner)
+      if (std::exchange(crowd.floor[i], ground->owner) != ground->owner)
         crowd.wall_clearance[i] = 0;
     }
   });
@@ -178,10 +176,14 @@ void collide_with_walls(const Step& step) {
         const double stride =
             std::abs(wanted.x - self.position.x) + std::abs(wanted.y - self.position.y);
         const double radius = self.profile.body.radius;
-        float& clearance = crowd.wall_clearance[self.index] =
-            step.level.on_floor(self.level.floor()).walls().clearance_at(wanted);
+        const WallIndex& walls = step.level.on_floor(self.level.floor()).walls();
+        float& clearance = crowd.wall_clearance[self.index];
+        // One that touched a wall in the last step most likely still does, and need not measure.
+        const bool touched = clearance <= 0;
+        if (!touched) clearance = walls.clearance_at(wanted);
         if (clearance > std::max(radius, stride)) return;
         const Vec2 reached = self.level.slide(self.position, wanted, radius);
+        if (reached == wanted && touched) clearance = walls.clearance_at(wanted);
         if (reached == wanted) return;
         correct(step, self.index, reached);
         clearance = 0;

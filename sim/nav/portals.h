@@ -12,7 +12,7 @@ namespace hordewire {
 /// Returns a bit for each other floor that has the ground at `point`.
 inline uint64_t other_floors_at(const Level& level, Vec2 point) {
   const auto ground = level.floors() ? level.floors()->on(level.floor(), point) : std::nullopt;
-  return ground ? ground->span->floors & ~(uint64_t{1} << level.floor()) : 0;
+  return ground ? level.floors()->floors_at(*ground) & ~(uint64_t{1} << level.floor()) : 0;
 }
 
 /// Calls `visit(twin)` for each twin of the node at `point`. `node_at(cell)` returns where the node

@@ -84,6 +84,12 @@ std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
   size_t clear = 1;
   for (size_t blocked = ahead.size(); blocked - clear > 1 + clear / 3;) {
     const size_t tried = (clear + blocked) / 2;
+    // Where the field ends, its last cell is repeated, and so would the cast be.
+    if (best && ahead[tried] == ahead[clear]) break;
+    if (blocked < ahead.size() && ahead[tried] == ahead[blocked]) {
+      blocked = tried;
+      continue;
+    }
     const std::optional<Vec2> node = grid_.node_at(ahead[tried]);
     const bool in_view =
         node && level_.walkable(position_, *node, radius_) &&

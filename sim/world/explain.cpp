@@ -45,7 +45,8 @@ void explain_course(const Agent& self, const Traffic& traffic, Explanation& expl
   const Crowd& crowd = self.crowd;
   const int32_t word = crowd.passage_of(self.index);
   const CellCosts* costs = traffic.costs(FlowFieldKey::size_of(self.profile));
-  explanation.state = crowd.state_of(self.index);
+  explanation.state =
+      crowd.is_crossing(self.index) ? AgentState::kCrossing : crowd.state_of(self.index);
   explanation.detour = passage::kAside.get(word) ? Detour::kMakingWay : crowd.detour_of(self.index);
   explanation.add("holds_slot", slot::kHeld.get(crowd.slot[self.index]) != 0);
   explanation.add("right_of_way", 1.0 * passage::kPriority.get(word) / passage::kPriorityScale);

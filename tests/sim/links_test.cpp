@@ -29,6 +29,7 @@ TEST(Links, AnAgentJumpsAlongAnArcInTheSecondsGiven) {
   Scenario s(parted(70) + link_at(5, "seconds = 2") + agent_at({-10, 0}));
   const double began = s.run_until(10, [&] { return is_crossing(s.body()); });
   EXPECT_EQ(s.explain().link(), "at 5");
+  EXPECT_EQ(s.explain().state(), v1::AGENT_STATE_CROSSING);
   double highest = 0;
   Body last = s.body();
   const double ended = s.run_until(20, [&] {
@@ -117,6 +118,18 @@ TEST(Links, AHordePoursOverALedgeAndTakesTheStairsToComeBack) {
   EXPECT_LT(all_come_to(3), 100);
   EXPECT_EQ(on_the_stairs.size(), 200);
   EXPECT_EQ(dropped.size(), 0);
+}
+
+TEST(Links, TheManualsGateAndLadderWorkInTheKeep) {
+  const auto block = [](const char* heading) { return manual_block("floors.md", heading, "toml"); };
+  Scenario s("level = {file = 'keep.obj', bake = {}}" + block("Things on one floor") +
+             block("Links") + target_on({{-19, -6}, 4}) + agent_at({0, -14}, "target = 'p'"));
+  EXPECT_EQ(count(s.bodies(), [](const Body& body) { return body.z > 3.9; }), 50);
+  s.run(4);
+  EXPECT_GT(s.body(51).position.y, -3) << "it passes under the gate";
+  s.call("set_target", R"({"id": "p", "position": [16, -6, 4], "teleport": true})");
+  s.run_until(20, [&] { return is_crossing(s.body(51)); });
+  EXPECT_EQ(s.explain(51).link(), "ladder");
 }
 
 TEST(Links, ABadLinkIsRefusedWithItsFieldAndASavedSceneHasTheRest) {

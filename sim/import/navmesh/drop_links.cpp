@@ -23,6 +23,12 @@ std::optional<Spot> ground_near(const Floors& floors, Vec2 point, double z) {
   return {};
 }
 
+bool has_room(const Floors& floors, Spot at, Vec2 axis) {
+  return std::ranges::all_of(
+      std::array{axis, axis * -1, left_of(axis), left_of(axis) * -1},
+      [&](Vec2 way) { return ground_near(floors, at + way * (0.9 * kRoomM), at.z).has_value(); });
+}
+
 std::optional<Spot> highest_below(const Floors& floors, Vec2 point, double z) {
   std::optional<Spot> found;
   for (const Footing& ground : floors.all_at(point)) {
@@ -35,7 +41,7 @@ std::optional<Drop> drop_at(const Floors& floors, Spot edge, Vec2 outwards, doub
   // A railing stops a drop, though one can see over it.
   constexpr double kKneeM = 0.1;
   const std::optional<Spot> from = ground_near(floors, edge - outwards * kRoomM, edge.z);
-  if (!from || !ground_near(floors, *from - outwards * kRoomM, from->z)) return {};
+  if (!from || !has_room(floors, *from, outwards)) return {};
   for (const double out : {0.8, 1.3, 1.8}) {
     const std::optional<Spot> to =
         highest_below(floors, edge + outwards * out, edge.z + kLeastHeadroomM);
@@ -43,12 +49,7 @@ std::optional<Drop> drop_at(const Floors& floors, Spot edge, Vec2 outwards, doub
     if (!to || edge.z - to->z > max_drop + kKneeM) continue;
     const double knee = std::max(edge.z, from->z) + floors.max_step() + kKneeM;
     if (floors.first_hit({*from, knee}, {*to, knee}, true)) break;
-    const auto has_room = [&](Vec2 way) {
-      return ground_near(floors, *to + way * kRoomM, to->z).has_value();
-    };
-    if (has_room(outwards) && has_room(outwards * -1) && has_room(left_of(outwards)) &&
-        has_room(left_of(outwards) * -1))
-      return Drop{*from, *to};
+    if (has_room(floors, *to, outwards)) return Drop{*from, *to};
   }
   return {};
 }
