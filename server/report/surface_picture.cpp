@@ -26,7 +26,7 @@ struct Bands {
     const auto mix = [&](int low, int high) {
       return low + static_cast<int>(share * (high - low));
     };
-    return fmt::format("#{:02x}{:02x}{:02x}", mix(0x23, 0x74), mix(0x2b, 0x86), mix(0x38, 0x96));
+    return fmt::format("#{:02x}{:02x}{:02x}", mix(0x21, 0x55), mix(0x28, 0x63), mix(0x34, 0x75));
   }
 
   double thickness;

@@ -76,7 +76,7 @@ class DetourChooser {
   /// What it saves by leaving the straight line to `point`, in metres of open ground.
   double saving(Cell here, Vec2 point) {
     const Vec2 there = self_.position + clamp_length(point - self_.position, kJudgedAheadM);
-    const Cell ahead = self_.level.cell_at(there);
+    const Cell ahead = self_.level.own_cell_at(there);
     if (read_(ahead).total == WeightedFlowField::kUnreached) return 0;
     const Vec2 offset = Vec2{1.0 * ahead.x - here.x, 1.0 * ahead.y - here.y};
     return mean_cost(there) * length(offset) - fall(here, ahead);
@@ -124,7 +124,7 @@ class DetourChooser {
     const Vec2 stride = (point - self_.position) * (1.0 / samples);
     int sum = 0;
     for (int i = 0; i < samples; ++i)
-      sum += read_(self_.level.cell_at(self_.position + stride * (i + 0.5))).cost;
+      sum += read_(self_.level.own_cell_at(self_.position + stride * (i + 0.5))).cost;
     return 1.0 * sum / (samples * CellCosts::kOpen);
   }
 

@@ -383,7 +383,7 @@ bool PathFollower::head_for_link(const TieredFlowField& flow, Cell entry) const 
 
 void PathFollower::look_past_waypoint(const TieredFlowField& flow) const {
   std::array<Cell, 24> cells;
-  flow.field.trace(self_.level.cell_at(get(self_.crowd.waypoint, self_.index)), cells);
+  flow.field.trace(self_.level.own_cell_at(get(self_.crowd.waypoint, self_.index)), cells);
   std::array<Vec2, cells.size()> onward;
   std::ranges::transform(cells, onward.begin(), [&](Cell cell) {
     return flow.grid->node_at(cell).value_or(centre_of(cell));

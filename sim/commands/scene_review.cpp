@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/text.h"
+#include "proto/schema/reflect.h"
 #include "sim/behaviors/out_of_sight.h"
 
 namespace hordewire {
@@ -45,6 +47,22 @@ bool has_leader(const World& world, const std::vector<bool>& lost, size_t first,
     if (!lost[i] && near.contains(get(crowd.position, i))) return true;
   }
   return false;
+}
+
+void review_links(const Level& level, const NameRegistry& registry, std::vector<Fault>& warnings) {
+  constexpr double kFarM = 2;
+  for (const auto& [id, entry] : registry.links) {
+    for (const v1::Vec2* end : {&entry.message.from(), &entry.message.to()}) {
+      const Footing ground = level.locate(to_location(*end));
+      const double metres =
+          length(Vec2{length(ground - to_vec2(*end)), end->has_z() ? ground.z - end->z() : 0});
+      if (metres <= kFarM) continue;
+      return warnings.push_back(
+          invalid("links", fmt::format("{} has an end that is {:.0f} m from any floor, so it is "
+                                       "moved to [{:.1f}, {:.1f}, {:.1f}]",
+                                       in_quotes(id), metres, ground.x, ground.y, ground.z)));
+    }
+  }
 }
 
 }  // namespace
@@ -98,6 +116,7 @@ std::vector<Fault> review_scene(const World& world, const NameRegistry& registry
       warnings.push_back(std::move(warning));
     }
   }
+  review_links(world.level(), registry, warnings);
   const std::vector<bool> lost = find_lost(world);
   for (size_t spawn = 0, first = 0, reviewed = 0; spawn < spawn_ends.size();
        first = spawn_ends[spawn++]) {

@@ -95,7 +95,7 @@ std::vector<Fault> review_sides(const v1::Scene& scene, const NameRegistry& regi
     break;
   }
   const auto is_nearsighted = [](const v1::Target& target) { return target.sight_distance() > 0; };
-  const bool can_hide = sides.has_screens || scene.targets().empty() ||
+  const bool can_hide = sides.has_screens || scene.has_surface() || scene.targets().empty() ||
                         std::ranges::any_of(scene.targets(), is_nearsighted);
   for (int i = 0; i < scene.spawners_size() && !can_hide; ++i) {
     const v1::Spawner& spawner = scene.spawners(i);

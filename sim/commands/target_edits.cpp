@@ -37,7 +37,7 @@ std::vector<SolidBody> bodies_near(const World& world, LagCompensation& lag_comp
       near);
   std::erase_if(near, [&](const AgentSample& agent) {
     const Profile& profile = world.profiles()[agent.profile];
-    return !profile.body.solid || !are_level(agent.position.z, target.feet().z) ||
+    return !profile.body.solid || !are_level(agent.position.z, target.anchor.z) ||
            !profile.is_hostile_to(target.team);
   });
   std::ranges::sort(near, {}, [&](const AgentSample& agent) {

@@ -64,7 +64,7 @@ class Level {
   }
   const Level& at(Cell cell) const { return on_floor(floor_of(cell)); }
   size_t floor() const { return floor_; }
-  Cell cell_at(Vec2 point) const { return hordewire::cell_at(point, floor_); }
+  Cell own_cell_at(Vec2 point) const { return cell_at(point, floor_); }
 
   /// Returns the ground that a user means by a point. With no height, that is the floor which is
   /// level with `standing_z` if there is one, and else the lowest.

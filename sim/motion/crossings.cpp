@@ -11,13 +11,14 @@ using Kind = OffMeshLink::Kind;
 
 /// An agent steps on from so far beyond its body, so that two cannot wedge each other at the mouth.
 constexpr double kStepsOnWithinM = 0.45;
-/// A landing is full when those who stand so near to it take up this share of the ground.
-constexpr double kLandingM = 0.8;
-constexpr double kFullLandingShare = 0.3;
+/// Where others stand on a landing, an agent comes down in the widest gap within this of it.
+constexpr double kLandingM = 0.7;
+/// A landing is full while those who stand there overlap by this share of their two radii.
+constexpr double kSqueezedShare = 0.12;
 constexpr float kStandsAfterSeconds = 0.5F;
 
 /// Returns where an agent is when it has gone `share` of the way.
-Spot along_arc(Kind kind, Spot from, Spot to, double share) {
+Spot along_arc(Kind kind, Spot from, Spot to, double run_up, double share) {
   constexpr double kLeastLeapM = 0.4;
   constexpr double kLeapInLength = 0.2;
   const double across = length(to - from);
@@ -25,8 +26,14 @@ Spot along_arc(Kind kind, Spot from, Spot to, double share) {
   const auto at = [&](double of_plan, double z) { return Spot{from + (to - from) * of_plan, z}; };
   switch (kind) {
     case Kind::kTeleport: return from;
-    case Kind::kDrop:
-      return at(share, from.z + rise * (rise < 0 ? share * share : share * (2 - share)));
+    case Kind::kDrop: {
+      constexpr double kRunUpPace = 2.5;
+      const double until = run_up / kRunUpPace;
+      if (share < until) return at(share * kRunUpPace, from.z);
+      const double fallen = (share - until) / (1 - until);
+      return at(run_up + (1 - run_up) * fallen,
+                from.z + rise * (rise < 0 ? fallen * fallen : fallen * (2 - fallen)));
+    }
     case Kind::kJump: break;
     case Kind::kClimb: {
       // It goes up before it goes over, and over before it goes down.
@@ -39,29 +46,68 @@ Spot along_arc(Kind kind, Spot from, Spot to, double share) {
   return at(share, from.z + rise * share + 4 * leap * share * (1 - share));
 }
 
-/// Those who wait to come the other way do not count, or both ends would wait for ever.
-bool is_full(const Agent& self, const Footing& landing) {
-  const Crowd& crowd = self.crowd;
-  const double reach = self.profile.body.radius + kLandingM;
-  double taken = 0;
-  self.step.rows.for_each_run(Rect::around(landing, reach), [&](size_t first, size_t last) {
-    for (size_t i = first; i < last && taken < kFullLandingShare * reach * reach; ++i) {
-      const Profile::Body& body = self.step.profile_of(i).body;
-      if (body.solid && crowd.stalled[i] > kStandsAfterSeconds &&
-          crowd.is_level_with(i, landing.z) && length(get(crowd.position, i) - landing) < reach &&
-          !crowd.is_crossing(i) && !is_bound_for_a_lane(crowd, i))
-        taken += body.radius * body.radius;
-    }
-  });
-  return self.profile.body.solid && taken >= kFullLandingShare * reach * reach;
-}
-
 Footing landing_of(const Agent& self, const LinkLane& lane) {
   const double radius = self.profile.body.radius;
   const Level& view = self.step.level.view(self.profile.view);
   const Footing free = view.put_down(lane.to, radius);
   const Level& level = view.on_floor(free.floor);
   return level.footing_at(level.slide(free, free, radius), free.z);
+}
+
+/// Those who stand on a landing are pushed aside for as long as they have anywhere to go. Returns
+/// nothing once they have not. Those who wait to come the other way do not count, or both ends
+/// would wait for ever.
+std::optional<Footing> find_room(const Agent& self, const Footing& landing) {
+  constexpr size_t kMostBodies = 24;
+  const Crowd& crowd = self.crowd;
+  const double radius = self.profile.body.radius;
+  const double reach = kLandingM + 2 * radius;
+  std::vector<size_t> near;
+  self.step.rows.for_each_run(Rect::around(landing, reach), [&](size_t first, size_t last) {
+    for (size_t i = first; i < last && near.size() < kMostBodies; ++i) {
+      if (self.step.profile_of(i).body.solid && crowd.is_level_with(i, landing.z) &&
+          !crowd.is_crossing(i) && length(get(crowd.position, i) - landing) < reach &&
+          !is_bound_for_a_lane(crowd, i))
+        near.push_back(i);
+    }
+  });
+  const auto stands = [&](size_t i) { return crowd.stalled[i] > kStandsAfterSeconds; };
+  if (!self.profile.body.solid || std::ranges::none_of(near, stands)) return landing;
+  // This is 1 for bodies that just touch.
+  const auto spacing = [&](Vec2 at, double own_radius, size_t skipped) {
+    double least = Rect::kInfinity;
+    for (const size_t i : near) {
+      if (i != skipped)
+        least = std::min(least, length(get(crowd.position, i) - at) /
+                                    (own_radius + self.step.profile_of(i).body.radius));
+    }
+    return least;
+  };
+  const auto is_squeezed = [&](size_t i) {
+    return spacing(get(crowd.position, i), self.step.profile_of(i).body.radius, i) <
+           1 - kSqueezedShare;
+  };
+  if (std::ranges::any_of(near, is_squeezed)) return {};
+  const Level& level = self.step.level.view(self.profile.view).on_floor(landing.floor);
+  std::array<Vec2, 9> spots{landing};
+  for (size_t i = 1; i < spots.size(); ++i)
+    spots[i] = level.slide(landing, landing + direction_at(static_cast<double>(i) / 8) * kLandingM,
+                           radius);
+  return level.footing_at(
+      std::ranges::max(spots, {},
+                       [&](Vec2 at) { return std::min(spacing(at, radius, SIZE_MAX), 1.0); }),
+      landing.z);
+}
+
+int32_t run_up_to(const Agent& self, Vec2 landing) {
+  int32_t parts = 0;
+  const auto is_over_ground = [&] {
+    return self.level.holds(
+        {self.position + (landing - self.position) * (1.0 * parts / crossing::kRunUpScale),
+         self.position.z});
+  };
+  while (self.level.floors() && parts < crossing::kRunUpScale - 1 && is_over_ground()) ++parts;
+  return parts;
 }
 
 /// Returns for how many steps the lane is then busy.
@@ -73,6 +119,7 @@ uint64_t step_on(const Agent& self, const LinkLane& lane, const Footing& landing
   crowd.crossing[i] = steps;
   crossing::kKind.set(crowd[kCrossingWay][i], lane.link->kind);
   crossing::kSteps.set(crowd[kCrossingWay][i], steps);
+  crossing::kRunUp.set(crowd[kCrossingWay][i], run_up_to(self, landing));
   set(crowd[kCrossingFrom], i, self.position);
   set(crowd[kCrossingTo], i, landing);
   crowd[kCrossingFromZ][i] = static_cast<float>(self.position.z);
@@ -129,8 +176,8 @@ void Crossings::begin(const Step& step, AgentEvents& events) {
         !are_level(self.position.z, lane->from.z) ||
         length(lane->from - self.position) > 4 * (self.profile.body.radius + kStepsOnWithinM))
       continue;
-    if (const Footing landing = landing_of(self, *lane); !is_full(self, landing))
-      busy_until_[id] = step.number + step_on(self, *lane, landing, events);
+    if (const std::optional<Footing> landing = find_room(self, landing_of(self, *lane)))
+      busy_until_[id] = step.number + step_on(self, *lane, *landing, events);
   }
   for (size_t i = 0; i < crowd.size(); ++i) {
     if (crowd.crossing[i] == 0) continue;
@@ -151,7 +198,9 @@ bool Crossings::carry(const Step& step) {
     const Spot from{get(crowd[kCrossingFrom], i), crowd[kCrossingFromZ][i]};
     const Spot to{get(crowd[kCrossingTo], i), crowd[kCrossingToZ][i]};
     const double left = 1.0 * --crowd.crossing[i] / std::max(crossing::kSteps.get(way), 1);
-    const Spot at = along_arc(kind, from, to, std::max(1 - left, 0.0));
+    const Spot at =
+        along_arc(kind, from, to, 1.0 * crossing::kRunUp.get(way) / crossing::kRunUpScale,
+                  std::max(1 - left, 0.0));
     set(step.scratch.next_position, i, at);
     crowd.z[i] = static_cast<float>(at.z);
     if (left == 0) land(step, i, to);

@@ -86,8 +86,11 @@ class Flight {
       const Target& target = targets[index];
       if (target.team == team_ || target.outline) continue;
       const double time = time_to(target.position, {}, target.radius);
-      if (time <= until_ && is_level_with(time, target.feet(), target.radius) &&
-          is_exposed(time, target.feet()))
+      if (time > until_) continue;
+      // A player says how high it is, so it is hit all the way down to its floor.
+      const Spot feet{target.position, std::clamp(at(time).z - kEyeHeightM, target.anchor.z,
+                                                  target.anchor.z + std::max(target.lift, 0.0))};
+      if (is_level_with(time, feet, target.radius) && is_exposed(time, feet))
         end_at(time, ProjectileEnd::kTarget, index);
     }
   }

@@ -84,7 +84,7 @@ void DijkstraPass::seed(const Source& source, const Level& any_floor, int64_t& w
   for (int32_t ring = 0; ring <= furthest && !(joined && ring > 1); ++ring) {
     for (int32_t y = -ring; y <= ring; ++y) {
       for (int32_t x = -ring; x <= ring; x += std::abs(y) == ring ? 1 : 2 * ring) {
-        const Cell cell = level.cell_at(origin) + Cell{x, y};
+        const Cell cell = level.own_cell_at(origin) + Cell{x, y};
         Page* page = enter(page_of(cell), level, work);
         const NavGrid::Node node = page ? page->nav->nodes[index_of(cell)] : NavGrid::Node{};
         const Vec2 position = NavGrid::position(cell, node);

@@ -20,11 +20,11 @@ inline uint64_t other_floors_at(const Level& level, Vec2 point) {
 void for_each_twin(const Level& level, Vec2 point, auto node_at, auto visit) {
   for (uint64_t floors = other_floors_at(level, point); floors != 0; floors &= floors - 1) {
     const Level& other = level.on_floor(std::countr_zero(floors));
-    const std::optional<Vec2> node = node_at(other.cell_at(point));
+    const std::optional<Vec2> node = node_at(other.own_cell_at(point));
     // Near a cut, a floor may have put its node elsewhere in the cell.
     if (node && (*node == point || (level.passable(point, *node, Level::kRayRadiusM) &&
                                     other.passable(point, *node, Level::kRayRadiusM))))
-      visit(other.cell_at(point));
+      visit(other.own_cell_at(point));
   }
 }
 
@@ -42,8 +42,8 @@ std::optional<Cell> cell_beside(const Level& any_floor, const Footing& end, doub
                                 auto node_at) {
   const Level& level = any_floor.on_floor(end.floor);
   const Rect near = Rect::around(end, link_reach_m(radius));
-  const Cell first = level.cell_at(near.min);
-  const Cell last = level.cell_at(near.max);
+  const Cell first = level.own_cell_at(near.min);
+  const Cell last = level.own_cell_at(near.max);
   std::optional<Cell> best;
   double least = Rect::kInfinity;
   for (int32_t y = first.y; y <= last.y; ++y) {

@@ -50,7 +50,7 @@ std::vector<Cell> Reachability::entries(const Footing& point, int32_t rings, dou
   std::vector<Cell> found;
   for (int32_t y = -rings; y <= rings; ++y) {
     for (int32_t x = -rings; x <= rings; ++x) {
-      const Cell cell = level.cell_at(point) + Cell{x, y};
+      const Cell cell = level.own_cell_at(point) + Cell{x, y};
       const NavGrid::Node at = node(cell);
       if (at.exists && level.passable(point, NavGrid::position(cell, at), radius))
         found.push_back(cell);
@@ -75,9 +75,9 @@ std::vector<Cell> Reachability::cells_beyond(Cell cell, std::set<uint32_t>& brok
   for (size_t i = 0; i < falling.size(); ++i) {
     for (const Vec2 point : level_.obstacle(falling[i]).shape.rim(offset, kRimSpacingM)) {
       work_ += 10;
-      const NavGrid::Node at = node(level.cell_at(point));
+      const NavGrid::Node at = node(level.own_cell_at(point));
       if (at.exists && level.exposed_breakable(NavGrid::position(cell_at(point), at), near))
-        cells.push_back(level.cell_at(point));
+        cells.push_back(level.own_cell_at(point));
       if (const auto behind =
               level.nearest_breakable(point, offset + Level::kRayRadiusM, still_stands))
         falling.push_back(*broken.insert(behind->obstacle).first);

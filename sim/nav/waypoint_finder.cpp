@@ -21,7 +21,7 @@ std::optional<Vec2> WaypointFinder::node_within(Cell cell, double share) const {
 }
 
 std::optional<Cell> WaypointFinder::nearest_node(double share) const {
-  const Cell own = level_.cell_at(position_);
+  const Cell own = level_.own_cell_at(position_);
   std::optional<Cell> best;
   std::tuple best_rank(true, Rect::kInfinity);
   for (int32_t y = -1; y <= 1; ++y) {
@@ -40,7 +40,7 @@ std::optional<Cell> WaypointFinder::nearest_node(double share) const {
 }
 
 std::optional<Cell> WaypointFinder::entry() const {
-  const Cell own = level_.cell_at(position_);
+  const Cell own = level_.own_cell_at(position_);
   if (field_.mark(own) != FlowField::kUnreached && node_within(own, kWholeBodyShare)) return own;
   const std::optional<Cell> sure = nearest_node(kWholeBodyShare);
   return sure ? sure : nearest_node(kSqueezedBodyShare);
@@ -53,7 +53,8 @@ bool WaypointFinder::is_no_dearer(Vec2 point, std::span<const Cell> route) const
   const int samples = 1 + static_cast<int>(distance);
   int line = 0;
   for (int i = 0; i < samples; ++i)
-    line += field_.cost(level_.cell_at(position_ + (point - position_) * ((i + 0.5) / samples)));
+    line +=
+        field_.cost(level_.own_cell_at(position_ + (point - position_) * ((i + 0.5) / samples)));
   if (line == samples * Zone::kOpenCost) return true;
   double round = 0;
   for (size_t i = 1; i < route.size(); ++i) {

@@ -67,7 +67,7 @@ struct Agent {
   }
   /// Returns the ground that its own floor has at `point`.
   Spot ground_at(Vec2 point) const { return level.footing_at(point, position.z); }
-  Cell cell() const { return level.cell_at(position); }
+  Cell cell() const { return level.own_cell_at(position); }
   bool is_level_with(size_t other) const { return crowd.is_level_with(other, position.z); }
   /// No wall is nearer than this to the agent's centre.
   double known_clearance() const {

@@ -20,6 +20,9 @@ namespace crossing {
 /// An `OffMeshLink::Kind`, and the steps that the whole crossing takes.
 inline constexpr Bits kKind{0, 2};
 inline constexpr Bits kSteps{2, 24};
+/// So many sixteenths of the way lie over the ground that it sets out from.
+inline constexpr Bits kRunUp{26, 4};
+inline constexpr int32_t kRunUpScale = 16;
 }  // namespace crossing
 
 inline void enable_crossing(Crowd& crowd) {

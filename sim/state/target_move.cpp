@@ -64,17 +64,24 @@ void move_on_floors(Target& target, const Level& level, const Location& wanted) 
   const Footing ground = ground_under(level, level.floors()->follow(walked, wanted), wanted);
   const bool has_walked =
       Vec2(walked) == Vec2(wanted) && std::abs(ground.z - walked.z) < kLeastHeadroomM / 2;
+  const Spot eyes = raised(target.feet(), kEyeHeightM);
   const bool has_flown =
       !has_walked && wanted.z &&
-      level.clear_flight(raised(target.feet(), kEyeHeightM), {wanted, *wanted.z + kEyeHeightM},
-                         target.radius / 2) &&
+      level.clear_flight(eyes, {wanted, *wanted.z + kEyeHeightM}, target.radius / 2) &&
       (Vec2(ground) != Vec2(wanted) || *wanted.z > ground.z - kLeastHeadroomM / 2);
   target.report(has_flown ? Vec2(wanted) : Vec2(walked), false);
-  const bool is_believed = has_flown || (wanted.z &&
-                                         ground_under(level, walked, {walked, wanted.z}).z <
-                                             walked.z + kLeastHeadroomM / 2 &&
-                                         *wanted.z > walked.z);
-  settle(target, level, has_flown ? ground : walked, is_believed ? wanted.z : std::nullopt);
+  if (has_flown) return settle(target, level, ground, wanted.z);
+  // A jump ends where the head meets a ceiling.
+  const bool is_in_the_air = wanted.z && *wanted.z > walked.z;
+  const bool has_headroom =
+      is_in_the_air && !level.floors()->first_hit(eyes, {walked, *wanted.z + kEyeHeightM}, false);
+  const bool stays_up = is_in_the_air &&
+                        std::abs(walked.z - target.anchor.z) < kLeastHeadroomM / 2 &&
+                        *wanted.z > eyes.z - kEyeHeightM;
+  settle(target, level, walked,
+         has_headroom ? wanted.z
+         : stays_up   ? std::optional(eyes.z - kEyeHeightM)
+                      : std::nullopt);
 }
 
 }  // namespace

@@ -143,8 +143,8 @@ TEST(Floors, AThousandClimbASpiralStairAsTheyWouldPassACorridor) {
 class PlayerMoves : public testing::TestWithParam<const char*> {};
 
 TEST_P(PlayerMoves, TheHordeKeepsToAJumpersFloorAndFollowsItsDrop) {
-  // Its head would be in a floor at 3 m, and its feet are nearer to that than to its own.
-  Scenario s(balcony().slab({4, -4}, {12, 4}, 7).toml() + kStriker + target_on({{8, 0}, 4}) +
+  // At the top of a jump, its feet are nearer to the floor overhead than to its own.
+  Scenario s(balcony().slab({4, -4}, {12, 4}, 7.5).toml() + kStriker + target_on({{8, 0}, 4}) +
              horde_on(30, {{14, 0}, 4}, {8, 16}));
   const auto report = [&](double x, double z) {
     s.call(GetParam(), fmt::format(R"({{"id": "p", "position": [{}, 0, {}]}})", x, z));
@@ -185,6 +185,27 @@ TEST(Floors, APlayerWhoGivesNoHeightKeepsToItsFloorAndStopsAtALedge) {
   EXPECT_EQ(walk_to(10).z(), 4);
   EXPECT_NEAR(walk_to(-5).x(), 0.3, 0.3);
   EXPECT_EQ(walk_to(-5).z(), 4);
+}
+
+TEST(Floors, APlayerCannotCreepUpThroughACeiling) {
+  Scenario s(balcony().toml() + target_at({10, 0}));
+  for (int step = 1; step < 80; ++step)
+    s.call("move_target", fmt::format(R"({{"id": "p", "position": [10, 0, {}]}})", step / 10.0));
+  EXPECT_NEAR(s.call("list_targets").list_targets().targets(0).position().z(), 2.5, 0.11);
+}
+
+TEST(Floors, RoutesGoRoundMudOnTheFloorThatHasIt) {
+  const auto widest_swerve = [](double z, const char* range) {
+    const Storeys halls = Storeys().slab({-20, -9}, {20, 9}).slab({-20, -9}, {20, 9}, 4);
+    Scenario s(halls.toml() + box_at({}, {8, 8}, fmt::format("zone.speed_scale = 0.2\n{}", range)) +
+               target_on({{15, 0}, z}) + horde_on(1, {{-15, 0}, z}, {0.1, 0.1}));
+    s.run_until(20, [&] { return s.body().position.x > 0; });
+    return std::abs(s.body().position.y);
+  };
+  for (const double z : {0, 4}) {
+    EXPECT_GT(widest_swerve(z, z > 0 ? "min_z = 4" : "max_z = 4"), 3.5) << z;
+    EXPECT_LT(widest_swerve(z, z > 0 ? "max_z = 4" : "min_z = 4"), 1.5) << z;
+  }
 }
 
 TEST(Floors, KnockbackAtALedgeLeavesEverybodyOnTheMesh) {
@@ -275,6 +296,18 @@ TEST(Floors, SightAndShotsStopAtAFloorAndPassOverALedge) {
   s.run(1);
   EXPECT_EQ(s.bodies().size(), 2);
   EXPECT_EQ(s.bodies().front().id, 2);
+}
+
+TEST(Floors, APlayerWhoHoversDodgesNoProjectile) {
+  for (const std::string& level : {std::string(), balcony().toml()}) {
+    Scenario s(level + target_at({-10, 0}));
+    for (const double z : {50, -50}) {
+      s.call("move_target", fmt::format(R"({{"id": "p", "position": [-10, 0, {}]}})", z));
+      s.call("fire", R"({"origin": [-20, 0], "velocity": [30, 0], "team": "horde"})");
+      s.run(1);
+      EXPECT_EQ(s.take_events(v1::Event::kProjectileEnded).at(0).projectile_ended().target(), "p");
+    }
+  }
 }
 
 TEST(Floors, AnArcherOnABalconyShootsDownAndASwordsmanDoesNot) {

@@ -84,6 +84,22 @@ TEST(Links, AFullLinkQueuesAndSpillsToAnother) {
   EXPECT_LT(seconds_for(link_at(0, slow + "\nwidth = 4")), 0.45 * one);
 }
 
+TEST(Links, ThoseOnALandingMakeRoomForAsLongAsThereIsAny) {
+  const auto come_up = [](double side) {
+    Scenario s(
+        Storeys().slab({-30, -15}, {0, 15}).slab({0, -side / 2}, {side, side / 2}, 4).toml() +
+        target_on({{2.5, 0}, 4}) + "[[links]]\nfrom = [-1, 0]\nto = [1, 0, 4]\nkind = 'teleport'" +
+        horde_on(80, {{-12, 0}, 0}, {12, 12}));
+    s.run(120);
+    Bodies up = s.bodies();
+    std::erase_if(up, [](const Body& body) { return body.z < 2; });
+    EXPECT_LT(overlap(up, 1), side > 10 ? 0.1 : 0.35) << side;
+    return up.size();
+  };
+  EXPECT_EQ(come_up(20), 80);
+  EXPECT_THAT(come_up(4), testing::AllOf(testing::Gt(15), testing::Lt(36)));
+}
+
 TEST(Links, ATeleportIsAShortcutOnOpenGround) {
   Scenario s(target_at({100, 0}) + "[[links]]\nfrom = [0, 5]\nto = [90, 0]\nkind = 'teleport'" +
              horde_in(10, {-5, 0}, 3));
@@ -107,6 +123,7 @@ TEST(Links, AHordePoursOverALedgeAndTakesTheStairsToComeBack) {
     return s.run_until(150, [&] {
       for (const Body& body : s.bodies()) {
         if (is_crossing(body)) dropped.insert(body.id);
+        EXPECT_TRUE(body.position.x > -0.05 || body.z > 2.99) << "it falls through the ledge";
         if (body.position.y > 40 && std::abs(body.z - 1.5) < 1) on_the_stairs.insert(body.id);
       }
       return count(s.bodies(), [&](const Body& body) { return body.z == z; }) == 200;

@@ -95,8 +95,10 @@ class Baker {
   }
 
   MaybeFault sort_into_tiles() {
-    const Fault too_fine = too_large(
-        fmt::format("it has too much in it for cells of {:.2g} m; raise bake.cell_size", cell_m_));
+    const Fault too_fine =
+        too_large(fmt::format("it has too much in it for cells of {:.2g} m; raise bake.cell_size, "
+                              "or if its unit is not a metre, set meters_per_tile",
+                              cell_m_));
     double covered = 0;
     for (uint32_t i = 0; i < geometry_.size(); ++i) {
       const Convex plan(geometry_[i].begin(), geometry_[i].end());

@@ -64,9 +64,9 @@ struct MeshSurvey {
   }
 
   /// Raw geometry has walls that face every way, and a tower may well be taller than it is wide.
-  bool has_z_up() const {
+  bool has_z_up(double by = 1.5) const {
     const bool is_tall = side_view.size().y > side_view.size().x;
-    return is_tall && facing.y > 1.5 * std::max(facing.x, facing.z);
+    return is_tall && facing.y > by * std::max(facing.x, facing.z);
   }
   /// Baked navmeshes have a few slivers that stand on end.
   bool is_raw() const { return walls_m2 > std::max(2.0, 0.002 * facing.z); }
@@ -99,7 +99,12 @@ Result<ImportedLevel> import_mesh(Result<Mesh> mesh, const v1::LevelFile& settin
     if (settings.baked_radius() > 0)
       return invalid("", "is baked here, at its true size, so it takes no level.baked_radius");
     Result<Walkable> baked = bake(*triangles, with_defaults(settings.bake()));
-    return baked ? import_walkable(std::move(*baked), settings) : baked.fault();
+    Result<ImportedLevel> level =
+        baked ? import_walkable(std::move(*baked), settings) : baked.fault();
+    if (level && survey.has_z_up(1))
+      level->warn(
+          "may have z up, since more of it faces along z than along y; export it with y up");
+    return level;
   }
   if (survey.is_raw()) {
     return invalid("", fmt::format("has walls, as near x {:g}, z {:g}, so it is raw geometry and "
