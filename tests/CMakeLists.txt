@@ -52,7 +52,7 @@ hordewire_program(hordewire-tests
     OpenSSL::Crypto ZLIB::ZLIB zstd::libzstd_shared)
 target_compile_definitions(hordewire-tests PRIVATE HORDEWIRE_BIN="$<TARGET_FILE_DIR:hordewire>")
 # The tests' time is spent in the product, so optimising them only slows the build.
-target_compile_options(hordewire-tests PRIVATE -O1)
+target_compile_options(hordewire-tests PRIVATE -O0)
 add_dependencies(hordewire-tests hordewire hordewire-cli hordewire-load hordewire-example-player)
 
 include(GoogleTest)

@@ -108,8 +108,9 @@ TEST_F(MeshFiles, ADetourSetBringsItsLinksItsAreasAndItsRadius) {
     return s.run_until(30, [&] { return s.body().position.x > 30; });
   };
   EXPECT_LT(seconds_with(""), 9);
+  // The bake makes the mud 4 to 5 m wide, and each metre of it costs 0.75 s.
   EXPECT_NEAR(seconds_with("layers = [{name = 'Area_5', zone.speed_scale = 0.25}]"),
-              seconds_with("") + 3, 0.7);
+              seconds_with("") + 3.4, 0.45);
   const Loaded loaded(dir / "a.navmesh");
   EXPECT_THAT(loaded.obstacle("level#0").tags(), ElementsAre("area_5"));
   EXPECT_NEAR(loaded->level.extent.min.y, 0, 0.2);

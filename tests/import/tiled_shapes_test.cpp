@@ -139,7 +139,7 @@ TEST_F(TiledShapes, AnAgentSlidesAlongAHundredTilesAsAlongOneBox) {
     Scenario s(walls + profile("routing.enabled = false") + target_at({4000, -2000}) +
                agent_at({1, 2.5}));
     for (int x = 1; x < 99; ++x) {
-      EXPECT_FALSE(s.world().level().clear_sight({1.0 * x, 0.5}, {1.0 * x, 2.5}, {})) << x;
+      EXPECT_FALSE(s.world().level().clear_sight({{1.0 * x, 0.5}}, {{1.0 * x, 2.5}}, {})) << x;
     }
     return s.run_until(200, [&] { return s.body().position.x > 95; });
   };

@@ -42,7 +42,7 @@ TEST_F(TiledWalls, ALayerOfMudIsOneLineAndTheWallsAreStillGuessed) {
   EXPECT_THAT(loaded->warnings, ElementsAre());
   EXPECT_TRUE(loaded.solid_at({1.5, 1.5}));
   EXPECT_FALSE(loaded.solid_at({4.5, 4.5}));
-  EXPECT_TRUE(loaded.level().clear_sight({3, 4.5}, {6, 4.5}, {}));
+  EXPECT_TRUE(loaded.level().clear_sight({{3, 4.5}}, {{6, 4.5}}, {}));
   ASSERT_EQ(loaded.level().zones().size(), 1);
   EXPECT_EQ(loaded.level().zones()[0].bounds.min, (Vec2{4, 4}));
 }

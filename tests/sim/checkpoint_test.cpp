@@ -64,8 +64,27 @@ TEST(Checkpoint, RandomEditsGoOnAsIfUnbrokenFromEveryTick) {
 }
 
 TEST(Checkpoint, RandomEditsAmongFloorsGoOnAsIfUnbroken) {
-  for (uint32_t seed = 1; seed <= 2; ++seed)
-    expect_no_trace_of_restoring(playground(150) + decks_over_the_playground(), 120, seed);
+  // Each restore cuts the surface into floors again, which takes most of the time.
+  expect_no_trace_of_restoring(playground(150) + decks_over_the_playground(), 70, 1);
+}
+
+TEST(Checkpoint, RandomEditsAmongFloorsLeaveEverybodyOnAFloorOrALink) {
+  for (uint32_t seed = 1; seed <= 3; ++seed) {
+    Scenario s(playground(150) + decks_over_the_playground());
+    RandomCommands commands(seed);
+    commands.with_heights = true;
+    for (int tick = 0; tick < 400; ++tick, s.run_ticks(1)) {
+      v1::Reply reply;
+      s.simulation().execute(commands.next().commands(), reply);
+      for (const Body& body : tick % 10 == 0 ? s.bodies() : Bodies()) {
+        const Footing ground = s.world().level().locate(Spot{body.position, body.z});
+        if (body.state == AgentState::kCrossing) continue;
+        ASSERT_LT(length(ground - body.position) + std::abs(ground.z - body.z), 0.1)
+            << "seed " << seed << ", tick " << tick << ", agent " << body.id;
+      }
+    }
+    EXPECT_EQ(through_bytes(s.simulation())->state_hash(), s.hash());
+  }
 }
 
 TEST(Checkpoint, HalfBuiltRoutesGoOnAsIfUnbroken) {

@@ -11,8 +11,8 @@ namespace {
 
 using testing::HasSubstr;
 
-const std::string kBridge = bridge_over_a_road().toml();
-const std::string kStriker = profile("strike = {enabled = true, reach = 1}");
+std::string bridge() { return bridge_over_a_road().toml(); }
+std::string striker() { return profile("strike = {enabled = true, reach = 1}"); }
 
 /// Ground, and at 4 m a balcony from x = 0 to 20 whose ramp comes down at x = 32.
 Storeys balcony() {
@@ -28,7 +28,7 @@ size_t upstairs(const Scenario& s) {
 
 TEST(Floors, HordesOverAndUnderABridgeNeitherSlowNorTouchEachOther) {
   const std::string targets =
-      kBridge + target_on({{55, 0}, 0}, "east") + target_on({{0, 45}, 0}, "north");
+      bridge() + target_on({{55, 0}, 0}, "east") + target_on({{0, 45}, 0}, "north");
   const std::string over = horde_on(150, {{-40, 0}, 0}, {20, 8}, "target = 'east'");
   const std::string under = horde_on(300, {{0, -38}, 0}, {18, 18}, "target = 'north'");
   // The second spawn is there from the start, so that each agent has the same id in all three.
@@ -57,7 +57,7 @@ TEST(Floors, HordesOverAndUnderABridgeNeitherSlowNorTouchEachOther) {
 }
 
 TEST(Floors, AgentsUnderAPlayerGoRoundByTheRampAndNoneStrikesFromBelow) {
-  Scenario s(kBridge + kStriker + target_on({{0, 0}, 4}) + horde_on(40, {{0, 0}, 0}, {8, 8}));
+  Scenario s(bridge() + striker() + target_on({{0, 0}, 4}) + horde_on(40, {{0, 0}, 0}, {8, 8}));
   EXPECT_EQ(upstairs(s), 0);
   s.run(40);
   EXPECT_EQ(upstairs(s), 40);
@@ -144,7 +144,7 @@ class PlayerMoves : public testing::TestWithParam<const char*> {};
 
 TEST_P(PlayerMoves, TheHordeKeepsToAJumpersFloorAndFollowsItsDrop) {
   // At the top of a jump, its feet are nearer to the floor overhead than to its own.
-  Scenario s(balcony().slab({4, -4}, {12, 4}, 7.5).toml() + kStriker + target_on({{8, 0}, 4}) +
+  Scenario s(balcony().slab({4, -4}, {12, 4}, 7.5).toml() + striker() + target_on({{8, 0}, 4}) +
              horde_on(30, {{14, 0}, 4}, {8, 16}));
   const auto report = [&](double x, double z) {
     s.call(GetParam(), fmt::format(R"({{"id": "p", "position": [{}, 0, {}]}})", x, z));
@@ -210,7 +210,7 @@ TEST(Floors, RoutesGoRoundMudOnTheFloorThatHasIt) {
 
 TEST(Floors, KnockbackAtALedgeLeavesEverybodyOnTheMesh) {
   for (const double strength : {5, 30, 200}) {
-    Scenario s(kBridge + horde_on(120, {{0, 0}, 4}, {26, 8}));
+    Scenario s(bridge() + horde_on(120, {{0, 0}, 4}, {26, 8}));
     for (int blast = 0; blast < 6; ++blast) {
       s.call("impulse",
              fmt::format(R"({{"agents": {{"all": true}}, "origin": [{}, {}], "strength": {}}})",
@@ -226,7 +226,7 @@ TEST(Floors, KnockbackAtALedgeLeavesEverybodyOnTheMesh) {
 }
 
 TEST(Floors, AHeightPicksTheNearestFloorAndNoneTheLowestOrTheOwn) {
-  Scenario s(kBridge +
+  Scenario s(bridge() +
              "[[spawns]]\npositions = [[0, 0], [2, 0, 2.5], {x = 4, y = 0, z = 1.5}, [20, 0]]");
   EXPECT_THAT((std::vector{s.body(1).z, s.body(2).z, s.body(3).z, s.body(4).z}),
               testing::ElementsAre(0, 4, 0, 2));
@@ -241,7 +241,7 @@ TEST(Floors, AHeightPicksTheNearestFloorAndNoneTheLowestOrTheOwn) {
 }
 
 TEST(Floors, ASpawnFillsEveryFloorUnlessItHasARange) {
-  const std::string spawn = kBridge + "[[spawns]]\ncount = 100\narea = {box.size = [16, 8]";
+  const std::string spawn = bridge() + "[[spawns]]\ncount = 100\narea = {box.size = [16, 8]";
   EXPECT_NEAR(upstairs(Scenario(spawn + "}")), 50, 8);
   EXPECT_EQ(upstairs(Scenario(spawn + ", min_z = 4}")), 100);
   EXPECT_EQ(upstairs(Scenario(spawn + ", max_z = 4}")), 0);

@@ -280,7 +280,7 @@ TEST(Sight, NothingPassesThroughTheJoinOfTwoBoxes) {
   for (int i = 0; i < 100; ++i) boxes += box_at({i + 0.5, -0.5}, {1, 1});
   const Scenario s(boxes);
   for (double x = 1; x < 100; ++x)
-    EXPECT_FALSE(s.world().level().clear_sight({x, 3}, {x, -3}, {})) << x;
+    EXPECT_FALSE(s.world().level().clear_sight({{x, 3}}, {{x, -3}}, {})) << x;
 }
 
 TEST(Sight, IsTheSameBothWaysOnRealMaps) {

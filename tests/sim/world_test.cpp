@@ -45,7 +45,8 @@ uint64_t digest_of_world(const World& world) {
 
 TEST(World, ItIsBuiltRunAndShotAtThroughTypedOperations) {
   const auto world = besieged(0);
-  const std::vector<uint32_t> ids = world->spawn({.user_data = 7, .positions = {{20, 0}, {0, 30}}});
+  const std::vector<uint32_t> ids =
+      world->spawn({.user_data = 7, .positions = {{{20, 0}}, {{0, 30}}}});
   ASSERT_THAT(ids, ElementsAre(1, 2));
   world->update_agents(std::array{index_of_id(*world, 2)}, {.speed_scale = 0});
   for (int tick = 0; tick < 300; ++tick) world->step();
@@ -57,7 +58,7 @@ TEST(World, ItIsBuiltRunAndShotAtThroughTypedOperations) {
   EXPECT_EQ(nearest[0].state, AgentState::kSurrounding);
   EXPECT_EQ(nearest[1].position, (Vec2{0, 30}));
 
-  const RayResult shot = cast_ray(now, {{0, 10}, {0, 1}}, {});
+  const RayResult shot = cast_ray(now, {{{0, 10}, kEyeHeightM}, {{0, 1}}}, {});
   ASSERT_EQ(shot.hits.size(), 1);
   EXPECT_EQ(shot.hits[0].agent.user_data, 7);
   EXPECT_NEAR(shot.hits[0].distance, 19.6, 1e-6);

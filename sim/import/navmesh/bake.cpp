@@ -95,7 +95,7 @@ class Baker {
   }
 
   MaybeFault sort_into_tiles() {
-    const Fault too_fine =
+    Fault too_fine =
         too_large(fmt::format("it has too much in it for cells of {:.2g} m; raise bake.cell_size, "
                               "or if its unit is not a metre, set meters_per_tile",
                               cell_m_));

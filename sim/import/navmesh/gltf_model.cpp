@@ -202,7 +202,7 @@ MaybeFault trim_binary(std::string& bytes, const std::filesystem::path& path) {
   constexpr size_t kWholeSizeAt = 8;
   constexpr size_t kJsonSizeAt = 12;
   constexpr size_t kChunkHead = 8;
-  const Fault cut_short = invalid("", "is damaged, or cut short");
+  Fault cut_short = invalid("", "is damaged, or cut short");
   if (bytes.size() < kJsonChunkAt || word_at(bytes, kJsonSizeAt) > bytes.size() - kJsonChunkAt)
     return cut_short;
   const size_t json_size = word_at(bytes, kJsonSizeAt);

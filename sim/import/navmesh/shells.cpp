@@ -54,7 +54,7 @@ std::vector<bool> find_closed_shells(std::span<const Triangle> geometry) {
   std::vector<bool> is_tall(welded.size());
   for (size_t i = 0; i < edges.size();) {
     Edge sum = edges[i];
-    while (++i < edges.size() && edges[i].ends == sum.ends) sum.way += edges[i].way;
+    for (++i; i < edges.size() && edges[i].ends == sum.ends; ++i) sum.way += edges[i].way;
     const uint32_t shell = shell_of(sum.ends[0]);
     const float rise = std::max(height_of(sum.ends[0]), height_of(sum.ends[1])) - height_of(shell);
     if (sum.way != 0 && rise > kBaseM) is_open[shell] = true;
