@@ -20,7 +20,10 @@ foreach(layer simd level crowd state nav behaviors motion world rewind)
   target_compile_options(${below} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:--param=max-inline-insns-auto=50;--param=early-inlining-insns=14>")
   # GCC would pack a point's two halves through memory, and the load of both then stalls.
-  target_compile_options(${below} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  # The sort of a large crowd needs that packing, and is five times as slow without it.
+  if(NOT layer MATCHES "simd|crowd")
+    target_compile_options(${below} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  endif()
 endforeach()
 
 # The tick's copy of profile.proto, as plain structs.

@@ -14,6 +14,7 @@ constexpr size_t kMaxLargeCandidatesInRow = 128;
 
 /// An agent that a wall moves further is shown as put there.
 constexpr double kLongestShoveM = 1;
+constexpr double kShortStepShare = 0.7;
 
 void correct(const Step& step, size_t agent, Vec2 to) {
   set(step.scratch.next_position, agent, to);
@@ -179,7 +180,8 @@ void collide_with_walls(const Step& step) {
         const WallIndex& walls = step.level.on_floor(self.level.floor()).walls();
         float& clearance = crowd.wall_clearance[self.index];
         // One that touched a wall in the last step most likely still does, and need not measure.
-        const bool touched = clearance <= 0;
+        // A long step is slid in parts, which would move it even where its end is clear.
+        const bool touched = clearance <= 0 && stride < kShortStepShare * radius;
         if (!touched) clearance = walls.clearance_at(wanted);
         if (clearance > std::max(radius, stride)) return;
         const Vec2 reached = self.level.slide(self.position, wanted, radius);
