@@ -27,10 +27,14 @@ bool EnemySearch::is_in_reach(size_t other) const {
   return is_within(other, self_.profile.reach_from_centre());
 }
 
-bool EnemySearch::is_within(size_t other, double range) const {
+[[gnu::always_inline]] inline bool EnemySearch::is_near(size_t other, double range) const {
   range += self_.step.profile_of(other).body.radius;
-  return striking_distance_sq(self_.position, self_.crowd.spot_of(other)) <= range * range;
+  return length_sq(get(self_.crowd.position, other) - self_.position) <= range * range &&
+         (!self_.crowd.z.allocated() ||
+          striking_distance_sq(self_.position, self_.crowd.spot_of(other)) <= range * range);
 }
+
+bool EnemySearch::is_within(size_t other, double range) const { return is_near(other, range); }
 
 bool EnemySearch::is_mobbed(size_t other) const {
   if (fights_from_afar(self_.profile)) return false;
@@ -78,11 +82,11 @@ std::optional<size_t> EnemySearch::best_in(const Rect& box, double range) {
     const size_t stride = 1 + (last - first) / kMostScannedInRow;
     for (size_t i = first + (stride > 1 ? (self_.index + self_.step.number) % stride : 0); i < last;
          i += stride) {
-      if (!enemies_[self_.crowd.profile_of(i)] || !is_within(i, range) ||
+      if (!enemies_[self_.crowd.profile_of(i)] || !is_near(i, range) ||
           (stays_put && !is_in_reach(i)))
         continue;
       // Those on another floor would crowd out the ones that it can get at.
-      if (!fights_from_afar(self_.profile) && !self_.is_level_with(i) &&
+      if (!self_.is_level_with(i) && !fights_from_afar(self_.profile) &&
           !self_.level.holds(self_.crowd.spot_of(i)))
         continue;
       const bool is_mobbed_now = is_mobbed(i);

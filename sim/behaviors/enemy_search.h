@@ -44,6 +44,8 @@ class EnemySearch {
   bool has_seen_any() const { return has_seen_any_; }
 
  private:
+  /// This is `is_within`, inlined into the search.
+  bool is_near(size_t other, double range) const;
   /// The range is to the other's surface.
   bool is_within(size_t other, double range) const;
   bool perceives(size_t other);

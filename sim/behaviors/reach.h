@@ -8,7 +8,7 @@ namespace hordewire {
 // radius, a point just outside an obstacle.
 
 /// A difference in height counts only as far as it is steeper than a stair.
-inline double striking_distance_sq(Spot from, Spot to) {
+[[gnu::always_inline]] inline double striking_distance_sq(const Spot& from, const Spot& to) {
   constexpr double kStairSlope = 0.7;
   const double plan_sq = length_sq(to - from);
   if (from.z == to.z) return plan_sq;
@@ -17,7 +17,8 @@ inline double striking_distance_sq(Spot from, Spot to) {
 }
 
 /// What a flyer passes does not hide it, so `view` is that of an agent that is struck.
-inline bool can_hit(const Agent& self, Spot centre, double radius = 0, size_t view = 0) {
+[[gnu::always_inline]] inline bool can_hit(const Agent& self, const Spot& centre, double radius = 0,
+                                           size_t view = 0) {
   const double reach = radius + self.profile.reach_from_centre();
   return striking_distance_sq(self.position, centre) <= reach * reach &&
          (self.level.clear_sight(self.position, centre, {}) ||

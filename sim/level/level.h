@@ -158,8 +158,9 @@ class Level {
 
   /// Whether nothing hides somebody who stands at `to` from one at `from`: nothing with one of
   /// `tags`, or with no tags, nothing that blocks sight. Floors always hide.
-  bool clear_sight(Spot from, Spot to, const Tags& tags) const {
-    return clear_line(raised(from, kEyeHeightM), raised(to, kEyeHeightM), tags);
+  [[gnu::always_inline]] bool clear_sight(const Spot& from, const Spot& to,
+                                          const Tags& tags) const {
+    return entries_.empty() || clear_line(raised(from, kEyeHeightM), raised(to, kEyeHeightM), tags);
   }
   /// The same, between two points in the air.
   bool clear_line(Spot from, Spot to, const Tags& tags) const;

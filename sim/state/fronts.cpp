@@ -94,7 +94,11 @@ void order_as_tree(std::span<Spot> posts, const Rect& box) {
 void search_posts(std::span<const Spot> posts, const Rect& box, Vec2 point, Fronts::Nearest& best) {
   if (length_sq(box.clamp(point) - point) >= best.posts[best.wanted - 1].distance_sq) return;
   if (posts.size() <= kPostsInALeaf) {
-    for (const Spot post : posts) best.offer({length_sq(post - point), post});
+    for (const Spot& post : posts) {
+      if (const double distance_sq = length_sq(post - point);
+          distance_sq < best.posts[best.wanted - 1].distance_sq)
+        best.offer({distance_sq, post});
+    }
     return;
   }
   const size_t middle = posts.size() / 2;
