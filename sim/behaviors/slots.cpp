@@ -34,9 +34,7 @@ constexpr size_t kMostWithoutLanes = 40;
 /// A ranged agent takes no slot in a narrower gap, where it would block a door or a bridge.
 constexpr double kNarrowestStandInRadii = 10;
 constexpr double kRoundingM = 0.01;
-constexpr size_t kMaxSlots = 2048;
 constexpr double kStandInCostM = 0.8;
-constexpr int kMostSlotsWithStandIns = 32;
 constexpr size_t kMaxLayoutsKept = 64;
 
 struct Contender {
@@ -312,40 +310,6 @@ void apply_tiers(std::vector<Contender>& near, LevelOfDetail detail, Crowd& crow
 }
 
 }  // namespace
-
-SlotLayout::SlotLayout(Key key) {
-  const auto count_at = [&](double depth) {
-    return static_cast<int>(kTau * (key.inner_edge + depth) / key.pitch);
-  };
-  const auto add = [&](int ring, double turns, std::array<int, 3> replaces) {
-    const double depth = 1.0 * ring * key.pitch;
-    const int32_t word = slot::pack(direction_at(turns), ring == 0 ? 0 : depth / key.width, true);
-    by_word.emplace_back(word, slots.size());
-    slots.push_back({direction_at(turns), depth, ring, word, replaces});
-  };
-  constexpr std::array kStandInShares{0.5, 0.25, 0.75};
-  const int gaps = count_at(0) <= kMostSlotsWithStandIns ? count_at(0) : 0;
-  stand_ins = gaps * static_cast<int>(kStandInShares.size());
-  for (int i = 0; i < gaps; ++i) {
-    const int middle = static_cast<int>(slots.size());
-    for (const double share : kStandInShares) {
-      add(0, (i + share) / gaps,
-          {stand_ins + i, stand_ins + (i + 1) % gaps, share == kStandInShares[0] ? -1 : middle});
-    }
-  }
-  ring_starts.push_back(stand_ins);
-  for (int ring = 0; 1.0 * ring * key.pitch <= key.width && slots.size() < kMaxSlots; ++ring) {
-    const int count = count_at(1.0 * ring * key.pitch);
-    for (int i = 0; i < count; ++i) add(ring, (i + 0.5 * ring) / count, {-1, -1, -1});
-    ring_starts.push_back(static_cast<int>(slots.size()));
-  }
-  std::ranges::sort(by_word);
-}
-
-int SlotLayout::find(int32_t word) const {
-  const auto found = std::ranges::lower_bound(by_word, std::pair(word, 0));
-  return found != by_word.end() && found->first == word ? found->second : -1;
-}
 
 SlotLayout::Key SlotSolver::Band::layout_round(const Target& target) const {
   return {static_cast<float>(target.radius) + widest_radius + standoff, width,
