@@ -1,0 +1,30 @@
+extends "driver.gd"
+## Plays the game up to a good moment, and saves it as godot.png. Run it with `--fixed-fps 30`.
+
+const Camera := preload("res://addons/hordewire/demo/camera.gd")
+
+
+func run() -> void:
+	# A software renderer takes seconds for a frame, so only the last few are drawn.
+	RenderingServer.render_loop_enabled = false
+	seed(1)
+	var game := await climb_temple(-16.2)
+	var camera: Camera = game.get_node("Camera")
+	camera.yaw_deg = 62
+	camera.pitch_deg = 24
+	camera.distance = 27
+	camera.h_offset = -8
+	camera.v_offset = -3.5
+	var has_come := func() -> bool:
+		var places: PackedVector3Array = game.room.get_crowd()["position"]
+		return Array(places).any(func(place: Vector3) -> bool: return place.y > 5.2)
+	await until(has_come, "the horde is on the last stair")
+	fire_at(Vector3(0, 4.8, -9))
+	await create_timer(3).timeout
+	RenderingServer.render_loop_enabled = true
+	for frame in 24:
+		RenderingServer.render_loop_enabled = frame == 0 or frame > 21
+		await process_frame
+	await RenderingServer.frame_post_draw
+	check(root.get_texture().get_image().save_png("res://godot.png") == OK, "the picture is saved")
+	game.free()
