@@ -17,8 +17,8 @@ std::filesystem::path beside(const std::filesystem::path& file, std::string name
 
 std::string printable_path(const std::filesystem::path& path) {
   std::filesystem::path result;
-  for (const std::filesystem::path& part : path) result /= printable(part.native());
-  return result;
+  for (const std::filesystem::path& part : path) result /= printable(part.string());
+  return result.generic_string();
 }
 
 Fault fault_in_file(const std::filesystem::path& path, size_t line, size_t column,

@@ -3,8 +3,9 @@
 // The tick's working state as bytes, which only the same simulation version reads. A class takes
 // part by listing its members once, for both directions:
 //
-//   static void transfer(auto& self, auto& archive) { archive(self.first_, self.second_); }
+//   static void serialize(auto& self, auto& archive) { archive(self.first_, self.second_); }
 
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <optional>
@@ -14,6 +15,10 @@
 #include <type_traits>
 
 namespace hordewire {
+
+// Plain values are copied as they lie in memory, so bytes pass only between machines that agree on
+// this. Such a value must hold no `long`, whose width varies even among those.
+static_assert(sizeof(size_t) == 8 && std::endian::native == std::endian::little);
 
 template <class T, class Archive>
 concept Serializable = requires(T& value, Archive& archive) { T::serialize(value, archive); };
@@ -34,7 +39,7 @@ class Serializer {
       // This comes first since some libraries let a map's item be copied whole, padding and all.
       (*this)(value.first, value.second);
     } else if constexpr (std::is_trivially_copyable_v<T>) {
-      out_.append(reinterpret_cast<const char*>(&value), sizeof value);
+      put_plain(value);
     } else if constexpr (requires { value.has_value(); }) {
       put(value.has_value());
       if (value) put(*value);
@@ -42,6 +47,19 @@ class Serializer {
       put(uint64_t{value.size()});
       for (const auto& item : value) put(item);
     }
+  }
+
+  /// Padding is written as zeros. It could hold anything that the process once had in memory.
+  template <class T>
+  void put_plain(const T& value) {
+    alignas(T) char bytes[sizeof value] = {};  // NOLINT(modernize-avoid-c-arrays)
+    bool is_blank = false;
+    if constexpr (requires { value.has_value(); }) is_blank = !value.has_value();
+    if (!is_blank) std::memcpy(bytes, &value, sizeof value);
+#if __has_builtin(__builtin_clear_padding)
+    __builtin_clear_padding(reinterpret_cast<T*>(bytes));
+#endif
+    out_.append(bytes, sizeof value);
   }
 
   std::string& out_;

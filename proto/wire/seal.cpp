@@ -43,8 +43,7 @@ std::optional<uint32_t> connection_id_of(std::string_view datagram) {
   return read_fixed<uint32_t>(&datagram.front());
 }
 
-/// Each thread has one for each direction, and not each connection: with many of those, fetching a
-/// key's schedule from memory takes longer than working it out again.
+/// One direction of AES-GCM, which keeps the schedule of the last key that it was given.
 class Seal::Cipher {
  public:
   explicit Cipher(bool encrypts) {
@@ -70,6 +69,11 @@ class Seal::Cipher {
   uint64_t key_serial_ = 0;
 };
 
+struct Seal::CipherPair {
+  Cipher sealing{true};
+  Cipher opening{false};
+};
+
 Seal::Key::Key(std::string_view from) {
   HORDEWIRE_REQUIRE(from.size() == kKeyBytes);
   static std::atomic<uint64_t> made;
@@ -78,8 +82,21 @@ Seal::Key::Key(std::string_view from) {
   serial = ++made;
 }
 
-Seal::Seal(uint32_t connection_id, std::string_view sending_key, std::string_view receiving_key)
-    : connection_id_(connection_id), sending_(sending_key), receiving_(receiving_key) {}
+Seal::Seal(uint32_t connection_id, std::string_view sending_key, std::string_view receiving_key,
+           Ciphers ciphers)
+    : own_ciphers_(ciphers == Ciphers::kOwn ? std::make_unique<CipherPair>() : nullptr),
+      connection_id_(connection_id),
+      sending_(sending_key),
+      receiving_(receiving_key) {}
+Seal::Seal(Seal&&) noexcept = default;
+Seal& Seal::operator=(Seal&&) noexcept = default;
+Seal::~Seal() = default;
+
+Seal::CipherPair& Seal::ciphers() {
+  if (own_ciphers_) return *own_ciphers_;
+  thread_local CipherPair of_thread;
+  return of_thread;
+}
 
 std::string Seal::seal(std::string_view payload) {
   std::string datagram;
@@ -92,9 +109,8 @@ void Seal::seal(std::string_view payload, std::string& datagram) {
   append_fixed(datagram, connection_id_);
   append_fixed(datagram, ++sent_);
   datagram.resize(payload.size() + kSealBytes);
-  thread_local Cipher cipher(true);
   EVP_CIPHER_CTX* context =
-      cipher.transform(sending_, datagram, payload, raw(datagram) + kNonceBytes);
+      ciphers().sealing.transform(sending_, datagram, payload, raw(datagram) + kNonceBytes);
   unsigned char* tag = raw(datagram) + kNonceBytes + payload.size();
   int written = 0;
   require(EVP_CipherFinal_ex(context, tag, &written));
@@ -108,10 +124,9 @@ std::optional<Seal::Opened> Seal::open(std::string_view datagram, Buffer& buffer
     return {};
   }
   const Opened opened{counter, {buffer.data(), datagram.size() - kSealBytes}};
-  thread_local Cipher cipher(false);
-  EVP_CIPHER_CTX* context =
-      cipher.transform(receiving_, datagram, datagram.substr(kNonceBytes, opened.payload.size()),
-                       reinterpret_cast<unsigned char*>(buffer.data()));
+  EVP_CIPHER_CTX* context = ciphers().opening.transform(
+      receiving_, datagram, datagram.substr(kNonceBytes, opened.payload.size()),
+      reinterpret_cast<unsigned char*>(buffer.data()));
   auto tag = read_fixed<std::array<unsigned char, kTagBytes>>(&*(datagram.end() - kTagBytes));
   require(EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_GCM_SET_TAG, kTagBytes, tag.data()));
   int written = 0;

@@ -6,6 +6,7 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,8 +32,20 @@ class Seal {
   };
   using Buffer = std::array<char, kMaxDatagramBytes - kSealBytes>;
 
+  /// Whose working memory the cipher uses.
+  enum class Ciphers : uint8_t {
+    kOwn,
+    /// The thread's, which suits one with many connections: fetching each key's schedule from
+    /// memory takes longer than working it out again. A library cannot be unloaded after this.
+    kOfThread
+  };
+
   /// Requires keys of `kKeyBytes`.
-  Seal(uint32_t connection_id, std::string_view sending_key, std::string_view receiving_key);
+  Seal(uint32_t connection_id, std::string_view sending_key, std::string_view receiving_key,
+       Ciphers ciphers = Ciphers::kOwn);
+  Seal(Seal&&) noexcept;
+  Seal& operator=(Seal&&) noexcept;
+  ~Seal();
 
   std::string seal(std::string_view payload);
   /// The same in the storage of `datagram`, since allocating one costs more than sealing it.
@@ -49,7 +62,12 @@ class Seal {
     uint64_t serial;
   };
   class Cipher;
+  struct CipherPair;
 
+  CipherPair& ciphers();
+
+  /// This is null if it uses the thread's.
+  std::unique_ptr<CipherPair> own_ciphers_;
   uint32_t connection_id_;
   Key sending_;
   Key receiving_;

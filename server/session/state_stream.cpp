@@ -18,7 +18,8 @@ StateStream::StateStream(Hub& hub, const v1::Hello& hello, const v1::Welcome& we
       send_(std::move(send)),
       opened_at_(now()),
       transport_(hello.watch().transport()),
-      seal_(welcome.connection_id(), welcome.server_key(), welcome.client_key()) {
+      seal_(welcome.connection_id(), welcome.server_key(), welcome.client_key(),
+            Seal::Ciphers::kOfThread) {
   interest_.ask(hello.watch().view());
   if (!hello.has_watch()) return;
   const uint32_t asked = hello.watch().has_max_kbps() ? hello.watch().max_kbps() : UINT32_MAX;

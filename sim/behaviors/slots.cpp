@@ -37,13 +37,7 @@ constexpr double kRoundingM = 0.01;
 constexpr double kStandInCostM = 0.8;
 constexpr size_t kMaxLayoutsKept = 64;
 
-struct Contender {
-  uint32_t agent = 0;
-  int band = 0;
-  /// The agent's offset from the target.
-  Vec2 offset;
-  bool full_tier = true;
-};
+using Contender = SlotSolver::Contender;
 
 /// Wakes an agent that has come to rest in the way, so that it slides off where there is space.
 void clear_gangway(const Step& step, const Contender& who, std::span<const Vec2> held_up) {
@@ -290,9 +284,9 @@ class Contest {
 };
 
 /// Marks those beyond the full tier, and takes the slots of those beyond the reduced one.
-void apply_tiers(std::vector<Contender>& near, LevelOfDetail detail, Crowd& crowd) {
+void apply_tiers(SlotSolver::Workspace& space, LevelOfDetail detail, Crowd& crowd) {
+  auto& [near, ranks] = space;
   if (near.size() <= detail.full_agents) return;
-  thread_local std::vector<std::pair<double, size_t>> ranks;
   ranks.resize(near.size());
   for (size_t i = 0; i < near.size(); ++i) ranks[i] = {length_sq(near[i].offset), i};
   // Each cut is made within what the one before it kept.
@@ -340,7 +334,8 @@ void SlotSolver::find_bands(const Profiles& profiles) {
   }
 }
 
-void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) const {
+void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn,
+                           Workspace& space) const {
   const Target& target = step.targets[index];
   Crowd& crowd = step.crowd;
   std::vector<double> reach(bands_.size());
@@ -349,7 +344,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
     reach[i] = band.layout_round(target).inner_edge + band.width + band.near_band + kLeaveBandM +
                band.trail;
   }
-  thread_local std::vector<Contender> near;  // A pile would fault fresh memory in each time.
+  std::vector<Contender>& near = space.near;
   near.clear();
   std::vector<Vec2> held_up;
   const Level& level = step.level.on_floor(target.floor);
@@ -371,7 +366,7 @@ void SlotSolver::solve_for(const Step& step, uint16_t index, uint64_t turn) cons
     }
   });
   if (near.empty()) return;
-  apply_tiers(near, detail_, crowd);
+  apply_tiers(space, detail_, crowd);
 
   std::vector<Contest> contests;
   contests.reserve(bands_.size());
@@ -398,10 +393,12 @@ void SlotSolver::solve(const Step& step) {
     }
   }
   const uint64_t period = std::lround(1 / (kContestsPerSecond * step.dt));
+  workspaces_.resize(step.workers.threads());
   const auto solve_some = [&](Range range) {
     for (size_t i = range.begin; i < range.end; ++i) {
       const uint64_t staggered = step.number + active[i];
-      if (staggered % period == 0) solve_for(step, active[i], staggered / period % kTurns);
+      if (staggered % period == 0)
+        solve_for(step, active[i], staggered / period % kTurns, workspaces_[range.worker]);
     }
   };
   step.workers.for_ranges(active.size(), solve_some, 8);

@@ -36,14 +36,28 @@ class SlotSolver {
     SlotLayout::Key layout_round(const Target& target) const;
   };
 
+  struct Contender {
+    uint32_t agent = 0;
+    int band = 0;
+    /// The agent's offset from the target.
+    Vec2 offset;
+    bool full_tier = true;
+  };
+  /// Each worker keeps one, since a pile would fault fresh memory in for every contest.
+  struct Workspace {
+    std::vector<Contender> near;
+    std::vector<std::pair<double, size_t>> ranks;
+  };
+
  private:
   void find_bands(const Profiles& profiles);
-  void solve_for(const Step& step, uint16_t target, uint64_t turn) const;
+  void solve_for(const Step& step, uint16_t target, uint64_t turn, Workspace& space) const;
 
   LevelOfDetail detail_;
   std::vector<Band> bands_;
   std::vector<int> band_of_profile_;
   std::map<SlotLayout::Key, SlotLayout> layouts_;
+  std::vector<Workspace> workspaces_;
 };
 
 }  // namespace hordewire

@@ -128,8 +128,8 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   return only(self.live, dot(shift, shift));
 }
 
-float move_range(const Step& step, Range range, std::span<const Pair> pairs) {
-  ContactFinder finder(step, range, pairs);
+float move_range(const Step& step, Range range, std::span<const Pair> pairs, Words& contact_space) {
+  ContactFinder finder(step, range, pairs, contact_space);
   Float furthest_sq = splat(0.F);
   for (size_t i = range.begin; i < range.end; i += kLanes)
     furthest_sq = max(furthest_sq, move_block(Block(step, i), finder));

@@ -20,6 +20,9 @@ struct Pair {
 
 /// The movement pass. It sweeps the neighbours of each agent in `range`, and writes its next
 /// position. `pairs` must be sorted. Returns the longest move.
-float move_agents(const Step& step, Range range, std::span<const Pair> pairs);
+///
+/// `contact_space` is the worker's own, and is allocated here. It holds up to 300 KiB, which is
+/// more than the stack of an engine's job thread may.
+float move_agents(const Step& step, Range range, std::span<const Pair> pairs, Words& contact_space);
 
 }  // namespace hordewire

@@ -25,9 +25,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hordewire {
 
-float move_agents(const Step& step, Range range, std::span<const Pair> pairs) {
+float move_agents(const Step& step, Range range, std::span<const Pair> pairs,
+                  Words& contact_space) {
   HORDEWIRE_ASSERT(std::ranges::is_sorted(pairs, {}, &Pair::self));
-  return HORDEWIRE_DISPATCH(step.simd, move_range)(step, range, pairs);
+  return HORDEWIRE_DISPATCH(step.simd, move_range)(step, range, pairs, contact_space);
 }
 
 }  // namespace hordewire

@@ -85,8 +85,10 @@ struct Shifts {
 /// Lists the contacts of one block after another.
 class ContactFinder {
  public:
-  ContactFinder(const Step& step, Range range, std::span<const Pair> pairs)
+  ContactFinder(const Step& step, Range range, std::span<const Pair> pairs, Words& space)
       : keys_(step.rows.keys()), size_(static_cast<int32_t>(step.crowd.size())) {
+    if (!space.allocated()) space.reserve(kMostContacts * sizeof(Contact) / sizeof(uint32_t), 0);
+    contacts_ = reinterpret_cast<Contact*>(space.words());
     const RowGrid& grid = step.rows.grid();
     reach_ = grid.reach;
     below_ = band_at(-grid.stride, range);
@@ -104,10 +106,10 @@ class ContactFinder {
     // All three first, so that none waits for a scan's mispredicted end.
     const std::array rows{below_.shifts(key, last_key, index, in_rows), own_row(self, key, in_rows),
                           above_.shifts(key, last_key, index, in_rows)};
-    Contact* end = contacts_.data();
+    Contact* end = contacts_;
     if (HWY_UNLIKELY(self.step.crowd.z.allocated())) return find_among_floors(self, seeker, rows);
     for (const Shifts& row : rows) end = scan<false>(self, seeker, row, end);
-    return {contacts_.data(), end};
+    return {contacts_, end};
   }
 
   /// Takes the block's next pair, which the rows cannot offer. False when there are no more.
@@ -125,6 +127,9 @@ class ContactFinder {
   }
 
  private:
+  /// Each is some lane's neighbour, and one more is written and not kept.
+  static constexpr size_t kMostContacts = 3 * (kRowLimit + 1) * kLanes + 1;
+
   /// The keys of the next row that are near an agent's own, as differences from it.
   struct KeyBand {
     HWY_INLINE Shifts shifts(Int key, int32_t last_key, Int index, Mask wanted) {
@@ -186,14 +191,14 @@ class ContactFinder {
 
   HWY_INLINE std::span<const Contact> find_among_floors(const Block& self, const Seeker& seeker,
                                                         const std::array<Shifts, 3>& rows) {
-    Contact* end = contacts_.data();
+    Contact* end = contacts_;
     for (const Shifts& row : rows) end = scan<true>(self, seeker, row, end);
-    return {contacts_.data(), end};
+    return {contacts_, end};
   }
 
   template <bool kHasHeights>
   static HWY_INLINE Contact* scan(const Block& self, const Seeker& seeker, Shifts row,
-                                  Contact* out) {
+                                  Contact* HWY_RESTRICT out) {
     const Crowd& crowd = self.step.crowd;
     const Column<float>& radius = self.step.scratch.row_radius;
     for (;; row.plan_round()) {
@@ -220,6 +225,5 @@ class ContactFinder {
   std::span<const Pair> pairs_;
   KeyBand below_;
   KeyBand above_;
-  /// Each is some lane's neighbour, and one more is written and not kept.
-  std::array<Contact, 3 * (kRowLimit + 1) * kLanes + 1> contacts_;
+  Contact* contacts_;
 };

@@ -48,12 +48,18 @@ HWY_INLINE Int only(Mask mask, Int value) {
   return hn::IfThenElseZero(hn::RebindMask(kInts, mask), value);
 }
 
+/// NEON's own minimum and maximum rank -0 below +0, where those of x86 give the second of the two.
+template <class Lanes>
+inline constexpr bool kRanksZeros = HWY_TARGET == HWY_NEON && std::is_same_v<Lanes, Float>;
+
 template <class Lanes, class Other>
 HWY_INLINE Lanes min(Lanes a, Other b) {
+  if constexpr (kRanksZeros<Lanes>) return pick(a < splat(b), a, splat(b));
   return hn::Min(a, splat(b));
 }
 template <class Lanes, class Other>
 HWY_INLINE Lanes max(Lanes a, Other b) {
+  if constexpr (kRanksZeros<Lanes>) return pick(a > splat(b), a, splat(b));
   return hn::Max(a, splat(b));
 }
 HWY_INLINE Float sat(Float x) { return min(max(x, 0.F), 1.F); }

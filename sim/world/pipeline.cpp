@@ -19,7 +19,8 @@ Pipeline::Pipeline(WorldState& state, const ExecutorOptions& options)
       simd_(*options.simd),
       workers_(options.threads, options.host),
       slots_(state.settings.detail),
-      heading_sums_(workers_.threads()) {}
+      heading_sums_(workers_.threads()),
+      contact_spaces_(workers_.threads()) {}
 
 Step Pipeline::next_step() {
   return {state_.crowd,
@@ -124,7 +125,7 @@ void Pipeline::move_crowd(const Step& step) {
   find_large_pairs(step, large_pairs_);
   std::vector<float> longest(Workers::range_count(step.crowd.size()));
   workers_.for_ranges(step.crowd.size(), [&](Range range) {
-    longest[range.number] = move_agents(step, range, large_pairs_);
+    longest[range.number] = move_agents(step, range, large_pairs_, contact_spaces_[range.worker]);
   });
   scratch_.longest_move_m = std::ranges::max(longest);
 }

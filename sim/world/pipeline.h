@@ -103,6 +103,7 @@ class Pipeline {
   Rows rows_;
   Scratch scratch_;
   std::vector<std::vector<HeadingSum>> heading_sums_;
+  std::vector<Words> contact_spaces_;
   std::vector<Pair> large_pairs_;
 };
 

@@ -132,7 +132,8 @@ Result<size_t> confine(const std::filesystem::path& path, std::string& uri) {
   const size_t size = std::filesystem::file_size(folder / inside, error);
   if (error) return refused(FaultCode::kNotFound, "cannot be read");
   uri.clear();
-  for (const char c : inside.native()) uri += fmt::format("%{:02X}", static_cast<uint8_t>(c));
+  for (const char c : inside.generic_string())
+    uri += fmt::format("%{:02X}", static_cast<uint8_t>(c));
   return size;
 }
 
@@ -235,7 +236,7 @@ MaybeFault load_gltf_model(const std::filesystem::path& path, tinygltf::Model& m
   tinygltf::TinyGLTF loader;
   std::string errors;
   std::string warnings;
-  const std::string folder = beside(path, ".");
+  const std::string folder = beside(path, ".").string();
   const auto size = static_cast<unsigned>(bytes->size());
   const bool is_loaded =
       is_binary

@@ -136,7 +136,7 @@ MaybeFault confine(std::string& name, const std::filesystem::path& dir, const ch
   std::ranges::replace(name, '\\', '/');
   const std::filesystem::path given = name;
   Fault outside{FaultCode::kDenied, field, "must name a file under --scene-dir"};
-  if (name.find('\0') != std::string::npos || given.is_absolute() ||
+  if (name.find('\0') != std::string::npos || given.has_root_path() ||
       std::ranges::count(given, "..") > 0)
     return outside;
   std::error_code error;
@@ -145,7 +145,7 @@ MaybeFault confine(std::string& name, const std::filesystem::path& dir, const ch
   if (error)
     return Fault{FaultCode::kNotFound, field, "no file " + in_quotes(name) + " under --scene-dir"};
   if (std::ranges::mismatch(root, real).in1 != root.end()) return outside;
-  name = root / given;
+  name = (root / given).string();
   return {};
 }
 
@@ -196,7 +196,7 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
   v1::Scene base;
   std::optional<TomlDocument> source;
   if (is_level_file(path)) {
-    base.mutable_level()->set_file(path);
+    base.mutable_level()->set_file(path.string());
   } else {
     const Result<std::string> text = read_scene_file(path);
     const Result<TomlDocument> document = text ? TomlDocument::parse(*text, path) : text.fault();
