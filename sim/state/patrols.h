@@ -37,6 +37,9 @@ class Patrols {
   /// How far each point lies along the path, and then the length of a whole loop.
   std::span<const double> distances(uint32_t handle) const { return distances_[handle]; }
   const std::vector<Path>& all() const { return paths_; }
+  bool are_free_handles_in_range() const {
+    return std::ranges::all_of(free_handles_, [&](uint32_t free) { return free < paths_.size(); });
+  }
   static void serialize(auto& self, auto& archive) {
     archive(self.free_handles_, self.points_added_);
   }

@@ -160,6 +160,12 @@ class Targets {
 
   uint32_t next_number() const { return next_number_; }
   void hash(Hasher& hasher) const;
+  /// Whether all that `serialize` has read names targets that there are.
+  bool are_indices_in_range() const {
+    const auto is_in_range = [&](uint16_t index) { return index < targets_.size(); };
+    return std::ranges::all_of(active_, is_in_range) &&
+           std::ranges::all_of(tree_, is_in_range, &Node::index);
+  }
   static void serialize(auto& self, auto& archive) {
     archive(self.active_, self.tree_, self.active_numbers_, self.set_changed_, self.rests_);
   }

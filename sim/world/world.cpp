@@ -8,6 +8,7 @@
 #include "sim/state/crossing.h"
 #include "sim/state/health.h"
 #include "sim/world/explain.h"
+#include "sim/world/restore_checks.h"
 
 namespace hordewire {
 
@@ -380,18 +381,9 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
   if (crowd().crossing.allocated()) enable_crossing(state_.crowd);
   if (level().floors() && crowd().size() > 0)
     state_.crowd.enable_all(state_.crowd.z, state_.crowd.floor);
+  if (!are_columns_paired(crowd())) return false;
   for (size_t i = 0; i < crowd().size(); ++i) {
-    if (crowd().id[i] == 0 || crowd().profile_of(i) >= profiles().size() ||
-        crowd().target_of(i) >= targets().span())
-      return false;
-    if (crowd().assigned_target.allocated() &&
-        static_cast<size_t>(crowd().assigned_target[i]) >= targets().span())
-      return false;
-    if (crowd().enemy_of(i).value_or(0) >= crowd().size() ||
-        !has_a_whole_order(crowd(), i, targets().span()))
-      return false;
-    if (crowd()[kSpawner].allocated() && crowd()[kSpawner][i] > kMaxSpawners) return false;
-    if (!(std::abs(crowd().z_of(i)) <= 2 * kMaxCoordinateM)) return false;
+    if (!is_agent_whole(state_, i)) return false;
     // Another version may have cut the surface into other floors.
     if (level().floors() && !working_state)
       state_.crowd.floor[i] = level().locate(crowd().spot_of(i)).floor;
@@ -403,7 +395,8 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
   if (working_state) {
     Deserializer deserializer(*working_state);
     deserializer(pipeline_);
-    return deserializer.succeeded();
+    return deserializer.succeeded() && targets().are_indices_in_range() &&
+           patrols().are_free_handles_in_range();
   }
   pipeline_.resume();
   for (size_t i = 0; i < crowd().size(); ++i) flag_for_replan(state_.crowd, i);
