@@ -4,7 +4,7 @@ FROM ${BASE} AS build
 WORKDIR /src
 COPY . .
 RUN ./dev build && cmake --install build/release --prefix /out --strip \
-    && rm -r /out/include /out/lib/cmake /out/lib/libhordewire_client.*
+    && rm -r /out/include /out/lib/cmake /out/lib/libhordewire_client.* /out/lib/libhordewire.so*
 
 FROM ${BASE}
 COPY cmake/packages.txt /tmp/

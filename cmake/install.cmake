@@ -3,6 +3,10 @@ include(CMakePackageConfigHelpers)
 install(TARGETS hordewire_client hordewire_messages EXPORT hordewire
   INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY clients/cpp/include/hordewire TYPE INCLUDE)
+if(HORDEWIRE_C_LIBRARY)
+  install(TARGETS hordewire_c EXPORT hordewire INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY clients/c/include/hordewire TYPE INCLUDE)
+endif()
 # Each .proto file lies beside its header, as protobuf's own do.
 install(DIRECTORY proto/hordewire/v1 ${PROJECT_BINARY_DIR}/generated/hordewire/v1
   DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/hordewire FILES_MATCHING PATTERN *.proto PATTERN *.h)

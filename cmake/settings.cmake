@@ -10,7 +10,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 if(CMAKE_CXX_VISIBILITY_PRESET)
   set(CMAKE_CXX_VISIBILITY_PRESET default)
 endif()
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+if(APPLE)
+  set(CMAKE_INSTALL_RPATH "@loader_path/../${CMAKE_INSTALL_LIBDIR}")
+elseif(NOT HORDEWIRE_DEBIAN_DIR)
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+endif()
 
 find_package(Threads REQUIRED)
 
@@ -26,6 +30,8 @@ target_compile_options(hordewire_settings INTERFACE
   # A fused multiply-add rounds differently, and only some CPUs have it: state hashes would part.
   -ffp-contract=off
   -fno-math-errno
+  # On arm64 a char has no sign unless this gives it one.
+  -fsigned-char
   -fno-semantic-interposition)
 
 function(hordewire_library name)
@@ -52,11 +58,23 @@ endfunction()
 
 # hordewire::NAME, for users. Its binary interface holds within a minor version.
 function(hordewire_shared_library name)
+  if(HORDEWIRE_DEBIAN_DIR)
+    # It is only a part of the self-contained C library.
+    add_library(hordewire_${name} STATIC ${ARGN})
+    return()
+  endif()
   add_library(hordewire_${name} SHARED ${ARGN})
   add_library(hordewire::${name} ALIAS hordewire_${name})
   set_target_properties(hordewire_${name} PROPERTIES EXPORT_NAME ${name}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-  target_link_options(hordewire_${name} PRIVATE "LINKER:-z,nodelete")
+  target_link_options(hordewire_${name} PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>")
+endfunction()
+
+# Has a shared library export only what the linker's version script `exports` lists. Only ELF has those.
+function(hordewire_exports target exports)
+  cmake_path(ABSOLUTE_PATH exports)
+  target_link_options(${target} PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--version-script=${exports}>")
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
 endfunction()
 
 function(hordewire_program name)

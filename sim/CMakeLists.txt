@@ -27,10 +27,16 @@ foreach(layer simd level crowd state nav behaviors motion world rewind)
 endforeach()
 
 # The tick's copy of profile.proto, as plain structs.
-hordewire_program(hordewire-generate-parameters
-  SOURCES ${PROJECT_SOURCE_DIR}/tools/generate_parameters.cpp PRIVATE hordewire_base hordewire_messages)
-set_target_properties(hordewire-generate-parameters PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(HORDEWIRE_GENERATOR "" CACHE FILEPATH "A built hordewire-generate-parameters, for cross builds")
+if(HORDEWIRE_GENERATOR)
+  add_executable(hordewire-generate-parameters IMPORTED)
+  set_target_properties(hordewire-generate-parameters PROPERTIES IMPORTED_LOCATION ${HORDEWIRE_GENERATOR})
+else()
+  hordewire_program(hordewire-generate-parameters
+    SOURCES ${PROJECT_SOURCE_DIR}/tools/generate_parameters.cpp PRIVATE hordewire_base hordewire_messages)
+  set_target_properties(hordewire-generate-parameters PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 set(parameters_dir ${PROJECT_BINARY_DIR}/parameters)
 set(parameters
   ${parameters_dir}/sim/state/parameters.h ${parameters_dir}/sim/commands/parameters_reader.h)

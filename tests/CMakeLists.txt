@@ -10,8 +10,8 @@ target_compile_definitions(hordewire_test_support PUBLIC HORDEWIRE_ROOT="${PROJE
 
 hordewire_library(hordewire_fakes
   SOURCES support/fake_disk.cpp support/fake_host.cpp fuzz/file_targets.cpp fuzz/mesh_targets.cpp
-    fuzz/targets.cpp
-  PUBLIC hordewire_test_support hordewire_server_http hordewire_server_session hordewire_client_code)
+    fuzz/library_targets.cpp fuzz/targets.cpp
+  PUBLIC hordewire_test_support hordewire_c_code hordewire_server_http hordewire_server_session)
 
 if(HORDEWIRE_FUZZ)
   hordewire_program(hordewire-fuzz SOURCES fuzz/main.cpp PRIVATE hordewire_fakes)

@@ -20,6 +20,7 @@ USE = re.compile(
 # Headers that the build writes or that users see, and the layer of each.
 ELSEWHERE = {
     r"hordewire/.*\.pb\.h|google/protobuf/.*": "proto/hordewire",
+    r"hordewire/hordewire\.h": "clients/c/include/hordewire",
     r"hordewire/\w+\.h": "clients/cpp/include/hordewire",
 }
 OUTSIDE_WORLD = re.compile(

@@ -9,7 +9,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_SOURCE_DIR}/build)
 set(CPACK_PACKAGE_CONTACT "hordewire maintainers" CACHE STRING "The package's Maintainer field")
 set(CPACK_PACKAGE_DESCRIPTION "It steers up to a million agents after a game's players, and streams them to clients.
-With its command-line client, its load tester and its C++ client library.")
+With its command-line client, its load tester and its libraries for C and C++.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_COMPONENTS_ALL Unspecified service)
 set(CPACK_COMPONENTS_GROUPING ALL_COMPONENTS_IN_ONE)

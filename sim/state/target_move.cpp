@@ -98,6 +98,11 @@ void place_target(Target& target, const Level& level, const Location& point, boo
   settle(target, level, ground, floors && !glides ? std::nullopt : point.z);
 }
 
+Spot walk_body(const Level& level, Spot from, Vec2 wanted, double radius) {
+  if (level.floors()) return walk_on_floors(level, level.locate(from), wanted, radius);
+  return {end_of_move(level, on_free_ground(level, from, radius), wanted, radius)};
+}
+
 void apply_move(Target& target, const Level& level, const TargetMove& move) {
   Vec2 wanted = move.position;
   Vec2 velocity = move.velocity.value_or(Vec2{});

@@ -23,6 +23,9 @@ struct TargetMove {
 void place_target(Target& target, const Level& level, const Location& point, bool is_new,
                   bool teleport);
 
+/// Returns the ground that a body reaches when it walks towards `wanted`, as `apply_move` has it.
+Spot walk_body(const Level& level, Spot from, Vec2 wanted, double radius);
+
 /// Takes `target` as far towards the move's position as walls, bodies and its speed limit allow.
 void apply_move(Target& target, const Level& level, const TargetMove& move);
 

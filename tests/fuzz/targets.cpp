@@ -298,16 +298,19 @@ std::vector<std::string> chunk_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 10> kAll{{{"chunks", fuzz_chunks, chunk_seeds},
-                                                    {"framing", fuzz_framing, framing_seeds},
-                                                    {"datagrams", fuzz_datagrams, datagram_seeds},
-                                                    {"snapshots", fuzz_snapshots, snapshot_seeds},
-                                                    {"commands", fuzz_commands, command_seeds},
-                                                    {"levels", fuzz_level_files, level_file_seeds},
-                                                    {"gltf", fuzz_gltf, gltf_seeds},
-                                                    {"detour", fuzz_detour_set, detour_set_seeds},
-                                                    {"floors", fuzz_floors, floor_seeds},
-                                                    {"journal", fuzz_journal, journal_seeds}}};
+  static constexpr std::array<FuzzTarget, 12> kAll{
+      {{"chunks", fuzz_chunks, chunk_seeds},
+       {"framing", fuzz_framing, framing_seeds},
+       {"datagrams", fuzz_datagrams, datagram_seeds},
+       {"snapshots", fuzz_snapshots, snapshot_seeds},
+       {"commands", fuzz_commands, command_seeds},
+       {"levels", fuzz_level_files, level_file_seeds},
+       {"gltf", fuzz_gltf, gltf_seeds},
+       {"detour", fuzz_detour_set, detour_set_seeds},
+       {"floors", fuzz_floors, floor_seeds},
+       {"journal", fuzz_journal, journal_seeds},
+       {"options", fuzz_connect_options, connect_option_seeds},
+       {"saves", fuzz_saved_room, saved_room_seeds}}};
   return kAll;
 }
 

@@ -25,6 +25,12 @@ std::vector<std::string> level_file_seeds();
 void fuzz_journal(std::string_view input);
 std::vector<std::string> journal_seeds();
 
+// In library_targets.cpp.
+void fuzz_connect_options(std::string_view input);
+std::vector<std::string> connect_option_seeds();
+void fuzz_saved_room(std::string_view input);
+std::vector<std::string> saved_room_seeds();
+
 // In mesh_targets.cpp.
 void fuzz_gltf(std::string_view input);
 std::vector<std::string> gltf_seeds();

@@ -1,6 +1,8 @@
 #include "clients/cpp/src/sockets.h"
 
+#ifdef __linux__
 #include <netinet/udp.h>
+#endif
 
 #include <array>
 #include <boost/asio/connect.hpp>
@@ -12,13 +14,18 @@
 
 #include "base/host_port.h"
 #include "base/limits.h"
+#include "clients/cpp/src/trust.h"
 #include "proto/wire/bytes.h"
 
 namespace hordewire {
 
 namespace asio = boost::asio;
 
+/// What one read of a UDP socket can bring. It is too large for the stack of a game's thread.
+using BurstBuffer = std::array<char, 64 * kKiB>;
+
 struct Reactor::Context {
+  BurstBuffer burst;
   asio::io_context io{1};
   /// Without this guard the context would stop for good while a peer waits to reconnect.
   asio::executor_work_guard<asio::io_context::executor_type> work{io.get_executor()};
@@ -40,17 +47,18 @@ struct Destination {
   std::string server;
   std::string host;
   std::string port;
-  tcp::resolver::results_type endpoints;
+  bool is_a_name = false;
+  std::vector<tcp::endpoint> endpoints;
   std::optional<asio::ssl::context> trust;
 };
 
 /// One connection. Its reads and writes hold it, and do nothing once it is closed.
 class ServerLink : public std::enable_shared_from_this<ServerLink> {
  public:
-  ServerLink(asio::io_context& io, Destination& to, Endpoint& peer)
-      : to_(to),
+  ServerLink(asio::io_context& io, BurstBuffer& burst, Destination& to, Endpoint& peer)
+      : burst_(burst),
+        to_(to),
         peer_(peer),
-
         number_(peer.link_number()),
         resolver_(io),
         tcp_(io),
@@ -60,15 +68,13 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
 
   /// A server may come back at another address. If its name cannot be looked up, the last is tried.
   void open() {
-    error_code is_a_name;
-    asio::ip::make_address(to_.host, is_a_name);
-    if (number_ == 1 || !is_a_name) return connect();
+    if (!to_.is_a_name) return connect();
     resolver_.async_resolve(
         to_.host, to_.port, tcp::resolver::numeric_service,
         [this, self = shared_from_this()](error_code error, tcp::resolver::results_type found) {
           if (!is_current()) return;
-          if (!error) to_.endpoints = std::move(found);
-          connect();
+          if (!error) to_.endpoints.assign(found.begin(), found.end());
+          to_.endpoints.empty() ? lose("cannot resolve", error) : connect();
         });
   }
 
@@ -134,8 +140,10 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
     udp_.connect({server.address(), server.port()}, ignored);
     udp_.non_blocking(true, ignored);
     udp_.set_option(udp::socket::receive_buffer_size(kUdpBufferBytes), ignored);
+#ifdef UDP_GRO
     const int on = 1;
     setsockopt(udp_.native_handle(), IPPROTO_UDP, UDP_GRO, &on, sizeof on);
+#endif
     read_stream();
     if (udp_.is_open()) read_datagrams();
     flush();
@@ -159,22 +167,30 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
     });
   }
 
+#ifdef UDP_GRO
   /// The kernel may join datagrams of one length that came in a row, and then says which length.
   bool read_burst() {
-    std::array<char, 64 * kKiB> bytes;
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control;
-    iovec payload{bytes.data(), bytes.size()};
+    iovec payload{burst_.data(), burst_.size()};
     msghdr header{nullptr, 0, &payload, 1, control.data(), control.size(), 0};
     const ssize_t size = recvmsg(udp_.native_handle(), &header, 0);
     if (size < 0) return errno != EAGAIN;
     const cmsghdr* joined = CMSG_FIRSTHDR(&header);
     const size_t each = joined ? read_fixed<int>(&control[CMSG_LEN(0)]) : size;
-    for (std::string_view rest(bytes.data(), size); !rest.empty() && is_current();
+    for (std::string_view rest(burst_.data(), size); !rest.empty() && is_current();
          rest.remove_prefix(std::min(each, rest.size()))) {
       peer_.handle_datagram(Clock::now(), rest.substr(0, each));
     }
     return true;
   }
+#else
+  bool read_burst() {
+    error_code error;
+    const size_t size = udp_.receive(asio::buffer(burst_), 0, error);
+    if (!error) peer_.handle_datagram(Clock::now(), {burst_.data(), size});
+    return error != asio::error::would_block;
+  }
+#endif
 
   void send_datagram(std::string_view datagram) {
     error_code ignored;
@@ -195,6 +211,7 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
          : asio::async_write(tcp_, asio::buffer(sending_), sent);
   }
 
+  BurstBuffer& burst_;
   Destination& to_;
   Endpoint& peer_;
   uint32_t number_;
@@ -211,7 +228,8 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
 
 class AsioSockets final : public Sockets {
  public:
-  AsioSockets(asio::io_context& io, Endpoint& peer) : io_(io), peer_(peer) {}
+  AsioSockets(asio::io_context& io, BurstBuffer& burst, Endpoint& peer)
+      : io_(io), burst_(burst), peer_(peer) {}
   AsioSockets(const AsioSockets&) = delete;
   AsioSockets& operator=(const AsioSockets&) = delete;
   ~AsioSockets() override {
@@ -225,29 +243,27 @@ class AsioSockets final : public Sockets {
     to_.host = parts->host;
     to_.port = parts->port;
     error_code error;
-    to_.endpoints =
-        tcp::resolver(io_).resolve(parts->host, parts->port, tcp::resolver::numeric_service, error);
-    if (error)
-      return Fault{FaultCode::kUnavailable, "",
-                   "cannot resolve " + options.server + ": " + error.message()};
+    const asio::ip::address address = asio::ip::make_address(to_.host, error);
+    to_.is_a_name = error.failed();
+    if (!error) to_.endpoints = {{address, parse_port(to_.port).value_or(0)}};
     if (!options.tls && options.ca_file.empty()) return {};
     asio::ssl::context& trust = to_.trust.emplace(asio::ssl::context::tls_client);
     SSL_CTX_set_min_proto_version(trust.native_handle(), TLS1_2_VERSION);
-    if (!(options.ca_file.empty() ? trust.set_default_verify_paths(error)
-                                  : trust.load_verify_file(options.ca_file, error)))
-      return {};
+    if (options.ca_file.empty()) trust_system_certificates(trust.native_handle());
+    if (options.ca_file.empty() || !trust.load_verify_file(options.ca_file, error)) return {};
     return invalid(printable(options.ca_file), "cannot be read as PEM certificates");
   }
 
   void flush() override {
     if (link_ && !link_->is_current()) std::exchange(link_, nullptr)->close();
     if (!link_ && peer_.link_number() != 0)
-      (link_ = std::make_shared<ServerLink>(io_, to_, peer_))->open();
+      (link_ = std::make_shared<ServerLink>(io_, burst_, to_, peer_))->open();
     if (link_) link_->flush();
   }
 
  private:
   asio::io_context& io_;
+  BurstBuffer& burst_;
   Endpoint& peer_;
   Destination to_;
   std::shared_ptr<ServerLink> link_;
@@ -266,7 +282,7 @@ void Reactor::receive(Duration timeout) {
 
 std::unique_ptr<Sockets> Sockets::open(Reactor& reactor, const Client::Options& options,
                                        Endpoint& peer) {
-  auto sockets = std::make_unique<AsioSockets>(reactor.context_->io, peer);
+  auto sockets = std::make_unique<AsioSockets>(reactor.context_->io, reactor.context_->burst, peer);
   if (const MaybeFault fault = sockets->aim(options)) peer.handle_loss(Clock::now(), *fault);
   sockets->flush();
   return sockets;

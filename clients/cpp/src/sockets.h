@@ -29,7 +29,7 @@ class Reactor {
 /// for. It must not outlive the reactor or the peer.
 class Sockets {
  public:
-  /// Resolves the server's name, which may block.
+  /// Starts to connect. A host name is looked up on a thread of the reactor's.
   static std::unique_ptr<Sockets> open(Reactor& reactor, const Client::Options& options,
                                        Endpoint& peer);
   virtual ~Sockets() = default;

@@ -23,8 +23,8 @@ namespace hordewire {
 class Client {
  public:
   struct Options {
-    /// HOST:PORT. A host name is resolved in the constructor, which may block, and again in the
-    /// background for each new connection.
+    /// HOST:PORT. A host name is resolved in the background, for each new connection. The
+    /// destructor waits for a lookup that is under way.
     std::string server = "127.0.0.1:7700";
     /// May be empty when the token names a room, or the server has one. "*" joins none, for a
     /// client that only creates, lists and closes rooms.
