@@ -4,8 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT
-unzip -q "$(tools/package_engines.sh godot)" -d "$project"
-cp tests/godot/* "$project"
+tests/godot/make_project.sh "$(tools/package_engines.sh godot)" "$project"
 clients/godot/tools/godot.sh "$project" --quiet --import
 clients/godot/tools/godot.sh --window "$project" --resolution 1600x900 --fixed-fps 30 --script screenshot.gd
 cp "$project/godot.png" docs/images/godot.png

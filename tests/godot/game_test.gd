@@ -34,5 +34,5 @@ func run() -> void:
 	var kinds: Dictionary[int, bool] = {}
 	room.event_raised.connect(func(event: Dictionary) -> void: kinds[event["kind"]] = true)
 	fire_at(Vector3(0, SUMMIT, -15))
-	await until(kinds.has.bind(HordeRoom.Event.PROJECTILE_ENDED), "the mouse fires bolts")
+	await until(func() -> bool: return HordeRoom.Event.PROJECTILE_ENDED in kinds, "the mouse fires bolts")
 	game.free()

@@ -11,8 +11,7 @@ fi
 own_network
 
 project=$work/project
-unzip -q "$(cat build/godot/package-path)" -d "$project"
-cp tests/godot/* "$project"
+tests/godot/make_project.sh "$(cat build/godot/package-path)" "$project"
 expect "what the Windows extension needs" \
   "$(objdump -p "$project"/addons/hordewire/bin/win-x64/hordewire_godot.dll | sed -n 's/.*DLL Name: //p' | LC_ALL=C sort | xargs)" \
   "KERNEL32.dll hordewire.dll msvcrt.dll"

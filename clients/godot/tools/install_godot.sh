@@ -18,7 +18,7 @@ apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date |
   "${as_root[@]}" tee $root/etc/apt/apt.conf.d/host >/dev/null
 "${as_root[@]}" chroot $root env DEBIAN_FRONTEND=noninteractive sh -ec '
   apt-get update -qq
-  apt-get install -y -qq --no-install-recommends godot xvfb xauth libgl1 libgl1-mesa-dri \
-    libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2
+  apt-get install -y -qq --no-install-recommends godot ca-certificates xvfb xauth \
+    libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2
   apt-get clean
   touch /ready' >/dev/null
