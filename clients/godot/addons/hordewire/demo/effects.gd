@@ -14,14 +14,14 @@ func _ready() -> void:
 
 
 static func make_flame(place: Vector3) -> Node3D:
-	var flame := _particles(_glowing_box(Vector3.ONE * 0.36, Color("ff7a1e")), 28, 0.8)
+	var flame := _particles(_glowing_box(Vector3.ONE * 0.36, Color("ff5a14")), 28, 0.8)
 	flame.position = place
 	flame.emission_shape = CPUParticles3D.EMISSION_SHAPE_SPHERE
 	flame.emission_sphere_radius = 0.3
 	flame.gravity = Vector3.UP * 5
 	var light := OmniLight3D.new()
 	light.light_color = Color("ff8a38")
-	light.light_energy = 3.0
+	light.light_energy = 2.2
 	light.omni_range = 10
 	light.position.y = 1.2
 	flame.add_child(light)

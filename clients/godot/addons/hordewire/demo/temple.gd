@@ -11,13 +11,13 @@ const TREAD := 0.55
 const TERRACES: Array[Rect2] = [Rect2(-22, -33, 44, 37), Rect2(-13, -30, 26, 24), Rect2(-7, -27, 14, 12)]
 const STAIR_WIDTHS: Array[float] = [14, 9, 6]
 
-var _sandstone := _stone(Color("b9a283"), Vector3(1.6, 0.6, 1.6))
+var _sandstone := _stone(Color("8f8474"), Vector3(1.6, 0.6, 1.6))
 var _trim := _stone(Color("8a5a48"), Vector3(0.9, 0.9, 0.9))
-var _tread := _stone(Color("d2c0a2"), Vector3(2.4, 9, 9))
+var _tread := _stone(Color("a09580"), Vector3(2.4, 9, 9))
 
 
 func _ready() -> void:
-	_add_block(Vector3(0, -1, 0), Vector3(300, 1, 300), _stone(Color("4c5660"), Vector3(3, 3, 3)))
+	_add_block(Vector3(0, -1, 0), Vector3(300, 1, 300), _stone(Color("46505c"), Vector3(3, 3, 3)))
 	for storey in TERRACES.size():
 		_add_terrace(TERRACES[storey], storey * STOREY, STAIR_WIDTHS[storey])
 	for side: float in [-1, 1]:
