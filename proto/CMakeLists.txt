@@ -22,7 +22,8 @@ target_include_directories(hordewire_messages SYSTEM PUBLIC $<BUILD_INTERFACE:${
 target_link_libraries(hordewire_messages PUBLIC protobuf::libprotobuf)
 set_target_properties(hordewire_messages PROPERTIES UNITY_BUILD OFF)
 
-# What a state directory holds, which only the server reads.
+# What a state directory or a saved room holds. The C library can be unloaded, so these too are kept
+# outside it. A build of the C++ client alone does without them.
 set(store_generated ${generated_dir}/hordewire/store/v1/store.pb)
 add_custom_command(
   OUTPUT ${store_generated}.cc ${store_generated}.h
@@ -30,9 +31,9 @@ add_custom_command(
     ${CMAKE_CURRENT_SOURCE_DIR}/hordewire/store/v1/store.proto
   DEPENDS hordewire/store/v1/store.proto
   COMMENT "Generating the stored messages")
-add_library(hordewire_stored STATIC EXCLUDE_FROM_ALL ${store_generated}.cc ${store_generated}.h)
-target_link_libraries(hordewire_stored PUBLIC hordewire_messages)
-set_target_properties(hordewire_stored PROPERTIES UNITY_BUILD OFF)
+if(HORDEWIRE_PROGRAMS OR HORDEWIRE_C_LIBRARY)
+  target_sources(hordewire_messages PRIVATE ${store_generated}.cc ${store_generated}.h)
+endif()
 
 hordewire_layer(schema PUBLIC hordewire_base hordewire_messages nlohmann_json::nlohmann_json)
 hordewire_layer(wire PUBLIC hordewire_proto_schema PRIVATE OpenSSL::Crypto)

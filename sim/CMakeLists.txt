@@ -48,7 +48,7 @@ add_custom_command(
 target_sources(hordewire_sim_state PRIVATE ${parameters})
 target_include_directories(hordewire_sim_state PUBLIC ${parameters_dir})
 
-hordewire_layer(commands PUBLIC hordewire_sim_rewind hordewire_proto_schema hordewire_stored)
+hordewire_layer(commands PUBLIC hordewire_sim_rewind hordewire_proto_schema)
 
 hordewire_layer(import/common PUBLIC hordewire_sim_level hordewire_proto_schema PRIVATE Boost::headers)
 hordewire_layer(import/movingai PUBLIC hordewire_sim_import_common)

@@ -47,10 +47,12 @@ MaybeFault check_value(const Message& message, const Field& field, int index) {
           param_of(field));
     case Field::CPPTYPE_UINT32:
       return list ? MaybeFault{} : check_range(in.GetUInt32(message, &field), param_of(field));
-    case Field::CPPTYPE_STRING:
-      return check_text(
-          list ? in.GetRepeatedString(message, &field, index) : in.GetString(message, &field),
-          field);
+    case Field::CPPTYPE_STRING: {
+      std::string scratch;
+      return check_text(list ? in.GetRepeatedStringReference(message, &field, index, &scratch)
+                             : in.GetStringReference(message, &field, &scratch),
+                        field);
+    }
     case Field::CPPTYPE_ENUM: {
       const int number =
           list ? in.GetRepeatedEnumValue(message, &field, index) : in.GetEnumValue(message, &field);
@@ -96,7 +98,6 @@ MaybeFault check_list(const Message& message, const Field& field) {
 
 MaybeFault check_field(const Message& message, const Field& field) {
   const auto& in = *message.GetReflection();
-  std::string name = name_of(field);
   MaybeFault fault;
   if (field.is_repeated()) {
     fault = check_list(message, field);
@@ -105,12 +106,13 @@ MaybeFault check_field(const Message& message, const Field& field) {
   } else if (param_of(field).required()) {
     // On a member of a oneof, "required" asks for any of its members.
     const auto* choice = field.real_containing_oneof();
-    if (!choice) return invalid(name, "is required");
+    if (!choice) return invalid(name_of(field), "is required");
     if (in.HasOneof(message, choice)) return {};
+    std::string name = name_of(field);
     for (int i = 1; i < choice->field_count(); ++i) name += ", " + name_of(*choice->field(i));
     return invalid("", "needs one of " + name);
   }
-  return fault ? fault->within(name) : fault;
+  return fault ? fault->within(name_of(field)) : fault;
 }
 
 MaybeFault check_own_fields_are_known(const Message& message) {

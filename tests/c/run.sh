@@ -7,6 +7,7 @@ shift
 cd "$(dirname "$0")/../.."
 folder=$(mktemp -d)
 clean_up() {
+  [[ -e $folder/kill || -z ${doomed:-} ]] || kill "$doomed" || true
   jobs -p | xargs -r kill 2>/dev/null || true
   wait
   rm -rf "$folder"
@@ -40,6 +41,8 @@ serve tls "$folder/small.toml" --key-file "$folder/tokens.key" \
   --tls-cert "$folder/own.pem" --tls-key "$folder/own.key"
 serve doomed "$folder/small.toml"
 doomed=$!
+# The shell would report the death of a job of its own.
+disown
 (until [[ -e $folder/kill ]]; do sleep 0.1; done && kill -KILL $doomed) &
 
 TEST_SERVER=$(address_of open)

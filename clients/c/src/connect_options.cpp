@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "proto/schema/json.h"
 #include "proto/schema/validate.h"
+#include "proto/wire/protocol.h"
 
 namespace hordewire::capi {
 namespace {
@@ -94,6 +95,8 @@ Result<Client::Options> parse_connect_options(std::string_view text) {
       return fault->within(printable(key));
     }
   }
+  // A server refuses a reader of events that joins no room.
+  if (options.room == kEveryRoom) options.events.reset();
   v1::Watch watch;
   if (const MaybeFault fault = read_valid(of_watch, watch)) return *fault;
   options.view = watch.view();
