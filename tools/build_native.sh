@@ -32,4 +32,5 @@ generator=$PWD/build/native/trees/linux-x64/sim/hordewire-generate-parameters
 for platform in "$@"; do
   build "$platform" hordewire_c -DHORDEWIRE_GENERATOR="$generator"
   cmake --install "build/native/trees/$platform" --strip --prefix "build/native/$platform" >/dev/null
+  tools/notices.sh "$debian" >"build/native/$platform/NOTICES.txt"
 done

@@ -17,4 +17,8 @@ if(HORDEWIRE_TESTS)
   add_test(NAME c.library COMMAND ${run} $<TARGET_FILE:hordewire-c-tests>)
   add_test(NAME c.reload COMMAND ${run} $<TARGET_FILE:hordewire-c-reload> $<TARGET_FILE:hordewire_c>)
   set_tests_properties(c.library c.reload PROPERTIES LABELS script TIMEOUT 600)
+
+  hordewire_program(hordewire-frame-bench
+    SOURCES ../bench/frame_player.cpp heap_meter.c ${PROJECT_SOURCE_DIR}/clients/c/src/instances.cpp
+    PRIVATE hordewire::c hordewire_base hordewire_client_code)
 endif()

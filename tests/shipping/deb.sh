@@ -3,7 +3,7 @@
 . tests/shipping/common.sh
 root=$work/root
 fresh_root "$root"
-./dev package | xargs -I {} cp {} "$root/hordewire.deb"
+./dev package deb | xargs -I {} cp {} "$root/hordewire.deb"
 install='DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends'
 inside "$root" "apt-get update -qq; $install /hordewire.deb" >/dev/null
 for program in hordewire hordewire-cli hordewire-load; do

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# The self-contained C library for x86-64 Linux: the C tests, 100 loads and unloads, and a game that
+# has a protobuf and an OpenSSL of its own.
+. tests/shipping/platforms.sh
+prepare linux-x64
+folder=$work/linux-x64
+
+expect_only_libc "" "$folder/libhordewire.so"
+with_servers "$folder/hordewire-c-tests"
+with_servers "$folder/hordewire-c-reload" "$folder/libhordewire.so"
+
+# The C++ client brings the system's protobuf, with the very same messages registered in it.
+client=$PWD/build/release/clients/cpp/libhordewire_client.so
+[[ -e $client ]] || fail "$client is missing"
+with_servers env "LD_PRELOAD=$client" "$folder/hordewire-c-tests" a_battle over_tls
+echo "ok: beside another protobuf"
