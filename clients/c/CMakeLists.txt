@@ -1,6 +1,6 @@
 # All but the exported functions, so that benchmarks and fuzz targets can reach what is behind them.
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(api_[a-z]+|unloading)\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(api_[a-z]+|lifetime)\\.cpp$")
 hordewire_library(hordewire_c_code
   SOURCES ${sources} PUBLIC hordewire_client_code hordewire_sim_import_scene)
 target_include_directories(hordewire_c_code PUBLIC include)
@@ -29,7 +29,8 @@ if(NOT HORDEWIRE_DEBIAN_DIR)
   return()
 endif()
 
-target_sources(hordewire_c PRIVATE src/unloading.cpp)
+target_sources(hordewire_c PRIVATE src/lifetime.cpp)
+target_link_libraries(hordewire_c PRIVATE OpenSSL::Crypto)
 target_link_options(hordewire_c PRIVATE -static-libgcc -static-libstdc++ LINKER:--gc-sections
   "$<IF:$<PLATFORM_ID:Windows>,-static,LINKER:--no-undefined>")
 if(WIN32)

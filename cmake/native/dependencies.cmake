@@ -70,8 +70,8 @@ add_library(ZLIB::ZLIB STATIC IMPORTED)
 set_target_properties(ZLIB::ZLIB PROPERTIES IMPORTED_LOCATION ${debian}/${HORDEWIRE_ZLIB_ARCHIVE})
 target_include_directories(ZLIB::ZLIB INTERFACE ${debian}/${HORDEWIRE_ZLIB_INCLUDE})
 
-# This OpenSSL is a TLS client and little more. It loads no module and reads no configuration, and
-# it does not pin the library that holds it, so that can be unloaded.
+# This OpenSSL is a TLS client and little more. It loads no module, and it does not pin the library
+# that holds it, so that can be unloaded.
 set(openssl ${PROJECT_BINARY_DIR}/openssl)
 set(left_out aria async autoload-config bf blake2 camellia cast cmac cmp cms comp ct des dgram dsa
   dso dtls ec2m engine filenames gost idea legacy makedepend md4 mdc2 module nextprotoneg ocb ocsp

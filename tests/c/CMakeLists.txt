@@ -6,7 +6,7 @@ add_executable(hordewire-c-reload reload.c)
 target_include_directories(hordewire-c-reload PRIVATE ${PROJECT_SOURCE_DIR}/clients/c/include)
 target_link_libraries(hordewire-c-reload PRIVATE ${CMAKE_DL_LIBS})
 foreach(program hordewire-c-tests hordewire-c-reload)
-  set_target_properties(${program} PROPERTIES C_STANDARD 11 UNITY_BUILD OFF)
+  set_target_properties(${program} PROPERTIES C_STANDARD 11 UNITY_BUILD OFF BUILD_RPATH $ORIGIN)
   target_compile_options(${program} PRIVATE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${HORDEWIRE_WERROR}>:-Werror>)
   target_link_libraries(${program} PRIVATE Threads::Threads $<$<PLATFORM_ID:Windows>:-static>)

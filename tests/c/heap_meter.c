@@ -20,6 +20,8 @@ static bool grant(size_t size) {
   return until_failure < 0 || until_failure-- > 0;
 }
 
+// Libraries must see these, even in a build that hides its symbols.
+#pragma GCC visibility push(default)
 void* malloc(size_t size) { return grant(size) ? __libc_malloc(size) : NULL; }
 void* calloc(size_t count, size_t size) {
   return grant(count * size) ? __libc_calloc(count, size) : NULL;
@@ -30,3 +32,4 @@ void* realloc(void* memory, size_t size) {
 void* aligned_alloc(size_t alignment, size_t size) {
   return grant(size) ? __libc_memalign(alignment, size) : NULL;
 }
+#pragma GCC visibility pop

@@ -48,6 +48,7 @@ static void a_local_frame_allocates_only_inside_its_ticks(void) {
 static void a_remote_frame_allocates_nothing(void) {
   hw_room* room = host_scene("siege", kSiege);
   POLL_UNTIL(room, crowd_of(room).count == 1000 && status_of(room).transport == HW_TRANSPORT_UDP);
+  CHECK(play_frame(room, 0) > 0);
   uint64_t clean_since = status_of(room).tick;
   for (int frame = 0; status_of(room).tick < clean_since + 20; ++frame) {
     CHECK(frame < 3000);

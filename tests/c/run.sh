@@ -51,4 +51,6 @@ TEST_DOOMED_SERVER=$(address_of doomed)
 TEST_TOKEN=$(token --role player --subject player --target hero)
 TEST_SPECTATOR_TOKEN=$(token --role spectator --subject editor)
 export TEST_SERVER TEST_TLS_SERVER TEST_DOOMED_SERVER TEST_TOKEN TEST_SPECTATOR_TOKEN
+# glibc counts the freed blocks in a thread's cache as used, which would blur the measure of growth.
+export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
 TEST_FOLDER=$folder SSL_CERT_FILE=$folder/own.pem "$@"

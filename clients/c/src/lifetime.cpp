@@ -1,7 +1,8 @@
-// Only the self-contained library has this file. It has its own protobuf and C++ runtime, which
-// each keep some memory for good unless they are told that their end has come.
+// Only the self-contained library has this file. It has its own OpenSSL, protobuf and C++ runtime,
+// which each keep some memory for good unless they are started and ended with care.
 
 #include <google/protobuf/message_lite.h>
+#include <openssl/crypto.h>
 
 #include "clients/c/src/handles.h"
 
@@ -14,13 +15,15 @@ namespace hordewire::capi {
 namespace {
 
 /// It is made as the library loads, so it goes after every static that a call has made.
-const struct Unloading {
-  ~Unloading() {
+const struct Lifetime {
+  /// The system's configuration is meant for another OpenSSL, and reading it leaks a lock.
+  Lifetime() noexcept { OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr); }
+  ~Lifetime() {
     if (is_any_room_open()) return;
     google::protobuf::ShutdownProtobufLibrary();
     __gnu_cxx::__freeres();
   }
-} kUnloading;
+} kLifetime;
 
 }  // namespace
 }  // namespace hordewire::capi
