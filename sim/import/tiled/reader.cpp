@@ -123,7 +123,7 @@ class TiledReader {
   const Content* follow(const TiledElement& in, const char* key, const char* kind,
                         FileCache<Content>& cache, auto read_content) {
     const std::filesystem::path path = beside(in.path(), in.label(key));
-    const auto [entry, is_new] = cache.try_emplace(path.lexically_normal());
+    const auto [entry, is_new] = cache.try_emplace(path.lexically_normal().string());
     std::optional<Content>& content = entry->second;
     if (content) return &*content;
     if (!is_new)
