@@ -36,13 +36,13 @@ namespace Hordewire.Tests
                 room.SetLink(new Link { Id = "a", From = (0, 0), To = (1, 1), Kind = (LinkKind)99 }).Error,
                 room.Batch(null!).Error,
                 room.Batch(new Command[] { null! }).Error,
-                room.Batch(endless).Error,
                 room.ReportMove("héro", (double.PositiveInfinity, 0)).Error,
                 room.Slide(default, default, float.NaN).Error,
                 room.SetView(new View { Radius = -1 }).Error,
                 room.Poll(double.NaN).Error,
             };
             for (int i = 0; i < errors.Length; ++i) Check.That(errors[i]?.Code == ErrorCode.InvalidArgument, $"call {i} is invalid, and not '{errors[i]}'");
+            Check.Refused(room.Batch(endless).Error, ErrorCode.LimitExceeded, "nests");
             Check.That(!room.CallJson(null!).IsOk && !room.ReportMove("héro\0", (0, 0)).IsOk, "bad names are refused");
             Check.Equal((room.Poll(0.1).Error, room.Error, room.Crowd.Count), (null, null, 1));
         }

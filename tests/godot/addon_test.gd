@@ -57,7 +57,7 @@ func _test_bad_input() -> void:
 	_refused(await room.request("remove_target", {"id": "nobody"}), HordeReply.Code.NOT_FOUND, "nobody")
 	var endless := {}
 	endless.merge({"area": endless, "order": endless})
-	_refused(await room.request("spawn", endless), INVALID, "")
+	_refused(await room.request("spawn", endless), HordeReply.Code.LIMIT_EXCEEDED, "nests")
 	endless.clear()
 	check(not room.report_move("nobody", Vector3.ZERO), "a move of nobody fails")
 
@@ -83,8 +83,8 @@ func _test_saving() -> void:
 		hashes.append((await room.request("status")).data["state_hash"])
 		check(room.restore(saved).ok, "a saved room is restored")
 	check(hashes[0] == hashes[1], "it goes on as before")
-	_refused(room.restore(saved.slice(0, -1)), HordeReply.Code.INVALID_ARGUMENT, "")
-	_refused(room.restore([]), HordeReply.Code.INVALID_ARGUMENT, "")
+	_refused(room.restore(saved.slice(0, -1)), HordeReply.Code.INVALID_ARGUMENT, "saved room")
+	_refused(room.restore([]), HordeReply.Code.INVALID_ARGUMENT, "bytes")
 
 
 func _make_tile_map() -> TileMapLayer:
