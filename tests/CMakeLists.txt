@@ -70,3 +70,5 @@ foreach(file ${script_tests})
   set_tests_properties(${name} PROPERTIES
     LABELS script TIMEOUT 600 ENVIRONMENT HORDEWIRE_BIN=$<TARGET_FILE_DIR:hordewire>)
 endforeach()
+
+add_subdirectory(csharp)

@@ -62,7 +62,7 @@ namespace Hordewire.Tests
         {
             Room room = Room.Open(Scenes.Brawl(50));
             room.Poll(0.1);
-            ReadOnlySpan<uint> kept = room.Crowd.UserData;
+            Span<uint> kept = room.Crowd.UserData;
             Task<Result<StatusResult>> waiting = room.StatusAsync();
             room.Dispose();
             Check.Refused(waiting.Result.Error, ErrorCode.Closed);

@@ -1,5 +1,5 @@
 using System;
-using System.Linq;
+using System.Diagnostics;
 using System.Text;
 using System.Text.Json;
 using Hordewire.Messages;
@@ -9,35 +9,24 @@ namespace Hordewire.Tests
     /// <summary>Damages JSON at random, and holds the reader's verdict against that of System.Text.Json.</summary>
     internal static class JsonFuzzer
     {
-        private static readonly string[] s_pieces = "{ } [ ] , : \" \\ \\u \\u00e9 null true false - 0 1e999 . e + \t \0 é 😀 \"tick\" \"error\"".Split(' ');
-
-        /// <summary>Returns a scene with numbers of every size, and names of every kind of letter.</summary>
-        public static Scene RandomScene(Random random)
+        public static int Run(double seconds)
         {
-            double Number() => (random.NextDouble() - 0.5) * Math.Pow(10, random.Next(-30, 30));
-            string Name() => string.Concat(Enumerable.Range(0, random.Next(5)).Select(_ => random.Next(2) == 0 ? Piece(random) : $"{(char)random.Next(300)}"));
-            Vec2 Point() => new(Number(), Number(), random.Next(2) == 0 ? Number() : null);
-            return new Scene
-            {
-                Room = Name(),
-                Seed = (uint)random.NextInt64(1L << 32),
-                Paused = random.Next(3) switch { 0 => null, int choice => choice == 1 },
-                Profiles = new() { [Name()] = new() { Body = new() { Radius = (float)Number(), PassesTags = new[] { Name(), Name() } } } },
-                Links = Enumerable.Range(0, random.Next(3)).Select(_ => new Link { From = Point(), Kind = (LinkKind)random.Next(4) }).ToList(),
-                Script = new[] { new Command { Tick = (ulong)random.NextInt64() * 2, SetTarget = new() { Id = Name(), Position = Point() } } },
-            };
+            int first = Random.Shared.Next(1 << 30), seed = first;
+            for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < seconds;) Try(seed++);
+            Console.WriteLine($"csharp_json: {seed - first} inputs from seed {first}, and no fault");
+            return 0;
         }
 
         /// <summary>Returns whether the damaged text was still JSON. It throws if the reader misjudged it.</summary>
         public static bool Try(int seed)
         {
             var random = new Random(seed);
-            var builder = new StringBuilder($"{{\"tick\": 3, \"scene\": {RandomScene(random)}}}");
+            var builder = new StringBuilder($"{{\"tick\": 3, \"scene\": {RandomScenes.Make(random)}}}");
             for (int edits = random.Next(1, 4); edits > 0; --edits)
             {
                 int at = random.Next(builder.Length);
                 if (random.Next(2) == 0) builder.Remove(at, Math.Min(random.Next(1, 6), builder.Length - at));
-                else builder.Insert(at, Piece(random));
+                else builder.Insert(at, RandomScenes.Piece(random));
             }
             // The round trip mends a pair of surrogates that was cut, which no reply can hold.
             string text = Encoding.UTF8.GetString(Encoding.UTF8.GetBytes(builder.ToString()));
@@ -50,8 +39,6 @@ namespace Hordewire.Tests
             Check.That(isJson || !isReply, $"seed {seed} is refused as a reply: {text}");
             return isJson;
         }
-
-        private static string Piece(Random random) => s_pieces[random.Next(s_pieces.Length)];
 
         private static bool IsJson(string text)
         {

@@ -1,7 +1,5 @@
 using System;
 using System.Globalization;
-using System.Linq;
-using System.Text.Json;
 using Hordewire.Messages;
 
 namespace Hordewire.Tests
@@ -12,20 +10,13 @@ namespace Hordewire.Tests
         {
             for (int seed = 0; seed < 2000; ++seed)
             {
-                Scene scene = JsonFuzzer.RandomScene(new Random(seed));
+                Scene scene = RandomScenes.Make(new Random(seed));
                 var json = new JsonReader(scene.ToString());
                 Scene copy = json.Read(new Scene());
                 Check.Equal(json.Fault, null);
                 Check.Equal(copy.ToString(), scene.ToString());
                 Check.Equal(copy.Script![0].SetTarget!.Position, scene.Script![0].SetTarget!.Position);
-                Check.Equal(JsonDocument.Parse(scene.ToString()).RootElement.GetProperty("room").GetString(), scene.Room);
             }
-        }
-
-        public static void DamagedTextIsJudgedAsAnotherParserJudgesIt()
-        {
-            int valid = Enumerable.Range(0, 5000).Count(JsonFuzzer.Try);
-            Check.That(valid is > 500 and < 4500, $"both verdicts are common, with {valid} valid");
         }
 
         public static void AFaultNamesItsPlaceAndNestingIsBounded()

@@ -1,5 +1,4 @@
 using System;
-using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
 
@@ -11,7 +10,9 @@ namespace Hordewire.Tests
         private static int Main(string[] arguments) => arguments[0] switch
         {
             "bench" when arguments.Length == 4 => FrameBench.Run(arguments[1], arguments[2], double.Parse(arguments[3])),
-            "fuzz" when arguments.Length == 2 => Fuzz(double.Parse(arguments[1])),
+#if NET
+            "fuzz" when arguments.Length == 2 => JsonFuzzer.Run(double.Parse(arguments[1])),
+#endif
             "test" => RunTests(arguments.ElementAtOrDefault(1) ?? ""),
             _ => throw new ArgumentException("The top of run.sh lists the arguments."),
         };
@@ -21,7 +22,7 @@ namespace Hordewire.Tests
             var tests = typeof(Program).Assembly.GetTypes()
                 .Where(type => type.Name.EndsWith("Tests"))
                 .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
-                .Select(method => (Name: $"{method.DeclaringType!.Name}.{method.Name}", Run: method.CreateDelegate<Action>()))
+                .Select(method => (Name: $"{method.DeclaringType!.Name}.{method.Name}", Run: (Action)method.CreateDelegate(typeof(Action))))
                 .Where(test => test.Name.Contains(filter))
                 .ToList();
             int failures = 0;
@@ -40,14 +41,6 @@ namespace Hordewire.Tests
             }
             Console.WriteLine($"{tests.Count - failures} of {tests.Count} passed");
             return failures == 0 && tests.Count > 0 ? 0 : 1;
-        }
-
-        private static int Fuzz(double seconds)
-        {
-            int first = Random.Shared.Next(1 << 30), seed = first;
-            for (var clock = Stopwatch.StartNew(); clock.Elapsed.TotalSeconds < seconds;) JsonFuzzer.Try(seed++);
-            Console.WriteLine($"csharp_json: {seed - first} inputs from seed {first}, and no fault");
-            return 0;
         }
     }
 }

@@ -12,12 +12,15 @@ namespace Hordewire.Tests
         public Server(Scene scene)
         {
             string program = Environment.GetEnvironmentVariable("HORDEWIRE_BIN") + "/hordewire";
-            _process = Process.Start(new ProcessStartInfo(program, "serve --listen 127.0.0.1:0 --log-level error --exit-when-empty") { RedirectStandardOutput = true })!;
+            const string Arguments = "serve --listen 127.0.0.1:0 --log-level error --exit-when-empty";
+            _process = Process.Start(new ProcessStartInfo(program, Arguments) { RedirectStandardOutput = true, UseShellExecute = false })!;
             Address = _process.StandardOutput.ReadLine()!.Replace("listening on ", "");
             // If the tests die, the room closes by itself, and the server then exits.
             (scene.Room, scene.IdleTimeout) = ("test", 60);
             using Room lobby = Room.Connect(new ConnectOptions { Server = Address, Room = "*" });
-            Check.Equal(Check.Ok(lobby.CreateRoom(scene)).Name, "test");
+            Error? refusal = lobby.CreateRoom(scene).Error;
+            if (refusal != null) Dispose();
+            Check.Equal(refusal, null);
         }
 
         public string Address { get; }
@@ -26,7 +29,7 @@ namespace Hordewire.Tests
 
         public void Dispose()
         {
-            _process.Kill();
+            if (!_process.HasExited) _process.Kill();
             _process.WaitForExit();
         }
     }

@@ -6,7 +6,7 @@ namespace Hordewire
 {
     /// <summary>
     /// The agents to draw in this frame, as columns of <see cref="Count"/> values. Places and facings
-    /// are interpolated. Take each span again after a poll.
+    /// are interpolated. Take each span again after a poll. It is a copy, so writing to it changes no agent.
     /// </summary>
     public sealed unsafe class Crowd
     {
@@ -39,34 +39,34 @@ namespace Hordewire
         public double Tick => _native.Tick;
 
         /// <summary>Each agent's id, which it keeps while its row may change.</summary>
-        public ReadOnlySpan<uint> Id => _id.Items;
+        public Span<uint> Id => _id.Items;
 
         /// <summary>The first axis of the ground, in metres.</summary>
-        public ReadOnlySpan<float> X => _x.Items;
+        public Span<float> X => _x.Items;
 
         /// <summary>The second axis of the ground, in metres.</summary>
-        public ReadOnlySpan<float> Y => _y.Items;
+        public Span<float> Y => _y.Items;
 
         /// <summary>The height of the feet, in metres.</summary>
-        public ReadOnlySpan<float> Z => _z.Items;
+        public Span<float> Z => _z.Items;
 
         /// <summary>From -180 up to 180, turning from +x towards +y.</summary>
-        public ReadOnlySpan<float> FacingDeg => _facingDeg.Items;
+        public Span<float> FacingDeg => _facingDeg.Items;
 
         /// <summary>The share of its health that each has left.</summary>
-        public ReadOnlySpan<float> Health => _health.Items;
+        public Span<float> Health => _health.Items;
 
         /// <summary>What each is doing.</summary>
-        public ReadOnlySpan<AgentState> State => _state.Items;
+        public Span<AgentState> State => _state.Items;
 
         /// <summary>The <see cref="ProfileInfo.Number"/> of each one's profile.</summary>
-        public ReadOnlySpan<uint> Profile => _profile.Items;
+        public Span<uint> Profile => _profile.Items;
 
         /// <summary>The 32 bits that the game gave each.</summary>
-        public ReadOnlySpan<uint> UserData => _userData.Items;
+        public Span<uint> UserData => _userData.Items;
 
         /// <summary>The tick at which its present strike or stun began, or 0.</summary>
-        public ReadOnlySpan<ulong> ActionTick => _actionTick.Items;
+        public Span<ulong> ActionTick => _actionTick.Items;
 
         /// <summary>Call this with the handle locked, whenever its frame has changed.</summary>
         internal void Refresh()

@@ -18,13 +18,14 @@ namespace Hordewire
         /// <summary>The filler is called with the handle locked and usable.</summary>
         public FrameList(Handle handle, Action<FrameList<T>> fill) => (_handle, _fill) = (handle, fill);
 
-        public ReadOnlySpan<T> Items
+        /// <summary>It is writable only because Debian's Mono fails to index a read-only span in a .NET Standard program.</summary>
+        public Span<T> Items
         {
             get
             {
                 if (_frame != _handle.Frame) Refresh();
                 T[] items = _items;
-                return new ReadOnlySpan<T>(items, 0, Math.Min(_count, items.Length));
+                return new Span<T>(items, 0, Math.Min(_count, items.Length));
             }
         }
 

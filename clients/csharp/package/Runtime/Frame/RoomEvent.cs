@@ -50,10 +50,10 @@ namespace Hordewire
     public readonly struct RoomEvent
     {
         private readonly NativeEvent _native;
-        private readonly ReadOnlyMemory<uint> _ids;
+        private readonly Memory<uint> _ids;
 
         /// <summary>The ids are those of the event, followed by those that it killed.</summary>
-        internal RoomEvent(in NativeEvent native, Utf8 names, ReadOnlyMemory<uint> ids) =>
+        internal RoomEvent(in NativeEvent native, Utf8 names, Memory<uint> ids) =>
             (_native, _ids, Target, Name) = (native, ids, names.Decode(native.Target), names.Decode(native.Name));
 
         /// <summary>The id of the target that it concerns.</summary>
@@ -72,10 +72,10 @@ namespace Hordewire
         public ulong Tick => _native.Tick;
 
         /// <summary>The agents that it concerns. Copy them to keep them past the next poll.</summary>
-        public ReadOnlySpan<uint> Ids => _ids.Span.Slice(0, (int)_native.IdCount);
+        public Span<uint> Ids => _ids.Span.Slice(0, (int)_native.IdCount);
 
         /// <summary>Those whom a projectile killed. Copy them to keep them past the next poll.</summary>
-        public ReadOnlySpan<uint> Killed => _ids.Span.Slice((int)_native.IdCount);
+        public Span<uint> Killed => _ids.Span.Slice((int)_native.IdCount);
 
         /// <summary>The agent that struck or saw.</summary>
         public uint Agent => _native.Agent;

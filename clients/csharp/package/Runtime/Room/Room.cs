@@ -36,16 +36,16 @@ namespace Hordewire
         public Crowd Crowd { get; }
 
         /// <summary>The players, and whatever else agents chase.</summary>
-        public ReadOnlySpan<TargetSnapshot> Targets => _lists.Targets.Items;
+        public Span<TargetSnapshot> Targets => _lists.Targets.Items;
 
         /// <summary>The events that the last poll brought, in order.</summary>
-        public ReadOnlySpan<RoomEvent> Events => _lists.Events.Items;
+        public Span<RoomEvent> Events => _lists.Events.Items;
 
         /// <summary>The agents that the last poll added. Handle these before the departures.</summary>
-        public ReadOnlySpan<Appearance> Appearances => _lists.Appearances.Items;
+        public Span<Appearance> Appearances => _lists.Appearances.Items;
 
         /// <summary>The agents that the last poll took away.</summary>
-        public ReadOnlySpan<Departure> Departures => _lists.Departures.Items;
+        public Span<Departure> Departures => _lists.Departures.Items;
 
         /// <summary>The room's name, clock and connection, as of the last poll.</summary>
         public unsafe RoomInfo Info
