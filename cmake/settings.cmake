@@ -54,6 +54,11 @@ function(hordewire_layer folder)
   # Such a file includes itself, once for each instruction set.
   list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
   set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Highway compiles NEON code with this extension, and GCC does not extend that to the constructors
+  # that it writes itself. No instruction of the extension is used.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -march=armv8-a+crypto)
+  endif()
 endfunction()
 
 # hordewire::NAME, for users. Its binary interface holds within a minor version.

@@ -4,7 +4,8 @@
 . tests/shipping/platforms.sh
 prepare linux-x64 win-x64
 folder=$work/win-x64
-export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+# Wine would offer to install the first two, and after a crash it would wait in the third.
+export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
 trap 'wineserver --kill 2>/dev/null || true; clean_up' EXIT
 
 x86_64-w64-mingw32-objdump -p "$folder/hordewire.dll" >"$work/headers"

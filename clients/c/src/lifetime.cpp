@@ -14,16 +14,22 @@ void __freeres() noexcept;
 namespace hordewire::capi {
 namespace {
 
-/// It is made as the library loads, so it goes after every static that a call has made.
-const struct Lifetime {
-  /// The system's configuration is meant for another OpenSSL, and reading it leaks a lock.
-  Lifetime() noexcept { OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, nullptr); }
+struct Lifetime {
+  /// The system's configuration is meant for another OpenSSL, and reading it leaks a lock. On
+  /// Windows, OpenSSL's own handler would run as the process exits, when its code is long gone.
+  Lifetime() noexcept {
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+  }
   ~Lifetime() {
     if (is_any_room_open()) return;
+    OPENSSL_cleanup();
     google::protobuf::ShutdownProtobufLibrary();
     __gnu_cxx::__freeres();
   }
-} kLifetime;
+};
+
+/// It is made before every other static, so it goes after them all.
+[[gnu::init_priority(101)]] const Lifetime kLifetime;
 
 }  // namespace
 }  // namespace hordewire::capi

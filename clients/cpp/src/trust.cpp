@@ -9,6 +9,7 @@
 #include <openssl/err.h>
 
 #include <cstdlib>
+#include <initializer_list>
 
 #include "clients/cpp/src/trust.h"
 
