@@ -64,6 +64,36 @@ static void a_battle_on_floors_gives_the_servers_hash(void) {
   hw_close(room);
 }
 
+// Between them these have a Tiled map, a Moving AI map, behaviours, orders, zones and spawners.
+static void the_example_scenes_give_the_servers_hashes(void) {
+  static const char* const kScenes[] = {"crypt",
+                                        "demo",
+                                        "depot",
+                                        "siege",
+                                        "behaviors/avoid_bounds",
+                                        "behaviors/cohesion",
+                                        "behaviors/idle",
+                                        "behaviors/orbit",
+                                        "behaviors/prediction",
+                                        "behaviors/trail",
+                                        "rules/ambush",
+                                        "rules/fear",
+                                        "rules/march",
+                                        "rules/mud",
+                                        "rules/volley"};
+  for (size_t i = 0; i < COUNT(kScenes); ++i) {
+    const char* scene = json("{'scene': '%s', 'paused': true}", kScenes[i]);
+    hw_room* const rooms[] = {open_scene(scene), host_scene(json("example%d", (int)i), scene)};
+    uint64_t hashes[2];
+    for (int side = 0; side < 2; ++side) {
+      must(rooms[side], "step", "{'ticks': 120}");
+      hashes[side] = hash_of(rooms[side]);
+      hw_close(rooms[side]);
+    }
+    if (hashes[0] != hashes[1]) check_failed(kScenes[i], __FILE__, __LINE__);
+  }
+}
+
 /// Turns on flush-to-zero and rounds upwards, or undoes that. Returns whether it flushed before.
 static uint64_t set_an_engines_float_mode(bool is_wanted) {
   fesetround(is_wanted ? FE_UPWARD : FE_TONEAREST);
@@ -160,6 +190,7 @@ static void threads_and_a_job_system_with_small_stacks_change_no_hash(void) {
 }
 
 const Test kDeterminismTests[] = {TEST(a_battle_on_floors_gives_the_servers_hash),
+                                  TEST(the_example_scenes_give_the_servers_hashes),
                                   TEST(an_engines_float_mode_changes_no_hash_and_is_left_as_it_was),
                                   TEST(a_saved_room_goes_on_to_the_same_hash),
                                   TEST(threads_and_a_job_system_with_small_stacks_change_no_hash),

@@ -7,4 +7,10 @@ folder=$work/linux-arm64
 
 expect_only_libc aarch64-linux-gnu- "$folder/libhordewire.so"
 save_a_battle_on_linux
-with_servers qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu "$folder/hordewire-c-tests"
+emulator=(qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu)
+with_servers "${emulator[@]}" "$folder/hordewire-c-tests"
+
+# The emulator lists each instruction that it meets. In this test only the kernels take four square roots at once.
+with_servers "${emulator[@]}" -d in_asm -D "$work/instructions" "$folder/hordewire-c-tests" glides
+grep -qE 'fsqrt +v[0-9]+\.4s' "$work/instructions" || fail "the NEON kernels have not run"
+echo "ok: the NEON kernels have run"
