@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <memory>
 #include <vector>
 
 #include "proto/wire/protocol.h"
@@ -27,16 +25,11 @@ struct ChunkKey {
   ChunkKey first_page() const { return {layer, tile_x, tile_y, 0}; }
 };
 
-/// What a chunk held some snapshots ago. An age of 0 means none.
-struct Baseline {
-  uint32_t age = 0;
-  const Records* records = nullptr;
-};
-
-/// The two earlier versions that a block is predicted from. Without the newer there is no older.
-struct Baselines {
-  Baseline newer;
-  Baseline older;
+/// Names a snapshot by each of a room's counts.
+struct Stamp {
+  uint64_t sequence = 0;
+  uint64_t tick = 0;
+  uint64_t time_us = 0;
 };
 
 }  // namespace hordewire

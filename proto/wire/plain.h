@@ -1,6 +1,6 @@
 #pragma once
 
-// The PLAIN encoding of one chunk: protobuf columns that need no baseline.
+// The PLAIN encoding of one chunk: protobuf columns that stand alone.
 
 #include <functional>
 #include <numeric>
@@ -14,11 +14,12 @@
 namespace hordewire {
 
 /// Keeps a chunk's plain block within `kMaxBlockBytes`. What changes in every snapshot counts at
-/// its longest, so that a full chunk does not keep turning members out.
+/// its longest, so that a full chunk does not keep turning members out. A byte more for each
+/// record leaves room for the velocities in a compact key.
 class PlainSize {
  public:
   explicit PlainSize(const ChunkKey& key)
-      : usual_bytes_(coordinate_bytes(key.tile_x) + coordinate_bytes(key.tile_y) + 2 + 1) {}
+      : usual_bytes_(coordinate_bytes(key.tile_x) + coordinate_bytes(key.tile_y) + 2 + 1 + 1) {}
 
   /// Returns false, and changes nothing, if the record would not fit.
   bool add(const Record& record) {

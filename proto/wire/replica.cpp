@@ -4,7 +4,6 @@
 
 #include "base/limits.h"
 #include "base/prefetch.h"
-#include "proto/wire/compact.h"
 #include "proto/wire/plain.h"
 
 namespace hordewire {
@@ -13,21 +12,51 @@ namespace {
 constexpr size_t kSnapshotsKept = 64;
 constexpr uint64_t kSweepSnapshots = 16;
 constexpr uint64_t kNewbornSnapshots = 8;
+/// Nothing that is older than this can still come, since the oldest frame that is read may hold the
+/// oldest step that is sent.
+constexpr uint64_t kSnapshotsRemembered = kMaxFrameAge + kMaxStepAge;
 
 }  // namespace
 
-bool Replica::apply(const v1::Frame& frame) {
-  const SnapshotHeader of{frame.sequence(), frame.tick(), frame.time_us(), frame.newest_id()};
-  if (of.sequence > newest_.sequence) begin_snapshot(of);
-  if (newest_.sequence - of.sequence > kMaxBaselineAge) return false;
+void Replica::start(Terms terms, bool same_epoch) {
+  terms_ = terms;
+  chunks_.clear();
+  absences_.clear();
+  absences_.reserve(kMaxChunkRecords * 16);
+  recent_.reserve(kSnapshotsKept + 1);
+  first_chunk_since_restart_ = next_chunk_;
+  restarting_ = finished_ = true;
+  is_damaged_ = is_whole_ = false;
+  if (same_epoch) return;
+  for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
+    while (!entities(layer).empty())
+      remove(layer, static_cast<uint32_t>(entities(layer).size() - 1), {});
+    layers_[size_t(layer)].tombstones.clear();
+  }
+  newest_ = {};
+  shown_ = {};
+  recent_.clear();
+  synced_ = settled_ = 0;
+}
 
-  bool whole = true;
+bool Replica::apply(const v1::Frame& frame) {
+  const Stamp of{frame.sequence(), frame.tick(), frame.time_us()};
+  if (of.sequence > newest_.sequence) begin_snapshot({of, frame.newest_id()});
+  if (newest_.sequence - of.sequence > kMaxFrameAge) return false;
+
   for (const v1::Deaths& deaths : frame.deaths()) apply_deaths(deaths);
-  for (const std::string& block : frame.compact_blocks()) whole &= apply_compact(block, of);
-  for (const v1::PlainBlock& block : frame.plain_blocks())
-    whole &= store(key_of(block), decode_plain(block), of);
+  for (const v1::LateBlocks& late : frame.late_blocks()) {
+    is_damaged_ |= late.sequence() > of.sequence || of.sequence - late.sequence() > kMaxStepAge;
+    for (const std::string& block : late.blocks())
+      apply_compact(block, {late.sequence(), late.tick(), late.time_us()});
+  }
+  for (const std::string& block : frame.compact_blocks()) apply_compact(block, of);
+  for (const v1::PlainBlock& block : frame.plain_blocks()) apply_plain(block, of);
+  if (is_damaged_) return false;
+
   synced_ = std::max(synced_, of.sequence - std::min(of.sequence, frame.synced_age()));
-  if (!whole || of.sequence != newest_.sequence) return whole;
+  is_whole_ |= !frame.joining();
+  if (of.sequence != newest_.sequence) return true;
   if (frame.coverage() != v1::COVERAGE_UNSPECIFIED) {
     frames_expected_ = frame.index() + 1;
     covers_all_ = frame.coverage() == v1::COVERAGE_COMPLETE;
@@ -36,28 +65,12 @@ bool Replica::apply(const v1::Frame& frame) {
   return true;
 }
 
-void Replica::restart(bool same_epoch) {
-  chunks_.clear();
-  absences_.clear();
-  first_chunk_since_restart_ = next_chunk_;
-  restarting_ = finished_ = true;
-  if (same_epoch) return;
-  for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
-    while (!entities(layer).empty())
-      remove(layer, static_cast<uint32_t>(entities(layer).size() - 1), {});
-    layers_[size_t(layer)] = {};
-  }
-  newest_ = {};
-  recent_.clear();
-  synced_ = settled_ = 0;
-}
-
 void Replica::begin_snapshot(const SnapshotHeader& snapshot) {
   if (!finished_) finish_snapshot(false);
   const bool sweeps = snapshot.sequence / kSweepSnapshots != newest_.sequence / kSweepSnapshots;
   newest_ = snapshot;
   recent_.push_back(snapshot);
-  if (recent_.size() > kSnapshotsKept) recent_.pop_front();
+  if (recent_.size() > kSnapshotsKept) recent_.erase(recent_.begin());
   finished_ = false;
   frames_decoded_ = frames_expected_ = 0;
   if (sweeps) forget_old();
@@ -68,107 +81,82 @@ void Replica::begin_snapshot(const SnapshotHeader& snapshot) {
   }
 }
 
-bool Replica::apply_compact(std::string_view block, const SnapshotHeader& of) {
-  std::optional<CompactHeader> header = read_compact_header(block);
-  if (!header) return false;
-  if (size_t(header->key.layer) >= kLayerCount) return true;
-  const auto chunk = chunks_.find(header->key);
-  if (chunk != chunks_.end()) {
-    prefetch_span<Version>(chunk->second.versions);
-    prefetch_span<uint32_t>(chunk->second.hints);
+void Replica::apply_compact(std::string_view block, Stamp of) {
+  BitReader body(block);
+  const std::optional<BlockHead> head = read_head(body);
+  is_damaged_ |= !head;
+  if (is_damaged_ || size_t(head->key.layer) >= kLayerCount) return;
+  Chunk& chunk = chunk_at(head->key);
+  // A chunk's entities are scattered, and they can be on their way while the block is read.
+  const std::span<const Entity> all = entities(head->key.layer);
+  prefetch_span(chunk.held.tracks());
+  for (const Member& member : chunk.members) {
+    if (member.hint < all.size()) prefetch_object(all[member.hint]);
   }
-  for (Baseline* baseline : {&header->baselines.newer, &header->baselines.older}) {
-    if (baseline->age == 0) continue;
-    if (chunk == chunks_.end()) return false;
-    const std::vector<Version>& versions = chunk->second.versions;
-    const auto version =
-        std::ranges::lower_bound(versions, of.sequence - baseline->age, {}, &Version::sequence);
-    if (version == versions.end() || version->sequence != of.sequence - baseline->age) return false;
-    baseline->records = &version->records;
-    prefetch_span<Record>(version->records);
-  }
-  Records spare;
-  if (chunk != chunks_.end()) {
-    spare = std::exchange(chunk->second.spare, {});
-    prefetch_span<Record>(spare);
-    prefetch_span<Record>(chunk->second.versions.back().records);
-    prefetch_entities(header->key.layer, chunk->second);
-  }
-  return store(header->key, decode_compact(*header, std::move(spare)), of);
+  follow(head->key.layer, chunk, chunk.held.take(block, *head, body, of, terms_.error_bound));
 }
 
-bool Replica::store(const ChunkKey& key, std::optional<Records> records, const SnapshotHeader& of) {
-  if (!records) return false;
-  if (size_t(key.layer) >= kLayerCount) return true;  // A newer server has sent it.
-  Chunk& chunk = chunks_[key];
-  auto& [number, versions, hints, spare] = chunk;
-  if (number == 0) number = next_chunk_++;
-  update(key.layer, chunk, *records, of);
-  const auto place =
-      versions.insert(std::ranges::upper_bound(versions, of.sequence, {}, &Version::sequence),
-                      {of.sequence, std::move(*records)});
-  if (versions.size() > 1)
-    note_absences(key.layer, number, std::min(place, versions.end() - 2)->records, versions.back());
-  forget_old_versions(chunk);
-  return true;
+void Replica::apply_plain(const v1::PlainBlock& block, Stamp of) {
+  const ChunkKey key = key_of(block);
+  const std::optional<Records> records = decode_plain(block);
+  is_damaged_ |= !records;
+  if (is_damaged_ || size_t(key.layer) >= kLayerCount) return;
+  Chunk& chunk = chunk_at(key);
+  follow(key.layer, chunk, chunk.held.take_plain(*records, of));
 }
 
-void Replica::note_absences(Layer layer, uint32_t chunk, const Records& before,
-                            const Version& after) {
-  auto kept = after.records.begin();
-  for (const Record& record : before) {
-    while (kept != after.records.end() && kept->id < record.id) ++kept;
-    if (kept == after.records.end() || kept->id != record.id)
-      absences_.push_back({layer, record.id, chunk, after.sequence});
-  }
+Replica::Chunk& Replica::chunk_at(const ChunkKey& key) {
+  const auto [place, is_new] = chunks_.try_emplace(key, next_chunk_, &memory_);
+  next_chunk_ += is_new ? 1 : 0;
+  return place->second;
 }
 
-// A chunk's entities are scattered, and asking for all at once waits for memory only once.
-void Replica::prefetch_entities(Layer layer, const Chunk& chunk) const {
-  for (const uint32_t hint : chunk.hints) {
-    if (hint < entities(layer).size()) prefetch_object(entities(layer)[hint]);
-  }
+void Replica::follow(Layer layer, Chunk& chunk, HeldChunk::Outcome outcome) {
+  for (; outcome == HeldChunk::Outcome::kChanged; outcome = chunk.held.catch_up(terms_.error_bound))
+    update(layer, chunk, chunk.held.stamp());
+  is_damaged_ |= outcome == HeldChunk::Outcome::kDamaged;
 }
 
-void Replica::update(Layer layer, Chunk& chunk, const Records& records, const SnapshotHeader& of) {
-  auto& [entities, index_by_id, tombstones] = layers_[size_t(layer)];
-  std::array<uint32_t, kMaxChunkRecords> hints;
-  std::span<const uint32_t> unused(hints.begin(),
-                                   std::ranges::copy(chunk.hints, hints.begin()).out);
-  const auto by_hint = [&](uint32_t id) -> std::optional<uint32_t> {
-    for (; !unused.empty(); unused = unused.subspan(1)) {
-      if (unused.front() >= entities.size()) continue;
-      if (entities[unused.front()].record.id >= id) break;
-    }
-    return !unused.empty() && entities[unused.front()].record.id == id
-               ? std::optional(unused.front())
-               : std::nullopt;
-  };
-  chunk.hints.clear();
-  for (const Record& record : records) {
-    std::optional<uint32_t> index = by_hint(record.id);
-    if (const auto known = index ? index_by_id.end() : index_by_id.find(record.id);
-        known != index_by_id.end())
-      index = known->second;
-    const bool is_new = !index;
-    if (is_new) {
-      const auto tombstone = tombstones.find(record.id);
-      if (of.sequence <= settled_ ||
-          (tombstone != tombstones.end() && of.sequence < tombstone->second))
-        continue;
-      index = index_by_id[record.id] = static_cast<uint32_t>(entities.size());
-      entities.push_back({record});
-    }
-    chunk.hints.push_back(*index);
-    Entity& entity = entities[*index];
-    if (of.sequence <= entity.sequence) continue;
-    entity.record = record;
+void Replica::update(Layer layer, Chunk& chunk, Stamp of) {
+  const bool is_plain = chunk.held.is_plain();
+  const Trail::Source source{
+      of, terms_.cadence,
+      is_plain ? 0 : Tolerance::of(terms_.error_bound, layer, chunk.held.is_coarse()).bound,
+      is_plain, shown_};
+  std::vector<Entity>& all = layers_[size_t(layer)].entities;
+  std::array<Member, kMaxChunkRecords> before;
+  const Member* const end = std::ranges::copy(chunk.members, before.data()).out;
+  const Member* old = before.data();
+  const auto pass_absent = [&] { absences_.push_back({layer, old++->id, chunk.number, of.sequence}); };
+  chunk.members.resize(chunk.held.tracks().size());
+  Member* member = chunk.members.data();
+  for (const Track& track : chunk.held.tracks()) {
+    const uint32_t id = track.record.id;
+    while (old != end && old->id < id) pass_absent();
+    uint32_t index = old != end && old->id == id ? old++->hint : kNowhere;
+    if (index >= all.size() || all[index].record.id != id)
+      index = find_or_add(layer, id, of.sequence);
+    *member++ = {id, index};
+    if (index == kNowhere || of.sequence <= all[index].sequence) continue;
+    Entity& entity = all[index];
+    const bool is_new = std::exchange(entity.sequence, of.sequence) == 0;
+    entity.record = track.record;
     entity.chunk = chunk.number;
-    entity.sequence = of.sequence;
     entity.tick = of.tick;
-    entity.track.add(record, of.time_us, of.tick);
+    entity.trail.add(track, source);
     if (is_new && on_birth) on_birth(layer, entity);
   }
+  while (old != end) pass_absent();
+}
+
+uint32_t Replica::find_or_add(Layer layer, uint32_t id, uint64_t sequence) {
+  auto& [all, index_by_id, tombstones] = layers_[size_t(layer)];
+  if (const auto known = index_by_id.find(id); known != index_by_id.end()) return known->second;
+  const auto tombstone = tombstones.find(id);
+  if (sequence <= settled_ || (tombstone != tombstones.end() && sequence < tombstone->second))
+    return kNowhere;
+  all.push_back({{id}});
+  return index_by_id[id] = static_cast<uint32_t>(all.size() - 1);
 }
 
 void Replica::apply_deaths(const v1::Deaths& deaths) {
@@ -194,63 +182,51 @@ void Replica::remove(Layer layer, uint32_t index, std::optional<uint32_t> reason
   if (on_death) on_death(layer, gone, reason);
 }
 
-void Replica::finish_snapshot(bool complete) {
+void Replica::finish_snapshot(bool covers_all) {
   finished_ = true;
-  newest_.complete = complete;
-  const auto after = std::ranges::upper_bound(recent_, complete ? newest_.sequence : synced_, {},
-                                              &SnapshotHeader::sequence);
-  if (after != recent_.begin() && after[-1].sequence > settled_) settle(after[-1], complete);
+  newest_.complete = covers_all && std::ranges::none_of(chunks_, [](const auto& item) {
+                       return item.second.held.is_behind();
+                     });
+  newest_.whole = is_whole_ |= newest_.complete;
+  const auto after = std::ranges::upper_bound(
+      recent_, newest_.complete ? newest_.sequence : synced_, {}, &SnapshotHeader::sequence);
+  if (after != recent_.begin() && after[-1].sequence > settled_) settle(after[-1]);
   if (on_snapshot) on_snapshot(newest_);
 }
 
 // Nothing up to this snapshot is still to come. So a chunk that has not come has not changed, and
-// an entity that has turned up in no other is gone, unless the chunk that it crossed to has come
-// only as it was later, when the entity had crossed again.
-void Replica::settle(const SnapshotHeader& up_to, bool complete) {
+// an entity that has turned up in no other is gone.
+void Replica::settle(Stamp up_to) {
   for (auto& [key, chunk] : chunks_) {
-    if (chunk.versions.back().sequence >= up_to.sequence) continue;
-    prefetch_entities(key.layer, chunk);
-    update(key.layer, chunk, chunk.versions.back().records, up_to);
+    if (chunk.held.stamp().sequence < up_to.sequence) update(key.layer, chunk, up_to);
   }
-  for (Absence& absence : absences_) {
-    if (absence.awaited_until == 0 && absence.sequence <= up_to.sequence)
-      absence.awaited_until = newest_.sequence;
-  }
-  const auto later = std::ranges::stable_partition(absences_, [&](const Absence& absence) {
-    return complete || (absence.awaited_until != 0 && absence.awaited_until <= up_to.sequence);
-  });
-  for (const Absence& absence : std::span(absences_.begin(), later.begin())) {
+  size_t kept = 0;
+  for (const Absence& absence : absences_) {
+    if (absence.sequence > up_to.sequence) {
+      absences_[kept++] = absence;
+      continue;
+    }
     const Entity* entity = find(absence.layer, absence.id);
     if (!entity || entity->chunk != absence.chunk || entity->sequence >= absence.sequence) continue;
     remove(absence.layer, static_cast<uint32_t>(entity - entities(absence.layer).data()), {});
   }
-  absences_.erase(absences_.begin(), later.begin());
+  absences_.resize(kept);
   settled_ = up_to.sequence;
 }
 
-// The oldest frame that is still read may refer to a baseline as old again.
-bool Replica::is_forgotten(uint64_t sequence) const {
-  return sequence + 2 * kMaxBaselineAge < newest_.sequence;
-}
-
-void Replica::forget_old_versions(Chunk& chunk) const {
-  std::vector<Version>& versions = chunk.versions;
-  auto kept = versions.begin();
-  while (kept + 1 != versions.end() && is_forgotten(kept->sequence)) ++kept;
-  if (kept != versions.begin()) chunk.spare = std::move(kept[-1].records);
-  versions.erase(versions.begin(), kept);
-}
-
 void Replica::forget_old() {
+  const uint64_t oldest = newest_.sequence - std::min(newest_.sequence, kSnapshotsRemembered);
   for (auto item = chunks_.begin(); item != chunks_.end();) {
-    forget_old_versions(item->second);
-    const Version& last = item->second.versions.back();
-    const bool spent = last.records.empty() && is_forgotten(last.sequence);
+    HeldChunk& held = item->second.held;
+    held.forget_before(oldest);
+    const bool spent = held.tracks().empty() && !held.is_behind() && held.stamp().sequence < oldest;
     item = spent ? chunks_.erase(item) : std::next(item);
   }
+  // A chunk that is behind may still hold an agent whose death has come.
   for (Population& population : layers_) {
-    std::erase_if(population.tombstones,
-                  [&](const auto& tombstone) { return is_forgotten(tombstone.second); });
+    std::erase_if(population.tombstones, [&](const auto& tombstone) {
+      return tombstone.second < std::min(oldest, settled_);
+    });
   }
 }
 

@@ -173,15 +173,14 @@ void Channel::publish(EventLog::Batch batch) {
 }
 
 // Sending a snapshot holds up every socket, so it is kept to a third of the time between two. Left
-// to the clients' budgets, the delay would be taken for a queue, and each would be cut in a way of
-// its own, which defeats the shared blocks.
+// to the clients' budgets, the delay would be taken for a queue, and near chunks would suffer too.
 void Channel::publish(ChunkTable& table) {
   constexpr double kMostSendingShare = 1.0 / 3;
   constexpr double kStrainStep = 0.03;
   constexpr size_t kTurnsBetweenReads = 128;
   const Instant began = host_.now();
   for (size_t i = 0; i < subscriptions_.size(); ++i) {
-    // Or those who are served late would never get the baselines that they have just acknowledged.
+    // Or those who are served late would be sent again what they have just acknowledged.
     if (i % kTurnsBetweenReads == kTurnsBetweenReads - 1) host_.read_datagrams();
     if (i + 3 < subscriptions_.size()) __builtin_prefetch(subscriptions_[i + 3].subscriber);
     for (size_t turns = 1; turns <= 2 && i + turns < subscriptions_.size(); ++turns)
@@ -193,7 +192,7 @@ void Channel::publish(ChunkTable& table) {
   }
   // Neighbours are served in a row, and so find their chunks in the cache.
   std::ranges::stable_sort(subscriptions_, {}, &Subscription::tile);
-  for (const auto& listing : table.chunks()) blocks_encoded_ += listing.chunk->blocks_encoded();
+  blocks_encoded_ += table.take_blocks_encoded();
   const double share = to_seconds(host_.now() - began) * info_.tick_hz / info_.snapshot_every;
   load_shedding_ = std::clamp(
       load_shedding_ + (share > kMostSendingShare ? kStrainStep : -kStrainStep), 0.0, 1.0);

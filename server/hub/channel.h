@@ -71,7 +71,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   }
   v1::RoomSummary summary(bool timings = false) const;
   uint32_t clients() const { return clients_; }
-  /// Returns how far in from a view's edge, from 0 up to 1, chunks must be sent less often so that
+  /// Returns how much of each view, from 0 up to 1, must be sent coarsely so that
   /// sending does not hold up commands. It applies whatever a client's bandwidth is.
   double load_shedding() const { return load_shedding_; }
   uint64_t blocks_encoded() const { return blocks_encoded_; }

@@ -25,7 +25,7 @@ Disc AreaOfInterest::resolve(const Grant& grant, const FindTarget& find) const {
 
 Disc AreaOfInterest::steady(const Grant& grant, const FindTarget& find) {
   const Disc exact = resolve(grant, find);
-  if (exact.radius < 0 || !follows(grant)) return exact;
+  if (exact.radius < 0 || !(grant.is_player() || asked_.has_follow())) return exact;
   if (!held_center_ || length(exact.center - *held_center_) > kSwayM) held_center_ = exact.center;
   return {*held_center_, exact.radius + kSwayM};
 }

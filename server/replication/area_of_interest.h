@@ -31,7 +31,6 @@ class AreaOfInterest {
   /// It stays where it is while what it follows only sways, so that tiles do not flicker in and
   /// out.
   Disc steady(const Grant& grant, const FindTarget& find);
-  bool follows(const Grant& grant) const { return grant.is_player() || asked_.has_follow(); }
 
  private:
   v1::View asked_;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <span>
+#include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
-#include "base/assert.h"
 #include "proto/wire/plain.h"
-#include "server/replication/acks.h"
+#include "server/replication/chain.h"
 #include "server/replication/record_index.h"
 
 namespace hordewire {
@@ -14,74 +14,65 @@ namespace hordewire {
 /// An agent keeps its chunk this far outside the tile, so that one on a border does not flicker.
 inline constexpr int32_t kStickyM = 1;
 
-/// One chunk's recent history, and its blocks for the present snapshot.
+/// The ways in which a chunk can be sent. The first two are chains.
+enum class Form : uint8_t { kFine, kCoarse, kPlain };
+inline constexpr size_t kFormCount = 3;
+
+/// One chunk's members, and the chains that somebody is being sent.
 class Chunk {
  public:
+  /// What all chunks have in common in one snapshot.
+  struct Moment {
+    Stamp stamp;
+    bool is_paused = false;
+    int32_t error_bound = 0;
+  };
+
   explicit Chunk(ChunkKey key) : key_(key) {}
 
-  /// These start to fetch what `keep_members` will need, a turn apart. `commit` needs the first.
-  void prefetch_versions() const;
+  /// Starts to fetch what `keep_members` will need.
   void prefetch_members() const;
   /// Begins the next snapshot with those of its members that `index` has near its tile, and takes
-  /// them out of it. `gone` gets the ids that it does not have.
-  void keep_members(RecordIndex& index, std::vector<uint32_t>& gone);
-  /// Takes another record for the next snapshot, unless that would outgrow a datagram.
-  bool admit(const Record& record);
-  /// Makes the admitted records the content at `sequence`.
-  void commit(uint64_t sequence);
+  /// them out of it. `gone` gets the ids that it does not have, and `crossers` the last records of
+  /// those who go to another chunk.
+  void keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Records& crossers);
+  /// Takes another record for the next snapshot, unless that would outgrow a datagram. `before` is
+  /// its last record in another chunk, or null. Records must come in ascending order of id.
+  bool admit(const Record& record, const Record* before);
+  /// Makes the admitted records the content, and brings the chains up to it.
+  void commit(const Moment& moment);
 
   const ChunkKey& key() const { return key_; }
-  bool empty() const { return versions_.empty() || versions_.back().records.empty(); }
-  /// Requires a commit, as does `changed_at`.
-  const Records& records() const {
-    HORDEWIRE_ASSERT(!versions_.empty());
-    return versions_.back().records;
-  }
-  /// The content has been the same since this snapshot.
-  uint64_t changed_at() const {
-    HORDEWIRE_ASSERT(!versions_.empty());
-    return versions_.back().since;
-  }
-  /// How many different blocks the present snapshot has needed.
-  size_t blocks_encoded() const { return block_count_; }
-  void prefetch_blocks() const;
-  /// Returns a block that a client with these acks can decode. For a `reliable` client it builds
-  /// only on the newest two. The block is good until the next call.
-  const std::string& block(v1::Encoding encoding, const Acks& acks, bool reliable);
+  const Records& records() const { return records_; }
+  /// A client that has it in this form as of that snapshot has all its news.
+  uint64_t changed_at(Form form) const;
+  /// Estimates what a snapshot costs in this form, once a client has the chunk.
+  float usual_bytes(Form form) const;
+
+  /// Begins the chain if there is none. A chain lasts while it is at rest or is being asked for.
+  Chain& chain(Form form);
+  /// Returns a serialised `PlainBlock`.
+  const std::string& plain_block();
+  /// Returns how many blocks have been written since the last call.
+  uint64_t take_blocks_encoded();
 
  private:
-  struct Version {
-    uint64_t since = 0;
-    Records records;
-  };
-  struct Block {
-    v1::Encoding encoding = v1::ENCODING_COMPACT;
-    /// The snapshots that it was asked to build on, or 0.
-    uint64_t newer = 0;
-    uint64_t older = 0;
-    std::string bytes;
-  };
+  ChunkTruth truth() const;
 
-  std::span<const Block> blocks() const { return {blocks_.data(), block_count_}; }
-  const Block* find_shareable(const Acks& acks) const;
-  Baseline baseline_at(uint64_t sequence) const;
-  void encode(Block& block) const;
-
+  std::array<std::unique_ptr<Chain>, 2> chains_;
   ChunkKey key_;
-  uint64_t sequence_ = 0;
-  std::vector<Version> versions_;
-  /// The next version, whether it differs from the last, and its ids, which are all that the one
-  /// after must read.
-  Records admitted_;
-  bool changed_ = false;
-  std::vector<uint32_t> member_ids_;
-  PlainSize admitted_size_{key_};
-  /// The blocks past `block_count_` are kept only for their memory.
-  std::vector<Block> blocks_;
-  size_t block_count_ = 0;
-  /// How many clients have been sent it in this snapshot, and in the last in which any were.
-  uint32_t askers_ = 0;
-  uint32_t askers_before_ = 0;
+  Moment moment_;
+  uint64_t changed_at_ = 0;
+  bool has_changed_ = false;
+  Records records_;
+  Records previous_;
+  Records crossers_;
+  PlainSize size_{key_};
+  /// These outlast the chains, and begin as what a chasing horde takes.
+  std::array<float, kFormCount> bytes_per_record_{0.5F, 0.3F, 8};
+  uint64_t plain_as_of_ = 0;
+  std::string plain_block_;
+  uint64_t blocks_encoded_ = 0;
 };
 
 }  // namespace hordewire

@@ -24,15 +24,23 @@ void ChunkTable::update(const Snapshot& snapshot) {
     encode_deaths(layer, snapshot.layers[size_t(layer)].deaths);
   }
   listings_.clear();
+  const Chunk::Moment moment{
+      {snapshot.sequence, snapshot.tick, snapshot.time_us}, snapshot.is_paused, snapshot.error_bound};
   for (auto item = chunks_.begin(); item != chunks_.end();) {
     Chunk& chunk = item->second;
-    if (const auto next = std::next(item); next != chunks_.end()) next->second.prefetch_versions();
-    chunk.commit(snapshot.sequence);
-    if (!chunk.empty()) {
-      listings_.push_back(
-          {chunk.key(), chunk.changed_at(), &chunk, static_cast<uint32_t>(chunk.records().size())});
+    if (chunk.records().empty()) {
+      item = chunks_.erase(item);
+      continue;
     }
-    item = chunk.empty() ? chunks_.erase(item) : std::next(item);
+    if (++item != chunks_.end()) item->second.prefetch_members();
+    chunk.commit(moment);
+    blocks_encoded_ += chunk.take_blocks_encoded();
+    Listing& listing = listings_.emplace_back(Listing{chunk.key(), &chunk});
+    listing.records = static_cast<uint32_t>(chunk.records().size());
+    for (size_t form = 0; form < kFormCount; ++form) {
+      listing.changed_at[form] = chunk.changed_at(Form(form));
+      listing.usual_bytes[form] = chunk.usual_bytes(Form(form));
+    }
   }
 }
 
@@ -40,14 +48,14 @@ void ChunkTable::update(const Snapshot& snapshot) {
 void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
   index_.build(records);
   departures_.clear();
+  crossers_.clear();
   std::vector<uint32_t> gone;
   for (size_t i = 0; i < listings_.size(); ++i) {
-    const auto& [key, changed_at, chunk, size] = listings_[i];
+    const ChunkKey& key = listings_[i].key;
     if (key.layer != layer) continue;
-    if (i + 3 < listings_.size()) prefetch_object(*listings_[i + 3].chunk);
-    if (i + 2 < listings_.size()) listings_[i + 2].chunk->prefetch_versions();
+    if (i + 2 < listings_.size()) prefetch_object(*listings_[i + 2].chunk);
     if (i + 1 < listings_.size()) listings_[i + 1].chunk->prefetch_members();
-    chunk->keep_members(index_, gone);
+    listings_[i].chunk->keep_members(index_, gone, crossers_);
     for (const uint32_t id : gone) departures_.push_back({id, key.first_page()});
     gone.clear();
   }
@@ -62,12 +70,15 @@ void ChunkTable::admit_newcomers(Layer layer) {
                           record.values[Record::kY] >> kTileBits, record.id, &record});
   });
   std::ranges::sort(newcomers_);
+  std::ranges::sort(crossers_, {}, &Record::id);
   auto open = chunks_.end();
   for (const auto& [x, y, id, record] : newcomers_) {
     ChunkKey key{layer, x, y};
     if (open == chunks_.end() || open->first.first_page() != key)
       open = chunks_.try_emplace(key, key).first;
-    while (!open->second.admit(*record)) {
+    const auto crosser = std::ranges::lower_bound(crossers_, id, {}, &Record::id);
+    const Record* before = crosser != crossers_.end() && crosser->id == id ? &*crosser : nullptr;
+    while (!open->second.admit(*record, before)) {
       key.page = open->first.page + 1;
       open = chunks_.try_emplace(std::next(open), key, key);
     }
@@ -92,8 +103,7 @@ void ChunkTable::encode_deaths(Layer layer, const std::vector<Death>& deaths) {
     for (size_t done = 0; done < ids.size(); done += kDeathsPerBlock) {
       const auto some = std::span(ids).subspan(done, std::min(kDeathsPerBlock, ids.size() - done));
       block.mutable_ids()->Assign(some.begin(), some.end());
-      deaths_.emplace(group.first, std::make_shared<const std::string>(as_field(
-                                       v1::Frame::kDeathsFieldNumber, block.SerializeAsString())));
+      deaths_.emplace(group.first, std::make_shared<const std::string>(block.SerializeAsString()));
     }
   }
 }

@@ -18,8 +18,10 @@ class ChunkTable {
   /// What every replicator asks of a chunk, kept together so that asking misses no cache.
   struct Listing {
     ChunkKey key;
-    uint64_t changed_at = 0;
     Chunk* chunk = nullptr;
+    /// These two are by form, and are what the chunk's own functions give.
+    std::array<uint64_t, kFormCount> changed_at{};
+    std::array<float, kFormCount> usual_bytes{};
     uint32_t records = 0;
   };
 
@@ -30,9 +32,11 @@ class ChunkTable {
   const v1::Frame& header() const { return header_; }
   /// The chunks are in order of key, and none is empty.
   std::span<const Listing> chunks() const { return listings_; }
-  /// The deaths that this snapshot brought, by the first page of the tile where they were last.
+  /// The serialised `Deaths` of this snapshot, by the first page of the tile where they were last.
   const std::multimap<ChunkKey, SharedBlock>& deaths() const { return deaths_; }
   const TargetPlaces& targets() const { return targets_; }
+  /// Returns how many blocks have been written since the last call.
+  uint64_t take_blocks_encoded() { return std::exchange(blocks_encoded_, 0); }
 
  private:
   /// An entity that was in the last snapshot and is not in this one.
@@ -57,11 +61,14 @@ class ChunkTable {
   std::vector<Listing> listings_;
   std::multimap<ChunkKey, SharedBlock> deaths_;
   TargetPlaces targets_;
+  uint64_t blocks_encoded_ = 0;
 
   // Of the layer in hand.
   RecordIndex index_;
   std::vector<Departure> departures_;
   std::vector<Newcomer> newcomers_;
+  /// The last records of those who have left their chunks and live on.
+  Records crossers_;
 };
 
 }  // namespace hordewire

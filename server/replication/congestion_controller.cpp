@@ -58,11 +58,14 @@ void CongestionController::note_ack(Instant now, Duration round_trip, size_t byt
   measurement_.acknowledged_bytes += static_cast<double>(bytes);
   measurement_.quickest_trip =
       std::min(measurement_.quickest_trip.value_or(round_trip), round_trip);
+  if (!usual_trip_) recent_trip_ = round_trip;
   usual_trip_ = std::min(usual_trip_.value_or(round_trip), round_trip);
+  trip_spread_ += (std::chrono::abs(round_trip - recent_trip_) - trip_spread_) / 8;
   recent_trip_ += (round_trip - recent_trip_) / 8;
 }
 
 void CongestionController::note_delivery(Instant sent_at, size_t bytes, bool arrived) {
+  recent_loss_ += ((arrived ? 0 : 1) - recent_loss_) / 64;
   if (sent_at < cut_at_) return;  // It says nothing of the present rate.
   ++measurement_.judged_frames;
   measurement_.judged_bytes += static_cast<double>(bytes);
@@ -71,6 +74,10 @@ void CongestionController::note_delivery(Instant sent_at, size_t bytes, bool arr
 
 Duration CongestionController::loss_timeout() const {
   return std::min<Duration>(2 * recent_trip_ + 150ms, 2s);
+}
+
+Duration CongestionController::repair_timeout() const {
+  return std::min<Duration>(recent_trip_ + 2 * trip_spread_ + 5ms, loss_timeout());
 }
 
 void CongestionController::review(Instant now) {

@@ -28,7 +28,13 @@ class CongestionController {
   void note_delivery(Instant sent_at, size_t bytes, bool arrived);
 
   Duration loss_timeout() const;
+  /// A frame that has gone unacknowledged for this long is worth repairing, though it may yet come.
+  Duration repair_timeout() const;
   double ceiling() const { return ceiling_; }
+  /// The rate that a client can count on. Until the first cut that is its ceiling.
+  double lasting_rate() const { return joining_ ? ceiling_ : rate_; }
+  /// The share of the last few dozen frames that were lost.
+  double recent_loss() const { return recent_loss_; }
 
  private:
   /// What has been learnt since the rate was last reviewed.
@@ -79,6 +85,9 @@ class CongestionController {
   double usual_loss_ = 0;
   std::optional<Duration> usual_trip_;
   Duration recent_trip_ = std::chrono::milliseconds(200);
+  /// How far a trip usually is from `recent_trip_`.
+  Duration trip_spread_{};
+  double recent_loss_ = 0;
 };
 
 }  // namespace hordewire

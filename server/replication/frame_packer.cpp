@@ -23,10 +23,38 @@ std::vector<FramePacker::Frame>& frames_of_this_thread() {
   return frames;
 }
 
+void append_field(std::string& out, int field, std::string_view content) {
+  append_varint(out, static_cast<uint64_t>(field) << 3 | 2);
+  append_varint(out, content.size());
+  out += content;
+}
+
+size_t field_size(std::string_view content) {
+  return 1 + varint_size(content.size()) + content.size();
+}
+
+void append_late_steps(FramePacker::Frame& frame) {
+  const auto sequence_of = [](const Chain::Step* step) { return step->of.sequence; };
+  std::ranges::stable_sort(frame.late_steps, {}, sequence_of);
+  v1::LateBlocks late;
+  std::string group;
+  for (auto step = frame.late_steps.begin(); step != frame.late_steps.end();) {
+    const Stamp of = (*step)->of;
+    late.set_sequence(of.sequence);
+    late.set_tick(of.tick);
+    late.set_time_us(of.time_us);
+    late.SerializeToString(&group);
+    for (; step != frame.late_steps.end() && sequence_of(*step) == of.sequence; ++step)
+      append_field(group, v1::LateBlocks::kBlocksFieldNumber, (*step)->block);
+    append_field(frame.bytes, v1::Frame::kLateBlocksFieldNumber, group);
+  }
+}
+
 }  // namespace
 
 FramePacker::FramePacker(bool reliable, double budget_bytes)
     : storage_(frames_of_this_thread()),
+      frames_tried_(reliable ? 1 : kFramesTried),
       frame_bytes_(reliable ? kReliableFrameBytes : kDatagramFrameBytes),
       envelope_bytes_(reliable ? kFieldHeadBytes : kSealBytes),
       allowance_bytes_(
@@ -40,28 +68,43 @@ FramePacker::Frame& FramePacker::open_frame() {
   frame.bytes.clear();
   frame.chunks.clear();
   frame.deaths.clear();
+  frame.late_steps.clear();
+  frame.size = 0;
   return frame;
 }
 
-FramePacker::Frame& FramePacker::add(const std::string& block) {
-  const std::span<Frame> tried = frames().last(std::min(count_, kFramesTried));
+FramePacker::Frame& FramePacker::reserve(auto size_in) {
+  const std::span<Frame> tried = frames().last(std::min(count_, frames_tried_));
   const auto with_space = std::ranges::find_if(
-      tried, [&](const Frame& open) { return open.bytes.size() + block.size() <= frame_bytes_; });
+      tried, [&](const Frame& open) { return open.size + size_in(open) <= frame_bytes_; });
   Frame& frame = with_space == tried.end() ? open_frame() : *with_space;
-  frame.bytes += block;
-  block_bytes_ += block.size();
+  const size_t size = size_in(frame);
+  frame.size += size;
+  block_bytes_ += size;
   return frame;
 }
 
-bool FramePacker::has_space(double share) {
-  const bool room = static_cast<double>(block_bytes_) < share * allowance_bytes_;
-  cut_ |= !room;
-  return room;
+FramePacker::Frame& FramePacker::add(int field, std::string_view block) {
+  Frame& frame = reserve([&](const Frame& /*open*/) { return field_size(block); });
+  append_field(frame.bytes, field, block);
+  return frame;
+}
+
+FramePacker::Frame& FramePacker::add_late(const Chain::Step& step) {
+  Frame& frame = reserve([&](const Frame& open) {
+    const bool has_group = std::ranges::any_of(open.late_steps, [&](const Chain::Step* other) {
+      return other->of.sequence == step.of.sequence;
+    });
+    return field_size(step.block) + (has_group ? 0 : kLateOverheadBytes);
+  });
+  frame.late_steps.push_back(&step);
+  return frame;
 }
 
 void FramePacker::finish(v1::Frame header, v1::Coverage coverage) {
   for (Frame& frame : frames()) {
     if (&frame == &frames().back()) header.set_coverage(coverage);
+    if (!frame.late_steps.empty()) append_late_steps(frame);
     header.AppendToString(&frame.bytes);
     frame.bytes.insert(0, field_head(v1::ServerMessage::kFrameFieldNumber, frame.bytes.size()));
     header.set_number(header.number() + 1);

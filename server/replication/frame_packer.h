@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "server/replication/client_baselines.h"
+#include "server/replication/deliveries.h"
 
 namespace hordewire {
 
@@ -16,18 +16,26 @@ class FramePacker {
   struct Frame {
     std::string bytes;
     // What the caller notes of its blocks.
-    std::vector<ClientBaselines::Ticket> chunks;
+    std::vector<Deliveries::Ticket> chunks;
     std::vector<uint64_t> deaths;
+    /// These are written when the frame is finished, since those of one snapshot go together.
+    std::vector<const Chain::Step*> late_steps;
+    /// The bytes that the frame will have without its header.
+    size_t size = 0;
   };
 
   /// There is always one frame, even with no budget.
   FramePacker(bool reliable, double budget_bytes);
 
-  /// Returns where the block went: into the first of the last few frames that has room.
-  Frame& add(const std::string& block);
-  /// Returns false, and remembers that as a cut, once `share` of the allowance is spent.
-  bool has_space(double share);
-  bool cut() const { return cut_; }
+  /// Returns where the block went, as that field of a frame. Over UDP that is the first of the last
+  /// few frames that has room; otherwise blocks stay in order.
+  Frame& add(int field, std::string_view block);
+  /// The step must last until `finish`.
+  Frame& add_late(const Chain::Step& step);
+  /// Returns whether less than `share` of the allowance is spent.
+  bool has_space(double share) const {
+    return static_cast<double>(block_bytes_) < share * allowance_bytes_;
+  }
 
   /// Makes each frame a whole message. `header` is the first one's.
   void finish(v1::Frame header, v1::Coverage coverage);
@@ -41,14 +49,16 @@ class FramePacker {
 
  private:
   Frame& open_frame();
+  /// Returns a frame with room for `size_in(frame)` bytes more, and counts them.
+  Frame& reserve(auto size_in);
 
   std::vector<Frame>& storage_;
   size_t count_ = 0;
+  size_t frames_tried_;
   size_t frame_bytes_;
   size_t envelope_bytes_;
   double allowance_bytes_;
   size_t block_bytes_ = 0;
-  bool cut_ = false;
 };
 
 }  // namespace hordewire

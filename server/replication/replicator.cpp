@@ -15,71 +15,32 @@ constexpr auto kEmptyFramePause = std::chrono::milliseconds(50);
 /// This is enough for the largest room to die at once. A client that misses older deaths still sees
 /// the agents go, without the reason.
 constexpr size_t kMaxDeathBlocks = 16'384;
-/// A chunk this near the view's middle is sent with every snapshot, whatever the pressure.
-constexpr double kNearM = 12;
-/// With more than so many moving in it, a view that follows a target has a rim: the tiles that come
-/// no nearer than this share of its radius.
-constexpr size_t kCrowdedView = 1000;
-constexpr double kRimShare = 0.25;
+/// The nearest chunks get this share of a budget in every snapshot. The others take turns with the
+/// rest.
+constexpr double kNearestShare = 0.8;
+/// A key takes about this many bytes for each record.
+constexpr size_t kKeyBytesPerRecord = 8;
 
-/// How many snapshots apart a view's chunks are due, by their distance from its middle.
-class Pace {
- public:
-  Pace(const Disc& view, double pressure, bool has_rim) {
-    if (pressure > 0) halved_from_ = kNearM + std::max(view.radius - kNearM, 0.0) * (1 - pressure);
-    quartered_from_ = 1.5 * halved_from_;
-    if (has_rim) halved_from_ = std::min(halved_from_, std::max(kNearM, kRimShare * view.radius));
+/// A lost step holds up its chunk for a round trip, so a link that loses many gets each more than
+/// once.
+unsigned copies_for(double loss) { return loss > 0.14 ? 3 : loss > 0.07 ? 2 : 1; }
+
+/// Calls `visit` for each of some steps, from the oldest on.
+void for_each_step(const Chain& chain, uint32_t steps, auto visit) {
+  while (steps != 0) {
+    const unsigned before = std::bit_width(steps) - 1;
+    steps ^= 1U << before;
+    visit(chain.step(chain.stepped_at() - before));
   }
-  uint64_t period_at(double distance) const {
-    return distance > quartered_from_ ? 4 : distance > halved_from_ ? 2 : 1;
-  }
-
- private:
-  double halved_from_ = Rect::kInfinity;
-  double quartered_from_;
-};
-
-double distance_to(const ChunkKey& key, Vec2 point) {
-  const Vec2 corner = Vec2{1.0 * key.tile_x, 1.0 * key.tile_y} * kTileM;
-  return length(Rect{corner, corner + Vec2{kTileM, kTileM}}.clamp(point) - point);
 }
 
 }  // namespace
 
 void Replicator::note_deaths(const ChunkTable& table) {
   for (const auto& [tile, block] : table.deaths()) {
-    if (baselines_.has_tile(tile)) deaths_[next_death_++] = {block, table.header().sequence()};
+    if (deliveries_.has_tile(tile)) deaths_[next_death_++] = {block, table.header().sequence()};
   }
   while (deaths_.size() > kMaxDeathBlocks) deaths_.erase(deaths_.begin());
-}
-
-// Under pressure a far chunk is due only in every second or fourth snapshot, on a phase that is the
-// tile's own. So all clients that get it late get it together, against the same baselines, and its
-// block is still encoded once. A crowded view's rim is due in every second one with no pressure.
-const Replicator::Due& Replicator::find_due(uint64_t sequence, const Disc& view) {
-  const bool has_middle = view.radius < Rect::kInfinity;
-  const Pace pace(view, pressure_, following_ && baselines_.changing() > kCrowdedView);
-  thread_local Due due;  // It stays in the cache from client to client.
-  due.chunks.clear();
-  due.held_back = false;
-  for (ChunkBaseline& baseline : baselines_.all()) {
-    if (baseline.is_up_to_date()) continue;
-    const ChunkKey& key = baseline.key;
-    const double distance = has_middle ? distance_to(key, view.center) : 0;
-    const uint64_t waited = sequence - std::max(baseline.last_sent, baseline.held_since - 1);
-    const bool may_wait = key.layer == Layer::kAgents && baseline.chunk;
-    const uint64_t period = may_wait ? pace.period_at(distance) : 1;
-    if ((sequence + key.tile_x + 2 * key.tile_y) % period != 0 && waited <= period) {
-      due.held_back = true;
-      continue;
-    }
-    // It grows for as long as a chunk waits, so none starves.
-    const double urgency = static_cast<double>(waited) * (key.layer == Layer::kTargets ? 16 : 1) /
-                           (1 + distance / kNearM);
-    due.chunks.emplace_back(static_cast<float>(-urgency), &baseline);
-  }
-  std::ranges::sort(due.chunks);
-  return due;
 }
 
 void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, bool reliable,
@@ -87,17 +48,20 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
   if (reliable && unread_.size() >= kMaxUnreadSnapshots) return;
   const uint64_t sequence = table.header().sequence();
   judge_old_frames(now);
-  settle_frames(sequence);
+  settle_frames(now, sequence);
   const double budget_bytes = congestion_.grant(now, interval_);
   if (budget_bytes <= 0 && now - sent_at_ < kEmptyFramePause) return;
   sent_at_ = now;
-  baselines_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
-  const Due& due = find_due(sequence, view);
+  deliveries_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
+  thread_local Agenda agenda;  // It stays in the cache from client to client.
+  agenda.draw_up(deliveries_.all(), view,
+                 {is_plain_, congestion_.lasting_rate() * to_seconds(interval_), load_shedding_},
+                 sequence);
 
   FramePacker packer(reliable, budget_bytes);
-  pack_deaths(packer);
-  pack_chunks(packer, due, sequence, reliable);
-  const bool partial = packer.cut() || due.held_back;
+  const bool has_deaths = pack_deaths(packer);
+  const bool has_chunks = pack_chunks(packer, agenda.items(), sequence);
+  const bool partial = !has_deaths || !has_chunks || agenda.holds_back();
   packer.finish(first_header(table), partial ? v1::COVERAGE_PARTIAL : v1::COVERAGE_COMPLETE);
   if (!reliable && load_shedding_ > 0) packer.even_out();
 
@@ -106,46 +70,105 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
     note_sent({next_frame_++, sequence, now, packer.cost_of(frame), reliable}, frame);
   }
   if (reliable) unread_.push_back({sequence, next_frame_ - 1});
-  congestion_.spend(packer.cost(), partial);
-  pressure_ = std::clamp(pressure_ + (packer.cut() ? 0.04 : -0.02), 0.0, 1.0);
+  congestion_.spend(packer.cost(), partial || agenda.has_coarse());
 }
 
 void Replicator::prefetch_for_send() const {
   prefetch_span<SentFrame>(sent_);
-  prefetch_span<ClientBaselines::Ticket>(tickets_);
-  baselines_.prefetch();
+  prefetch_span<Deliveries::Ticket>(tickets_);
+  deliveries_.prefetch();
 }
 
 void Replicator::prefetch_for_ack() const { prefetch_span<SentFrame>(sent_); }
 
-void Replicator::pack_deaths(FramePacker& packer) const {
+bool Replicator::pack_deaths(FramePacker& packer) const {
   for (const auto& [number, deaths] : deaths_) {
-    if (!packer.has_space(0.5)) return;
-    packer.add(*deaths.block).deaths.push_back(number);
+    if (!packer.has_space(0.5)) return false;
+    packer.add(v1::Frame::kDeathsFieldNumber, *deaths.block).deaths.push_back(number);
   }
+  return true;
 }
 
-void Replicator::pack_chunks(FramePacker& packer, const Due& due, uint64_t sequence,
-                             bool reliable) {
-  for (const auto& [priority, baseline] : due.chunks) {
-    if (baseline->chunk) prefetch_object(*baseline->chunk);
+bool Replicator::pack_chunks(FramePacker& packer, std::span<Agenda::Item> items,
+                             uint64_t sequence) {
+  size_t waiting = 0;
+  for (const Agenda::Item& item : items) {
+    if (packer.has_space(kNearestShare) && !item.delivery->is_only_unconfirmed()) {
+      pack_chunk(packer, item, sequence);
+    } else {
+      items[waiting++] = item;
+    }
   }
-  for (const auto& [priority, baseline] : due.chunks) {
-    if (baseline->chunk) baseline->chunk->prefetch_blocks();
+  Agenda::sort_by_urgency(items.first(waiting), sequence);
+  for (const Agenda::Item& item : items.first(waiting)) {
+    if (!packer.has_space(1)) return false;
+    pack_chunk(packer, item, sequence);
   }
-  for (const auto& [priority, baseline] : due.chunks) {
-    if (!packer.has_space(1)) return;
-    FramePacker::Frame& frame =
-        baseline->chunk ? packer.add(baseline->chunk->block(encoding_, baseline->acks, reliable))
-                        : packer.add(Chunk(baseline->key).block(encoding_, {}, reliable));
-    frame.chunks.push_back(baselines_.ticket_for(*baseline));
-    baseline->last_sent = sequence;
-  }
+  return true;
 }
 
-v1::Frame Replicator::first_header(const ChunkTable& table) const {
+void Replicator::pack_chunk(FramePacker& packer, const Agenda::Item& item, uint64_t sequence) {
+  Delivery& delivery = *item.delivery;
+  const Form form = is_plain_ ? Form::kPlain : item.is_coarse ? Form::kCoarse : Form::kFine;
+  if (is_plain_ || !delivery.listing()) return pack_whole(packer, delivery, form, sequence);
+  const Chain& chain = delivery.listing()->chunk->chain(form);
+  const std::optional<uint32_t> steps =
+      delivery.steps_due(form, chain, sequence, copies_for(congestion_.recent_loss()));
+  if (!steps) return pack_whole(packer, delivery, form, sequence);
+  if (*steps > 1) {
+    size_t bytes = 0;
+    for_each_step(chain, *steps, [&](const Chain::Step& step) { bytes += step.block.size() + 2; });
+    if (bytes > kLateOverheadBytes + kKeyBytesPerRecord * delivery.listing()->records)
+      return pack_whole(packer, delivery, form, sequence);
+  }
+  for_each_step(chain, *steps, [&](const Chain::Step& step) {
+    FramePacker::Frame& frame = step.of.sequence == sequence
+                                    ? packer.add(v1::Frame::kCompactBlocksFieldNumber, step.block)
+                                    : packer.add_late(step);
+    frame.chunks.push_back(deliveries_.ticket_for(delivery, {step.of.sequence}));
+  });
+  delivery.note_steps_sent(chain, *steps, sequence);
+}
+
+void Replicator::pack_whole(FramePacker& packer, Delivery& delivery, Form form, uint64_t sequence) {
+  const auto pack = [&](Form sent_as, std::string_view block) {
+    const int field = sent_as == Form::kPlain ? v1::Frame::kPlainBlocksFieldNumber
+                                              : v1::Frame::kCompactBlocksFieldNumber;
+    packer.add(field, block)
+        .chunks.push_back(
+            deliveries_.ticket_for(delivery, delivery.note_whole_sent(sent_as, sequence)));
+  };
+  if (!delivery.listing()) {
+    if (is_plain_) return pack(form, encode_plain(delivery.key(), {}).SerializeAsString());
+    std::string empty;
+    write_key({.key = delivery.key(), .is_key = true}, {}, empty);
+    return pack(form, empty);
+  }
+  Chunk& chunk = *delivery.listing()->chunk;
+  if (!is_plain_) {
+    const std::string& key = chunk.chain(form).key_block(sequence);
+    if (key.size() <= kMaxBlockBytes) return pack(form, key);
+  }
+  pack(Form::kPlain, chunk.plain_block());
+}
+
+// A client that has every chunk up to some snapshot may have some only as they were later, when an
+// agent that had crossed into one had crossed out again. So that snapshot is settled only once the
+// client has every chunk up to what was then the newest.
+v1::Frame Replicator::first_header(const ChunkTable& table) {
   v1::Frame header = table.header();
-  header.set_synced_age(header.sequence() - synced(header.sequence()));
+  const uint64_t sequence = header.sequence();
+  const uint64_t right_until =
+      deliveries_.right_until(deaths_.empty() ? sequence : deaths_.begin()->second.sequence - 1);
+  if (right_until >= settles_at_) {
+    settled_ = right_until == sequence ? sequence : settling_;
+    settling_ = right_until;
+    settles_at_ = sequence;
+  }
+  if (joined_at_ == 0) joined_at_ = sequence;
+  is_joining_ &= right_until < joined_at_;
+  header.set_synced_age(sequence - settled_);
+  header.set_joining(is_joining_);
   header.set_number(next_frame_);
   return header;
 }
@@ -159,10 +182,6 @@ void Replicator::note_sent(SentFrame sent, const FramePacker::Frame& frame) {
     sent.deaths = frame.deaths;
   }
   sent_.push_back(std::move(sent));
-}
-
-uint64_t Replicator::synced(uint64_t sequence) const {
-  return baselines_.synced(deaths_.empty() ? sequence : deaths_.begin()->second.sequence - 1);
 }
 
 void Replicator::judge_old_frames(Instant now) {
@@ -195,23 +214,35 @@ void Replicator::acknowledge(Instant now, const v1::Ack& ack) {
   if (newest) congestion_.note_ack(now, now - *newest, bytes);
 }
 
-void Replicator::credit(std::span<const ClientBaselines::Ticket> chunks,
+void Replicator::credit(std::span<const Deliveries::Ticket> chunks,
                         std::span<const uint64_t> deaths, uint64_t sequence) {
   for (const uint64_t number : deaths) deaths_.erase(number);
-  baselines_.credit(chunks, sequence);
+  for (const Deliveries::Ticket& ticket : chunks) {
+    if (Delivery* delivery = deliveries_.find(ticket))
+      delivery->note_arrival(ticket.receipt, sequence);
+  }
 }
 
-// This is done here and not as acknowledgements come, so that the baselines are fetched only once.
-void Replicator::settle_frames(uint64_t sequence) {
+// This is done here and not as acknowledgements come, so that the deliveries are fetched only once.
+void Replicator::settle_frames(Instant now, uint64_t sequence) {
+  const Instant overdue = now - congestion_.repair_timeout();
   const auto is_done_with = [&](const SentFrame& frame) {
     return frame.number < first_unjudged_ &&
-           (frame.acknowledged || frame.sequence + kAckTimeoutSnapshots < sequence);
+           (frame.acknowledged || 
+            (frame.repaired && frame.sequence + kAckTimeoutSnapshots < sequence));
   };
   auto next = tickets_.begin();
   auto kept = next;
   for (SentFrame& frame : sent_) {
     const std::span chunks(std::exchange(next, next + frame.tickets), frame.tickets);
-    if (frame.acknowledged) credit(chunks, std::exchange(frame.deaths, {}), frame.sequence);
+    if (frame.acknowledged) {
+      credit(chunks, std::exchange(frame.deaths, {}), frame.sequence);
+    } else if (frame.sent_at <= overdue && !std::exchange(frame.repaired, true)) {
+      for (const Deliveries::Ticket& ticket : chunks) {
+        if (Delivery* delivery = deliveries_.find(ticket))
+          delivery->note_loss(ticket.receipt, frame.sequence);
+      }
+    }
     if (frame.acknowledged || is_done_with(frame)) {
       frame.tickets = 0;
     } else {
@@ -224,7 +255,7 @@ void Replicator::settle_frames(uint64_t sequence) {
 
 void Replicator::change_path() {
   congestion_ = CongestionController(congestion_.ceiling());
-  baselines_.forget_acks();
+  for (Delivery& delivery : deliveries_.all()) delivery.forget();
   sent_.clear();
   tickets_.clear();
   unread_.clear();

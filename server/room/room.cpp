@@ -135,6 +135,7 @@ void Room::publish_snapshot(Instant now) {
   }
   capture(simulation().world(), snapshot_);
   snapshot_.sequence = sequence_;
+  snapshot_.is_paused = state_->is_paused() && !state_->is_stepping();
   snapshot_.newest_id = static_cast<uint32_t>(simulation().world().ids_used());
   snapshot_.time_us = std::chrono::duration_cast<std::chrono::microseconds>(now - created_).count();
   output_.snapshot(snapshot_);

@@ -24,6 +24,7 @@ struct RoomInfo {
   Rect ground;
   /// Unlike the epoch, it stays when the room is recovered.
   uint32_t id = 0;
+  double stream_error_m = 0;
 };
 
 /// A request that has been validated and authorized, and whose it is.

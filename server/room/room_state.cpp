@@ -25,6 +25,7 @@ void save_submission(const Submission& submission, stored::Submission& out) {
 RoomState::RoomState(RoomInfo room_info, std::unique_ptr<Simulation> simulation, bool paused)
     : info(std::move(room_info)), simulation_(std::move(simulation)), paused_(paused) {
   info.tick_hz = simulation_->world().settings().tick_hz;
+  info.stream_error_m = simulation_->world().settings().stream_error_m;
   info.ground = simulation_->world().level().ground();
 }
 

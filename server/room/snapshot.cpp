@@ -68,6 +68,7 @@ TargetPlaces places_of(const Targets& targets) {
 
 void capture(const World& world, Snapshot& snapshot) {
   snapshot.tick = world.tick();
+  snapshot.error_bound = to_error_bound(world.settings().stream_error_m);
   snapshot.targets = places_of(world.targets());
   const Crowd& crowd = world.crowd();
   std::vector<Record>& agents = snapshot[Layer::kAgents].records;

@@ -30,13 +30,16 @@ struct Snapshot {
   uint64_t tick = 0;
   uint64_t time_us = 0;
   uint32_t newest_id = 0;
+  /// In a paused room every agent is sent exactly.
+  bool is_paused = false;
+  int32_t error_bound = 0;
   std::array<Population, kLayerCount> layers;
   TargetPlaces targets;
 
   Population& operator[](Layer layer) { return layers[size_t(layer)]; }
 };
 
-/// Replaces the tick, the records and the targets' places.
+/// Replaces the tick, the error bound, the records and the targets' places.
 void capture(const World& world, Snapshot& snapshot);
 TargetPlaces places_of(const Targets& targets);
 void add_deaths(const Changes& changes, Snapshot& snapshot);

@@ -79,10 +79,12 @@ v1::Welcome make_welcome(const Settings& settings, uint32_t connection_id, const
     out.set_tick_hz(info.tick_hz);
     out.set_snapshot_every(info.snapshot_every);
     out.set_y_down(info.y_down);
+    out.set_error_bound(to_error_bound(info.stream_error_m));
     describe_bounds(info.ground, out);
   }
   if (admission.events) out.set_events_after(admission.events->after);
   out.set_timeout_ms(static_cast<uint32_t>(1000 * to_seconds(settings.client_timeout)));
+  out.set_compact_version(kCompactVersion);
   out.set_units_per_meter(kWireUnitsPerMeter);
   out.set_connection_id(connection_id);
   out.set_client_key(random_bytes(kKeyBytes));

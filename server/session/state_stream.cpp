@@ -24,7 +24,8 @@ StateStream::StateStream(Hub& hub, const v1::Hello& hello, const v1::Welcome& we
   if (!hello.has_watch()) return;
   const uint32_t asked = hello.watch().has_max_kbps() ? hello.watch().max_kbps() : UINT32_MAX;
   replicator_.emplace(
-      hello.watch().encoding(), from_seconds(1.0 * welcome.snapshot_every() / welcome.tick_hz()),
+      hello.watch().compact_version() == kCompactVersion ? hello.watch().encoding()
+                                                         : v1::ENCODING_PLAIN, from_seconds(1.0 * welcome.snapshot_every() / welcome.tick_hz()),
       125.0 * static_cast<double>(std::min<size_t>(asked, hub.settings().max_kbps)));
 }
 
@@ -67,7 +68,6 @@ StateStream::Sent StateStream::send_snapshot(ChunkTable& table, const Channel& c
   const Disc view = interest_.steady(grant, channel.finder(table.targets()));
   replicator_->note_deaths(table);
   replicator_->press(channel.load_shedding());
-  replicator_->set_following(interest_.follows(grant));
   if (const std::optional<Address>& address = path_.use(now())) {
     replicator_->send_frames(now(), table, view, false, [&](std::string_view frame) {
       thread_local std::string datagram;

@@ -236,6 +236,7 @@ void save_world(const World& world, const NameRegistry& registry, stored::Simula
   out.set_tick_hz(settings.tick_hz);
   out.set_seed(settings.seed);
   out.set_agent_strike_events(settings.agent_strike_events);
+  out.set_stream_error(settings.stream_error_m);
   out.set_full_agents(settings.detail.full_agents);
   out.set_reduced_agents(settings.detail.reduced_agents);
   assign(*out.mutable_ground_min(), settings.ground.min);
@@ -254,6 +255,10 @@ Result<WorldSettings> settings_of(const stored::Simulation& in) {
                          {in.full_agents(), in.reduced_agents()},
                          {to_vec2(in.ground_min()), to_vec2(in.ground_max())},
                          in.agent_strike_events()};
+  v1::Scene scene;
+  if (in.has_stream_error()) scene.set_stream_error(in.stream_error());
+  if (const MaybeFault fault = validate(scene)) return *fault;
+  settings.stream_error_m = with_defaults(scene).stream_error();
   if (in.surface().empty()) return settings;
   v1::Surface surface;
   Result<Floors> floors =

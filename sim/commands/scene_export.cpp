@@ -70,6 +70,7 @@ void get_scene(const World& world, const NameRegistry& registry, const v1::GetSc
   v1::Scene& scene = *result.mutable_scene();
   scene.set_tick_hz(world.settings().tick_hz);
   scene.set_seed(world.settings().seed);
+  scene.set_stream_error(world.settings().stream_error_m);
   if (world.settings().agent_strike_events) scene.set_agent_strike_events(true);
   scene.mutable_detail()->set_full_agents(world.settings().detail.full_agents);
   scene.mutable_detail()->set_reduced_agents(world.settings().detail.reduced_agents);

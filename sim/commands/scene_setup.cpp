@@ -93,6 +93,7 @@ Result<WorldSettings> settings_of(const v1::Scene& scene) {
   if (scene.has_bounds())
     settings.ground = {to_vec2(scene.bounds().min()), to_vec2(scene.bounds().max())};
   settings.agent_strike_events = scene.agent_strike_events();
+  settings.stream_error_m = or_default(scene, &v1::Scene::has_stream_error).stream_error();
   if (!scene.has_surface()) return settings;
   Result<Floors> floors = to_floors(scene.surface());
   if (!floors) return floors.fault().within("surface");

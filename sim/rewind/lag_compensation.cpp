@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace hordewire {
+namespace {
+
+/// Smoothing adds up to half the stream's error, and rounding to 1/64 m adds half of that step.
+double drawn_error_of(const World& world) {
+  const double error = world.settings().stream_error_m;
+  return error == 0 ? 0 : 1.5 * error + 1.0 / 128;
+}
+
+}  // namespace
 
 void RewoundState::find(const Capsule& region, std::vector<AgentSample>& found) const {
   found.clear();
@@ -77,9 +86,12 @@ RewoundState LagCompensation::at(const World& world, std::optional<double> tick)
     return {.world = world,
             .tick = now,
             .base = &present(world),
-            .agents_removed = world.agents_removed()};
+            .agents_removed = world.agents_removed(),
+            .drawn_error_m = tick ? drawn_error_of(world) : 0};
 
-  RewoundState state{.world = world, .tick = std::clamp(*tick, tick_of(frames_.front()), now)};
+  RewoundState state{.world = world,
+                     .tick = std::clamp(*tick, tick_of(frames_.front()), now),
+                     .drawn_error_m = drawn_error_of(world)};
   const auto next = std::ranges::upper_bound(frames_, state.tick, {}, tick_of);
   const Frame& frame = *next[-1];
   state.base = &frame.poses;

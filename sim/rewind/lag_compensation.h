@@ -37,6 +37,8 @@ struct RewoundState {
   uint64_t agents_removed = 0;
   /// The number of the target at each index, at `base`. It is empty for the present.
   std::span<const uint32_t> target_numbers;
+  /// How far from this state a client may have drawn an agent, on each axis.
+  double drawn_error_m = 0;
 };
 
 /// Keeps the last second of one world, so that a shot can be judged against what the shooter saw.

@@ -53,6 +53,13 @@ double entry_into_body(const Ray& ray, Spot feet, double radius) {
                                                                              : Rect::kInfinity;
 }
 
+/// A shot that only the stream's error brings onto a body meets it where it passes nearest, so that
+/// it ranks behind a square hit on a neighbour.
+double graze_of_body(const Ray& ray, Spot feet, double radius) {
+  const double nearest = dot(feet - ray.origin, ray.direction);
+  return nearest < 0 ? Rect::kInfinity : std::max(entry_into_body(ray, feet, radius), nearest);
+}
+
 }  // namespace
 
 RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter& filter) {
@@ -60,7 +67,9 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
   const World& world = state.world;
   const Spot origin = ray.origin;
   const Spot along = ray.direction;
-  const double width = ray.radius + widest_body(world);
+  Ray forgiving = ray;
+  forgiving.radius += state.drawn_error_m * (std::abs(along.x) + std::abs(along.y));
+  const double width = forgiving.radius + widest_body(world);
   RayResult result{.wall = world.level().cast(origin, along, ray.max_distance)};
   // What a flyer passes does not shield it.
   std::array<double, kMaxPassingSets + 1> range_in_view{};
@@ -80,7 +89,9 @@ RayResult cast_ray(const RewoundState& state, const Ray& ray, const AgentFilter&
     for (const AgentSample& agent : near) {
       const double body = world.profiles()[agent.profile].body.radius;
       const size_t view = world.profiles()[agent.profile].view;
-      const double distance = entry_into_body(ray, agent.position, body);
+      double distance = entry_into_body(ray, agent.position, body);
+      if (distance == Rect::kInfinity && state.drawn_error_m > 0)
+        distance = graze_of_body(forgiving, agent.position, body);
       if (distance <= from || distance > std::min(to, range_in_view[view]) ||
           !filter.admits(agent, world.profiles()))
         continue;

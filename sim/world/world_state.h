@@ -36,6 +36,8 @@ struct WorldSettings {
   bool agent_strike_events = false;
   /// This is null for a flat room.
   std::shared_ptr<const Floors> floors;
+  /// How far off the stream may have a moving agent, on each axis. Rewound shots allow for it.
+  double stream_error_m = 0;
 };
 
 /// The data that `World` guards, and that its `Pipeline` advances.

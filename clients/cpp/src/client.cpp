@@ -22,7 +22,7 @@ class Client::Impl {
     replica.on_snapshot = [this](const Replica::SnapshotHeader& snapshot) {
       ++snapshots;
       newest_is_stale = true;
-      if (on_snapshot) on_snapshot({snapshot.tick, snapshot.complete});
+      if (on_snapshot) on_snapshot({snapshot.tick, snapshot.complete, snapshot.whole});
     };
     replica.on_birth = [this, &replica](Layer layer, const Replica::Entity& entity) {
       newest_is_stale = true;
@@ -177,7 +177,8 @@ Client::Session Client::session() const {
           .subject = welcome->subject(),
           .target = welcome->target(),
           .bounds = welcome->has_bounds() ? std::optional(welcome->bounds()) : std::nullopt,
-          .y_down = welcome->y_down()};
+          .y_down = welcome->y_down(),
+          .stream_error = 1.0 * welcome->error_bound() / kWireUnitsPerMeter};
 }
 
 Client::Stats Client::stats() const {

@@ -121,7 +121,10 @@ void Peer::handle_frame(Instant now, const v1::Frame& frame, v1::Transport via) 
     newest_time_us_ = frame.time_us();
     clock_.note_snapshot(now, 1e-6 * static_cast<double>(newest_time_us_));
   }
-  if (!apply_frame(frame)) return;
+  const bool is_read = apply_frame(frame);
+  if (replica.is_damaged())
+    return handle_loss(now, {FaultCode::kUnavailable, "", "the server sent a damaged block"});
+  if (!is_read) return;
   link_->ack_due = true;
   auto& runs = link_->runs;
   if (!runs.empty() && runs.back().first + runs.back().second == frame.number()) {
@@ -238,7 +241,9 @@ std::vector<std::string> Peer::take_datagrams() {
 
 ShownTime Peer::shown_time(Instant now) {
   const auto time_us = static_cast<uint64_t>(std::llround(1e6 * clock_.advance(now)));
-  return {time_us, replica.tick_at(time_us)};
+  const ShownTime time{time_us, replica.tick_at(time_us)};
+  replica.note_shown(time);
+  return time;
 }
 
 Client::Stats Peer::stats() const {

@@ -48,10 +48,8 @@ class Peer : public Endpoint {
   const std::optional<v1::Error>& error() const { return error_; }
   Client::Stats stats() const;
 
-  /// Returns the moment that a game should draw.
+  /// Returns the moment that a game should draw, and takes it to be drawn.
   ShownTime shown_time(Instant now);
-  /// Returns how many ticks a track may go on past its newest sample.
-  double coast_ticks() const { return welcome_ ? 3.0 * welcome_->snapshot_every() : 0; }
 
   Replica replica;
   SceneMirror scene;

@@ -22,6 +22,12 @@ double snapshot_seconds(const v1::Welcome& welcome) {
   return 1.0 * welcome.snapshot_every() / std::max(welcome.tick_hz(), 1U);
 }
 
+Replica::Terms terms_of(const v1::Welcome& welcome) {
+  return {static_cast<int32_t>(welcome.error_bound()),
+          {static_cast<int32_t>(std::clamp(1e6 * snapshot_seconds(welcome), 1.0, 1e8)),
+           std::max(welcome.snapshot_every(), 1U)}};
+}
+
 }  // namespace
 
 Peer::Peer(const Client::Options& options, Instant now)
@@ -35,6 +41,7 @@ Peer::Peer(const Client::Options& options, Instant now)
   if (options.watch && options.room != kEveryRoom) {
     v1::Watch& watch = *hello_.mutable_watch();
     watch.set_encoding(options.encoding);
+    watch.set_compact_version(kCompactVersion);
     watch.set_transport(options.transport);
     *watch.mutable_view() = options.view;
     if (options.max_kbps != 0) watch.set_max_kbps(options.max_kbps);
@@ -54,8 +61,16 @@ void Peer::open_link(Instant now) {
 }
 
 void Peer::handle_welcome(Instant now, const v1::Welcome& welcome) {
-  if (welcome.client_key().size() != kKeyBytes || welcome.server_key().size() != kKeyBytes) {
+  if (welcome.client_key().size() != kKeyBytes || welcome.server_key().size() != kKeyBytes ||
+      welcome.error_bound() > kMaxErrorBound) {
     return handle_loss(now, unreadable());
+  }
+  // A server that states no version takes no notice of the client's.
+  if (welcome.compact_version() == 0 && hello_.has_watch() &&
+      hello_.watch().encoding() == v1::ENCODING_COMPACT) {
+    return handle_loss(now, invalid("encoding",
+                                    "the server is older than this client, and its compact blocks "
+                                    "differ; upgrade it, or ask for the plain encoding"));
   }
   link_->seal.emplace(welcome.connection_id(), welcome.client_key(), welcome.server_key());
   const bool same_epoch = welcome_ && welcome_->epoch() == welcome.epoch();
@@ -69,9 +84,8 @@ void Peer::handle_welcome(Instant now, const v1::Welcome& welcome) {
     hello_.mutable_events()->set_after(welcome.events_after());
   }
   interruption_.reset();
-  if (!std::exchange(welcome_, welcome)) return;
-  ++stats_.reconnects;
-  replica.restart(same_epoch);
+  if (std::exchange(welcome_, welcome)) ++stats_.reconnects;
+  replica.start(terms_of(welcome), same_epoch);
 }
 
 Duration Peer::longest_silence() const {

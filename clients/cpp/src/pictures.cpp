@@ -5,14 +5,14 @@
 namespace hordewire {
 namespace {
 
-Track::Pose pose_of(const Record& record) {
+Trail::Pose pose_of(const Record& record) {
   const auto value = [&](Record::Column column) {
     return static_cast<float>(record.values[column]);
   };
   return {value(Record::kX), value(Record::kY), value(Record::kFacing), value(Record::kZ)};
 }
 
-void place(auto& out, Track::Pose pose) {
+void place(auto& out, Trail::Pose pose) {
   constexpr float kTurn = 256;
   out.x = pose.x / kWireUnitsPerMeter;
   out.y = pose.y / kWireUnitsPerMeter;
@@ -38,11 +38,10 @@ Client::Agent to_agent(const Replica::Entity& entity) {
 }
 
 void PictureBuffer::fill(const Peer& peer, std::optional<ShownTime> time) {
-  const double coast = peer.coast_ticks();
   agents.clear();
   for (const Replica::Entity& entity : peer.replica.entities(Layer::kAgents)) {
     agents.push_back(to_agent(entity));
-    if (time) place(agents.back(), entity.track.at(*time, coast));
+    if (time) place(agents.back(), peer.replica.pose_at(entity, *time));
   }
   size_t count = 0;
   for (const Replica::Entity& entity : peer.replica.entities(Layer::kTargets)) {
@@ -56,7 +55,7 @@ void PictureBuffer::fill(const Peer& peer, std::optional<ShownTime> time) {
     target.active = record.values[Record::kState] == 0;
     target.user_data = static_cast<uint32_t>(record.values[Record::kUserData]);
     target.jumps = static_cast<uint32_t>(record.values[Record::kJumps]);
-    place(target, time ? entity.track.at(*time, coast) : pose_of(record));
+    place(target, time ? peer.replica.pose_at(entity, *time) : pose_of(record));
   }
   targets.resize(count);
 }

@@ -64,11 +64,13 @@ class Client {
     std::optional<v1::Bounds> bounds;
     /// The level is meant to be drawn with y growing downwards.
     bool y_down = false;
+    /// How far off a moving agent's x, y and z may each be, in metres.
+    double stream_error = 0;
   };
 
   struct Agent {
     uint32_t id = 0;
-    /// In metres, to the nearest 1/64.
+    /// In metres: at rest to the nearest 1/64, and else within `Session::stream_error` of that.
     float x = 0;
     float y = 0;
     /// From +x towards +y, from -180 up to 180.
@@ -104,8 +106,11 @@ class Client {
 
   struct Snapshot {
     uint64_t tick = 0;
-    /// Nothing of it was lost or held back: `agents()` is exactly the crowd in view.
+    /// Nothing of it was lost or held back: `agents()` is the crowd in view at this tick.
     bool complete = false;
+    /// Every part of the view has come at least once since this connection began. Unlike `complete`
+    /// it becomes true however crowded the view is, and stays so.
+    bool whole = false;
   };
 
   struct Stats {

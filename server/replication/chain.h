@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "proto/wire/track_writer.h"
+
+namespace hordewire {
+
+/// One chunk's tracks at one tolerance, and the blocks that bring a client up to them. Each block
+/// is written once, and is the same for all clients.
+class Chain {
+ public:
+  struct Step {
+    Stamp of;
+    std::string block;
+  };
+
+  /// The chain begins at `truth`, with a key alone.
+  Chain(const ChunkKey& key, bool is_coarse, const ChunkTruth& truth);
+
+  /// Must be called for every later snapshot. `has_changed` says whether the records have.
+  void follow(const ChunkTruth& truth, Stamp stamp, bool has_changed);
+
+  /// The snapshot in which it began, or last took a step.
+  uint64_t stepped_at() const { return stepped_at_; }
+  /// Whether it has every step that a client needs whose tracks are as of that snapshot.
+  bool goes_on_from(uint64_t sequence) const { return sequence >= unbroken_from_; }
+  /// Bit i is set if it took a step i snapshots before `stepped_at`.
+  uint32_t steps() const { return steps_; }
+  /// Requires one of `steps`, after a snapshot that it `goes_on_from`.
+  const Step& step(uint64_t sequence) const { return ring_[sequence % kRing]; }
+  /// Returns the key for the present snapshot. It may be too long for a datagram.
+  const std::string& key_block(uint64_t sequence);
+
+  void note_use() { unused_steps_ = 0; }
+  /// Nobody has been sent it for so long that whoever had it needs a key anyway.
+  bool is_abandoned() const { return unused_steps_ > kMaxStepAge; }
+  /// The usual size of a step, for each record.
+  float bytes_per_record() const { return bytes_per_record_; }
+  uint64_t take_blocks_encoded() { return std::exchange(blocks_encoded_, 0); }
+
+ private:
+  static constexpr uint64_t kRing = 32;
+  static_assert(kRing > kMaxStepAge);
+
+  uint64_t stepped_at_;
+  uint64_t unbroken_from_;
+  uint32_t steps_ = 0;
+  uint32_t unused_steps_ = 0;
+  BlockHead head_;
+  bool is_at_rest_ = false;
+  float bytes_per_record_ = 0;
+  uint32_t blocks_encoded_ = 0;
+  Tracks tracks_;
+  uint64_t key_sequence_ = 0;
+  std::string key_block_;
+  std::array<Step, kRing> ring_;
+};
+
+}  // namespace hordewire

@@ -1,0 +1,96 @@
+#include "server/replication/deliveries.h"
+
+#include <algorithm>
+
+namespace hordewire {
+namespace {
+
+/// Calls `visit(listing)` in order, for the chunks of every tile that may hold an agent in `view`.
+void for_each_in_view(std::span<const ChunkTable::Listing> chunks, const Disc& view, auto visit) {
+  if (view.radius < 0) return;
+  const double radius = std::min(view.radius, 4 * kMaxCoordinateM);
+  const auto tile_at = [](double meters) { return floor_to_int(meters / kTileM); };
+  auto next = chunks.begin();
+  const auto skip_to = [&](const ChunkKey& key) {
+    next = std::ranges::lower_bound(next, chunks.end(), key, {}, &ChunkTable::Listing::key);
+  };
+  for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
+    skip_to({layer, tile_at(view.center.x - radius - kStickyM), INT32_MIN});
+    while (next != chunks.end() && next->key.layer == layer &&
+           next->key.tile_x <= tile_at(view.center.x + radius + kStickyM)) {
+      const int32_t x = next->key.tile_x;
+      const double aside =
+          std::max(std::abs((x + 0.5) * kTileM - view.center.x) - kTileM / 2 - kStickyM, 0.0);
+      const double half = std::sqrt(std::max(radius * radius - aside * aside, 0.0)) + kStickyM;
+      const ChunkKey last{layer, x, tile_at(view.center.y + half), UINT32_MAX};
+      skip_to({layer, x, tile_at(view.center.y - half)});
+      for (; next != chunks.end() && next->key <= last; ++next) visit(*next);
+      skip_to({layer, x + 1, INT32_MIN});
+    }
+  }
+}
+
+}  // namespace
+
+// Most snapshots have the same chunks in view as the last, so the deliveries are updated where they
+// lie, and moved only from the first difference on.
+void Deliveries::update(const ChunkTable& table, const Disc& view, uint64_t first_unread) {
+  const uint64_t sequence = table.header().sequence();
+  thread_local std::vector<Delivery> entered;  // It stays in the cache from client to client.
+  entered.clear();
+  auto old = deliveries_.begin();
+  auto kept = old;
+  const auto keep = [&] {
+    if (kept != old) *kept = *old;
+    ++kept;
+  };
+  const auto pass_gone = [&] {
+    old->update(nullptr, sequence, updated_at_);
+    const bool is_told = old->is_up_to_date() && old->last_sent() < first_unread;
+    if (old->last_sent() != 0 && !is_told) keep();
+    ++old;
+  };
+  for_each_in_view(table.chunks(), view, [&](const ChunkTable::Listing& listing) {
+    while (old != deliveries_.end() && old->key() < listing.key) pass_gone();
+    if (old == deliveries_.end() || old->key() != listing.key)
+      return entered.emplace_back(listing.key, sequence).update(&listing, sequence, updated_at_);
+    old->update(&listing, sequence, updated_at_);
+    keep();
+    ++old;
+  });
+  while (old != deliveries_.end()) pass_gone();
+  deliveries_.erase(kept, deliveries_.end());
+  updated_at_ = sequence;
+
+  auto unmoved = static_cast<ptrdiff_t>(deliveries_.size());
+  deliveries_.insert(deliveries_.end(), entered.begin(), entered.end());
+  for (auto place = deliveries_.end(); !entered.empty();) {
+    if (unmoved > 0 && deliveries_[unmoved - 1].key() > entered.back().key()) {
+      *--place = deliveries_[--unmoved];
+    } else {
+      *--place = entered.back();
+      entered.pop_back();
+    }
+  }
+}
+
+Delivery* Deliveries::find(const Ticket& ticket) {
+  if (ticket.place < deliveries_.size() && deliveries_[ticket.place].key() == ticket.key)
+    return &deliveries_[ticket.place];
+  const auto held = std::ranges::lower_bound(deliveries_, ticket.key, {}, &Delivery::key);
+  return held != deliveries_.end() && held->key() == ticket.key ? &*held : nullptr;
+}
+
+bool Deliveries::has_tile(const ChunkKey& first_page) const {
+  const auto held = std::ranges::lower_bound(deliveries_, first_page, {}, &Delivery::key);
+  return held != deliveries_.end() && held->key().first_page() == first_page;
+}
+
+uint64_t Deliveries::right_until(uint64_t sequence) const {
+  for (const Delivery& delivery : deliveries_) {
+    if (!delivery.is_up_to_date()) sequence = std::min(sequence, delivery.right_until());
+  }
+  return sequence;
+}
+
+}  // namespace hordewire
