@@ -8,7 +8,8 @@
 
 namespace hordewire {
 
-/// Durations from 16 µs to half a minute, to within 5%, in a fixed space.
+/// Durations from 16 µs to half a minute, to within 5%, in a fixed space. It holds as many metres
+/// equally well.
 struct Histogram {
   static constexpr size_t kBucketsInOctave = 8;
   static constexpr size_t kBuckets = 21 * kBucketsInOctave + 2;

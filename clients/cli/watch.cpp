@@ -109,7 +109,7 @@ int watch(const Client::Options& options, const WatchFlags& flags) {
   uint64_t tick = 0;
   bool has_been_whole = false;
   client.on_snapshot([&](const Client::Snapshot& snapshot) {
-    if (snapshot.complete && !std::exchange(has_been_whole, true))
+    if (snapshot.whole && !std::exchange(has_been_whole, true))
       warn_if_unfollowed(client, options.view);
     tick = snapshot.tick;
     if (tracer) tracer->write(client, tick);

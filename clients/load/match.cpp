@@ -114,9 +114,8 @@ void Match::shoot(const Player& player, Instant planned) {
   Vec2 way = direction_at(swarm_.chance());
   if (const auto agents = peer.replica.entities(Layer::kAgents); !agents.empty()) {
     const ShownTime time = peer.shown_time(Clock::now());
-    const Track::Pose aim =
-        agents[static_cast<size_t>(swarm_.chance() * static_cast<double>(agents.size()))].track.at(
-            time, peer.coast_ticks());
+    const Trail::Pose aim = peer.replica.pose_at(
+        agents[static_cast<size_t>(swarm_.chance() * static_cast<double>(agents.size()))], time);
     way = way * 1e-3 + Vec2{aim.x, aim.y} * (1.0 / kWireUnitsPerMeter) - origin;
     ray.set_at_tick(time.tick);
   }
@@ -184,12 +183,13 @@ void Match::check(const Player& player, bool last) {
               [this, &player](Instant) { check(player, true); });
   };
   const std::optional<Audit> audit =
-      Audit::of(player.bot->peer, Arena::target_id(player.target), plan_.view_radius);
+      Audit::of(player.bot->peer, Arena::target_id(player.target), plan_.view_radius, Clock::now());
   if (!audit || (last && audit->tick() != last_tick_)) return last ? again() : void();
   swarm_.send(backend_, audit->question(), [this, audit, last, again](const v1::Reply& reply) {
     if (reply.has_error()) return tally_.note_error(to_fault(reply.error()).text());
     const Audit::Verdict verdict = audit->judge(reply.results(0).overlap(), last);
     tally_.agents_checked += verdict.checked;
+    if (!stopped_) audit->measure_drawing(reply.results(1).overlap(), tally_.drawn_error_m);
     if (!last) {
       tally_.mismatches +=
           stopped_ ? 0 : verdict.wrong;  // Edits in a pause change a tick's snapshot.

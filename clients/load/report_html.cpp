@@ -126,6 +126,7 @@ std::string report_html(const OrderedJson& result) {
          chart("Tick, ms", timeline, {"tick_ms/p50", "tick_ms/p99"}) +
          chart("Lateness of ticks, ms", timeline, {"lateness_ms/p50", "lateness_ms/p99"}) +
          chart("Command latency, ms", timeline, {"command_ms/p50", "command_ms/p99"}) +
+         chart("Drawn error, mm", timeline, {"drawn_error_mm/p50", "drawn_error_mm/p99"}) +
          chart("Age of state, ms", timeline, {"state_age_ms/p50", "state_age_ms/p99"}) +
          chart("For each client, kbit/s", timeline, {"kbit_per_s/mean", "kbit_per_s/max"}) +
          chart("Clients", timeline, {"clients", "clients_on_udp"}) +

@@ -17,10 +17,11 @@ std::string progress_line(const OrderedJson& second) {
   const auto p99 = [&](const char* name) { return second[name]["p99"].get<double>(); };
   return fmt::format(
       "{:6.1f} s {:<7} {:5} clients  p99: tick {:5.1f}, command {:5.1f}, age {:4.0f} ms  {:4.0f} "
-      "kbit/s  {} dropped",
+      "kbit/s, {:3.0f} mm off  {} dropped",
       second["at"].get<double>(), second["phase"].get<std::string>(),
       second["clients"].get<size_t>(), p99("tick_ms"), p99("command_ms"), p99("state_age_ms"),
-      second["kbit_per_s"]["mean"].get<double>(), second["dropped_ticks"].get<size_t>());
+      second["kbit_per_s"]["mean"].get<double>(), p99("drawn_error_mm"),
+      second["dropped_ticks"].get<size_t>());
 }
 
 std::string summary_text(const OrderedJson& result) {

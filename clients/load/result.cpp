@@ -17,7 +17,8 @@ OrderedJson spread(auto quantile, double mean) {
           {"p99", rounded(quantile(0.99))}, {"max", rounded(quantile(1))}};
 }
 
-OrderedJson spread_ms(const Histogram& from, Histogram to) {
+/// Gives seconds as milliseconds, and metres as millimetres.
+OrderedJson spread_milli(const Histogram& from, Histogram to) {
   to.add(from, -1);
   return spread([&](double share) { return 1000 * to.quantile(share); },
                 1000 * to.sum / std::max(static_cast<double>(to.count()), 1.0));
@@ -66,12 +67,13 @@ OrderedJson figures_between(const Reading& from, const Reading& to) {
   return {{"seconds", rounded(seconds)},
           {"clients", to.connected},
           {"clients_on_udp", on_udp},
-          {"tick_ms", spread_ms(from.tick_seconds, to.tick_seconds)},
-          {"lateness_ms", spread_ms(from.late_seconds, to.late_seconds)},
+          {"tick_ms", spread_milli(from.tick_seconds, to.tick_seconds)},
+          {"lateness_ms", spread_milli(from.late_seconds, to.late_seconds)},
           {"dropped_ticks", to.dropped_ticks - from.dropped_ticks},
-          {"command_ms", spread_ms(from.tally.command_seconds, to.tally.command_seconds)},
-          {"state_age_ms", spread_ms(from.tally.state_age_seconds, to.tally.state_age_seconds)},
+          {"command_ms", spread_milli(from.tally.command_seconds, to.tally.command_seconds)},
+          {"state_age_ms", spread_milli(from.tally.state_age_seconds, to.tally.state_age_seconds)},
           {"kbit_per_s", spread_of(rates)},
+          {"drawn_error_mm", spread_milli(from.tally.drawn_error_m, to.tally.drawn_error_m)},
           {"agents_in_view", spread_of(views)},
           {"network_cores", rounded((to.network_cpu_seconds - from.network_cpu_seconds) / seconds)},
           {"commands", to.tally.command_seconds.count() - from.tally.command_seconds.count()},
@@ -81,7 +83,7 @@ OrderedJson figures_between(const Reading& from, const Reading& to) {
           {"mismatches", to.tally.mismatches},
           {"errors", to.tally.error_count()},
           {"reconnects", reconnects},
-          {"tester_lag_ms", spread_ms(from.tester_lag_seconds, to.tester_lag_seconds)},
+          {"tester_lag_ms", spread_milli(from.tester_lag_seconds, to.tester_lag_seconds)},
           {"tester_cores", rounded((to.tester_cpu_seconds - from.tester_cpu_seconds) / seconds)}};
 }
 

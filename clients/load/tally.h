@@ -21,6 +21,7 @@ struct Tally {
 
   Histogram command_seconds;
   Histogram state_age_seconds;
+  Histogram drawn_error_m;
   uint64_t shots = 0;
   uint64_t hits = 0;
   uint64_t agents_checked = 0;

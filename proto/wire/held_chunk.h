@@ -49,7 +49,9 @@ class HeldChunk {
     std::pmr::string block;
   };
 
-  static Form form_of(const BlockHead& head) { return head.is_coarse ? Form::kCoarse : Form::kFine; }
+  static Form form_of(const BlockHead& head) {
+    return head.is_coarse ? Form::kCoarse : Form::kFine;
+  }
   bool leads_to(const BlockHead& step, Stamp of) const;
   Outcome read(const BlockHead& head, BitReader body, Stamp of, int32_t error_bound);
 

@@ -7,8 +7,7 @@
 namespace hordewire {
 
 /// The table of streamed columns: each one's name here, and its field in `v1::PlainBlock`, which
-/// says what it means. Both codecs are written in terms of this, and the TypeScript client's copy
-/// is generated from that message. A new column needs a new `kCompactVersion`.
+/// says what it means. A new column needs a new `kCompactVersion`.
 // clang-format off
 #define HORDEWIRE_RECORD_COLUMNS(COLUMN) \
   COLUMN(kX,          x)                 \

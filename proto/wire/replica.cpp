@@ -127,7 +127,9 @@ void Replica::update(Layer layer, Chunk& chunk, Stamp of) {
   std::array<Member, kMaxChunkRecords> before;
   const Member* const end = std::ranges::copy(chunk.members, before.data()).out;
   const Member* old = before.data();
-  const auto pass_absent = [&] { absences_.push_back({layer, old++->id, chunk.number, of.sequence}); };
+  const auto pass_absent = [&] {
+    absences_.push_back({layer, old++->id, chunk.number, of.sequence});
+  };
   chunk.members.resize(chunk.held.tracks().size());
   Member* member = chunk.members.data();
   for (const Track& track : chunk.held.tracks()) {

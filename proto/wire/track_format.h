@@ -42,7 +42,8 @@ inline constexpr unsigned kIdOrderBits = 5;
 inline constexpr unsigned kQuietBits = 3;
 static_assert(Track::kMostQuiet < 1 << kQuietBits);
 
-/// An exact coordinate counts from half a tile before the chunk's own, since a track may be outside.
+/// An exact coordinate counts from half a tile before the chunk's own, since a track may be
+/// outside.
 inline constexpr unsigned kPlaceBits = kTileBits + 1;
 constexpr int32_t place_origin(int32_t tile) {
   return wrapped((int64_t{tile} << kTileBits) - (1 << (kTileBits - 1)));

@@ -17,7 +17,7 @@ constexpr uint8_t kSnapshotsUntilRest = 4;
 constexpr size_t kMostTrackBytes = 96;
 // NOLINTNEXTLINE(*-member-init): it is written before it is read, and clearing it would cost most.
 struct BlockStorage {
-  std::array<char, kMostTrackBytes * (kMaxChunkRecords + 1)> bytes;
+  std::array<char, kMostTrackBytes*(kMaxChunkRecords + 1)> bytes;
 };
 
 /// Some of a chunk's tracks, by their place in it.

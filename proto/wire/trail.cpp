@@ -29,15 +29,16 @@ void Trail::add(const Track& track, const Source& source) {
   const Sample last = back(0);
   const bool goes_on = count_ > 0 && last.jumps == sample.jumps;
   // A sample smooths the one before it, and so changes the picture from two before it on.
-  const bool is_late =
-      goes_on && source.shown.time_us != 0 &&
-      microseconds_between(last.time_us, source.shown.time_us) > -source.cadence.interval_us / 8 * 7;
+  const bool is_late = goes_on && source.shown.time_us != 0 &&
+                       microseconds_between(last.time_us, source.shown.time_us) >
+                           -source.cadence.interval_us / 8 * 7;
   const Pose drawn = is_late ? at(source.shown, source.cadence) : Pose();
 
   // One that stood is not sent until it moves, and so it stood until the snapshot before.
   if (goes_on && !are_neighbors(last.time_us, sample.time_us, source.cadence) && velocity_.x == 0 &&
       velocity_.y == 0 && velocity_.z == 0) {
-    push({last.point, sample.time_us - source.cadence.interval_us, last.facing, last.jumps}, source);
+    push({last.point, sample.time_us - source.cadence.interval_us, last.facing, last.jumps},
+         source);
   }
   if (source.is_plain) {
     const int32_t elapsed_us = microseconds_between(back(0).time_us, sample.time_us);
@@ -56,8 +57,8 @@ void Trail::add(const Track& track, const Source& source) {
   tick_ = static_cast<uint32_t>(source.stamp.tick);
   bound_ = static_cast<uint16_t>(source.bound);
 
-  has_offset_ = is_late || (has_offset_ && goes_on &&
-                            offset_share(source.shown, source.cadence) > 0);
+  has_offset_ =
+      is_late || (has_offset_ && goes_on && offset_share(source.shown, source.cadence) > 0);
   if (!is_late) return;
   const Pose now = unfaded_at(source.shown, source.cadence);
   offset_ = {drawn.x - now.x, drawn.y - now.y, drawn.z - now.z};

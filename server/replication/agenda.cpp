@@ -39,7 +39,7 @@ void Agenda::draw_up(std::span<Delivery> deliveries, const Disc& view, const Lim
   const bool has_middle = view.radius < Rect::kInfinity;
   items_.clear();
   // The pages of a tile are neighbours in the list, and are equally far.
-  for (float distance = 0; Delivery & delivery : deliveries) {
+  for (float distance = 0; Delivery& delivery : deliveries) {
     if (delivery.is_up_to_date()) continue;
     const bool is_far = has_middle && may_be_coarse(delivery);
     if (is_far && (items_.empty() || items_.back().distance_m == 0 ||
@@ -48,15 +48,16 @@ void Agenda::draw_up(std::span<Delivery> deliveries, const Disc& view, const Lim
     items_.push_back({&delivery, is_far ? distance : 0});
   }
   std::ranges::sort(items_, {}, [](const Item& item) {
-    return std::tuple(item.delivery->key().layer != Layer::kTargets, item.distance_m, item.delivery);
+    return std::tuple(item.delivery->key().layer != Layer::kTargets, item.distance_m,
+                      item.delivery);
   });
   coarsen(limits, has_middle);
-  holds_back_ = limits.is_plain && has_coarse_ && std::erase_if(items_, [&](const Item& item) {
-                                                    const ChunkKey& key = item.delivery->key();
-                                                    return item.is_coarse &&
-                                                           item.delivery->waited(sequence) < 2 &&
-                                                           (sequence + key.tile_x + key.tile_y) % 2 != 0;
-                                                  }) > 0;
+  holds_back_ = limits.is_plain && has_coarse_ &&
+                std::erase_if(items_, [&](const Item& item) {
+                  const ChunkKey& key = item.delivery->key();
+                  return item.is_coarse && item.delivery->waited(sequence) < 2 &&
+                         (sequence + key.tile_x + key.tile_y) % 2 != 0;
+                }) > 0;
 }
 
 void Agenda::coarsen(const Limits& limits, bool has_middle) {

@@ -70,8 +70,12 @@ void Chunk::commit(const Moment& moment) {
 }
 
 ChunkTruth Chunk::truth() const {
-  return {moment_.stamp.sequence, moment_.is_paused, moment_.error_bound,
-          records_,               previous_,         crossers_};
+  return {moment_.stamp.sequence,
+          moment_.is_paused,
+          moment_.error_bound,
+          records_,
+          previous_,
+          crossers_};
 }
 
 uint64_t Chunk::changed_at(Form form) const {

@@ -44,6 +44,7 @@ class Chunk {
 
   const ChunkKey& key() const { return key_; }
   const Records& records() const { return records_; }
+  ChunkTruth truth() const;
   /// A client that has it in this form as of that snapshot has all its news.
   uint64_t changed_at(Form form) const;
   /// Estimates what a snapshot costs in this form, once a client has the chunk.
@@ -57,8 +58,6 @@ class Chunk {
   uint64_t take_blocks_encoded();
 
  private:
-  ChunkTruth truth() const;
-
   std::array<std::unique_ptr<Chain>, 2> chains_;
   ChunkKey key_;
   Moment moment_;

@@ -24,8 +24,9 @@ void ChunkTable::update(const Snapshot& snapshot) {
     encode_deaths(layer, snapshot.layers[size_t(layer)].deaths);
   }
   listings_.clear();
-  const Chunk::Moment moment{
-      {snapshot.sequence, snapshot.tick, snapshot.time_us}, snapshot.is_paused, snapshot.error_bound};
+  const Chunk::Moment moment{{snapshot.sequence, snapshot.tick, snapshot.time_us},
+                             snapshot.is_paused,
+                             snapshot.error_bound};
   for (auto item = chunks_.begin(); item != chunks_.end();) {
     Chunk& chunk = item->second;
     if (chunk.records().empty()) {

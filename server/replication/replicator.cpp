@@ -228,7 +228,7 @@ void Replicator::settle_frames(Instant now, uint64_t sequence) {
   const Instant overdue = now - congestion_.repair_timeout();
   const auto is_done_with = [&](const SentFrame& frame) {
     return frame.number < first_unjudged_ &&
-           (frame.acknowledged || 
+           (frame.acknowledged ||
             (frame.repaired && frame.sequence + kAckTimeoutSnapshots < sequence));
   };
   auto next = tickets_.begin();

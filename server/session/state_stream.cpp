@@ -25,7 +25,8 @@ StateStream::StateStream(Hub& hub, const v1::Hello& hello, const v1::Welcome& we
   const uint32_t asked = hello.watch().has_max_kbps() ? hello.watch().max_kbps() : UINT32_MAX;
   replicator_.emplace(
       hello.watch().compact_version() == kCompactVersion ? hello.watch().encoding()
-                                                         : v1::ENCODING_PLAIN, from_seconds(1.0 * welcome.snapshot_every() / welcome.tick_hz()),
+                                                         : v1::ENCODING_PLAIN,
+      from_seconds(1.0 * welcome.snapshot_every() / welcome.tick_hz()),
       125.0 * static_cast<double>(std::min<size_t>(asked, hub.settings().max_kbps)));
 }
 

@@ -132,7 +132,7 @@ TEST(Load, TheAuditCatchesAMovedAMissingAndAGhostAgent) {
   FakeNetwork net(profile("approach.enabled = false") + target_at({}) + horde_in(20, {}, 8));
   const FakeNetwork::Link& link = net.join({});
   net.run(1);
-  const Audit audit = Audit::of(*link.peer, "p", 50).value();
+  const Audit audit = Audit::of(*link.peer, "p", 50, net.now()).value();
   v1::FoundAgents truth;
   net.host.rooms[0]->serve({audit.question()},
                            [&](const v1::Reply& reply) { truth = reply.results(0).overlap(); });

@@ -172,7 +172,7 @@ std::vector<std::string> frames_of_a_match(v1::Encoding encoding) {
   Snapshot snapshot;
   Replicator viewer(encoding, 33ms, 1e6);
   std::vector<std::string> frames;
-  for (Instant now; snapshot.sequence < 4; now += 33ms) {
+  for (Instant now; snapshot.sequence < 6; now += 33ms) {
     scenario.run_ticks(4);
     scenario.call("despawn", fmt::format(R"({{"agents": {{"ids": [{}]}}}})", ++snapshot.sequence));
     add_deaths(scenario.simulation().take_changes(), snapshot);
@@ -180,6 +180,7 @@ std::vector<std::string> frames_of_a_match(v1::Encoding encoding) {
     snapshot.time_us += 33'000;
     table.update(snapshot);
     viewer.note_deaths(table);
+    if (snapshot.sequence == 3) continue;  // Its steps then come late.
     viewer.send_frames(now, table, Disc::everything(), true,
                        [&](std::string_view frame) { frames.emplace_back(frame); });
   }
@@ -198,6 +199,7 @@ std::vector<std::string> datagram_seeds() {
 
 void fuzz_snapshots(std::string_view input) {
   Replica replica;
+  replica.start({.error_bound = 4}, false);
   std::array<ptrdiff_t, kLayerCount> alive{};
   replica.on_birth = [&](Layer layer, const Replica::Entity&) { ++alive[size_t(layer)]; };
   replica.on_death = [&](Layer layer, const Replica::Entity&, std::optional<uint32_t>) {
@@ -206,13 +208,17 @@ void fuzz_snapshots(std::string_view input) {
   for (const std::string_view part : parts_of(input)) {
     v1::ServerMessage message;
     if (!message.ParseFromString(std::string(part))) continue;
-    message.has_frame() ? void(replica.apply(message.frame())) : replica.restart(part.empty());
+    message.has_frame() ? void(replica.apply(message.frame()))
+                        : replica.start({.error_bound = 4}, part.empty());
+    const uint64_t time_us = replica.newest().time_us;
+    const ShownTime shown{time_us, replica.tick_at(time_us)};
+    replica.note_shown(shown);
     for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
       must_hold(std::ssize(replica.entities(layer)) == alive[size_t(layer)],
                 "births and deaths add up");
       for (const Replica::Entity& entity : replica.entities(layer)) {
         must_hold(replica.find(layer, entity.record.id) == &entity, "an id is held once");
-        entity.track.at({replica.newest().time_us, replica.tick_at(replica.newest().time_us)}, 6);
+        must_hold(std::isfinite(replica.pose_at(entity, shown).x), "an agent is drawn somewhere");
       }
     }
   }

@@ -102,7 +102,7 @@ TEST(CongestionController, ClientsUnderTheSamePressureShareTheirBlocks) {
   const uint64_t for_one = encoded_in_two_seconds();
   for (int i = 0; i < 19; ++i, net.run(0.07)) net.join(viewing({20, 0}, 80, 200));
   net.run(5);
-  EXPECT_LT(encoded_in_two_seconds(), 6 * for_one);
+  EXPECT_LT(encoded_in_two_seconds(), 3 * for_one);
 }
 
 TEST(CongestionController, ItBacksOffOnANarrowLinkWhetherThatDropsOrQueuesAndComesBack) {
@@ -122,7 +122,7 @@ TEST(CongestionController, ItBacksOffOnANarrowLinkWhetherThatDropsOrQueuesAndCom
     EXPECT_LT(link.down.busy_until - net.now(), 1s);
     link.down.kbps = 0;
     net.run(15);
-    EXPECT_LT(net.run_until(1, [&] { return net.is_exact(link); }), 0.2);
+    EXPECT_LT(net.run_until(1, [&] { return net.is_current(link); }), 0.2);
   }
 }
 
@@ -158,9 +158,9 @@ TEST(CongestionController, AMomentsOutageIsSoonMadeUp) {
   link.down.loss = 1;
   net.run(0.4);
   link.down.loss = 0;
-  EXPECT_LT(net.run_until(20, [&] { return net.is_exact(link); }), 0.3);
+  EXPECT_LT(net.run_until(20, [&] { return net.is_current(link); }), 0.3);
   net.run(2);
-  EXPECT_LT(net.run_until(1, [&] { return net.is_exact(link); }), 0.2);
+  EXPECT_LT(net.run_until(1, [&] { return net.is_current(link); }), 0.2);
 }
 
 TEST(CongestionController, ACrowdIsWholeAgainWithinHalfASecondOfAClientsStall) {
@@ -262,7 +262,7 @@ TEST(Stalls, OneOfEightThatStopsReadingForAMinuteCostsLittleAndGetsFreshState) {
   for (const Link* link : std::span(links).subspan(1))
     EXPECT_GE(link->snapshots_complete, 61 * 15 - 3);
   links[0]->reading = links[0]->running = true;
-  EXPECT_LT(net.run_until(2, [&] { return net.is_exact(*links[0]); }), 0.5);
+  EXPECT_LT(net.run_until(2, [&] { return net.is_current(*links[0]); }), 0.5);
 }
 
 TEST(Reconnecting, AClientThatVanishesGetsFullStateItsSpawnOnceAndEveryEvent) {
@@ -290,7 +290,7 @@ TEST(Reconnecting, AClientThatVanishesGetsFullStateItsSpawnOnceAndEveryEvent) {
     ASSERT_EQ(replies.size(), 1);
     EXPECT_THAT(replies[0].results(0).spawn().ids(), ElementsAre(201));
     EXPECT_EQ(net.world().crowd().size(), 200);
-    EXPECT_LT(net.run_until(2, [&] { return net.is_exact(link); }), 2);
+    EXPECT_LT(net.run_until(2, [&] { return net.is_current(link); }), 2);
     EXPECT_EQ(link.births.size(), 201) << "those who stayed do not appear again";
     EXPECT_THAT(link.deaths, ElementsAre(std::pair(7, -1)));
     size_t events = 0;
@@ -386,8 +386,9 @@ TEST(Interpolation, IsSmoothThroughLossAndJitterAndNamesTheTickThatItShows) {
   EXPECT_NEAR(static_cast<double>(net.world().tick()) - time.tick, 6.5, 1.5);
   const v1::Reply then =
       net.call("nearest", fmt::format(R"({{"position": [0, 0], "at_tick": {}}})", time.tick));
-  EXPECT_NEAR(then.results(0).nearest().agents(0).position().x(),
-              link.peer->replica.entities(Layer::kAgents)[0].track.at(time, 6).x / 64, 0.03);
+  EXPECT_NEAR(
+      then.results(0).nearest().agents(0).position().x(),
+      link.peer->replica.pose_at(link.peer->replica.entities(Layer::kAgents)[0], time).x / 64, 0.1);
 }
 
 TEST(Interpolation, IsNormalWithinHalfASecondOfAMinutesPauseOrStall) {

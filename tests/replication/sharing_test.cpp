@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "proto/wire/compact.h"
 #include "proto/wire/replica.h"
 #include "server/replication/replicator.h"
+#include "tests/support/records.h"
 
 namespace hordewire {
 namespace {
@@ -62,9 +62,9 @@ TEST(ChunkTable, HoldsEachRecordOnceAndEachDeathWhateverTheIdsHaveInCommon) {
       ASSERT_EQ(by_id(held), by_id(snapshot.layers[0].records));
       std::vector<Death> unreported = snapshot.layers[0].deaths;
       for (const auto& [tile, block] : table.deaths()) {
-        v1::Frame frame;
-        ASSERT_TRUE(frame.ParseFromString(*block));
-        for (const uint32_t id : frame.deaths(0).ids())
+        v1::Deaths deaths;
+        ASSERT_TRUE(deaths.ParseFromString(*block));
+        for (const uint32_t id : deaths.ids())
           ASSERT_EQ(std::erase_if(unreported, [&](Death death) { return death.id == id; }), 1);
       }
       ASSERT_THAT(unreported, testing::IsEmpty());
@@ -94,69 +94,73 @@ TEST(Replicator, AnAcknowledgementThatIsInTimeCountsHoweverManySnapshotsHavePass
   EXPECT_EQ(blocks_in_next(), 0);
 }
 
-TEST(Replicator, AReliableClientsBaselinesAreItsLastTwoBlocksWhateverOthersShare) {
+TEST(Replicator, AReliableClientThatSkipsSnapshotsGetsEveryStepOnceAndInOrder) {
   struct Reader {
     Replicator viewer{v1::ENCODING_COMPACT, std::chrono::milliseconds(50), 1e7};
-    std::map<ChunkKey, std::pair<uint64_t, uint64_t>> last_two;
+    std::map<ChunkKey, uint64_t> stepped_at;
   };
   std::array<Reader, 12> readers;
   Roamers roamers(1);
   ChunkTable table;
   std::mt19937 random(1);
-  size_t predicted = 0;
+  size_t late_steps = 0;
   for (uint64_t sequence = 1; sequence <= 40; ++sequence) {
     table.update(roamers.next());
     const Instant now = Instant() + std::chrono::milliseconds(50 * sequence);
     for (Reader& reader : readers) {
       if (random() % 3 == 0) continue;
+      const auto read = [&](const std::string& block, uint64_t of) {
+        BitReader body(block);
+        const BlockHead head = read_head(body).value();
+        uint64_t& stepped_at = reader.stepped_at[head.key];
+        ASSERT_TRUE(head.is_key || stepped_at == of - head.age);
+        stepped_at = head.is_key ? of - head.age : of;
+        late_steps += of < sequence ? 1 : 0;
+      };
       v1::Ack ack;
       reader.viewer.send_frames(now, table, Disc::everything(), true, [&](std::string_view bytes) {
         v1::ServerMessage message;
         ASSERT_TRUE(parse_message(bytes, message));
         ack.add_runs(message.frame().number());
         ack.add_runs(1);
-        for (const std::string& block : message.frame().compact_blocks()) {
-          const auto [key, baselines, columns] = read_compact_header(block).value();
-          auto& [last, before] = reader.last_two[key];
-          ASSERT_THAT(baselines.newer.age, testing::AnyOf(0, sequence - last));
-          ASSERT_THAT(baselines.older.age, testing::AnyOf(0, sequence - before));
-          predicted += baselines.older.age > 0 ? 1 : 0;
-          before = std::exchange(last, sequence);
+        for (const v1::LateBlocks& late : message.frame().late_blocks()) {
+          for (const std::string& block : late.blocks()) read(block, late.sequence());
         }
+        for (const std::string& block : message.frame().compact_blocks()) read(block, sequence);
       });
       reader.viewer.acknowledge(now, ack);
     }
   }
-  EXPECT_GT(predicted, 1000);
+  EXPECT_GT(late_steps, 500);
 }
 
-TEST(Replicator, OnlyACrowdedViewThatFollowsGetsItsRimHalfAsOften) {
-  const auto times_sent = [](bool following, size_t agents) {
-    Snapshot snapshot;
-    ChunkTable table;
-    Replicator viewer(v1::ENCODING_PLAIN, std::chrono::milliseconds(100), 1e7);
-    viewer.set_following(following);
-    std::map<int32_t, int> by_tile;
-    for (snapshot.sequence = 1; snapshot.sequence <= 8; ++snapshot.sequence) {
-      Records& records = snapshot[Layer::kAgents].records = {};
-      for (int32_t i = 0; std::cmp_less(i, agents); ++i) {
-        records.push_back(
-            {i + 1U, {(i % 2 << kTileBits) + static_cast<int32_t>(snapshot.sequence)}});
-      }
-      table.update(snapshot);
-      const Instant now = Instant() + std::chrono::milliseconds(100 * snapshot.sequence);
-      viewer.send_frames(now, table, {{}, 50}, true, [&](std::string_view bytes) {
-        v1::ServerMessage message;
-        parse_message(bytes, message);
-        for (const v1::PlainBlock& block : message.frame().plain_blocks())
-          by_tile[block.tile_x()] += block.page() == 0 ? 1 : 0;
-      });
+TEST(Replicator, AChunkWhoseKeyIsTooLongForADatagramComesPlain) {
+  Snapshot snapshot{.error_bound = 4};
+  ChunkTable table;
+  Replicator viewer(v1::ENCODING_COMPACT, std::chrono::seconds(1), 1e6);
+  Replica replica;
+  replica.start({.error_bound = 4}, false);
+  Records& records = snapshot[Layer::kAgents].records;
+  int plain_blocks = 0;
+  for (snapshot.sequence = 1; snapshot.sequence <= 2; ++snapshot.sequence) {
+    records.clear();
+    for (uint32_t id = 1; id <= 120; ++id) {
+      const int32_t far = (id + snapshot.sequence) % 2 == 0 ? 2000 : 0;
+      records.push_back({id, {far, far}});
     }
-    return std::pair(by_tile[0], by_tile[1]);
-  };
-  EXPECT_EQ(times_sent(true, 1001), std::pair(8, 4));
-  EXPECT_EQ(times_sent(true, 1000), std::pair(8, 8));
-  EXPECT_EQ(times_sent(false, 1001), std::pair(8, 8));
+    table.update(snapshot);
+  }
+  viewer.send_frames({}, table, Disc::everything(), false, [&](std::string_view bytes) {
+    v1::ServerDatagram datagram;
+    ASSERT_LE(bytes.size() + kSealBytes, kMaxDatagramBytes);
+    ASSERT_TRUE(parse_message(bytes, datagram) && replica.apply(datagram.frame()));
+    plain_blocks += datagram.frame().plain_blocks_size();
+  });
+  EXPECT_GT(plain_blocks, 0);
+  for (const Record& record : records) {
+    const Replica::Entity* held = replica.find(Layer::kAgents, record.id);
+    ASSERT_TRUE(held && is_within(held->record, record, 0));
+  }
 }
 
 TEST(Replicator, AChunkThatWakesFromALongRestDoesNotSetBackWhatIsSynced) {

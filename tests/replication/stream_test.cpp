@@ -23,32 +23,31 @@ INSTANTIATE_TEST_SUITE_P(Encoding, Stream,
                          testing::Values(v1::ENCODING_COMPACT, v1::ENCODING_PLAIN),
                          [](const auto& item) { return v1::Encoding_Name(item.param); });
 
-TEST_P(Stream, FiveThousandAgentsAtFivePercentLossComeInDatagramsThatDecodeAlone) {
+TEST_P(Stream, FiveThousandAgentsAtFivePercentLossComeInDatagramsThatDecodeInAnyOrder) {
   FakeNetwork net(siege(5000));
   const Link& link = net.join(v1::TRANSPORT_UDP, GetParam(), {.loss = 0.05});
   net.run(5);
   EXPECT_EQ(agents_of(link), 5000);
   EXPECT_GT(link.peer->stats().frames_lost, 10);
 
-  // Each datagram is given to a copy of a replica that has none of its snapshot's others.
+  // A snapshot's datagrams are given to a replica from the last to the first.
   const v1::Welcome welcome = link.peer->welcome().value_or(v1::Welcome());
   Seal seal(welcome.connection_id(), welcome.client_key(), welcome.server_key());
-  Replica all;
-  Replica earlier_snapshots;
-  size_t tried = 0;
+  std::map<uint64_t, std::deque<v1::Frame>> snapshots;
   for (const auto& [address, bytes] : link.sent_down) {
     v1::ServerDatagram datagram;
     Seal::Buffer buffer;
     ASSERT_TRUE(parse_message(seal.open(bytes, buffer).value_or(Seal::Opened()).payload, datagram));
-    if (!datagram.has_frame()) continue;
-    if (datagram.frame().sequence() % 10 == 0) {
-      if (datagram.frame().index() == 0) earlier_snapshots = all;
-      ASSERT_TRUE(Replica(earlier_snapshots).apply(datagram.frame()));
-      ++tried;
-    }
-    ASSERT_TRUE(all.apply(datagram.frame()));
+    if (datagram.has_frame()) snapshots[datagram.frame().sequence()].push_front(datagram.frame());
   }
-  EXPECT_GT(tried, 20);
+  Replica replica;
+  replica.start({static_cast<int32_t>(welcome.error_bound())}, false);
+  for (const auto& [sequence, frames] : snapshots) {
+    for (const v1::Frame& frame : frames) ASSERT_TRUE(replica.apply(frame));
+  }
+  EXPECT_GT(snapshots.rbegin()->second.size(), 1);
+  EXPECT_TRUE(replica.newest().complete);
+  EXPECT_EQ(replica.entities(Layer::kAgents).size(), 5000);
 }
 
 TEST_P(Stream, WhenTheLastMoveIsLostTheClientIsExactWithinASecondAndHoldsStill) {
@@ -153,7 +152,7 @@ TEST(Transport, FramesMoveToTcpWithinTwoSecondsOfAnOutageEitherWayAndComeBack) {
       const v1::Transport expected = loss > 0 ? v1::TRANSPORT_TCP : v1::TRANSPORT_UDP;
       EXPECT_LT(net.run_until(5, [&] { return transport_of(link) == expected; }), 2);
       net.run(1);
-      EXPECT_LT(net.run_until(1, [&] { return net.is_exact(link); }), 0.1);
+      EXPECT_LT(net.run_until(1, [&] { return net.is_current(link); }), 0.1);
     }
   }
 }
@@ -202,7 +201,7 @@ TEST(Transport, TheStreamFollowsAClientToANewAddress) {
   net.run(1);
   link.address = "rebound";
   net.run(1);
-  EXPECT_LT(net.run_until(1, [&] { return net.is_exact(link); }), 0.1);
+  EXPECT_LT(net.run_until(1, [&] { return net.is_current(link); }), 0.1);
 }
 
 TEST(Transport, AReaderThatStallsGetsFreshStateAndNoBacklog) {
@@ -214,7 +213,7 @@ TEST(Transport, AReaderThatStallsGetsFreshStateAndNoBacklog) {
   const size_t before = slow.snapshots_complete;
   net.run(20);
   slow.reading = true;
-  EXPECT_LT(net.run_until(1, [&] { return net.is_exact(slow); }), 0.2);
+  EXPECT_LT(net.run_until(1, [&] { return net.is_current(slow); }), 0.2);
   EXPECT_LE(slow.snapshots_complete - before, 12);
   EXPECT_GE(other.snapshots_complete, 21 * 15 - 2);
 }
@@ -303,6 +302,7 @@ TEST(Session, AWatcherBearsSilenceForFourSnapshotsWithinWhatTheWelcomeStates) {
     v1::Welcome& welcome = *message.mutable_welcome();
     welcome.set_tick_hz(tick_hz);
     welcome.set_snapshot_every(snapshot_every);
+    welcome.set_compact_version(kCompactVersion);
     welcome.set_timeout_ms(30'000);
     welcome.set_client_key(std::string(kKeyBytes, 'c'));
     welcome.set_server_key(std::string(kKeyBytes, 's'));

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "proto/schema/call.h"
+#include "tests/support/records.h"
 #include "tests/support/scenario.h"
 
 namespace hordewire {
@@ -11,9 +12,14 @@ namespace {
 constexpr auto kStep = std::chrono::milliseconds(5);
 constexpr size_t kSnapshotsRemembered = 100;
 
-bool holds(const Records& truth, const Record& record) {
-  const auto found = std::ranges::lower_bound(truth, record.id, {}, &Record::id);
-  return found != truth.end() && *found == record;
+const Record* find_in(const Records& truth, uint32_t id) {
+  const auto found = std::ranges::lower_bound(truth, id, {}, &Record::id);
+  return found != truth.end() && found->id == id ? &*found : nullptr;
+}
+
+bool holds(const Records& truth, const Record& record, int32_t bound) {
+  const Record* found = find_in(truth, record.id);
+  return found && is_within(record, *found, bound);
 }
 
 }  // namespace
@@ -116,7 +122,7 @@ void FakeNetwork::check(Link& link, const Replica::SnapshotHeader& snapshot) con
     for (const Replica::Entity& entity : entities) {
       const auto then = truth_.find(entity.sequence);
       if (then == truth_.end()) continue;
-      ASSERT_TRUE(holds(then->second[layer], entity.record))
+      ASSERT_TRUE(holds(then->second[layer], entity.record, entity.trail.bound()))
           << "seed " << seed_ << ", id " << entity.record.id << " in snapshot " << entity.sequence;
     }
     if (!snapshot.complete || !link.sees_all || !truth_.contains(snapshot.sequence)) continue;
@@ -124,12 +130,22 @@ void FakeNetwork::check(Link& link, const Replica::SnapshotHeader& snapshot) con
   }
 }
 
-bool FakeNetwork::is_exact(const Link& link) const {
+bool FakeNetwork::is_exact(const Link& link) const { return matches(link, true); }
+bool FakeNetwork::is_current(const Link& link) const { return matches(link, false); }
+
+const Record* FakeNetwork::truth(uint64_t sequence, uint32_t id) const {
+  const auto then = truth_.find(sequence);
+  return then == truth_.end() ? nullptr : find_in(then->second[size_t(Layer::kAgents)], id);
+}
+
+bool FakeNetwork::matches(const Link& link, bool exactly) const {
   if (truth_.empty()) return false;
   for (size_t layer = 0; layer < kLayerCount; ++layer) {
     const Records& truth = truth_.rbegin()->second[layer];
     const auto held = link.peer->replica.entities(Layer(layer));
-    const auto is_true = [&](const Replica::Entity& entity) { return holds(truth, entity.record); };
+    const auto is_true = [&](const Replica::Entity& entity) {
+      return holds(truth, entity.record, exactly ? 0 : entity.trail.bound());
+    };
     if (held.size() != truth.size() || !std::ranges::all_of(held, is_true)) return false;
   }
   return true;

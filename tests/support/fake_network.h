@@ -66,7 +66,8 @@ class FakeNetwork {
   /// Ends the server, and starts another on what its disk then holds.
   MaybeFault restart(Stop how, const std::function<void()>& meanwhile = {});
 
-  /// From now on, the test fails if the client ever holds a value that the server never had.
+  /// From now on, the test fails if the client ever holds a value that is further from the
+  /// server's than its bound.
   Link& join(v1::Transport transport, v1::Encoding encoding = v1::ENCODING_COMPACT,
              Weather both = {});
   Link& join(const Client::Options& options, Weather both = {});
@@ -86,6 +87,10 @@ class FakeNetwork {
 
   /// Whether the client has every agent and target as the newest snapshot does, and no others.
   bool is_exact(const Link& link) const;
+  /// As `is_exact`, but each need only be within its bound.
+  bool is_current(const Link& link) const;
+  /// Returns an agent as it really was in one of the last hundred snapshots, or null.
+  const Record* truth(uint64_t sequence, uint32_t id) const;
   const World& world() const { return host.rooms.front()->simulation().world(); }
   Instant now() const { return host.now(); }
 
@@ -98,6 +103,7 @@ class FakeNetwork {
   /// In order of id.
   using Truth = std::array<Records, kLayerCount>;
 
+  bool matches(const Link& link, bool exactly) const;
   void step();
   void connect(Link& link);
   void carry(Weather& weather, size_t bytes, const std::function<void()>& deliver);

@@ -1,58 +1,41 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Column } from "../../clients/typescript/src/generated/columns.js";
 import { DamagedStream } from "../../clients/typescript/src/stream/bits.js";
 import { CompactReader } from "../../clients/typescript/src/stream/block.js";
-import { placeOf, Version } from "../../clients/typescript/src/stream/version.js";
+import { Pose, Tolerance, Tracks, Trait } from "../../clients/typescript/src/stream/tracks.js";
 import { seeded } from "./random.js";
+import { vectors } from "./vectors.js";
 
-// The C++ tests write this file, and check their own decoder on it.
-const vectors = readFileSync("tests/wire/compact_vectors.jsonl", "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
 const reader = new CompactReader();
 
-function versionAt(line: number): Version {
-  const version = new Version();
-  const records: number[][] = vectors[line]?.records ?? [];
-  version.count = records.length;
-  for (const [row, record] of records.entries()) {
-    for (const [id, value] of record.entries()) version.arrayOf(id)[placeOf(id, row)] = value;
-  }
-  return version;
-}
-
-const versions = vectors.map((_, line) => versionAt(line));
-const versionBefore = (line: number, back: number) => versions[line - back] ?? new Version();
-
-function decodeAt(line: number, block: Uint8Array): number[][] {
-  const out = new Version();
-  out.poses.fill(0x55);
-  out.traits.fill(0x55);
+/** Reads a block in the place of a line's own, and returns the tracks as the vectors have them. */
+function read(tracks: Tracks, line: number, block: Uint8Array): number[][] {
+  const { sequence, error_bound } = vectors[line];
   reader.open(block);
-  if (reader.ageA > 0) {
-    out.copyPoses(versionBefore(line, 1));
-    out.traits.set(versionBefore(line, 1).traits);
-  }
-  reader.read(out, versionBefore(line, 2));
-  return Array.from({ length: out.count }, (_, row) =>
-    Array.from({ length: Column.COUNT }, (_, id) => {
-      const value = out.arrayOf(id)[placeOf(id, row)];
-      return id === Column.ID ? value >>> 0 : id === Column.FACING ? value & 255 : value;
-    }),
-  );
+  const bound = reader.isCoarse ? 4 * Math.max(error_bound, 4) : error_bound;
+  reader.read(tracks, sequence, new Tolerance(reader.layer === 0 ? bound : 0));
+  return Array.from({ length: tracks.count }, (_, row) => {
+    const pose = tracks.poses.subarray(row * Pose.INTS);
+    return [
+      ...[tracks.idAt(row), pose[Pose.X], pose[Pose.Y], pose[Pose.FACING]],
+      ...tracks.traits.subarray(row * Trait.INTS, (row + 1) * Trait.INTS),
+      ...[pose[Pose.Z], pose[Pose.VX], pose[Pose.VY], pose[Pose.VZ]],
+    ];
+  });
 }
 
-test("every shared vector decodes to its records", () => {
-  assert.ok(vectors.length > 50);
-  for (const [line, { block, records, layer, tile_x, tile_y, page }] of vectors.entries()) {
-    // A record may leave out its last columns if they are 0.
-    const whole = records.map((record: number[]) =>
-      Array.from({ length: Column.COUNT }, (_, id) => record[id] ?? 0),
-    );
-    assert.deepEqual(decodeAt(line, Buffer.from(block, "hex")), whole, `line ${line + 1}`);
+function copyOf({ count, steps, hasHeights, poses, traits }: Tracks): Tracks {
+  const copy = Object.assign(new Tracks(), { count, steps, hasHeights });
+  copy.poses.set(poses);
+  copy.traits.set(traits);
+  return copy;
+}
+
+test("every shared vector decodes to its tracks", () => {
+  assert.ok(vectors.length > 100);
+  const held = new Tracks();
+  for (const [line, { block, tracks, layer, tile_x, tile_y, page }] of vectors.entries()) {
+    assert.deepEqual(read(held, line, block), tracks, `line ${line + 1}`);
     assert.deepEqual(
       [reader.layer, reader.tileX, reader.tileY, reader.page],
       [layer, tile_x, tile_y, page],
@@ -62,26 +45,30 @@ test("every shared vector decodes to its records", () => {
 
 test("a damaged block is refused, or gives a sound chunk that owes nothing to the block before", () => {
   const below = seeded(1);
+  const held = new Tracks();
   const attempt = (line: number, block: Uint8Array) => {
     try {
-      return decodeAt(line, block);
+      return read(copyOf(held), line, block);
     } catch (error) {
       assert.ok(error instanceof DamagedStream, error as Error);
       return undefined;
     }
   };
   let refused = 0;
-  const rounds = 10_000;
-  for (let round = 0; round < rounds; ++round) {
-    const line = below(vectors.length);
-    const whole = Buffer.from(vectors[line].block, "hex");
-    for (let flips = 1 + below(3); flips > 0; --flips) whole[below(whole.length)] ^= 1 << below(8);
-    const block = round % 4 === 0 ? whole.subarray(0, below(whole.length)) : whole;
-    const records = attempt(line, block);
-    attempt(line, new Uint8Array(3000).fill(255));
-    assert.deepEqual(attempt(line, block), records, `round ${round}`);
-    if (!records) ++refused;
-    else assert.ok(records.every(([id], row) => row === 0 || id > records[row - 1][0]));
+  const rounds = 40;
+  for (const [line, vector] of vectors.entries()) {
+    for (let round = 0; round < rounds; ++round) {
+      const whole = Buffer.from(vector.block);
+      for (let flips = 1 + below(3); flips > 0; --flips)
+        whole[below(whole.length)] ^= 1 << below(8);
+      const block = round % 4 === 0 ? whole.subarray(0, below(whole.length)) : whole;
+      const tracks = attempt(line, block);
+      attempt(line, new Uint8Array(3000).fill(255));
+      assert.deepEqual(attempt(line, block), tracks, `line ${line + 1}, round ${round}`);
+      if (!tracks) ++refused;
+      else assert.ok(tracks.every(([id], row) => row === 0 || id > tracks[row - 1][0]));
+    }
+    read(held, line, vector.block);
   }
-  assert.ok(refused > rounds / 10 && refused < rounds);
+  assert.ok(refused > (rounds * vectors.length) / 2 && refused < rounds * vectors.length);
 });

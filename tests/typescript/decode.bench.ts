@@ -97,4 +97,4 @@ console.log(`
   Node ${process.version}, ${AGENTS} agents at ${bits.toFixed(1)} bits each
   the client ${ours.toFixed(2)} ms a snapshot, JSON.parse ${theirs.toFixed(2)} ms
 ${"B13 TypeScript decoding: times faster than JSON.parse".padEnd(58)}\
-${ratio.toFixed(3).padStart(8)}  >= 3     ${ratio >= 3 ? "met    " : "MISSED "} goal 10`);
+${ratio.toFixed(3).padStart(8)}  >= 4.6   ${ratio >= 4.6 ? "met    " : "MISSED "} goal 10`);

@@ -6,6 +6,7 @@ import { decode, encode } from "../../clients/typescript/src/client/codec.js";
 import type * as v1 from "../../clients/typescript/src/generated/messages.js";
 import { Replica } from "../../clients/typescript/src/stream/replica.js";
 import { seeded } from "./random.js";
+import { vectors } from "./vectors.js";
 
 const INTERVAL_MS = 100;
 
@@ -23,7 +24,12 @@ class Feed {
   }
 
   welcome(epoch: number): void {
-    this.replica.handleWelcome({ epoch, tickHz: 20, snapshotEvery: 2 } as v1.Welcome);
+    this.replica.handleWelcome({
+      epoch,
+      tickHz: 20,
+      snapshotEvery: 2,
+      errorBound: 4,
+    } as v1.Welcome);
   }
 
   /** Sends the next snapshot, and returns what listeners heard of it. */
@@ -104,24 +110,82 @@ test("after a reconnect the missing are lost, and after a new epoch everybody is
   assert.deepEqual(feed.send([{ ids: [2] }]), ["2 lost 0", "2 entered_view"]);
 });
 
-test("a compact block that builds on anything but its chunk's last two is refused", () => {
-  // Tile 0, 0, page 0, the baselines' ages, and no change.
-  const unchanged = (a: number, b: number) => ({
-    compactBlocks: [Uint8Array.of(0, 0, 0, (b << 4) | a)],
-  });
-  for (const [a, b, isSound] of [
-    [1, 0, true],
-    [1, 2, true],
-    [2, 0, false],
-    [1, 3, false],
-  ] as const) {
-    const feed = new Feed();
-    for (const meters of [1, 2, 3]) feed.send(at(meters));
-    const send = () => feed.send([], unchanged(a, b));
-    if (isSound) send();
-    else assert.throws(send, /last two/);
-    assert.equal(feed.replica.agents.x[0], isSound && b > 0 ? 4 : 3);
+/** Sends a line of the vectors, in its own snapshot or else late. */
+function sendLine(feed: Feed, line: number, lateBy = 0, more: v1.FrameInit = {}): string[] {
+  const { block, sequence } = vectors[line];
+  feed.sequence = sequence + lateBy - 1;
+  const blocks = lateBy
+    ? { lateBlocks: [{ sequence, blocks: [block] }] }
+    : { compactBlocks: [block] };
+  return feed.send([], { ...blocks, ...more });
+}
+
+test("a step that does not go on from its chunk's last block is refused", () => {
+  const feed = new Feed();
+  for (const line of [0, 1]) sendLine(feed, line);
+  assert.throws(() => sendLine(feed, 3), /does not go on/);
+});
+
+test("a late step neither brings back the dead nor undoes newer news", () => {
+  const feed = new Feed();
+  sendLine(feed, 0);
+  const [dead, crosser] = vectors[1].tracks
+    .map(([id]: number[]) => id)
+    .filter((id: number) => feed.replica.agents.indexOf(id) >= 0);
+  feed.sequence = vectors[1].sequence;
+  const deaths = [{ sequence: feed.sequence + 1, ids: [dead] }];
+  feed.send([{ tileX: 5, ids: [crosser], x: [64 * 170] }], { deaths, ...behind(9) });
+  sendLine(feed, 1, 2, behind(10));
+  const { agents } = feed.replica;
+  assert.equal(agents.indexOf(dead), -1);
+  assert.equal(agents.x[agents.indexOf(crosser)], 170);
+});
+
+test("tracks are drawn with weights 1, 2, 1, by no more than half their bound", () => {
+  const feed = new Feed();
+  const xAt = (line: number, id: number) =>
+    vectors[line].tracks.find((track: number[]) => track[0] === id)?.[1];
+  let smoothed = 0;
+  for (let line = 0; line < 20; ++line) {
+    sendLine(feed, line);
+    const { sequence } = vectors[line];
+    if (line < 3 || vectors[line - 3].sequence !== sequence - 3) continue;
+    // The picture is two snapshots behind.
+    const { agents } = feed.replica.interpolate(sequence * INTERVAL_MS);
+    for (const [id] of vectors[line].tracks) {
+      const [before, x, after] = [3, 2, 1].map((back) => xAt(line - back, id));
+      const change = Math.max(-2, Math.min((before - 2 * x + after) / 4, 2));
+      if (Math.abs(64 * agents.x[agents.indexOf(id)] - x - change) < 0.01 && change !== 0)
+        ++smoothed;
+    }
   }
+  assert.ok(smoothed > 40, `${smoothed}`);
+});
+
+test("news that comes after its moment was drawn fades in", () => {
+  const feed = new Feed();
+  for (const meters of [0, 1, 2]) feed.send(at(meters));
+  for (const age of [1, 2, 3]) feed.send([], behind(age));
+  const [guessed] = feed.drawnAt(7);
+  assert.equal(guessed, 4);
+  feed.send(at(2));
+  assert.equal(feed.drawnAt(7)[0], guessed);
+  const path = Array.from({ length: 30 }, (_, i) => {
+    feed.send([]);
+    return feed.drawnAt(8 + i)[0];
+  });
+  assert.ok(path[0] > 3 && path.every((x, i) => i === 0 || x <= path[i - 1]));
+  assert.equal(path.at(-1), 2);
+});
+
+test("a view is whole once the server no longer says that the client is joining", () => {
+  const feed = new Feed();
+  const wholes: boolean[] = [];
+  feed.replica.snapshots.add(({ whole }) => wholes.push(whole));
+  for (const joining of [true, true, false]) feed.send([], { ...behind(5), joining });
+  feed.welcome(1);
+  feed.send([], { ...behind(5), joining: true });
+  assert.deepEqual(wholes, [false, false, true, false]);
 });
 
 test("the picture is two snapshots behind, and turns the short way", () => {
@@ -176,6 +240,7 @@ test("whatever is held back, a complete snapshot leaves exactly the crowd", () =
   const crowd = new Map<number, number>();
   const sent = [0, 1, 2, 3].map(() => ({ text: "", rightAt: 0 }));
   const present = new Set<number>();
+  let [settled, settling, settlesAt] = [0, 0, 0];
   for (let sequence = 1, nextId = 1; sequence < 2000; ++sequence) {
     const dead = [...crowd.keys()].filter(() => below(40) === 0);
     for (const id of dead) crowd.delete(id);
@@ -188,7 +253,15 @@ test("whatever is held back, a complete snapshot leaves exactly the crowd", () =
       Object.assign(chunk, { text: `${ids}`, rightAt: sequence });
       return changed ? [{ tileX, ids, x: ids.map(() => 2048 * tileX) }] : [];
     });
-    const age = sequence - Math.min(...sent.map((chunk) => chunk.rightAt));
+    // A snapshot is settled as the server does it, in two stages.
+    const rightAt = Math.min(...sent.map((chunk) => chunk.rightAt));
+    if (rightAt >= settlesAt)
+      [settled, settling, settlesAt] = [
+        rightAt === sequence ? sequence : settling,
+        rightAt,
+        sequence,
+      ];
+    const age = sequence - settled;
     const deaths = [{ sequence, ids: dead }];
     for (const notice of feed.send(blocks, { deaths, ...(age > 0 && behind(age)) })) {
       const id = Number.parseInt(notice, 10);

@@ -1,14 +1,12 @@
 // compact_vectors.jsonl holds blocks with what they decode to, and every client's decoder is tested
-// on it. Each line's baselines are the records of the two lines before it.
+// on it. A step goes on from the line before it.
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <random>
-
 #include "proto/schema/json.h"
-#include "proto/wire/compact.h"
+#include "proto/wire/track_reader.h"
+#include "tests/support/chunk_life.h"
 #include "tests/support/files.h"
 
 namespace hordewire {
@@ -16,99 +14,77 @@ namespace {
 
 constexpr const char* kVectorsPath = HORDEWIRE_ROOT "/tests/wire/compact_vectors.jsonl";
 
-/// One chunk's life: walking, nearly still, wild, emptied and full in turn.
-class VectorMaker {
- public:
-  std::string file() {
-    std::string lines;
-    for (uint32_t round = 0; round < 96; ++round) lines += line(round).dump() + "\n";
-    return lines;
+/// Each row has the id, the columns of a plain block, and the three velocities.
+OrderedJson rows_of(const Tracks& tracks) {
+  OrderedJson rows = OrderedJson::array();
+  for (const Track& track : tracks) {
+    OrderedJson& row = rows.emplace_back(track.record.values);
+    row.insert(row.begin(), track.record.id);
+    for (const int16_t speed : track.velocity) row.push_back(speed);
   }
+  return rows;
+}
 
- private:
-  OrderedJson line(uint32_t round) {
-    const Records now = next_version(round);
-    const ChunkKey key{Layer(round % 2), static_cast<int32_t>(round % 5) * 100 - 200,
-                       1 - static_cast<int32_t>(round % 3), round * round % 70};
-    const uint32_t age = round % 16 == 0 ? 0 : 1 + below(7);
-    const uint32_t older_age = age > 0 && round % 5 > 0 ? age + 1 + below(8) : 0;
-    std::string block = encode_compact(key, now, {{age, &newer_}, {older_age, &older_}});
-    if (round % 10 == 3) block += "\x2e??";  // A column of the future: id 14, two bytes.
-    std::string hex;
-    for (const char byte : block) hex += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-    OrderedJson rows = OrderedJson::array();
-    for (const Record& record : now) {
-      OrderedJson row = record.values;
-      row.insert(row.begin(), record.id);
-      rows.push_back(row);
+/// The lives of a few chunks: one with the usual bound, a full one, a coarse one and exact ones.
+std::string make_vectors() {
+  struct Case {
+    ChunkKey key;
+    int32_t error_bound;
+    bool is_coarse;
+    size_t most;
+    int rounds;
+  };
+  std::string lines;
+  for (uint32_t seed = 0; const auto& [key, error_bound, is_coarse, most, rounds] :
+                          {Case{{}, 4, false, 10, 130},
+                           {{Layer::kAgents, -200, 511, 70}, 4, false, kMaxChunkRecords, 6},
+                           {{Layer::kAgents, 3, -1, 1}, 4, true, 6, 40},
+                           {{Layer::kAgents, -1, 0, 0}, 0, false, 4, 24},
+                           {{Layer::kTargets, 0, 9, 0}, 7, false, 3, 24}}) {
+    ChunkLife life(++seed, key, error_bound, is_coarse, most);
+    for (int round = 0; round < rounds; ++round) {
+      std::string block = life.step();
+      if (round % 21 == 0) block = life.key();
+      if (block.empty()) continue;
+      std::string hex;
+      for (const char byte : block) hex += fmt::format("{:02x}", static_cast<uint8_t>(byte));
+      const OrderedJson line{{"block", hex},
+                             {"sequence", life.truth().sequence},
+                             {"error_bound", error_bound},
+                             {"layer", key.layer},
+                             {"tile_x", key.tile_x},
+                             {"tile_y", key.tile_y},
+                             {"page", key.page},
+                             {"tracks", rows_of(life.tracks())}};
+      lines += line.dump() + "\n";
     }
-    older_ = std::exchange(newer_, now);
-    return {{"block", hex},         {"layer", round % 2}, {"tile_x", key.tile_x},
-            {"tile_y", key.tile_y}, {"page", key.page},   {"records", rows}};
   }
-
-  Records next_version(uint32_t round) {
-    const uint32_t mood = round / 4 % 3;
-    if (round % 32 == 31) return {};
-    // A full chunk has sparse groups in one round, and masked ones in the next.
-    const uint32_t rarity = round == 29 ? 14 : round == 30 ? 3 : mood == 2 ? 6 : 60;
-    Records after;
-    for (Record record : newer_) {
-      for (int32_t& value : record.values) {
-        if (mood == 0) value = static_cast<int32_t>(static_cast<uint32_t>(value) + below(9) - 3);
-        if (below(rarity) == 0) value = static_cast<int32_t>(any_size());
-      }
-      if (mood == 1 || below(8) > 0) after.push_back(record);
-    }
-    const size_t wanted = round % 32 >= 28 && round < 64 ? kMaxChunkRecords : 4 + below(12);
-    while (after.size() < wanted) {
-      const Record record{any_size(), {static_cast<int32_t>(below(2048)), -7, 200, 3, 1}};
-      if (std::ranges::count(after, record.id, &Record::id) == 0) after.push_back(record);
-    }
-    for (Record& record : after) record.values[Record::kFacing] &= 255;
-    std::ranges::sort(after, {}, &Record::id);
-    return after;
-  }
-
-  uint32_t below(uint32_t limit) { return static_cast<uint32_t>(random_() % limit); }
-  uint32_t any_size() {
-    const uint32_t shift = below(3) * 12;
-    return static_cast<uint32_t>(random_()) >> shift;
-  }
-
-  std::mt19937 random_{13};
-  Records newer_;
-  Records older_;
-};
+  return lines;
+}
 
 // After a change to the encoder, run this once with HORDEWIRE_WRITE_VECTORS=1.
 TEST(SharedVectors, AreWhatTheEncoderWrites) {
-  const std::string made = VectorMaker().file();
+  const std::string made = make_vectors();
   if (std::getenv("HORDEWIRE_WRITE_VECTORS")) std::ofstream(kVectorsPath) << made;
   EXPECT_TRUE(read_file(kVectorsPath) == made);
 }
 
-TEST(SharedVectors, DecodeToTheirRecords) {
-  Records newer;
-  Records older;
+TEST(SharedVectors, DecodeToTheirTracks) {
+  Tracks tracks;
   std::istringstream lines(read_file(kVectorsPath));
   size_t count = 0;
   for (std::string line; std::getline(lines, line); ++count) {
-    const Json vector = Json::parse(line);
+    const OrderedJson vector = OrderedJson::parse(line);
     const std::string hex = vector["block"];
     std::string block;
     for (size_t i = 0; i < hex.size(); i += 2)
       block += static_cast<char>(std::stoi(hex.substr(i, 2), nullptr, 16));
-    Records expected;
-    for (const Json& row : vector["records"]) {
-      Record& record = expected.emplace_back(Record{row[0]});
-      std::copy(row.begin() + 1, row.end(), record.values.begin());
-    }
-    CompactHeader header = read_compact_header(block).value_or(CompactHeader());
-    header.baselines.newer.records = &newer;
-    header.baselines.older.records = &older;
-    ASSERT_EQ(decode_compact(header), expected) << "line " << count + 1;
-    older = std::exchange(newer, expected);
+    BitReader body(block);
+    const BlockHead head = read_head(body).value();
+    ASSERT_EQ(head.key,
+              (ChunkKey{vector["layer"], vector["tile_x"], vector["tile_y"], vector["page"]}));
+    ASSERT_TRUE(read_body(body, head, vector["sequence"], vector["error_bound"], tracks));
+    ASSERT_EQ(rows_of(tracks), vector["tracks"]) << "line " << count + 1;
   }
   EXPECT_GT(count, 0);
 }

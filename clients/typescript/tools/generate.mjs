@@ -1,5 +1,5 @@
 // Writes src/generated from the .proto files: a type for each message, a method for each command,
-// the profile parameters as data, and the streamed columns. It needs protoc on PATH.
+// and the profile parameters as data. It needs protoc on PATH.
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
@@ -183,17 +183,6 @@ export const agentStates: readonly v1.AgentState[] = ${json(wordsOf(registry.get
 export const profileGroups: readonly ParameterGroup[] = ${json(groups)};\n`;
 }
 
-/** The lists of a plain block are the streamed columns, in the order of their ids in a compact one. */
-function columnsFile() {
-  const lists = messageNamed("PlainBlock").fields.filter((field) => field.fieldKind === "list");
-  const names = lists.map((field) => (field.name === "ids" ? "ID" : field.name.toUpperCase()));
-  return `/** The ids of a compact block's columns. */
-export const enum Column { ${names.join(", ")}, COUNT }
-
-/** For each of those, its list in a plain block. */
-export const plainColumns = ${json(lists.map((field) => field.jsonName))} as const;\n`;
-}
-
 /** What encoding needs at run time: no comments, no options, and so no descriptor.proto. */
 function descriptorsFile() {
   const bare = clone(FileDescriptorSetSchema, schema);
@@ -215,7 +204,7 @@ export const defaultedLists: readonly string[] = ${json(defaulted.map((field) =>
 }
 
 mkdirSync(outDir, { recursive: true });
-const outputs = { messagesFile, publicFile, commandsFile, factsFile, columnsFile, descriptorsFile };
+const outputs = { messagesFile, publicFile, commandsFile, factsFile, descriptorsFile };
 for (const [name, write] of Object.entries(outputs)) {
   // Through a rename, since a build and a test may both be at work here.
   const path = join(outDir, name.replace("File", ".ts"));

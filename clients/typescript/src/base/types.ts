@@ -46,6 +46,8 @@ export interface Session {
   readonly tickHz: number;
   /** A snapshot comes every so many ticks, and at the same pace while the room is paused. */
   readonly snapshotEvery: number;
+  /** How far off a moving agent's x, y and z may each be, in metres. At rest they are exact. */
+  readonly streamError: number;
   readonly role: v1.Role;
   readonly subject: string;
   /** A player's own. */
@@ -57,7 +59,7 @@ export interface Session {
 
 export interface Agent {
   id: number;
-  /** In metres, to the nearest 1/64. */
+  /** In metres: at rest to the nearest 1/64, and else within `Session.streamError` of that. */
   x: number;
   y: number;
   /** The height of its feet, which is 0 in a flat level. */
@@ -120,8 +122,13 @@ export interface Picture {
 
 export interface Snapshot {
   readonly tick: number;
-  /** Nothing of it was held back: `agents` is exactly the crowd in view. */
+  /** Nothing of it was held back: `agents` is the crowd in view at this tick. */
   readonly complete: boolean;
+  /**
+   * Every part of the view has come at least once since this connection began. Unlike `complete` it
+   * becomes true however crowded the view is, and stays so.
+   */
+  readonly whole: boolean;
 }
 
 /** All that were there before the client joined have entered its view. */

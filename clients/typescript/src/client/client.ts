@@ -202,7 +202,19 @@ export class Client extends Commands {
     }
     if (welcome) {
       const { room, epoch, tickHz, snapshotEvery, role, subject, target, bounds, yDown } = welcome;
-      this.#session = { room, epoch, tickHz, snapshotEvery, role, subject, target, bounds, yDown };
+      const streamError = welcome.errorBound / welcome.unitsPerMeter;
+      this.#session = {
+        room,
+        epoch,
+        tickHz,
+        snapshotEvery,
+        streamError,
+        role,
+        subject,
+        target,
+        bounds,
+        yDown,
+      };
       this.#replica.handleWelcome(welcome);
     }
   }

@@ -2,6 +2,7 @@ import { HordewireError } from "../base/error.js";
 import { Listeners } from "../base/listeners.js";
 import type { ClientOptions, ConnectionState, Socket, Stats } from "../base/types.js";
 import type * as v1 from "../generated/messages.js";
+import { COMPACT_VERSION } from "../stream/block.js";
 import { encode } from "./codec.js";
 import { Connection, streamUrl } from "./connection.js";
 import { Requests } from "./requests.js";
@@ -37,8 +38,15 @@ export class Link {
   ) {
     const { room, token, watch = room !== "*", view, encoding, maxKbps, events } = options;
     this.hello = { protocolVersion: PROTOCOL_VERSION, room, token, events };
-    if (watch)
-      this.hello.watch = { transport: "tcp", view, encoding, maxKbps: maxKbps || undefined };
+    if (watch) {
+      this.hello.watch = {
+        transport: "tcp",
+        view,
+        encoding,
+        maxKbps: maxKbps || undefined,
+        compactVersion: COMPACT_VERSION,
+      };
+    }
     // After the caller has had the chance to add its listeners.
     queueMicrotask(() => this.connect());
   }
@@ -84,6 +92,7 @@ export class Link {
 
   private handleMessage(message: v1.ServerMessage): void {
     const { welcome, reply, events, frame } = message;
+    if (welcome) this.checkCompactVersion(welcome);
     if (reply) this.requests.handleReply(reply);
     if (events)
       this.hello.events = { ...this.hello.events, after: events.nextAfter, epoch: events.epoch };
@@ -91,6 +100,17 @@ export class Link {
     if (frame && frame.coverage !== "unspecified") ++this.stats.snapshots;
     this.deliver(message);
     if (welcome && this.state !== "ended") this.handleWelcome(welcome);
+  }
+
+  /** A server that states no version takes no notice of the client's. */
+  private checkCompactVersion({ compactVersion }: v1.Welcome): void {
+    const { watch } = this.hello;
+    if (compactVersion !== 0 || !watch || watch.encoding === "plain") return;
+    throw new HordewireError(
+      "invalid_argument",
+      "the server is older than this client, and its compact blocks differ; upgrade it, or ask for the plain encoding",
+      "encoding",
+    );
   }
 
   private handleWelcome(welcome: v1.Welcome): void {

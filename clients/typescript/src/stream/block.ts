@@ -1,12 +1,30 @@
 // The two encodings of a chunk, as docs/protocol.md gives them.
 
-import { Column, plainColumns } from "../generated/columns.js";
 import type * as v1 from "../generated/messages.js";
-import { accumulate, BitReader, DamagedStream, MAX_CHUNK_AGENTS, unzigzag } from "./bits.js";
-import { Pose, placeOf, strideOf, TRAIT_INTS, Version } from "./version.js";
+import { BitReader, DamagedStream } from "./bits.js";
+import { Limit, Pose, type Tolerance, type Tracks, Trait, toVelocity } from "./tracks.js";
+
+/** Names the layout of compact blocks that is read here. */
+export const COMPACT_VERSION = 2;
 
 const TILE_UNITS = 2048;
-const TILE_MIDDLE = TILE_UNITS >> 1;
+
+/** The orders of the Golomb codes. */
+const enum Order {
+  TILE = 2,
+  CORRECTION = 1,
+  REST = 2,
+  TRAIT_MASK = 1,
+  STATE = 2,
+  HEIGHT = 5,
+  ROUGH_VELOCITY = 4,
+  VELOCITY = 8,
+}
+
+/** The steps along x and y of a short correction, and its length, by the next four bits. */
+const NUDGE_X = Int8Array.of(1, 1, 0, 0, -1, -1, 0, 0, 1, 1, 0, 0, -1, -1, 0, 0);
+const NUDGE_Y = Int8Array.of(0, 1, 1, 0, 0, 1, -1, 0, 0, -1, 1, 0, 0, -1, -1, 0);
+const NUDGE_BITS = Int8Array.of(3, 4, 3, 2, 3, 4, 3, 2, 3, 4, 3, 2, 3, 4, 3, 2);
 
 export interface ChunkKey {
   layer: number;
@@ -15,19 +33,26 @@ export interface ChunkKey {
   page: number;
 }
 
-export function readPlain(block: v1.PlainBlock, out: Version): void {
-  const { ids } = block;
-  if (ids.length > MAX_CHUNK_AGENTS || ids.some((id, i) => i > 0 && id <= ids[i - 1])) {
+export function readPlain(block: v1.PlainBlock, out: Tracks): void {
+  const { ids, x, y, z, facing } = block;
+  if (ids.length > Limit.TRACKS || ids.some((id, i) => i > 0 && id <= ids[i - 1])) {
     throw new DamagedStream("a plain block's ids are too many, or out of order");
   }
+  const { state, profile, userData, actionTick, jumps, wounds } = block;
+  const poses = [ids, x, y, z, facing];
+  const traits = [state, profile, userData, actionTick, jumps, wounds];
+  if ([...poses, ...traits].some(({ length }) => length > 0 && length !== ids.length)) {
+    throw new DamagedStream("a plain block's columns differ in length");
+  }
   out.count = ids.length;
-  plainColumns.forEach((name, id) => {
-    const column = block[name];
-    if (column.length > 0 && column.length !== ids.length) {
-      throw new DamagedStream("a plain block's columns differ in length");
-    }
-    for (let row = 0; row < out.count; ++row) out.arrayOf(id)[placeOf(id, row)] = column[row] ?? 0;
-  });
+  out.hasHeights = z.length > 0;
+  out.poses.fill(0, 0, out.count * Pose.INTS);
+  for (let row = 0; row < out.count; ++row) {
+    for (let i = 0; i < poses.length; ++i) out.poses[row * Pose.INTS + i] = poses[i][row] ?? 0;
+    for (let i = 0; i < Trait.INTS; ++i) out.traits[row * Trait.INTS + i] = traits[i][row] ?? 0;
+    out.poses[row * Pose.INTS + Pose.FACING] &= 255;
+    out.markJumps(row);
+  }
 }
 
 /** Call `open`, find the chunk that it names, and then `read`. It allocates nothing. */
@@ -36,185 +61,210 @@ export class CompactReader implements ChunkKey {
   tileX = 0;
   tileY = 0;
   page = 0;
-  ageA = 0;
-  ageB = 0;
+  isKey = false;
+  isCoarse = false;
+  /** How many snapshots before this one the chunk's chain last took a step. */
+  age = 0;
+
+  /** After `read`: whether anybody came or went, and the rows whose traits changed before that. */
+  hasNewMembers = false;
+  changedCount = 0;
+  readonly changedIds = new Uint32Array(Limit.TRACKS);
 
   private readonly bits = new BitReader();
-  /** A bit for each column that the block has, by its id. */
-  private columns = 0;
-  private readonly starts = new Int32Array(Column.COUNT);
-  private readonly ends = new Int32Array(Column.COUNT);
-  private readonly numbers = new Int32Array(MAX_CHUNK_AGENTS);
-  private readonly newcomers = new Version();
+  /** The list in hand: the low bits of each gap, the row of its last entry, and the rows in all. */
+  private gapBits = 0;
+  private row = 0;
+  private rows = 0;
+  /** The traits of the arrival before. */
+  private readonly lastTraits = new Int32Array(Trait.INTS);
 
   open(block: Uint8Array): void {
-    const bits = this.bits;
+    const { bits } = this;
     bits.load(block);
-    this.tileX = unzigzag(bits.varint());
-    this.tileY = unzigzag(bits.varint());
-    const pageAndLayer = bits.varint();
-    this.page = pageAndLayer >>> 2;
-    this.layer = pageAndLayer & 3;
-    this.ageA = bits.bits(4);
-    this.ageB = bits.bits(4);
-    if (this.ageB > 0 && !(this.ageA > 0 && this.ageB > this.ageA)) {
-      throw new DamagedStream("baseline B is not older than A");
+    this.layer = bits.golomb(0);
+    this.tileX = bits.signed(Order.TILE);
+    this.tileY = bits.signed(Order.TILE);
+    this.page = bits.golomb(0);
+    this.isKey = bits.flag();
+    this.isCoarse = bits.flag();
+    this.age = bits.golomb(0) + (this.isKey ? 0 : 1);
+  }
+
+  /** A key replaces the tracks, and a step brings them on to snapshot `sequence`. */
+  read(tracks: Tracks, sequence: number, tolerance: Tolerance): void {
+    this.hasNewMembers = this.isKey;
+    this.changedCount = 0;
+    if (this.isKey) {
+      tracks.count = 0;
+      tracks.hasHeights = false;
+    } else {
+      this.readLeavers(tracks);
+      tracks.advance(sequence, this.age);
+      this.readCorrections(tracks, tolerance);
+      this.readClimbs(tracks, tolerance);
+      this.readTurns(tracks, tolerance);
+      this.readRests(tracks, tolerance);
+      this.readChanges(tracks);
     }
-    this.findColumns();
+    this.readArrivals(tracks, tolerance);
+    this.bits.finish();
   }
 
-  /** Whether the open block has a column of heights, as none of a flat room's has. */
-  get hasHeights(): boolean {
-    return (this.columns & (1 << Column.Z)) !== 0;
+  /** Returns how many entries the list has. Each begins with `nextRow`. */
+  private openList(rows: number): number {
+    const count = this.bits.golomb(0);
+    if (count > rows) throw new DamagedStream("a list is longer than its chunk");
+    this.gapBits = count === 0 ? 0 : 32 - Math.clz32(((rows - count) / count) >> 1);
+    this.row = -1;
+    this.rows = rows;
+    return count;
   }
 
-  /**
-   * Turns `out`, which is baseline A if there is one, into the new version. Returns a bit for each
-   * column, by its id, in which one of A's agents may have changed. The ids' bit is for any that
-   * comes or goes.
-   */
-  read(out: Version, b: Version): number {
-    if (this.ageA === 0) out.count = 0;
-    this.newcomers.count = 0;
-    const hasIds = this.seek(Column.ID);
-    if (hasIds) this.readIds(out);
-    if (this.ageB > 0) this.predictMotion(b, out);
-    let changed = hasIds ? 1 << Column.ID : 0;
-    for (let id = Column.X; id < Column.COUNT; ++id) {
-      const present = this.seek(id);
-      if (present && this.bits.addGroup(out.count, out.arrayOf(id), placeOf(id, 0), strideOf(id))) {
-        changed |= 1 << id;
+  private nextRow(): number {
+    const { bits, gapBits } = this;
+    this.row += (bits.unary() << gapBits) + bits.fixed(gapBits) + 1;
+    if (this.row >= this.rows) throw new DamagedStream("a list runs past its chunk");
+    return this.row;
+  }
+
+  private readLeavers(tracks: Tracks): void {
+    const count = this.openList(tracks.count);
+    if (count === 0) return;
+    this.hasNewMembers = true;
+    for (let i = 0, row = this.nextRow(); i < count; ++i) {
+      const next = i + 1 < count ? this.nextRow() : tracks.count;
+      tracks.moveRows(row + 1, next, row - i);
+      row = next;
+    }
+    tracks.count -= count;
+  }
+
+  private readCorrections(tracks: Tracks, tolerance: Tolerance): void {
+    const { bits } = this;
+    for (let left = this.openList(tracks.count); left > 0; --left) {
+      const at = this.nextRow() * Pose.INTS;
+      const code = bits.peek() & 15;
+      bits.skip(NUDGE_BITS[code]);
+      const isLong = (code & 3) === 3;
+      const x = isLong ? bits.signed(Order.CORRECTION) : NUDGE_X[code];
+      const y = isLong ? bits.signed(Order.CORRECTION) : NUDGE_Y[code];
+      tracks.correct(at, x, y, tolerance);
+    }
+  }
+
+  /** Reads a count of steps that is not zero. */
+  private steps(): number {
+    return ((this.bits.flag() ? -1 : 1) * (this.bits.golomb(0) + 1)) | 0;
+  }
+
+  private readClimbs(tracks: Tracks, tolerance: Tolerance): void {
+    for (let left = this.openList(tracks.count); left > 0; --left) {
+      const at = this.nextRow() * Pose.INTS;
+      if (this.bits.flag()) {
+        tracks.climb(at, this.bits.signed(Order.REST), 0, tolerance);
+      } else {
+        const steps = this.steps();
+        const velocity = tracks.poses[at + Pose.VZ] + steps * tolerance.heightGain;
+        tracks.climb(at, Math.imul(steps, tolerance.step), velocity, tolerance);
       }
-      if (this.newcomers.count > 0) this.readNewcomers(id, present);
     }
-    this.insertNewcomers(out);
-    return this.ageA === 0 ? ~0 : changed;
   }
 
-  private findColumns(): void {
-    const bits = this.bits;
-    this.columns = 0;
-    while (bits.position < bits.end) {
-      const header = bits.varint();
-      const id = header & 15;
-      const end = bits.position + (header >>> 4) * 8;
-      if (end > bits.end) throw new DamagedStream("a column runs past its block");
-      if (id < Column.COUNT) {
-        this.columns |= 1 << id;
-        this.starts[id] = bits.position;
-        this.ends[id] = end;
+  private readTurns({ poses, count }: Tracks, { facingStep }: Tolerance): void {
+    for (let left = this.openList(count); left > 0; --left) {
+      const at = this.nextRow() * Pose.INTS + Pose.FACING;
+      poses[at] = (poses[at] + Math.imul(this.steps(), facingStep)) & 255;
+    }
+  }
+
+  private readRests(tracks: Tracks, tolerance: Tolerance): void {
+    const { poses } = tracks;
+    for (let left = this.openList(tracks.count); left > 0; --left) {
+      const at = this.nextRow() * Pose.INTS;
+      for (let axis = 0; axis < 3; ++axis) {
+        poses[at + Pose.X + axis] += this.bits.signed(Order.REST);
+        poses[at + Pose.VX + axis] = 0;
       }
-      bits.position = end;
+      poses[at + Pose.FACING] = this.bits.fixed(8);
+      tracks.hasHeights ||= poses[at + Pose.Z] !== 0;
+      tracks.aim(at, tolerance);
     }
   }
 
-  private seek(id: number): boolean {
-    if ((this.columns & (1 << id)) === 0) return false;
-    this.bits.position = this.starts[id];
-    this.bits.end = this.ends[id];
-    return true;
-  }
-
-  /** Takes those that have gone out of `out`, and notes the newcomers' ids. */
-  private readIds(out: Version): void {
-    const { bits, numbers, newcomers } = this;
-    const removed = bits.bits(7);
-    newcomers.count = bits.bits(7);
-    if (removed > out.count || out.count - removed + newcomers.count > MAX_CHUNK_AGENTS) {
-      throw new DamagedStream("a chunk's count is out of range");
-    }
-    bits.group(removed, numbers);
-    accumulate(numbers, removed, out.count);
-    for (let i = 0; i < removed; ++i) {
-      out.moveRows(numbers[i] + 1, i + 1 < removed ? numbers[i + 1] : out.count, numbers[i] - i);
-    }
-    out.count -= removed;
-    bits.group(newcomers.count, numbers);
-    accumulate(numbers, newcomers.count, 2 ** 32);
-    for (let i = 0; i < newcomers.count; ++i) newcomers.poses[i * Pose.INTS] = numbers[i];
-  }
-
-  /** Moves each agent that B also has from where A has it, on along the line from B. */
-  private predictMotion(b: Version, out: Version): void {
-    const scale = Math.floor((256 * this.ageA) / (this.ageB - this.ageA)) | 0;
-    const { poses, count } = out;
-    const { poses: older, count: olderCount } = b;
-    for (let row = 0, old = 0; row < count && old < olderCount; ) {
-      const run = extrapolate(
-        poses,
-        row,
-        older,
-        old,
-        Math.min(count - row, olderCount - old),
-        scale,
-      );
-      row += run;
-      old += run;
-      if (row === count || old === olderCount) return;
-      if (out.idAt(row) < b.idAt(old)) ++row;
-      else ++old;
+  private readChanges(tracks: Tracks): void {
+    for (let left = this.openList(tracks.count); left > 0; --left) {
+      const row = this.nextRow();
+      this.readTraits(tracks.traits, row * Trait.INTS);
+      tracks.markJumps(row);
+      this.changedIds[this.changedCount++] = tracks.idAt(row);
     }
   }
 
-  /** Each is expected in the middle of the tile, and otherwise like the one before it. */
-  private readNewcomers(id: number, present: boolean): void {
-    const { numbers, newcomers } = this;
-    if (present) this.bits.group(newcomers.count, numbers);
-    const isPlace = id <= Column.Y;
-    let expected = isPlace
-      ? (id === Column.X ? this.tileX : this.tileY) * TILE_UNITS + TILE_MIDDLE
-      : 0;
-    for (let i = 0; i < newcomers.count; ++i) {
-      const value = (expected + (present ? unzigzag(numbers[i]) : 0)) | 0;
-      newcomers.arrayOf(id)[placeOf(id, i)] = value;
-      if (!isPlace) expected = value;
+  private readTraits(traits: Int32Array, first: number): void {
+    const { bits } = this;
+    const mask = bits.golomb(Order.TRAIT_MASK);
+    if (mask >= 1 << Trait.INTS) throw new DamagedStream("a block names an unknown trait");
+    for (let trait = 0; mask >> trait !== 0; ++trait) {
+      if ((mask >> trait) & 1)
+        traits[first + trait] = trait === Trait.STATE ? bits.golomb(Order.STATE) : bits.wide();
     }
   }
 
-  /** From the last, so that no row is moved twice. */
-  private insertNewcomers(out: Version): void {
-    const { newcomers } = this;
-    for (let i = newcomers.count - 1, end = out.count; i >= 0; --i) {
-      const id = newcomers.idAt(i);
-      const row = out.rowFor(id, end);
-      if (row < end && out.idAt(row) === id) throw new DamagedStream("a chunk has an id twice");
-      out.moveRows(row, end, row + i + 1);
-      for (let at = 0; at < Pose.INTS; ++at) {
-        out.poses[(row + i) * Pose.INTS + at] = newcomers.poses[i * Pose.INTS + at];
+  private readArrivals(tracks: Tracks, tolerance: Tolerance): void {
+    const { bits, lastTraits } = this;
+    const { poses, traits } = tracks;
+    const count = bits.golomb(0);
+    if (count === 0) return;
+    if (count > Limit.TRACKS - tracks.count) throw new DamagedStream("a chunk has too many agents");
+    this.hasNewMembers = true;
+    const hasHeights = bits.flag();
+    tracks.hasHeights ||= hasHeights;
+    const idOrder = count > 1 ? bits.fixed(5) : 0;
+    for (let i = 0; i < Trait.INTS; ++i) lastTraits[i] = tracks.count > 0 ? traits[i] : 0;
+    for (let i = 0, id = 0, z = 0; i < count; ++i) {
+      id = i === 0 ? bits.wide() : id + 1 + bits.golomb(idOrder);
+      const row = tracks.rowFor(id);
+      if (id >= 2 ** 32 || (row < tracks.count && tracks.idAt(row) === id)) {
+        throw new DamagedStream("an id is out of range, or comes twice");
       }
-      for (let at = 0; at < TRAIT_INTS; ++at) {
-        out.traits[(row + i) * TRAIT_INTS + at] = newcomers.traits[i * TRAIT_INTS + at];
-      }
-      end = row;
+      tracks.moveRows(row, tracks.count++, row + 1);
+      const at = row * Pose.INTS;
+      poses[at + Pose.ID] = id;
+      poses[at + Pose.Z] = z;
+      this.readPose(tracks, at, tolerance, hasHeights);
+      z = poses[at + Pose.Z];
+      this.readTraits(lastTraits, 0);
+      for (let j = 0; j < Trait.INTS; ++j) traits[row * Trait.INTS + j] = lastTraits[j];
+      tracks.markJumps(row);
     }
-    out.count += newcomers.count;
   }
-}
 
-/**
- * Works through up to `most` rows of both for as long as their ids agree, and returns how many.
- * Each `| 0` spares V8 a test for overflow.
- */
-function extrapolate(
-  values: Int32Array,
-  row: number,
-  older: Int32Array,
-  old: number,
-  most: number,
-  scale: number,
-): number {
-  const first = (row * Pose.INTS) | 0;
-  const end = (first + most * Pose.INTS) | 0;
-  const shift = ((old - row) * Pose.INTS) | 0;
-  const by = scale | 0;
-  let at = first;
-  for (; at < end && values[at] === older[(at + shift) | 0]; at = (at + Pose.INTS) | 0) {
-    const atX = (at + Pose.X) | 0;
-    const atY = (at + Pose.Y) | 0;
-    const x = values[atX];
-    const y = values[atY];
-    values[atX] = x + ((Math.imul(x - older[(atX + shift) | 0], by) + 128) >> 8);
-    values[atY] = y + ((Math.imul(y - older[(atY + shift) | 0], by) + 128) >> 8);
+  private readPose(tracks: Tracks, at: number, tolerance: Tolerance, hasHeights: boolean): void {
+    const { bits } = this;
+    const { poses } = tracks;
+    const { step } = tolerance;
+    const moves = bits.flag();
+    const isRough = moves && !this.isKey;
+    for (let axis = 0; axis < 2; ++axis) {
+      const inside = isRough
+        ? bits.fixed(32 - Math.clz32((TILE_UNITS - 1) / step)) * step + (step >> 1)
+        : bits.fixed(12) - TILE_UNITS / 2;
+      poses[at + Pose.X + axis] = (axis === 0 ? this.tileX : this.tileY) * TILE_UNITS + inside;
+    }
+    if (hasHeights) poses[at + Pose.Z] += bits.signed(Order.HEIGHT);
+    poses[at + Pose.FACING] = bits.fixed(8);
+    for (let axis = 0; axis < 3; ++axis) {
+      poses[at + Pose.VX + axis] =
+        !moves || (axis === 2 && !hasHeights)
+          ? 0
+          : toVelocity(
+              isRough ? 16 * bits.signed(Order.ROUGH_VELOCITY) : bits.signed(Order.VELOCITY),
+            );
+    }
+    for (let axis = 0; axis < 2; ++axis) {
+      poses[at + Pose.X_CORRECTED + axis] = tracks.steps - (moves && !isRough ? bits.fixed(3) : 0);
+    }
+    tracks.aim(at, tolerance);
   }
-  return ((at - first) / Pose.INTS) | 0;
 }

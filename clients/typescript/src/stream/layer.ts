@@ -1,10 +1,10 @@
 import type { Departure } from "../base/types.js";
-import { Column } from "../generated/columns.js";
 import type * as v1 from "../generated/messages.js";
-import { DamagedStream, MAX_CHUNK_AGENTS } from "./bits.js";
+import { DamagedStream } from "./bits.js";
 import { type ChunkKey, type CompactReader, readPlain } from "./block.js";
+import { Canvas } from "./canvas.js";
 import { Population } from "./population.js";
-import { posesOnly, Version } from "./version.js";
+import { Limit, type Tolerance, Tracks } from "./tracks.js";
 
 /** Told of a row just after it is added, and just before it is removed. */
 export interface Witness {
@@ -13,106 +13,119 @@ export interface Witness {
 }
 
 const NO_ROW = -1;
-const MAX_BASELINE_AGE = 15;
-// Bits for the ids of a compact block's columns.
-const IDS_COLUMN = 1 << Column.ID;
-const TRAIT_COLUMNS = (-1 << Column.STATE) & ~(1 << Column.JUMPS) & ~(1 << Column.Z);
+const SWEEP_SNAPSHOTS = 64;
 const LEFT_VIEW: Departure = { cause: "left_view", reason: 0 };
 const LOST: Departure = { cause: "lost", reason: 0 };
 
 class Chunk {
-  readonly newest = new Version();
-  /** The one before. With no UDP, these two are the only baselines. */
-  older = posesOnly();
-  /** The population's row for each agent of `newest`, unless it has died or moved to another. */
-  readonly rows = new Int32Array(MAX_CHUNK_AGENTS);
+  readonly tracks = new Tracks();
+  /** The snapshot of its last block, and how far the tracks may be from the truth then. */
+  sequence = -1;
+  bound = 0;
+  /** The chain that it follows, if any, and the snapshot in which that last took a step. */
+  chain: "fine" | "coarse" | undefined;
+  steppedAt = 0;
+  /** The population's row for each member, unless it has died or moved to another chunk. */
+  readonly rows = new Int32Array(Limit.TRACKS);
+  /** The members' ids. They are those of the tracks, except while a block is being applied. */
+  readonly ids = new Uint32Array(Limit.TRACKS);
+  members = 0;
 
   setRow(id: number, row: number): void {
-    this.rows[this.newest.rowFor(id, this.newest.count)] = row;
+    this.rows[this.tracks.rowFor(id)] = row;
   }
 }
 
 interface Absence {
   /** It has gone if this snapshot is settled without it. */
-  until: number;
-  /** Whether `until` has been put off, as it is once in case of a second crossing. */
-  putOff: boolean;
+  since: number;
   departure: Departure;
 }
 
 /** The agents or the targets of a room: follows each through the chunks that it passes. */
 export class Layer {
   readonly population = new Population();
+  readonly canvas = new Canvas(this.population);
   /** The newest snapshot of which nothing is still to come. */
   settled = 0;
 
   private readonly chunks = new Map<number, Chunk>();
   /** For each of the population's rows, the chunk that has it in its `rows`. */
   private readonly owners: (Chunk | undefined)[] = [];
-  private spare = posesOnly();
-  private readonly oldRows = new Int32Array(MAX_CHUNK_AGENTS);
+  private readonly oldRows = new Int32Array(Limit.TRACKS);
   /** Those that their chunk has lost, by id. */
   private readonly missing = new Map<number, Absence>();
+  /** The sequence of each death that is not settled, so that a late step cannot bring a ghost. */
+  private readonly tombstones = new Map<number, number>();
   private sweptAt = 0;
 
   constructor(private readonly witness?: Witness) {}
 
-  applyCompact(reader: CompactReader, sequence: number): void {
+  applyCompact(reader: CompactReader, sequence: number, tolerance: Tolerance): void {
     const chunk = this.chunkAt(reader);
-    const { newest, older } = chunk;
-    const { ageA, ageB } = reader;
-    if (
-      (ageA > 0 && newest.sequence !== sequence - ageA) ||
-      (ageB > 0 && older.sequence !== sequence - ageB)
-    ) {
-      throw new DamagedStream("a block names a baseline that is not one of the last two");
+    const chain = reader.isCoarse ? "coarse" : "fine";
+    const before = (sequence - reader.age) >>> 0;
+    if (!reader.isKey && (chunk.chain !== chain || chunk.steppedAt !== before)) {
+      throw new DamagedStream("a step does not go on from its chunk's last block");
     }
-    if (reader.hasHeights) this.population.keepHeights();
-    this.spare.copyPoses(newest);
-    this.advance(chunk, sequence, reader.read(newest, older));
+    reader.read(chunk.tracks, sequence, tolerance);
+    chunk.chain = chain;
+    chunk.steppedAt = reader.isKey ? before : sequence >>> 0;
+    chunk.bound = tolerance.bound;
+    if (reader.hasNewMembers) this.matchRows(chunk, sequence);
+    for (let i = 0; i < reader.changedCount; ++i) {
+      this.copyTraits(chunk, chunk.tracks.rowFor(reader.changedIds[i]));
+    }
+    this.advance(chunk, sequence, reader.isKey);
   }
 
   applyPlain(block: v1.PlainBlock, sequence: number): void {
     const chunk = this.chunkAt(block);
-    if (block.z.length > 0) this.population.keepHeights();
-    this.spare.copyPoses(chunk.newest);
-    readPlain(block, chunk.newest);
-    this.advance(chunk, sequence, ~0);
+    readPlain(block, chunk.tracks);
+    chunk.chain = undefined;
+    chunk.bound = 0;
+    this.matchRows(chunk, sequence);
+    this.advance(chunk, sequence, true);
   }
 
   applyDeaths({ ids, sequence, reason, killed }: v1.Deaths): void {
     const departure: Departure = { cause: "despawned", reason, ...(killed && { killed }) };
     for (const id of ids) {
+      this.tombstones.set(id, sequence);
       const row = this.population.indexOf(id);
       if (row >= 0 && this.population.sequence[row] < sequence) this.remove(row, departure);
     }
   }
 
-  /** Lets go of those that went missing by `sequence` and have not turned up by `newest`. */
-  settle(sequence: number, newest: number): void {
+  /** Lets go of those that went missing by `sequence` and have not turned up. */
+  settle(sequence: number): void {
     if (sequence <= this.settled) return;
     this.settled = sequence;
+    ++this.population.revision;
     if (this.missing.size > 0) this.searchUnchangedChunks();
-    for (const [id, absence] of this.missing) {
-      if (absence.until > sequence) continue;
-      if (!absence.putOff) Object.assign(absence, { until: newest, putOff: true });
-      if (absence.until <= sequence) this.remove(this.population.indexOf(id), absence.departure);
+    for (const [id, { since, departure }] of this.missing) {
+      if (since <= sequence) this.remove(this.population.indexOf(id), departure);
     }
-    if (sequence > this.sweptAt + 4 * MAX_BASELINE_AGE) this.sweep();
+    for (const [id, diedAt] of this.tombstones) {
+      if (diedAt <= sequence) this.tombstones.delete(id);
+    }
+    if (sequence > this.sweptAt + SWEEP_SNAPSHOTS) this.sweep();
   }
 
   /** For a new connection, whose first snapshot is `sequence`. Everybody must turn up again. */
   startOver(sequence: number): void {
     const { population } = this;
     this.chunks.clear();
+    this.tombstones.clear();
     this.settled = this.sweptAt = 0;
     this.owners.fill(undefined);
     for (let row = 0; row < population.count; ++row) {
-      this.missing.set(population.id[row], { until: sequence, putOff: false, departure: LOST });
+      this.missing.set(population.id[row], { since: sequence, departure: LOST });
     }
   }
 
   loseAll(): void {
+    this.owners.fill(undefined);
     while (this.population.count > 0) this.remove(this.population.count - 1, LOST);
   }
 
@@ -129,73 +142,90 @@ export class Layer {
     return chunk;
   }
 
-  /** `spare` is what the chunk held before. `changed` has a bit for each column that may differ. */
-  private advance(chunk: Chunk, sequence: number, changed: number): void {
+  /** Gives the population the chunk's tracks. Those of a `whole` block may all have new traits. */
+  private advance(chunk: Chunk, sequence: number, whole: boolean): void {
     const { population, settled } = this;
-    const { newest, rows } = chunk;
-    newest.sequence = sequence;
-    [chunk.older, this.spare] = [this.spare, chunk.older];
-    if (changed & IDS_COLUMN) this.matchRows(chunk);
+    const { tracks, rows, bound } = chunk;
+    const hasRested = chunk.sequence < settled;
+    chunk.sequence = sequence;
+    if (tracks.hasHeights) population.keepHeights();
 
     const firstNewRow = population.count;
-    const hasRested = chunk.older.sequence < settled;
-    for (let i = 0; i < newest.count; ++i) {
-      if (rows[i] === NO_ROW) this.adopt(chunk, i);
-      else if (hasRested) population.wake(rows[i], settled);
+    let first = 0;
+    for (let i = 0; i < tracks.count; ++i) {
+      if (rows[i] !== NO_ROW) {
+        if (hasRested) population.wake(rows[i], settled);
+        if (whole) this.copyTraits(chunk, i);
+      } else if (!this.adopt(chunk, i, sequence)) {
+        population.setPoses(rows, tracks, first, i, sequence, bound);
+        first = i + 1;
+      }
     }
-    population.setPoses(rows, newest, 0, newest.count, sequence);
-    if (changed & TRAIT_COLUMNS) population.setTraits(rows, newest, 0, newest.count);
+    population.setPoses(rows, tracks, first, tracks.count, sequence, bound);
     for (let row = firstNewRow; row < population.count; ++row) {
       population.fillPast(row);
       this.witness?.added(row);
     }
   }
 
-  /** Carries `rows` over from the version before, and notes whom that had and this lacks. */
-  private matchRows({ newest, older, rows }: Chunk): void {
+  private copyTraits({ rows, tracks }: Chunk, entry: number): void {
+    if (rows[entry] !== NO_ROW) this.population.setTraits(rows[entry], tracks, entry);
+  }
+
+  /** Carries `rows` over to the chunk's new members, and notes whom it has lost. */
+  private matchRows(chunk: Chunk, sequence: number): void {
     const { oldRows } = this;
+    const { tracks, rows, ids } = chunk;
     oldRows.set(rows);
     rows.fill(NO_ROW);
-    for (let old = 0, i = 0; old < older.count; ++old) {
-      const id = older.idAt(old);
-      while (i < newest.count && newest.idAt(i) < id) ++i;
-      if (i < newest.count && newest.idAt(i) === id) {
+    for (let old = 0, i = 0; old < chunk.members; ++old) {
+      const id = ids[old];
+      while (i < tracks.count && tracks.idAt(i) < id) ++i;
+      if (i < tracks.count && tracks.idAt(i) === id) {
         rows[i++] = oldRows[old];
       } else if (oldRows[old] !== NO_ROW) {
         this.owners[oldRows[old]] = undefined;
-        this.missing.set(id, { until: newest.sequence, putOff: false, departure: LEFT_VIEW });
+        this.missing.set(id, { since: sequence, departure: LEFT_VIEW });
       }
     }
+    chunk.members = tracks.count;
+    for (let i = 0; i < tracks.count; ++i) ids[i] = tracks.idAt(i);
   }
 
-  /** Finds or makes the row of one of a chunk's agents, and readies it for a pose. */
-  private adopt(chunk: Chunk, entry: number): void {
+  /**
+   * Finds or makes the row of one of a chunk's agents, and readies it for a pose. Returns false if
+   * there is newer news of it, as there may be when a step is late.
+   */
+  private adopt(chunk: Chunk, entry: number, sequence: number): boolean {
     const { population, owners } = this;
-    const id = chunk.newest.idAt(entry);
+    const id = chunk.tracks.idAt(entry);
     let row = population.indexOf(id);
     if (row < 0) {
+      if ((this.tombstones.get(id) ?? 0) > sequence) return false;
       row = population.add(id);
     } else {
+      if (population.sequence[row] > sequence) return false;
       owners[row]?.setRow(id, NO_ROW);
       this.missing.delete(id);
       population.wake(row, this.settled);
     }
     owners[row] = chunk;
     chunk.rows[entry] = row;
-    population.setTraits(chunk.rows, chunk.newest, entry, entry + 1);
+    this.copyTraits(chunk, entry);
+    return true;
   }
 
-  /** One that left a chunk and came back to the same spot is in a version that never changed. */
+  /** One that left a chunk and came back to the same spot is in a chunk that never changed. */
   private searchUnchangedChunks(): void {
     const { population, settled } = this;
     for (const chunk of this.chunks.values()) {
-      const { newest, rows } = chunk;
-      if (newest.sequence >= settled) continue;
-      for (let i = 0; i < newest.count; ++i) {
+      const { tracks, rows } = chunk;
+      if (chunk.sequence >= settled) continue;
+      for (let i = 0; i < tracks.count; ++i) {
         if (rows[i] !== NO_ROW) continue;
-        if ((this.missing.get(newest.idAt(i))?.until ?? Infinity) > settled) continue;
-        this.adopt(chunk, i);
-        population.setPoses(rows, newest, i, i + 1, settled);
+        if ((this.missing.get(tracks.idAt(i))?.since ?? Infinity) > settled) continue;
+        if (this.adopt(chunk, i, settled))
+          population.setPoses(rows, tracks, i, i + 1, settled, chunk.bound);
       }
     }
   }
@@ -204,8 +234,7 @@ export class Layer {
   private sweep(): void {
     this.sweptAt = this.settled;
     for (const [key, chunk] of this.chunks) {
-      const { count, sequence } = chunk.newest;
-      if (count === 0 && sequence + MAX_BASELINE_AGE < this.settled) this.chunks.delete(key);
+      if (chunk.tracks.count === 0) this.chunks.delete(key);
     }
   }
 

@@ -1,5 +1,5 @@
 import type * as v1 from "../generated/messages.js";
-import { MAX_COAST_SNAPSHOTS } from "./population.js";
+import { MAX_COAST_SNAPSHOTS } from "./canvas.js";
 
 const KEPT_SNAPSHOTS = 64;
 const SLEW = 0.1;

@@ -1,22 +1,18 @@
 import type { Agent, Agents } from "../base/types.js";
-import { Column } from "../generated/columns.js";
 import { agentStates } from "../generated/facts.js";
-import { Pose, TRAIT_INTS, type Version } from "./version.js";
+import { Mark, Pose, type Tracks, Trait } from "./tracks.js";
 
-const enum Scale {
+export const enum Scale {
   UNITS_PER_METER = 64,
   DEGREES_PER_STEP = 360 / 256,
   WOUND_STEPS = 127,
 }
 
-/** How many snapshots an agent goes on as it was going, when its news is late. */
-export const MAX_COAST_SNAPSHOTS = 3;
-
 /**
- * Each row has a ring of its newest samples: sequence, x, y, and facing with `jumps` above it.
+ * Each row has a ring of its newest samples: sequence, x, y, and facing with its marks above it.
  * Sixteen rows interleave their rings, so that one snapshot's samples share cache lines.
  */
-const enum Track {
+export const enum Ring {
   SAMPLES = 8,
   SAMPLE_INTS = 4,
   /** From one sample of a ring to the next. */
@@ -25,13 +21,13 @@ const enum Track {
   MASK = GROUP_INTS - 1,
 }
 
-function trackOf(row: number): number {
-  return (row >> 4) * Track.GROUP_INTS + (row & 15) * Track.SAMPLE_INTS;
+export function ringOf(row: number): number {
+  return (row >> 4) * Ring.GROUP_INTS + (row & 15) * Ring.SAMPLE_INTS;
 }
 
-/** Returns the place in `heights` of a sample of `tracks`. */
-function heightOf(sample: number): number {
-  return (sample / Track.SAMPLE_INTS) | 0;
+/** Returns the place in `heights` of a sample of `samples`. */
+export function heightOf(sample: number): number {
+  return (sample / Ring.SAMPLE_INTS) | 0;
 }
 
 type Numbers = Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
@@ -52,25 +48,14 @@ export class Population implements Agents {
   /** The snapshot that each row's values are from. */
   sequence = new Float64Array(0);
 
-  private newestSample = new Uint16Array(0);
-  private tracks = new Int32Array(0);
-  /** The z of each sample of `tracks`, in metres. A flat room does without it. */
-  private heights: Float32Array | undefined;
+  /** Rises whenever a row or a sample comes or goes. */
+  revision = 0;
+  newestSample = new Uint16Array(0);
+  samples = new Int32Array(0);
+  /** The z of each of `samples`. A flat room does without it. */
+  heights: Int32Array | undefined;
+
   private readonly rows = new Map<number, number>();
-  private readonly shown: { -readonly [Key in keyof Agents]: Agents[Key] } = {
-    count: 0,
-    id: this.id,
-    x: this.x,
-    y: this.y,
-    z: this.z,
-    facingDeg: this.facingDeg,
-    state: this.state,
-    profile: this.profile,
-    userData: this.userData,
-    actionTick: this.actionTick,
-    health: this.health,
-    indexOf: (id) => this.indexOf(id),
-  };
 
   indexOf(id: number): number {
     return this.rows.get(id) ?? -1;
@@ -92,12 +77,14 @@ export class Population implements Agents {
   }
 
   jumpsAt(row: number): number {
-    return this.tracks[trackOf(row) + this.newestSample[row] + 3] >> 8;
+    return (
+      (this.samples[ringOf(row) + this.newestSample[row] + 3] & Mark.JUMPS) >> Mark.JUMPS_SHIFT
+    );
   }
 
   /** Call this before the first pose whose height may not be 0. */
   keepHeights(): void {
-    this.heights ??= new Float32Array(this.tracks.length / Track.SAMPLE_INTS);
+    this.heights ??= new Int32Array(this.samples.length / Ring.SAMPLE_INTS);
   }
 
   /** Makes a row with no past, for `setPoses`, `setTraits` and then `fillPast`. */
@@ -112,11 +99,12 @@ export class Population implements Agents {
   /** The last row takes its place. */
   remove(row: number): void {
     this.rows.delete(this.id[row]);
+    ++this.revision;
     const last = --this.count;
     if (row === last) return;
     for (const name of COLUMNS) this[name][row] = this[name][last];
-    for (let sample = 0; sample < Track.GROUP_INTS; sample += Track.STEP) {
-      this.copySample(trackOf(last) + sample, trackOf(row) + sample);
+    for (let sample = 0; sample < Ring.GROUP_INTS; sample += Ring.STEP) {
+      this.copySample(ringOf(last) + sample, ringOf(row) + sample);
     }
     this.rows.set(this.id[row], row);
   }
@@ -124,13 +112,15 @@ export class Population implements Agents {
   /** Gives `rows`, from `first` up to `end`, the poses of those entries of a chunk as samples. */
   setPoses(
     rows: Int32Array,
-    { poses, traits }: Version,
+    { poses }: Tracks,
     first: number,
     end: number,
     sequence: number,
+    bound: number,
   ): void {
+    ++this.revision;
     // V8 checks each array once, and not for every row, only in a short loop with no call in it.
-    const { tracks, newestSample, x, y, facingDeg, sequence: seen } = this;
+    const { samples, newestSample, x, y, facingDeg, sequence: seen } = this;
     for (let i = first; i < end; ++i) {
       const row = rows[i];
       const pose = i * Pose.INTS;
@@ -142,34 +132,33 @@ export class Population implements Agents {
     for (let i = first; i < end; ++i) {
       const row = rows[i];
       const pose = i * Pose.INTS;
-      const sample = (newestSample[row] + Track.STEP) & Track.MASK;
-      const at = trackOf(row) + sample;
+      const sample = (newestSample[row] + Ring.STEP) & Ring.MASK;
+      const at = ringOf(row) + sample;
       newestSample[row] = sample;
-      tracks[at] = sequence;
-      tracks[at + 1] = poses[pose + Pose.X];
-      tracks[at + 2] = poses[pose + Pose.Y];
-      tracks[at + 3] = (poses[pose + Pose.FACING] & 255) | (poses[pose + Pose.JUMPS] << 8);
+      samples[at] = sequence;
+      samples[at + 1] = poses[pose + Pose.X];
+      samples[at + 2] = poses[pose + Pose.Y];
+      samples[at + 3] =
+        poses[pose + Pose.FACING] | poses[pose + Pose.MARKS] | (bound << Mark.BOUND_SHIFT);
     }
     const { heights, z } = this;
     if (!heights) return;
     for (let i = first; i < end; ++i) {
       const row = rows[i];
-      z[row] = traits[i * TRAIT_INTS + Column.Z - Column.STATE] / Scale.UNITS_PER_METER;
-      heights[heightOf(trackOf(row) + newestSample[row])] = z[row];
+      const height = poses[i * Pose.INTS + Pose.Z];
+      z[row] = height / Scale.UNITS_PER_METER;
+      heights[heightOf(ringOf(row) + newestSample[row])] = height;
     }
   }
 
-  setTraits(rows: Int32Array, { traits }: Version, first: number, end: number): void {
-    const { state, profile, userData, actionTick, health } = this;
-    for (let i = first; i < end; ++i) {
-      const row = rows[i];
-      const at = i * TRAIT_INTS - Column.STATE;
-      state[row] = traits[at + Column.STATE];
-      profile[row] = traits[at + Column.PROFILE];
-      userData[row] = traits[at + Column.USER_DATA];
-      actionTick[row] = traits[at + Column.ACTION_TICK];
-      health[row] = 1 - traits[at + Column.WOUNDS] / Scale.WOUND_STEPS;
-    }
+  /** Gives a row the traits of a chunk's `entry`. */
+  setTraits(row: number, { traits }: Tracks, entry: number): void {
+    const at = entry * Trait.INTS;
+    this.state[row] = traits[at + Trait.STATE];
+    this.profile[row] = traits[at + Trait.PROFILE];
+    this.userData[row] = traits[at + Trait.USER_DATA];
+    this.actionTick[row] = traits[at + Trait.ACTION_TICK];
+    this.health[row] = 1 - traits[at + Trait.WOUNDS] / Scale.WOUND_STEPS;
   }
 
   /** Before a row's next pose: if it had no news by `settled`, it sets off no earlier than that. */
@@ -179,83 +168,29 @@ export class Population implements Agents {
 
   /** A new row has always been where its first pose puts it. */
   fillPast(row: number): void {
-    for (let n = 0; n < Track.SAMPLES; ++n) this.hold(row, this.sequence[row]);
-  }
-
-  /** The rows at a fractional `sequence`. Those with no news since before `settled` are still. */
-  interpolate(sequence: number, settled: number): Agents {
-    const { shown, tracks, heights, newestSample, count } = this;
-    const { x, y, z, facingDeg } = shown;
-    // Samples keep the low 32 bits of their sequence, so they are compared by difference.
-    const whole = Math.floor(sequence) | 0;
-    const fraction = sequence - Math.floor(sequence);
-    for (let row = 0; row < count; ++row) {
-      const track = trackOf(row);
-      let to = track + newestSample[row];
-      let from = track + ((to - track - Track.STEP) & Track.MASK);
-      for (let left = Track.SAMPLES - 2; left > 0 && ((tracks[from] - whole) | 0) > 0; --left) {
-        to = from;
-        from = track + ((from - track - Track.STEP) & Track.MASK);
-      }
-      const span = (tracks[to] - tracks[from]) | 0;
-      const elapsed = ((whole - tracks[from]) | 0) + fraction;
-      let share = 1;
-      if (span > 0 && (tracks[to + 3] ^ tracks[from + 3]) >> 8 === 0) {
-        const coast = this.sequence[row] < settled ? 0 : MAX_COAST_SNAPSHOTS;
-        share = Math.max(0, Math.min(elapsed, span + coast)) / span;
-      } else if (elapsed < span) {
-        share = 0;
-      }
-      const turn = ((tracks[to + 3] - tracks[from + 3]) << 24) >> 24;
-      const facing = (tracks[from + 3] & 255) + turn * Math.min(share, 1);
-      x[row] =
-        (tracks[from + 1] + (tracks[to + 1] - tracks[from + 1]) * share) / Scale.UNITS_PER_METER;
-      y[row] =
-        (tracks[from + 2] + (tracks[to + 2] - tracks[from + 2]) * share) / Scale.UNITS_PER_METER;
-      if (heights) {
-        const start = heights[heightOf(from)];
-        z[row] = start + (heights[heightOf(to)] - start) * share;
-      }
-      facingDeg[row] = (facing - 256 * Math.floor(facing / 256 + 0.5)) * Scale.DEGREES_PER_STEP;
-    }
-    shown.count = count;
-    return shown;
+    for (let n = 0; n < Ring.SAMPLES; ++n) this.hold(row, this.sequence[row]);
   }
 
   /** Repeats the newest sample, at `sequence`. */
   private hold(row: number, sequence: number): void {
-    const { tracks, newestSample } = this;
-    const from = trackOf(row) + newestSample[row];
-    newestSample[row] = (newestSample[row] + Track.STEP) & Track.MASK;
-    const to = trackOf(row) + newestSample[row];
+    const { samples, newestSample } = this;
+    const from = ringOf(row) + newestSample[row];
+    newestSample[row] = (newestSample[row] + Ring.STEP) & Ring.MASK;
+    const to = ringOf(row) + newestSample[row];
     this.copySample(from, to);
-    tracks[to] = sequence;
+    samples[to] = sequence;
   }
 
   private copySample(from: number, to: number): void {
-    for (let i = 0; i < Track.SAMPLE_INTS; ++i) this.tracks[to + i] = this.tracks[from + i];
+    for (let i = 0; i < Ring.SAMPLE_INTS; ++i) this.samples[to + i] = this.samples[from + i];
     if (this.heights) this.heights[heightOf(to)] = this.heights[heightOf(from)];
   }
 
   private grow(): void {
     const capacity = Math.max(64, 2 * this.count);
     for (const name of COLUMNS) (this[name] as Numbers) = resized(this[name], capacity);
-    this.tracks = resized(this.tracks, trackOf(capacity));
-    this.heights &&= resized(this.heights, heightOf(trackOf(capacity)));
-    const { id, state, profile, userData, actionTick, health } = this;
-    const [x, y, z, facingDeg] = [this.x, this.y, this.z, this.facingDeg].map((one) => one.slice());
-    Object.assign(this.shown, {
-      id,
-      x,
-      y,
-      z,
-      facingDeg,
-      state,
-      profile,
-      userData,
-      actionTick,
-      health,
-    });
+    this.samples = resized(this.samples, ringOf(capacity));
+    this.heights &&= resized(this.heights, heightOf(ringOf(capacity)));
   }
 }
 
@@ -274,7 +209,7 @@ const COLUMNS = [
   "newestSample",
 ] as const;
 
-function resized<Kind extends Numbers>(column: Kind, length: number): Kind {
+export function resized<Kind extends Numbers>(column: Kind, length: number): Kind {
   const larger = new (column.constructor as new (length: number) => Kind)(length);
   larger.set(column);
   return larger;

@@ -13,6 +13,9 @@ import { DamagedStream } from "./bits.js";
 import { CompactReader } from "./block.js";
 import { Layer } from "./layer.js";
 import { Playback } from "./playback.js";
+import { Tolerance } from "./tracks.js";
+
+const EXACT = new Tolerance(0);
 
 /**
  * A copy of a room, built from the messages of reliable connections, which lose nothing and keep
@@ -37,6 +40,9 @@ export class Replica {
   /** Calls to listeners, held until the copy is whole. */
   private readonly notices: (() => void)[] = [];
   private playback = new Playback(1);
+  private fine = EXACT;
+  private coarse = EXACT;
+  private isWhole = false;
   private epoch = 0;
   private sequence = 0;
   /** Ids above this were given out after the newest settled snapshot. */
@@ -53,8 +59,11 @@ export class Replica {
     return this.describeTargets(this.players.population, []);
   }
 
-  handleWelcome({ epoch, tickHz, snapshotEvery }: v1.Welcome): void {
+  handleWelcome({ epoch, tickHz, snapshotEvery, errorBound }: v1.Welcome): void {
     this.awaitsScene = this.awaitsFrame = true;
+    this.isWhole = false;
+    this.fine = new Tolerance(errorBound);
+    this.coarse = new Tolerance(4 * Math.max(errorBound, 4));
     if (epoch === this.epoch) return;
     this.epoch = epoch;
     this.sequence = 0;
@@ -89,29 +98,40 @@ export class Replica {
     this.sequence = sequence;
 
     for (const deaths of frame.deaths) this.layerNamed(deaths.layer)?.applyDeaths(deaths);
+    for (const late of frame.lateBlocks) {
+      if (late.sequence > sequence) throw new DamagedStream("a late block is of a later snapshot");
+      this.applyCompact(late.blocks, late.sequence);
+    }
+    this.applyCompact(frame.compactBlocks, sequence);
     for (const block of frame.plainBlocks)
       this.layerNamed(block.layer)?.applyPlain(block, sequence);
-    for (const block of frame.compactBlocks) {
-      this.reader.open(block);
-      const { layer } = this.reader;
-      if (layer < 2) (layer === 0 ? this.crowd : this.players).applyCompact(this.reader, sequence);
-    }
     if (frame.coverage === "unspecified") return;
 
     const complete = frame.coverage === "complete";
     this.settle(complete ? sequence : sequence - frame.syncedAge);
     this.tellListeners();
-    this.snapshots.call({ tick: frame.tick, complete });
+    this.isWhole ||= complete || !frame.joining;
+    this.snapshots.call({ tick: frame.tick, complete, whole: this.isWhole });
   }
 
   interpolate(nowMs: number): Picture {
     const { playback, picture, crowd, players } = this;
     playback.advance(nowMs);
     picture.tick = playback.tick;
-    picture.agents = crowd.population.interpolate(playback.sequence, crowd.settled);
-    const targets = players.population.interpolate(playback.sequence, players.settled);
+    picture.agents = crowd.canvas.draw(playback.sequence, crowd.settled);
+    const targets = players.canvas.draw(playback.sequence, players.settled);
     this.describeTargets(targets, picture.targets);
     return picture;
+  }
+
+  private applyCompact(blocks: readonly Uint8Array[], sequence: number): void {
+    const { reader } = this;
+    for (const block of blocks) {
+      reader.open(block);
+      if (reader.layer === 0)
+        this.crowd.applyCompact(reader, sequence, reader.isCoarse ? this.coarse : this.fine);
+      if (reader.layer === 1) this.players.applyCompact(reader, sequence, EXACT);
+    }
   }
 
   private startOver({ sequence, newestId }: v1.Frame): void {
@@ -122,8 +142,8 @@ export class Replica {
   }
 
   private settle(sequence: number): void {
-    this.crowd.settle(sequence, this.sequence);
-    this.players.settle(sequence, this.sequence);
+    this.crowd.settle(sequence);
+    this.players.settle(sequence);
     this.newestOldId = this.playback.newestIdAt(this.crowd.settled) ?? this.newestOldId;
   }
 
