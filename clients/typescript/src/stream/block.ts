@@ -10,16 +10,14 @@ export const COMPACT_VERSION = 2;
 const TILE_UNITS = 2048;
 
 /** The orders of the Golomb codes. */
-const enum Order {
-  TILE = 2,
-  CORRECTION = 1,
-  REST = 2,
-  TRAIT_MASK = 1,
-  STATE = 2,
-  HEIGHT = 5,
-  ROUGH_VELOCITY = 4,
-  VELOCITY = 8,
-}
+const TILE_ORDER = 2;
+const CORRECTION_ORDER = 1;
+const REST_ORDER = 2;
+const TRAIT_MASK_ORDER = 1;
+const STATE_ORDER = 2;
+const HEIGHT_ORDER = 5;
+const ROUGH_VELOCITY_ORDER = 4;
+const VELOCITY_ORDER = 8;
 
 /** The steps along x and y of a short correction, and its length, by the next four bits. */
 const NUDGE_X = Int8Array.of(1, 1, 0, 0, -1, -1, 0, 0, 1, 1, 0, 0, -1, -1, 0, 0);
@@ -83,8 +81,8 @@ export class CompactReader implements ChunkKey {
     const { bits } = this;
     bits.load(block);
     this.layer = bits.golomb(0);
-    this.tileX = bits.signed(Order.TILE);
-    this.tileY = bits.signed(Order.TILE);
+    this.tileX = bits.signed(TILE_ORDER);
+    this.tileY = bits.signed(TILE_ORDER);
     this.page = bits.golomb(0);
     this.isKey = bits.flag();
     this.isCoarse = bits.flag();
@@ -147,8 +145,8 @@ export class CompactReader implements ChunkKey {
       const code = bits.peek() & 15;
       bits.skip(NUDGE_BITS[code]);
       const isLong = (code & 3) === 3;
-      const x = isLong ? bits.signed(Order.CORRECTION) : NUDGE_X[code];
-      const y = isLong ? bits.signed(Order.CORRECTION) : NUDGE_Y[code];
+      const x = isLong ? bits.signed(CORRECTION_ORDER) : NUDGE_X[code];
+      const y = isLong ? bits.signed(CORRECTION_ORDER) : NUDGE_Y[code];
       tracks.correct(at, x, y, tolerance);
     }
   }
@@ -162,7 +160,7 @@ export class CompactReader implements ChunkKey {
     for (let left = this.openList(tracks.count); left > 0; --left) {
       const at = this.nextRow() * Pose.INTS;
       if (this.bits.flag()) {
-        tracks.climb(at, this.bits.signed(Order.REST), 0, tolerance);
+        tracks.climb(at, this.bits.signed(REST_ORDER), 0, tolerance);
       } else {
         const steps = this.steps();
         const velocity = tracks.poses[at + Pose.VZ] + steps * tolerance.heightGain;
@@ -183,7 +181,7 @@ export class CompactReader implements ChunkKey {
     for (let left = this.openList(tracks.count); left > 0; --left) {
       const at = this.nextRow() * Pose.INTS;
       for (let axis = 0; axis < 3; ++axis) {
-        poses[at + Pose.X + axis] += this.bits.signed(Order.REST);
+        poses[at + Pose.X + axis] += this.bits.signed(REST_ORDER);
         poses[at + Pose.VX + axis] = 0;
       }
       poses[at + Pose.FACING] = this.bits.fixed(8);
@@ -203,11 +201,11 @@ export class CompactReader implements ChunkKey {
 
   private readTraits(traits: Int32Array, first: number): void {
     const { bits } = this;
-    const mask = bits.golomb(Order.TRAIT_MASK);
+    const mask = bits.golomb(TRAIT_MASK_ORDER);
     if (mask >= 1 << Trait.INTS) throw new DamagedStream("a block names an unknown trait");
     for (let trait = 0; mask >> trait !== 0; ++trait) {
       if ((mask >> trait) & 1)
-        traits[first + trait] = trait === Trait.STATE ? bits.golomb(Order.STATE) : bits.wide();
+        traits[first + trait] = trait === Trait.STATE ? bits.golomb(STATE_ORDER) : bits.wide();
     }
   }
 
@@ -252,14 +250,14 @@ export class CompactReader implements ChunkKey {
         : bits.fixed(12) - TILE_UNITS / 2;
       poses[at + Pose.X + axis] = (axis === 0 ? this.tileX : this.tileY) * TILE_UNITS + inside;
     }
-    if (hasHeights) poses[at + Pose.Z] += bits.signed(Order.HEIGHT);
+    if (hasHeights) poses[at + Pose.Z] += bits.signed(HEIGHT_ORDER);
     poses[at + Pose.FACING] = bits.fixed(8);
     for (let axis = 0; axis < 3; ++axis) {
       poses[at + Pose.VX + axis] =
         !moves || (axis === 2 && !hasHeights)
           ? 0
           : toVelocity(
-              isRough ? 16 * bits.signed(Order.ROUGH_VELOCITY) : bits.signed(Order.VELOCITY),
+              isRough ? 16 * bits.signed(ROUGH_VELOCITY_ORDER) : bits.signed(VELOCITY_ORDER),
             );
     }
     for (let axis = 0; axis < 2; ++axis) {
