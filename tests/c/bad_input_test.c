@@ -67,6 +67,7 @@ static void a_bad_scene_or_option_names_its_place(void) {
     hw_result code;
     const char* words;
   } kCases[] = {
+      {hw_open, "", HW_ERROR_INVALID_ARGUMENT, "scene_json: is empty"},
       {hw_open, "{'spawns': [", HW_ERROR_INVALID_ARGUMENT, "not valid JSON"},
       {hw_open, "{'room': '\xff'}", HW_ERROR_INVALID_ARGUMENT, "not valid JSON"},
       {hw_open, "{'spawn': []}", HW_ERROR_INVALID_ARGUMENT, "did you mean spawns?"},

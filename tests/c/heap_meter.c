@@ -17,7 +17,8 @@ void fail_allocation_after(long count) { until_failure = count; }
 
 static bool grant(size_t size) {
   allocated += size;
-  return until_failure < 0 || until_failure-- > 0;
+  if (until_failure < 0) return true;
+  return until_failure-- > 0;
 }
 
 // Libraries must see these, even in a build that hides its symbols.

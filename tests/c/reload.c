@@ -68,7 +68,7 @@ static Usage usage(void) {
 #define REQUIRE(...)       \
   ((__VA_ARGS__) ? (void)0 \
                  : (fprintf(stderr, "line %d: failed: %s\n", __LINE__, #__VA_ARGS__), exit(1)))
-#define CALL(function) ((__typeof__(&function))find(library, #function))
+#define CALL(function) ((__typeof__(&(function)))find(library, #function))
 
 static void play(void* library) {
   char options[2048];

@@ -66,7 +66,7 @@ static void play_chase(hw_room* room) {
   CHECK(!strcmp(targets[0].id, "hero") && !strcmp(targets[0].team, "players"));
   CHECK(is_near(targets[0].facing_deg, 90, 2) && targets[0].active && targets[0].radius == 0.5F);
   POLL_UNTIL(room, (strike = find_event(room, HW_EVENT_STRIKE_LANDED)));
-  CHECK(!strcmp(strike->target, "hero") && hypot(strike->x + 3, strike->y - 2) < 3);
+  CHECK(!strcmp(strike->target, "hero") && hypotf(strike->x + 3, strike->y - 2) < 3);
   CHECK(strike->agent == crowd_of(room).id[0] && strike->seq > 0 && strike->tick > 0);
   const hw_status status = status_of(room);
   CHECK(status.state == HW_STATE_READY && status.tick_hz == 30 && status.max_x == 40);

@@ -10,7 +10,8 @@ save_a_battle_on_linux
 emulator=(qemu-aarch64 -cpu cortex-a72 -L /usr/aarch64-linux-gnu)
 with_servers "${emulator[@]}" "$folder/hordewire-c-tests"
 
-# The emulator lists each instruction that it meets. In this test only the kernels take four square roots at once.
+# The emulator lists each instruction that it meets. In a room with no walls, only the kernels take
+# four square roots at once.
 with_servers "${emulator[@]}" -d in_asm -D "$work/instructions" "$folder/hordewire-c-tests" glides
 grep -qE 'fsqrt +v[0-9]+\.4s' "$work/instructions" || fail "the NEON kernels have not run"
 echo "ok: the NEON kernels have run"

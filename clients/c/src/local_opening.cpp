@@ -41,6 +41,8 @@ Result<LoadedScene> load_json_scene(std::string_view json, const char* scene_dir
                                     const ExecutorOptions& options) {
   if (json.size() > kMaxSceneBytes)
     return Fault{FaultCode::kLimit, "scene", "is too long: the limit is 256 MiB"};
+  // This is more likely a file that could not be read than a wish for an empty room.
+  if (json.empty()) return invalid("scene_json", "is empty; {} makes a room with nothing in it");
   if (scene_dir && !is_utf8(scene_dir)) return invalid("options.scene_dir", "is not UTF-8");
   Result<v1::Request> request = parse_call("create_room", json);
   if (!request) return request.fault();

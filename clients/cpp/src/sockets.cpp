@@ -69,13 +69,13 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   /// A server may come back at another address. If its name cannot be looked up, the last is tried.
   void open() {
     if (!to_.is_a_name) return connect();
-    resolver_.async_resolve(
-        to_.host, to_.port, tcp::resolver::numeric_service,
-        [this, self = shared_from_this()](error_code error, tcp::resolver::results_type found) {
-          if (!is_current()) return;
-          if (!error) to_.endpoints.assign(found.begin(), found.end());
-          to_.endpoints.empty() ? lose("cannot resolve", error) : connect();
-        });
+    resolver_.async_resolve(to_.host, to_.port, tcp::resolver::numeric_service,
+                            [this, self = shared_from_this()](
+                                error_code error, const tcp::resolver::results_type& found) {
+                              if (!is_current()) return;
+                              if (!error) to_.endpoints.assign(found.begin(), found.end());
+                              to_.endpoints.empty() ? lose("cannot resolve", error) : connect();
+                            });
   }
 
   void flush() {
