@@ -10,14 +10,18 @@
 
 namespace hordewire {
 
+std::filesystem::path path_from_utf8(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
+
 std::filesystem::path beside(const std::filesystem::path& file, std::string name) {
   std::ranges::replace(name, '\\', '/');
-  return file.parent_path() / name;
+  return file.parent_path() / path_from_utf8(name);
 }
 
 std::string printable_path(const std::filesystem::path& path) {
   std::filesystem::path result;
-  for (const std::filesystem::path& part : path) result /= printable(part.string());
+  for (const std::filesystem::path& part : path) result /= path_from_utf8(printable(part.string()));
   return result.generic_string();
 }
 

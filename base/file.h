@@ -13,6 +13,9 @@ Result<std::string> read_binary_file(const std::filesystem::path& path, size_t l
 /// The same, without a UTF-8 byte-order mark.
 Result<std::string> read_text_file(const std::filesystem::path& path, size_t limit_bytes);
 
+/// On Windows a path that is made straight from text would read its bytes as Latin-1.
+std::filesystem::path path_from_utf8(std::string_view text);
+
 /// The file that `file` means by `name`, which is relative or absolute, with either kind of slash.
 std::filesystem::path beside(const std::filesystem::path& file, std::string name);
 

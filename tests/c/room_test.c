@@ -174,6 +174,18 @@ static void a_poll_runs_five_ticks_at_most(void) {
   hw_close(room);
 }
 
+static void a_levels_path_may_be_in_any_script(void) {
+  const hw_local_options options = {.scene_dir = json("%s/José", setting("TEST_FOLDER"))};
+  const char* const scenes[] = {"{'scene': '日本/Höhle.tmx'}",
+                                "{'level': {'file': '日本/Höhle.tmx'}}"};
+  const hw_obstacle* obstacles;
+  for (size_t i = 0; i < COUNT(scenes); ++i) {
+    hw_room* room = hw_open_with(json("%s", scenes[i]), &options);
+    CHECK(room && hw_get_obstacles(room, &obstacles) > 0);
+    hw_close(room);
+  }
+}
+
 static void* poll_until_closed(void* room) {
   hw_result result;
   while ((result = hw_poll(room, 0.1)) == HW_OK) sleep_ms(1);
@@ -199,5 +211,6 @@ const Test kRoomTests[] = {TEST(agents_appear_are_hurt_and_depart_with_their_cau
                            TEST(a_predicted_climb_ends_where_the_room_puts_the_player),
                            TEST(a_local_room_glides_between_its_ticks),
                            TEST(a_poll_runs_five_ticks_at_most),
+                           TEST(a_levels_path_may_be_in_any_script),
                            TEST(a_room_can_be_closed_under_other_threads),
                            {0}};

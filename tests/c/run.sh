@@ -18,6 +18,8 @@ for name in own other; do
   openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1 -subj "/CN=$name" \
     -addext subjectAltName=DNS:localhost -keyout "$folder/$name.key" -out "$folder/$name.pem" 2>/dev/null
 done
+mkdir -p "$folder/José/日本"
+cp scenes/crypt.tmx "$folder/José/日本/Höhle.tmx"
 openssl rand -hex 32 >"$folder/tokens.key"
 cat >"$folder/small.toml" <<'TOML'
 snapshot_every = 1

@@ -6,6 +6,7 @@ prepare linux-x64 win-x64
 folder=$work/win-x64
 # Wine would offer to install the first two, and after a crash it would wait in the third.
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
+export LC_ALL=C.UTF-8
 trap 'wineserver --kill 2>/dev/null || true; clean_up' EXIT
 
 x86_64-w64-mingw32-objdump -p "$folder/hordewire.dll" >"$work/headers"

@@ -1,5 +1,6 @@
 #include "clients/c/src/local_opening.h"
 
+#include "base/file.h"
 #include "clients/c/src/job_system.h"
 #include "clients/c/src/local_room.h"
 #include "clients/c/src/saved_room.h"
@@ -49,7 +50,7 @@ Result<LoadedScene> load_json_scene(std::string_view json, const char* scene_dir
   if (auto fault = validate_request(*request)) return *fault;
   if (auto fault = check_selectors(*request)) return *fault;
   return load_sent_scene(std::move(*request->mutable_commands(0)->mutable_create_room()),
-                         scene_dir && *scene_dir ? scene_dir : ".", options, {});
+                         path_from_utf8(scene_dir && *scene_dir ? scene_dir : "."), options, {});
 }
 
 Result<std::unique_ptr<RoomState>> restore_state(std::string_view bytes,

@@ -134,7 +134,7 @@ MaybeFault confine(std::string& name, const std::filesystem::path& dir, const ch
   if (dir.empty())
     return Fault{FaultCode::kDenied, field, "names a file, and the server has no --scene-dir"};
   std::ranges::replace(name, '\\', '/');
-  const std::filesystem::path given = name;
+  const std::filesystem::path given = path_from_utf8(name);
   Fault outside{FaultCode::kDenied, field, "must name a file under --scene-dir"};
   if (name.find('\0') != std::string::npos || given.has_root_path() ||
       std::ranges::count(given, "..") > 0)
@@ -189,7 +189,7 @@ Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path
   if (!fault && !scene.scene().empty()) fault = confine(*scene.mutable_scene(), scene_dir, "scene");
   if (fault) return *fault;
   const Locate as_it_is = [](const Fault& found) { return found; };
-  const std::filesystem::path path = scene.scene();
+  const std::filesystem::path path = path_from_utf8(scene.scene());
   if (path.empty())
     return resolve(scene, nullptr, path, executor_options, read_scene_file, as_it_is, check);
 

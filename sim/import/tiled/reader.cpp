@@ -127,7 +127,8 @@ class TiledReader {
     std::optional<Content>& content = entry->second;
     if (content) return &*content;
     if (!is_new)
-      in.fail(fmt::format("the {} {} refers to itself", kind, printable_path(entry->first)));
+      in.fail(
+          fmt::format("the {} {} refers to itself", kind, printable_path(path.lexically_normal())));
     if (!in.spend(files_open_, 1, kMaxNesting, "files within files")) return nullptr;
     const TiledDocument document(path, kind, reading_);
     if (const MaybeFault fault = std::exchange(reading_.fault, {})) {
