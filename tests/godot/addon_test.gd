@@ -1,5 +1,5 @@
 extends "driver.gd"
-## Tries the add-on's nodes, and bad input. It needs `-- HOST:PORT` of a server.
+## Tries the add-on's nodes, and bad input. It needs `-- HOST:PORT PID` of a server, which it ends.
 
 const WAVE := {"count": 20, "area": {"circle": {"center": Vector2(8, 2), "radius": 2}}}
 
@@ -11,13 +11,13 @@ func run() -> void:
 	await _test_tile_map()
 	await _test_navmesh()
 	await _test_server(OS.get_cmdline_user_args()[0])
-	for child in root.get_children():
-		child.free()
+	await _test_lost_server(OS.get_cmdline_user_args()[0], int(OS.get_cmdline_user_args()[1]))
 
 
 func _open(scene: Dictionary, server: String = "") -> HordeRoom:
 	var room := HordeRoom.new()
 	room.server = server
+	room.connect_options = {"reconnect_timeout": 0.5}
 	root.add_child(room)
 	var reply := await room.open(scene)
 	check(reply.ok, "a room opens %s" % reply.error)
@@ -65,6 +65,7 @@ func _test_bad_input() -> void:
 	var ask := func() -> void: replies.append(await room.request("status"))
 	ask.call()
 	_refused(await room.open({"tick_hz": 1}), INVALID, "tick_hz")
+	room.close()
 	_refused(replies[0], HordeReply.Code.CLOSED, "not open")
 	_refused(await room.request("status"), HordeReply.Code.CLOSED, "not open")
 	check(room.slide(Vector3.ONE, Vector3.ZERO, 1) == Vector3.ONE and room.get_targets().is_empty(), "a closed room is empty")
@@ -85,6 +86,7 @@ func _test_saving() -> void:
 	check(hashes[0] == hashes[1], "it goes on as before")
 	_refused(room.restore(saved.slice(0, -1)), HordeReply.Code.INVALID_ARGUMENT, "saved room")
 	_refused(room.restore([]), HordeReply.Code.INVALID_ARGUMENT, "bytes")
+	check((await room.request("status")).ok, "the room outlives a damaged save")
 
 
 func _make_tile_map() -> TileMapLayer:
@@ -170,3 +172,16 @@ func _test_server(server: String) -> void:
 	_refused(await second.open({"tick_hz": 1}), HordeReply.Code.INVALID_ARGUMENT, "tick_hz")
 	second.server = "127.0.0.1:1"
 	_refused(await second.open({"seed": 2}), HordeReply.Code.UNAVAILABLE, "127.0.0.1:1")
+
+
+func _test_lost_server(server: String, pid: int) -> void:
+	var room := await _open({"spawns": [WAVE]}, server)
+	await until(func() -> bool: return room.status["agents"] == 20, "the crowd comes")
+	var endings: Array[HordeReply] = []
+	room.ended.connect(endings.append)
+	OS.kill(pid)
+	_refused(await room.request("status"), HordeReply.Code.UNAVAILABLE, server)
+	await until(func() -> bool: return endings.size() == 1, "the game hears that its server is lost")
+	_refused(endings[0], HordeReply.Code.UNAVAILABLE, server)
+	check(not room.report_move("hero", Vector3.ZERO), "a move then fails")
+	check(len(room.get_crowd()["id"]) == 20, "the last crowd can still be read")

@@ -2,6 +2,8 @@ extends "driver.gd"
 ## Plays the add-on's game, offline or with `-- --server=HOST:PORT`.
 
 const SUMMIT := 7.2
+## An instance is a transform, a colour and custom data.
+const STRIDE := 20
 
 var _strikes: Array[Vector3] = []
 var _kills := 0
@@ -24,9 +26,10 @@ func run() -> void:
 	var drawn := (game.get_node("Ghouls") as HordeMultiMesh3D).multimesh
 	var buffer := drawn.buffer
 	var near := 0
-	for first in range(0, 16 * drawn.visible_instance_count, 16):
+	for first in range(0, STRIDE * drawn.visible_instance_count, STRIDE):
 		near += int(game.player.position.distance_to(Vector3(buffer[first + 3], buffer[first + 7], buffer[first + 11])) < 3)
 	check(drawn.visible_instance_count > 1000 and near >= 3, "%d ghouls are drawn, %d at the player" % [drawn.visible_instance_count, near])
+	check(buffer.slice(12, 16) == PackedFloat32Array([1, 1, 1, 1]), "their colours are not tinted")
 
 	press(KEY_SPACE, true)
 	await until(func() -> bool: return _kills > 0, "blasts kill")
@@ -35,4 +38,3 @@ func run() -> void:
 	room.event_raised.connect(func(event: Dictionary) -> void: kinds[event["kind"]] = true)
 	fire_at(Vector3(0, SUMMIT, -15))
 	await until(func() -> bool: return HordeRoom.Event.PROJECTILE_ENDED in kinds, "the mouse fires bolts")
-	game.free()

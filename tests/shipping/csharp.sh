@@ -2,14 +2,13 @@
 # A program outside the checkout plays a match, offline and on a server: from the NuGet package under
 # .NET and Mono, and from the Unity package's sources under Mono.
 . tests/shipping/common.sh
-. clients/csharp/tools/dotnet.sh
 if [[ -z ${HAS_OWN_NETWORK:-} ]]; then
   ./dev build
-  for platform in linux-x64 win-x64; do tools/build_native.sh $platform; done
   rm -f build/packages/{*.nupkg,com.hordewire.*}
-  tools/package_engines.sh nuget unity
+  ./dev package nuget unity
 fi
 own_network
+. clients/csharp/tools/dotnet.sh
 export NUGET_PACKAGES=$work/nuget
 packages=$PWD/build/packages
 build/bin/hordewire serve --listen 127.0.0.1:0 --log-level error >"$work/out" &

@@ -3,15 +3,15 @@
 . tests/shipping/common.sh
 if [[ -z ${HAS_OWN_NETWORK:-} ]]; then
   ./dev build
-  for platform in linux-x64 win-x64; do tools/build_native.sh $platform; done
-  tools/package_engines.sh godot >build/godot/package-path
+  rm -f build/packages/hordewire-godot-*.zip
+  ./dev package godot
   clang-tidy-22 --quiet clients/godot/extension/*.cpp -- -std=c++20 -I "$PWD" -I clients/c/include \
     -isystem build/godot/include
 fi
 own_network
 
 project=$work/project
-tests/godot/make_project.sh "$(cat build/godot/package-path)" "$project"
+tests/godot/make_project.sh build/packages/hordewire-godot-*.zip "$project"
 expect "what the Windows extension needs" \
   "$(objdump -p "$project"/addons/hordewire/bin/win-x64/hordewire_godot.dll | sed -n 's/.*DLL Name: //p' | LC_ALL=C sort | xargs)" \
   "KERNEL32.dll hordewire.dll msvcrt.dll"
@@ -29,8 +29,9 @@ run_script() {
 }
 
 build/bin/hordewire serve --listen 127.0.0.1:0 --log-level error >"$work/out" &
+server=$!
 address=$(address_in "$work/out")
 run_godot --import
-run_script --script addon_test.gd --max-fps 60 -- "$address"
 run_script --script game_test.gd --fixed-fps 30
 run_script --script game_test.gd --max-fps 30 -- "--server=$address"
+run_script --script addon_test.gd --max-fps 60 -- "$address" "$server"

@@ -93,12 +93,13 @@ Variant count_instances(Arguments in) {
   return Variant(std::max(hw_fill_instances(room_of(in), &format, nullptr, 0), 0));
 }
 
-/// The buffer has room for `capacity` instances, since a MultiMesh takes no other size.
+/// The buffer has room for `capacity` instances, since a MultiMesh takes no other size. Each is a
+/// transform, the colour white, and the custom data.
 Variant fill_instances(Arguments in) {
   hw_instance_format format = format_of(in[1]);
   const bool is_2d = in[3].as<bool>();
   format.layout = is_2d ? HW_LAYOUT_GODOT_2D : HW_LAYOUT_GODOT_3D;
-  format.stride_floats = is_2d ? 12 : 16;
+  format.stride_floats = is_2d ? 16 : 20;
   format.units_per_meter = float_of(in[4]);
   format.scale = float_of(in[5]);
   format.turn_deg = float_of(in[6]);
@@ -109,8 +110,9 @@ Variant fill_instances(Arguments in) {
   if (floats.empty()) return buffer;
   const int32_t count =
       hw_fill_instances(room_of(in), &format, floats.data(), floats.size() / stride);
-  // The Compatibility renderer keeps custom data as half floats, which are exact only up to 2,048.
   for (int32_t i = 1; i <= count; ++i) {
+    std::ranges::fill(floats.subspan(i * stride - 8, 4), 1.0F);
+    // The Compatibility renderer keeps custom data as half floats, which are exact up to 2,048.
     float& id = floats[i * stride - 1];
     id = static_cast<float>(static_cast<uint32_t>(id) % 2048);
   }

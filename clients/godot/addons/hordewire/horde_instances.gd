@@ -10,6 +10,8 @@ var multimesh := MultiMesh.new()
 func _init(format: MultiMesh.TransformFormat) -> void:
 	multimesh.transform_format = format
 	multimesh.use_custom_data = true
+	# With custom data alone, the Compatibility renderer tints a mesh's vertex colours with garbage.
+	multimesh.use_colors = true
 
 
 func fill(room: HordeRoom, profile: String, scale: float, turn_deg: float, lift: float) -> void:

@@ -121,7 +121,8 @@ func open(scene: Dictionary = {}) -> HordeReply:
 	return joined
 
 
-## Opens a room in this process that goes on exactly as the one that gave [param saved].
+## Opens a room in this process that goes on exactly as the one that gave [param saved]. If those
+## bytes are damaged, the room that was open goes on.
 func restore(saved: PackedByteArray) -> HordeReply:
 	return _adopt(HordeNative.load_room(saved, threads), true)
 
@@ -230,11 +231,12 @@ func get_obstacles() -> Array:
 
 
 func _adopt(room: int, is_open: bool) -> HordeReply:
-	var reply := HordeReply.success() if room != 0 else HordeReply.last_failure()
+	if room == 0:
+		return HordeReply.last_failure()
 	close()
 	handle = room
-	_is_open = is_open and reply.ok
-	return reply
+	_is_open = is_open
+	return HordeReply.success()
 
 
 func _join(options: Dictionary) -> HordeReply:

@@ -25,8 +25,8 @@ const PROFILES := {
 }
 const GRAVEYARD := {"box": {"center": Vector2(0, 37), "size": Vector2(88, 18)}}
 const SPAWNERS := [
-	{"id": "ghouls", "spawn": {"profile": "ghoul", "area": GRAVEYARD}, "per_second": 90, "population": 1500},
-	{"id": "brutes", "spawn": {"profile": "brute", "area": GRAVEYARD}, "per_second": 0.7, "population": 10},
+	{"id": "ghouls", "spawn": {"profile": "ghoul", "area": GRAVEYARD}, "per_second": 200, "population": 3000},
+	{"id": "brutes", "spawn": {"profile": "brute", "area": GRAVEYARD}, "per_second": 1.2, "population": 20},
 ]
 
 var _others: Dictionary[String, MeshInstance3D] = {}

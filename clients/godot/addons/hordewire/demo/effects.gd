@@ -104,7 +104,7 @@ static func _glowing_box(size: Vector3, color: Color) -> BoxMesh:
 	material.albedo_color = Color.BLACK
 	material.emission_enabled = true
 	material.emission = color
-	material.emission_energy_multiplier = 2.5
+	material.emission_energy_multiplier = 1.4
 	var box := BoxMesh.new()
 	box.size = size
 	box.material = material

@@ -15,7 +15,7 @@ func watch(room: HordeRoom, player: Player) -> void:
 	_room = room
 	_player = player
 	room.agent_departed.connect(func(_agent: Dictionary) -> void: _slain += 1)
-	_add_label(Control.PRESET_CENTER_BOTTOM, 16).text = "WASD  run      Mouse  shoot      Space  blast      Q E  turn"
+	_add_label(Control.PRESET_CENTER_BOTTOM, 16).text = "WASD  run      Mouse  shoot      Space  blast      Q/E  turn"
 	_health.show_percentage = false
 	_health.max_value = Player.MAX_HEALTH
 	for part: String in ["fill", "background"]:

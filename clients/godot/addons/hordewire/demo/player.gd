@@ -34,9 +34,9 @@ func _ready() -> void:
 	add_child(_body)
 	var lantern := OmniLight3D.new()
 	lantern.light_color = Color("8fdcff")
-	lantern.light_energy = 2.0
+	lantern.light_energy = 1.2
 	lantern.omni_range = 8
-	lantern.position = Vector3(0, 3, -0.8)
+	lantern.position = Vector3(0, 4, 0.5)
 	add_child(lantern)
 	room.target_struck.connect(_on_target_struck)
 
