@@ -6,7 +6,7 @@ uniform vec3 mist : source_color = vec3(0.11, 0.16, 0.27);
 uniform vec3 dusk : source_color = vec3(0.62, 0.36, 0.4);
 uniform vec3 night : source_color = vec3(0.05, 0.07, 0.19);
 
-const vec3 MOON = vec3(-0.64, 0.085, 0.763);
+const vec3 MOON = vec3(-0.555, 0.1, 0.826);
 
 float noise(vec3 cell) {
 	return fract(sin(dot(cell, vec3(12.9, 78.2, 37.7))) * 4375.85);

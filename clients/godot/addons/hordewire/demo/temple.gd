@@ -25,8 +25,8 @@ func _ready() -> void:
 		_add_stair(Vector3(13 * side, STOREY, -12), 90 * side, 5)
 		for row in 4:
 			_add_column(Vector3(11 * side, 0, 15 + 7 * row), 5.0 - (row * 3 + int(side) + 1) % 4)
-		for z: float in [-21, -25.5]:
-			_add_column(Vector3(5 * side, 3 * STOREY, z), 4.5)
+		for x: float in [2.4, 5.6]:
+			_add_column(Vector3(x * side, 3 * STOREY, -25.8), 4.5)
 	_add_shrine(Vector3(0, 3 * STOREY, -23.5))
 	NavigationServer3D.map_set_cell_height(get_navigation_map(), navigation_mesh.cell_height)
 	bake_navigation_mesh(false)
