@@ -172,11 +172,7 @@ void Channel::publish(EventLog::Batch batch) {
   for (const Subscription& subscription : subscriptions_) subscription.subscriber->handle_events();
 }
 
-// Sending a snapshot holds up every socket, so it is kept to a third of the time between two. Left
-// to the clients' budgets, the delay would be taken for a queue, and near chunks would suffer too.
 void Channel::publish(ChunkTable& table) {
-  constexpr double kMostSendingShare = 1.0 / 3;
-  constexpr double kStrainStep = 0.03;
   constexpr size_t kTurnsBetweenReads = 128;
   const Instant began = host_.now();
   for (size_t i = 0; i < subscriptions_.size(); ++i) {
@@ -193,9 +189,24 @@ void Channel::publish(ChunkTable& table) {
   // Neighbours are served in a row, and so find their chunks in the cache.
   std::ranges::stable_sort(subscriptions_, {}, &Subscription::tile);
   blocks_encoded_ += table.take_blocks_encoded();
-  const double share = to_seconds(host_.now() - began) * info_.tick_hz / info_.snapshot_every;
-  load_shedding_ = std::clamp(
-      load_shedding_ + (share > kMostSendingShare ? kStrainStep : -kStrainStep), 0.0, 1.0);
+  pace_snapshots(table.header().sequence(),
+                 to_seconds(host_.now() - began) * info_.tick_hz / info_.snapshot_every);
+}
+
+// Sending holds up every socket, so some of the thread's time is kept from it. Whole snapshots are
+// left out, since chains go on across a gap, and sending less of each would cost keys.
+void Channel::pace_snapshots(uint64_t sequence, double intervals_taken) {
+  constexpr double kMostShare = 2.0 / 3;
+  constexpr double kBusyShare = 1.0 / 3;
+  // One stall changes nothing, however long it is.
+  constexpr double kMostCounted = 2.5;
+  constexpr double kBorneOverrun = 4;
+  constexpr double kMostSkipped = 3;
+  is_busy_ = intervals_taken > kBusyShare;
+  const auto passed = static_cast<double>(sequence - std::exchange(last_sent_, sequence));
+  overrun_ = std::max(overrun_ - kMostShare * passed, 0.0) + std::min(intervals_taken, kMostCounted);
+  const double skipped = std::clamp((overrun_ - kBorneOverrun) / kMostShare, 0.0, kMostSkipped);
+  feed_->skip_through(sequence + static_cast<uint64_t>(skipped));
 }
 
 }  // namespace hordewire

@@ -71,9 +71,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   }
   v1::RoomSummary summary(bool timings = false) const;
   uint32_t clients() const { return clients_; }
-  /// Returns how much of each view, from 0 up to 1, must be sent coarsely so that
-  /// sending does not hold up commands. It applies whatever a client's bandwidth is.
-  double load_shedding() const { return load_shedding_; }
+  /// Sending the last snapshot took long enough that it is worth some bytes to make it quicker.
+  bool is_busy() const { return is_busy_; }
   uint64_t blocks_encoded() const { return blocks_encoded_; }
   /// Long polls count as connections.
   size_t connections_of(const std::string& subject) const;
@@ -99,6 +98,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   void publish(EventLog::Batch batch);
   void publish(const Fault& failure) { failure_ = failure; }
   void publish(ChunkTable& table);
+  void pace_snapshots(uint64_t sequence, double intervals_taken);
 
   Host& host_;
   RoomInfo info_;
@@ -113,7 +113,10 @@ class Channel : public std::enable_shared_from_this<Channel> {
   uint32_t clients_ = 0;
   uint32_t watchers_ = 0;
   uint64_t blocks_encoded_ = 0;
-  double load_shedding_ = 0;
+  uint64_t last_sent_ = 0;
+  /// By how many intervals sending has lately gone over its share of the time.
+  double overrun_ = 0;
+  bool is_busy_ = false;
   bool is_ending_ = false;
   MaybeFault failure_;
   std::map<uint64_t, Waiting> waiting_;

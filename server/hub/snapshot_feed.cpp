@@ -17,7 +17,12 @@ void SnapshotFeed::offer(Snapshot& snapshot) {
     deaths.insert(deaths.end(), unsent.begin(), unsent.end());
   }
   has_waiting_ = true;
-  if (!std::exchange(busy_, true)) schedule();
+  if (is_due() && !std::exchange(busy_, true)) schedule();
+}
+
+void SnapshotFeed::skip_through(uint64_t sequence) {
+  const std::lock_guard lock(mutex_);
+  skipped_through_ = sequence;
 }
 
 void SnapshotFeed::schedule() {
@@ -46,7 +51,7 @@ void SnapshotFeed::sort_into_chunks() {
 void SnapshotFeed::deliver() {
   deliver_(table_);
   const std::lock_guard lock(mutex_);
-  busy_ = has_waiting_;
+  busy_ = is_due();
   busy_ ? schedule() : release_if_idle();
 }
 
@@ -64,6 +69,7 @@ void SnapshotFeed::set_watched(bool watched) {
 void SnapshotFeed::release_if_idle() {
   if (busy_ || watched_) return;
   waiting_ = current_ = {};
+  has_waiting_ = false;
   table_.clear();
 }
 

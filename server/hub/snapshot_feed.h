@@ -22,6 +22,8 @@ class SnapshotFeed : public std::enable_shared_from_this<SnapshotFeed> {
   /// Any thread may offer a snapshot. The feed takes it, and leaves the storage of an old one in
   /// its place. If the last is still waiting, this one replaces it.
   void offer(Snapshot& snapshot);
+  /// Snapshots up to this one are not delivered. Their deaths come with the next that is.
+  void skip_through(uint64_t sequence);
   /// While nobody watches, the feed keeps nothing between snapshots. Only the sessions' thread may
   /// call this.
   void set_watched(bool watched);
@@ -30,7 +32,8 @@ class SnapshotFeed : public std::enable_shared_from_this<SnapshotFeed> {
   void schedule();
   void sort_into_chunks();
   void deliver();
-  /// The caller must hold the mutex.
+  /// The caller of these two must hold the mutex.
+  bool is_due() const { return has_waiting_ && waiting_.sequence > skipped_through_; }
   void release_if_idle();
 
   Host& host_;
@@ -39,6 +42,7 @@ class SnapshotFeed : public std::enable_shared_from_this<SnapshotFeed> {
   std::mutex mutex_;
   Snapshot waiting_;
   bool has_waiting_ = false;
+  uint64_t skipped_through_ = 0;
   bool watched_ = false;
   /// A task is using what follows.
   bool busy_ = false;

@@ -68,12 +68,7 @@ void Agenda::coarsen(const Limits& limits, bool has_middle) {
     return bytes;
   };
   const double all_fine = total(false);
-  const double affordable = kStepShare * limits.lasting_bytes;
-  // A moment's strain changes nothing, and a lasting one halves what is sent.
-  const double allowed =
-      limits.load_shedding == 0
-          ? affordable
-          : std::min(affordable, all_fine * (1 / kReturnShare - limits.load_shedding));
+  const double allowed = kStepShare * limits.lasting_bytes;
   has_coarse_ = false;
   if (all_fine <= kReturnShare * allowed) return;
 
@@ -87,7 +82,7 @@ void Agenda::coarsen(const Limits& limits, bool has_middle) {
     near_bytes += fine;
     const double share = delivery.form() == Form::kCoarse ? kReturnShare : 1;
     const bool is_near = has_middle && item.distance_m <= kNearM;
-    item.is_coarse = bytes > share * allowed && !(is_near && near_bytes <= share * affordable / 2);
+    item.is_coarse = bytes > share * allowed && !(is_near && near_bytes <= share * allowed / 2);
     has_coarse_ |= item.is_coarse;
   }
 }

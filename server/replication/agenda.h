@@ -21,8 +21,6 @@ class Agenda {
     bool is_plain = false;
     /// What each snapshot can be counted on to carry.
     double lasting_bytes = 0;
-    /// As `Channel::load_shedding` gives it.
-    double load_shedding = 0;
   };
 
   /// Lists the chunks that are due: targets first, and then from the nearest to the furthest.

@@ -40,12 +40,14 @@ std::optional<uint32_t> Delivery::steps_due(Form form, const Chain& chain, uint6
   const uint32_t repeated = aged(unacked_, ahead) & ((1U << copies) - 1);
   const uint32_t needed = unsent | aged(unacked_, ahead);
   if (needed != 0 && oldest_of(needed, newest) + kMaxStepAge < sequence) return {};
-  return unsent | repeated | aged(lost_, ahead);
+  // A repair goes twice, since to lose that too would hold the chunk up for another round trip.
+  return unsent | repeated | aged(lost_ | (repaired_ & unacked_), ahead);
 }
 
 void Delivery::note_steps_sent(const Chain& chain, uint32_t steps, uint64_t sequence) {
-  unacked_ = aged(unacked_, chain.stepped_at() - sent_as_of_) | steps;
-  lost_ = 0;
+  const uint64_t ahead = chain.stepped_at() - sent_as_of_;
+  unacked_ = aged(unacked_, ahead) | steps;
+  repaired_ = aged(std::exchange(lost_, 0), ahead);
   sent_as_of_ = chain.stepped_at();
   last_sent_ = sequence;
 }
@@ -55,7 +57,7 @@ Delivery::Receipt Delivery::note_whole_sent(Form form, uint64_t sequence) {
   if (std::exchange(form_, form) != form) since_ = sequence;
   if (listing_) changed_at_ = listing_->changed_at[size_t(form)];
   whole_as_of_ = sent_as_of_ = changed_at_;
-  unacked_ = lost_ = 0;
+  unacked_ = lost_ = repaired_ = 0;
   has_whole_ = is_whole_lost_ = false;
   last_sent_ = sequence;
   return {whole_as_of_, true};

@@ -69,6 +69,7 @@ class Delivery {
   /// Bit i of these is the step i snapshots before `sent_as_of_`.
   uint32_t unacked_ = 0;
   uint32_t lost_ = 0;
+  uint32_t repaired_ = 0;
   std::optional<Form> form_;
   bool has_whole_ = false;
   bool is_whole_lost_ = false;

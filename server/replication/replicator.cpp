@@ -55,7 +55,7 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
   deliveries_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
   thread_local Agenda agenda;  // It stays in the cache from client to client.
   agenda.draw_up(deliveries_.all(), view,
-                 {is_plain_, congestion_.lasting_rate() * to_seconds(interval_), load_shedding_},
+                 {is_plain_, congestion_.lasting_rate() * to_seconds(interval_)},
                  sequence);
 
   FramePacker packer(reliable, budget_bytes);
@@ -63,7 +63,7 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
   const bool has_chunks = pack_chunks(packer, agenda.items(), sequence);
   const bool partial = !has_deaths || !has_chunks || agenda.holds_back();
   packer.finish(first_header(table), partial ? v1::COVERAGE_PARTIAL : v1::COVERAGE_COMPLETE);
-  if (!reliable && load_shedding_ > 0) packer.even_out();
+  if (!reliable && pads_frames_) packer.even_out();
 
   for (const FramePacker::Frame& frame : packer.frames()) {
     send(frame.bytes);

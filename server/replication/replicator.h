@@ -31,8 +31,8 @@ class Replicator {
   /// These start to fetch what `send_frames` and `acknowledge` will need.
   void prefetch_for_send() const;
   void prefetch_for_ack() const;
-  /// Applies the channel's load shedding.
-  void press(double load_shedding) { load_shedding_ = load_shedding; }
+  /// Datagrams that are padded to one length go to the kernel together.
+  void pad_frames(bool pads) { pads_frames_ = pads; }
   void acknowledge(Instant now, const v1::Ack& ack);
   /// Frames now go to a new UDP address. They may overtake those on the old path, and what was
   /// learnt of that says nothing of this one.
@@ -78,7 +78,7 @@ class Replicator {
   Duration interval_;
   CongestionController congestion_;
   Deliveries deliveries_;
-  double load_shedding_ = 0;
+  bool pads_frames_ = false;
   std::map<uint64_t, PendingDeaths> deaths_;
   uint64_t next_death_ = 0;
   /// The frames that have not been judged, and older ones that may yet be acknowledged, in

@@ -68,7 +68,7 @@ StateStream::Sent StateStream::send_snapshot(ChunkTable& table, const Channel& c
   HORDEWIRE_REQUIRE(watches());
   const Disc view = interest_.steady(grant, channel.finder(table.targets()));
   replicator_->note_deaths(table);
-  replicator_->press(channel.load_shedding());
+  replicator_->pad_frames(channel.is_busy());
   if (const std::optional<Address>& address = path_.use(now())) {
     replicator_->send_frames(now(), table, view, false, [&](std::string_view frame) {
       thread_local std::string datagram;

@@ -151,6 +151,27 @@ TEST(Load, TheAuditCatchesAMovedAMissingAndAGhostAgent) {
   EXPECT_EQ(wrong_after([](auto& all) { all.mutable_agents()->RemoveLast(); }), 1);
 }
 
+TEST(Load, TheAuditHoldsRunningAgentsToTheirBoundAndMeasuresTheirPicture) {
+  FakeNetwork net(target_at({}, "p", "path = {points = [[90, 9]], speed = 4}") +
+                  horde_in(40, {-4, 0}, 5));
+  const FakeNetwork::Link& link = net.join({});
+  net.run(3);
+  const Audit audit = Audit::of(*link.peer, "p", 50, net.now()).value();
+  v1::Reply reply;
+  net.host.rooms[0]->serve({audit.question()}, [&](const v1::Reply& given) { reply = given; });
+  v1::FoundAgents truth = reply.results(0).overlap();
+  EXPECT_GT(audit.judge(truth, false).checked, 20);
+  EXPECT_EQ(audit.judge(truth, false).wrong, 0);
+  EXPECT_GT(audit.judge(truth, true).wrong, 10);
+  truth.mutable_agents(0)->mutable_position()->set_z(0.08);
+  EXPECT_EQ(audit.judge(truth, false).wrong, 1);
+
+  Histogram errors_m;
+  audit.measure_drawing(reply.results(1).overlap(), errors_m);
+  EXPECT_GT(errors_m.count(), 20);
+  EXPECT_THAT(errors_m.quantile(0.5), testing::AllOf(testing::Gt(0.01), testing::Lt(0.06)));
+}
+
 TEST(Load, TheReportShowsAServersWordsAsText) {
   OrderedJson result = figures_between({}, {});
   result.update({{"passed", false},

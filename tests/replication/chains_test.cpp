@@ -52,7 +52,7 @@ TEST(Chains, ThroughLossReorderingDuplicatesAndOutagesAClientEndsExactWithNoGhos
     for (const Link* link : links) {
       EXPECT_TRUE(net.is_exact(*link)) << "seed " << seed;
       EXPECT_EQ(link->births.size(), link->deaths.size() + 520) << "seed " << seed;
-      EXPECT_EQ(link->deaths.size(), 5) << "seed " << seed;
+      for (const auto& [id, reason] : link->deaths) EXPECT_EQ(reason, 0) << "seed " << seed;
     }
   }
 }

@@ -59,11 +59,11 @@ std::pair<double, double> speeds_in(std::span<const Client::Agent> frames) {
 
 TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) {
   FakeNetwork net(stampede(12'000, 150));
-  const Link& link = net.join(viewing({}, 110, 250));
+  const Link& link = net.join(viewing({}, 110, 100));
   const Link& free = net.join(viewing({}, 110));
   net.run(8);
-  EXPECT_GT(kbps_over(net, free, 1), 400);
-  EXPECT_NEAR(kbps_over(net, link, 2), 240, 15);
+  EXPECT_GT(kbps_over(net, free, 1), 180);
+  EXPECT_NEAR(kbps_over(net, link, 2), 95, 8);
   std::array<double, 2> age_sum{};
   std::array<double, 2> counts{};
   for (int look = 0; look < 20; ++look, net.run(0.1)) {
@@ -138,17 +138,24 @@ TEST(CongestionController, LossThatNoCutCuresDoesNotThrottleTheStream) {
   EXPECT_LT(age / 10 / 4000, 2.5);
 }
 
-TEST(CongestionController, AServerThatIsSlowToSendThinsOutFarChunksUntilItIsQuickAgain) {
-  FakeNetwork net(stampede(8000, 130));
-  const Link& link = net.join(viewing({}, 80));
-  net.run(3);
-  const double unhindered = kbps_over(net, link, 1);
-  net.datagram_cost = 15ms;
-  net.run(3);
-  EXPECT_LT(kbps_over(net, link, 1), 0.75 * unhindered);
+TEST(Channel, OneThatIsSlowToSendSkipsSnapshotsAndNoDeathUntilItIsQuickAgain) {
+  FakeNetwork net(stampede(500, 30));
+  const Link& link = net.join({});
+  const auto snapshots_in_two_seconds = [&] {
+    net.run(2);
+    const size_t before = link.snapshots_complete;
+    net.run(2);
+    return link.snapshots_complete - before;
+  };
+  EXPECT_NEAR(snapshots_in_two_seconds(), 30, 1);
+  net.datagram_cost = 60ms;
+  EXPECT_NEAR(snapshots_in_two_seconds(), 22, 2);
+  for (uint32_t id = 1; id <= 20; ++id, net.run(0.05))
+    net.call("despawn", fmt::format(R"({{"agents": {{"ids": [{}]}}, "reason": 3}})", id));
   net.datagram_cost = {};
-  net.run(3);
-  EXPECT_EQ(net.hub.rooms().all().at("test")->load_shedding(), 0);
+  EXPECT_NEAR(snapshots_in_two_seconds(), 30, 1);
+  EXPECT_THAT(link.deaths, testing::AllOf(testing::SizeIs(20),
+                                          testing::Each(testing::Pair(testing::_, 3))));
 }
 
 TEST(CongestionController, AMomentsOutageIsSoonMadeUp) {

@@ -213,24 +213,24 @@ TEST(Replicator, EverybodyInTheCircleIsSentWhicheverChunkHasKeptThem) {
 }
 
 TEST(Replicator, UnderStrainFramesHaveOneLengthAndStillDecode) {
-  for (const double load_shedding : {0.0, 0.5}) {
+  for (const bool pads : {false, true}) {
     Roamers roamers(1);
     ChunkTable table;
     const Snapshot& snapshot = roamers.next();
     table.update(snapshot);
     Replicator viewer(v1::ENCODING_COMPACT, std::chrono::seconds(1), 1e6);
-    viewer.press(load_shedding);
+    viewer.pad_frames(pads);
     Replica replica;
     std::vector<size_t> lengths;
     viewer.send_frames({}, table, Disc::everything(), false, [&](std::string_view bytes) {
       v1::ServerDatagram datagram;
       ASSERT_TRUE(parse_message(bytes, datagram) && replica.apply(datagram.frame()));
       ASSERT_LE(bytes.size() + kSealBytes, kMaxDatagramBytes);
-      ASSERT_TRUE(load_shedding > 0 || datagram.padding().empty());
+      ASSERT_TRUE(pads || datagram.padding().empty());
       lengths.push_back(bytes.size());
     });
     EXPECT_EQ(replica.entities(Layer::kAgents).size(), snapshot.layers[0].records.size());
-    EXPECT_EQ(std::ranges::count(lengths, std::ranges::max(lengths)) >= 3, load_shedding > 0)
+    EXPECT_EQ(std::ranges::count(lengths, std::ranges::max(lengths)) >= 3, pads)
         << testing::PrintToString(lengths);
   }
 }

@@ -133,11 +133,6 @@ void FakeNetwork::check(Link& link, const Replica::SnapshotHeader& snapshot) con
 bool FakeNetwork::is_exact(const Link& link) const { return matches(link, true); }
 bool FakeNetwork::is_current(const Link& link) const { return matches(link, false); }
 
-const Record* FakeNetwork::truth(uint64_t sequence, uint32_t id) const {
-  const auto then = truth_.find(sequence);
-  return then == truth_.end() ? nullptr : find_in(then->second[size_t(Layer::kAgents)], id);
-}
-
 bool FakeNetwork::matches(const Link& link, bool exactly) const {
   if (truth_.empty()) return false;
   for (size_t layer = 0; layer < kLayerCount; ++layer) {

@@ -89,8 +89,6 @@ class FakeNetwork {
   bool is_exact(const Link& link) const;
   /// As `is_exact`, but each need only be within its bound.
   bool is_current(const Link& link) const;
-  /// Returns an agent as it really was in one of the last hundred snapshots, or null.
-  const Record* truth(uint64_t sequence, uint32_t id) const;
   const World& world() const { return host.rooms.front()->simulation().world(); }
   Instant now() const { return host.now(); }
 

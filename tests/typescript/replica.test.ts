@@ -88,7 +88,7 @@ test("an agent that crosses into a chunk that is held back does not blink", () =
   feed.send([{ ids: [1, 2] }]);
   assert.deepEqual(feed.send([{ ids: [] }], behind(1)), []);
   assert.deepEqual(feed.send([], behind(2)), []);
-  assert.deepEqual(feed.send([{ tileX: 1, ids: [1] }], behind(2)), []);
+  assert.deepEqual(feed.send([{ tileX: 1, ids: [1] }], behind(3)), []);
   assert.deepEqual(feed.send([], behind(1)), ["2 left_view 0"]);
 });
 
