@@ -204,7 +204,8 @@ void Channel::pace_snapshots(uint64_t sequence, double intervals_taken) {
   constexpr double kMostSkipped = 3;
   is_busy_ = intervals_taken > kBusyShare;
   const auto passed = static_cast<double>(sequence - std::exchange(last_sent_, sequence));
-  overrun_ = std::max(overrun_ - kMostShare * passed, 0.0) + std::min(intervals_taken, kMostCounted);
+  overrun_ =
+      std::max(overrun_ - kMostShare * passed, 0.0) + std::min(intervals_taken, kMostCounted);
   const double skipped = std::clamp((overrun_ - kBorneOverrun) / kMostShare, 0.0, kMostSkipped);
   feed_->skip_through(sequence + static_cast<uint64_t>(skipped));
 }

@@ -9,6 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// The nearest chunks can count on this share of the rate. The others take turns with the rest.
+constexpr double kNearestShare = 0.85;
 constexpr Duration kReviewPeriod = 500ms;
 constexpr size_t kFewestFramesToJudge = 24;
 constexpr double kLossThatCounts = 0.12;
@@ -29,19 +31,24 @@ constexpr Duration kWaryFor = 8s;
 
 }  // namespace
 
-double CongestionController::grant(Instant now, Duration interval) {
+CongestionController::Budget CongestionController::grant(Instant now, Duration interval) {
   interval_ = interval;
   if (!granted_at_) measurement_.began = now;
   if (now - measurement_.began >= kReviewPeriod) review(now);
   const Duration elapsed = now - std::exchange(granted_at_, now).value_or(now - interval);
-  credit_ = std::min(credit_ + rate_ * to_seconds(elapsed), 1.5 * rate_ * to_seconds(interval));
+  const auto earn = [&](double& credit, double rate) {
+    credit = std::min(credit + rate * to_seconds(elapsed), 1.5 * rate * to_seconds(interval));
+  };
+  earn(credit_.all, rate_);
+  earn(credit_.nearest, kNearestShare * rate_);
   return credit_;
 }
 
-void CongestionController::spend(size_t bytes, bool limited) {
-  credit_ -= static_cast<double>(bytes);
+void CongestionController::spend(Budget spent, bool limited) {
+  credit_.all -= spent.all;
+  credit_.nearest -= spent.nearest;
   measurement_.limited |= limited;
-  if (joining_ && limited && credit_ <= 0) rate_ = std::min(rate_ * kJoinGrowth, ceiling_);
+  if (joining_ && limited && credit_.all <= 0) rate_ = std::min(rate_ * kJoinGrowth, ceiling_);
 }
 
 // A full path still delivers something. Where nothing came at all, the client had stalled or the
@@ -65,7 +72,6 @@ void CongestionController::note_ack(Instant now, Duration round_trip, size_t byt
 }
 
 void CongestionController::note_delivery(Instant sent_at, size_t bytes, bool arrived) {
-  recent_loss_ += ((arrived ? 0 : 1) - recent_loss_) / 64;
   if (sent_at < cut_at_) return;  // It says nothing of the present rate.
   ++measurement_.judged_frames;
   measurement_.judged_bytes += static_cast<double>(bytes);

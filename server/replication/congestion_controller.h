@@ -18,10 +18,17 @@ class CongestionController {
   explicit CongestionController(double ceiling)
       : ceiling_(ceiling), rate_(std::min(kFirstRate, ceiling)) {}
 
-  /// The bytes for a snapshot, which may be none after one that overdrew.
-  double grant(Instant now, Duration interval);
+  /// Both are in bytes. The nearest chunks have an account of their own, so that a large block of a
+  /// far one never makes them wait.
+  struct Budget {
+    double all = 0;
+    double nearest = 0;
+  };
+
+  /// Returns what a snapshot may spend, which may be nothing after one that overdrew.
+  Budget grant(Instant now, Duration interval);
   /// `limited` is whether there was more to send.
-  void spend(size_t bytes, bool limited);
+  void spend(Budget spent, bool limited);
   /// `round_trip` is that of the newest frame among the acknowledged `bytes`.
   void note_ack(Instant now, Duration round_trip, size_t bytes);
   /// What became of a frame, once it has had `loss_timeout()` to be acknowledged.
@@ -33,8 +40,8 @@ class CongestionController {
   double ceiling() const { return ceiling_; }
   /// The rate that a client can count on. Until the first cut that is its ceiling.
   double lasting_rate() const { return joining_ ? ceiling_ : rate_; }
-  /// The share of the last few dozen frames that were lost.
-  double recent_loss() const { return recent_loss_; }
+  /// The share of frames that the path loses however little is sent, as a radio link does.
+  double usual_loss() const { return usual_loss_; }
 
  private:
   /// What has been learnt since the rate was last reviewed.
@@ -64,7 +71,7 @@ class CongestionController {
 
   double ceiling_;
   double rate_;
-  double credit_ = 0;
+  Budget credit_;
   std::optional<Instant> granted_at_;
   Measurement measurement_;
   /// Until the first cut, the rate grows with every snapshot.
@@ -81,13 +88,11 @@ class CongestionController {
   double rate_before_cut_ = 0;
   /// The queuing delay: how much longer than usual the last measurement's quickest trip was.
   Duration queue_{};
-  /// What the path loses however little is sent, as a radio link does.
   double usual_loss_ = 0;
   std::optional<Duration> usual_trip_;
   Duration recent_trip_ = std::chrono::milliseconds(200);
   /// How far a trip usually is from `recent_trip_`.
   Duration trip_spread_{};
-  double recent_loss_ = 0;
 };
 
 }  // namespace hordewire

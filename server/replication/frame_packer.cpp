@@ -16,6 +16,7 @@ constexpr size_t kReliableFrameBytes = 16 * kKiB;
 constexpr double kDatagramSnapshotBytes = 160 * kKiB;
 constexpr double kReliableSnapshotBytes = 2 * kMiB;
 constexpr size_t kFieldHeadBytes = 2;
+constexpr size_t kUsualHeaderBytes = 24;
 constexpr size_t kFramesTried = 4;
 
 std::vector<FramePacker::Frame>& frames_of_this_thread() {
@@ -52,13 +53,12 @@ void append_late_steps(FramePacker::Frame& frame) {
 
 }  // namespace
 
-FramePacker::FramePacker(bool reliable, double budget_bytes)
+FramePacker::FramePacker(bool reliable)
     : storage_(frames_of_this_thread()),
       frames_tried_(reliable ? 1 : kFramesTried),
       frame_bytes_(reliable ? kReliableFrameBytes : kDatagramFrameBytes),
       envelope_bytes_(reliable ? kFieldHeadBytes : kSealBytes),
-      allowance_bytes_(
-          std::min(budget_bytes, reliable ? kReliableSnapshotBytes : kDatagramSnapshotBytes)) {
+      most_bytes_(reliable ? kReliableSnapshotBytes : kDatagramSnapshotBytes) {
   open_frame();
 }
 
@@ -123,6 +123,10 @@ void FramePacker::even_out() {
     frame.bytes.append(field_head(v1::ServerDatagram::kPaddingFieldNumber, padding))
         .append(padding, 0);
   }
+}
+
+double FramePacker::spent() const {
+  return static_cast<double>(block_bytes_ + count_ * (envelope_bytes_ + kUsualHeaderBytes));
 }
 
 size_t FramePacker::cost() const {

@@ -25,16 +25,18 @@ class FramePacker {
   };
 
   /// There is always one frame, even with no budget.
-  FramePacker(bool reliable, double budget_bytes);
+  explicit FramePacker(bool reliable);
 
   /// Returns where the block went, as that field of a frame. Over UDP that is the first of the last
   /// few frames that has room; otherwise blocks stay in order.
   Frame& add(int field, std::string_view block);
   /// The step must last until `finish`.
   Frame& add_late(const Chain::Step& step);
-  /// Returns whether less than `share` of the allowance is spent.
-  bool has_space(double share) const {
-    return static_cast<double>(block_bytes_) < share * allowance_bytes_;
+  /// Returns about what the frames will cost, when they are finished.
+  double spent() const;
+  /// Returns whether less than this is spent, and one snapshot can carry more.
+  bool has_space(double budget_bytes) const {
+    return spent() < std::min(budget_bytes, most_bytes_);
   }
 
   /// Makes each frame a whole message. `header` is the first one's.
@@ -57,7 +59,7 @@ class FramePacker {
   size_t frames_tried_;
   size_t frame_bytes_;
   size_t envelope_bytes_;
-  double allowance_bytes_;
+  double most_bytes_;
   size_t block_bytes_ = 0;
 };
 

@@ -15,14 +15,11 @@ constexpr auto kEmptyFramePause = std::chrono::milliseconds(50);
 /// This is enough for the largest room to die at once. A client that misses older deaths still sees
 /// the agents go, without the reason.
 constexpr size_t kMaxDeathBlocks = 16'384;
-/// The nearest chunks get this share of a budget in every snapshot. The others take turns with the
-/// rest.
-constexpr double kNearestShare = 0.8;
 /// A key takes about this many bytes for each record.
 constexpr size_t kKeyBytesPerRecord = 8;
 
 /// A lost step holds up its chunk for a round trip, so a link that loses many gets each more than
-/// once.
+/// once. Loss that comes from congestion does not count, since copies would add to it.
 unsigned copies_for(double loss) { return loss > 0.14 ? 3 : loss > 0.07 ? 2 : 1; }
 
 /// Calls `visit` for each of some steps, from the oldest on.
@@ -49,18 +46,20 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
   const uint64_t sequence = table.header().sequence();
   judge_old_frames(now);
   settle_frames(now, sequence);
-  const double budget_bytes = congestion_.grant(now, interval_);
-  if (budget_bytes <= 0 && now - sent_at_ < kEmptyFramePause) return;
+  const CongestionController::Budget budget = congestion_.grant(now, interval_);
+  if (std::max(budget.all, budget.nearest) <= 0 && now - sent_at_ < kEmptyFramePause) return;
   sent_at_ = now;
   deliveries_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
   thread_local Agenda agenda;  // It stays in the cache from client to client.
   agenda.draw_up(deliveries_.all(), view,
-                 {is_plain_, congestion_.lasting_rate() * to_seconds(interval_)},
-                 sequence);
+                 {is_plain_, congestion_.lasting_rate() * to_seconds(interval_)}, sequence);
 
-  FramePacker packer(reliable, budget_bytes);
-  const bool has_deaths = pack_deaths(packer);
-  const bool has_chunks = pack_chunks(packer, agenda.items(), sequence);
+  FramePacker packer(reliable);
+  const bool has_deaths = pack_deaths(packer, (packer.spent() + budget.nearest) / 2);
+  const std::span<Agenda::Item> waiting =
+      pack_nearest(packer, agenda.items(), budget.nearest, sequence);
+  const double spent_on_nearest = packer.spent();
+  const bool has_chunks = pack_in_turn(packer, waiting, budget.all, sequence);
   const bool partial = !has_deaths || !has_chunks || agenda.holds_back();
   packer.finish(first_header(table), partial ? v1::COVERAGE_PARTIAL : v1::COVERAGE_COMPLETE);
   if (!reliable && pads_frames_) packer.even_out();
@@ -70,7 +69,8 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
     note_sent({next_frame_++, sequence, now, packer.cost_of(frame), reliable}, frame);
   }
   if (reliable) unread_.push_back({sequence, next_frame_ - 1});
-  congestion_.spend(packer.cost(), partial || agenda.has_coarse());
+  congestion_.spend({static_cast<double>(packer.cost()), spent_on_nearest},
+                    partial || agenda.has_coarse());
 }
 
 void Replicator::prefetch_for_send() const {
@@ -81,27 +81,32 @@ void Replicator::prefetch_for_send() const {
 
 void Replicator::prefetch_for_ack() const { prefetch_span<SentFrame>(sent_); }
 
-bool Replicator::pack_deaths(FramePacker& packer) const {
+bool Replicator::pack_deaths(FramePacker& packer, double budget_bytes) const {
   for (const auto& [number, deaths] : deaths_) {
-    if (!packer.has_space(0.5)) return false;
+    if (!packer.has_space(budget_bytes)) return false;
     packer.add(v1::Frame::kDeathsFieldNumber, *deaths.block).deaths.push_back(number);
   }
   return true;
 }
 
-bool Replicator::pack_chunks(FramePacker& packer, std::span<Agenda::Item> items,
-                             uint64_t sequence) {
+std::span<Agenda::Item> Replicator::pack_nearest(FramePacker& packer, std::span<Agenda::Item> items,
+                                                 double budget_bytes, uint64_t sequence) {
   size_t waiting = 0;
   for (const Agenda::Item& item : items) {
-    if (packer.has_space(kNearestShare) && !item.delivery->is_only_unconfirmed()) {
+    if (packer.has_space(budget_bytes) && !item.delivery->is_only_unconfirmed()) {
       pack_chunk(packer, item, sequence);
     } else {
       items[waiting++] = item;
     }
   }
-  Agenda::sort_by_urgency(items.first(waiting), sequence);
-  for (const Agenda::Item& item : items.first(waiting)) {
-    if (!packer.has_space(1)) return false;
+  return items.first(waiting);
+}
+
+bool Replicator::pack_in_turn(FramePacker& packer, std::span<Agenda::Item> items,
+                              double budget_bytes, uint64_t sequence) {
+  Agenda::sort_by_urgency(items, sequence);
+  for (const Agenda::Item& item : items) {
+    if (!packer.has_space(budget_bytes)) return false;
     pack_chunk(packer, item, sequence);
   }
   return true;
@@ -113,7 +118,7 @@ void Replicator::pack_chunk(FramePacker& packer, const Agenda::Item& item, uint6
   if (is_plain_ || !delivery.listing()) return pack_whole(packer, delivery, form, sequence);
   const Chain& chain = delivery.listing()->chunk->chain(form);
   const std::optional<uint32_t> steps =
-      delivery.steps_due(form, chain, sequence, copies_for(congestion_.recent_loss()));
+      delivery.steps_due(form, chain, sequence, copies_for(congestion_.usual_loss()));
   if (!steps) return pack_whole(packer, delivery, form, sequence);
   if (*steps > 1) {
     size_t bytes = 0;

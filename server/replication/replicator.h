@@ -61,9 +61,14 @@ class Replicator {
   };
 
   void judge_old_frames(Instant now);
-  /// These two return whether everything fitted.
-  bool pack_deaths(FramePacker& packer) const;
-  bool pack_chunks(FramePacker& packer, std::span<Agenda::Item> items, uint64_t sequence);
+  /// Returns whether they all fitted.
+  bool pack_deaths(FramePacker& packer, double budget_bytes) const;
+  /// Packs from the front, and returns those that are left.
+  std::span<Agenda::Item> pack_nearest(FramePacker& packer, std::span<Agenda::Item> items,
+                                       double budget_bytes, uint64_t sequence);
+  /// Returns whether they all fitted.
+  bool pack_in_turn(FramePacker& packer, std::span<Agenda::Item> items, double budget_bytes,
+                    uint64_t sequence);
   void pack_chunk(FramePacker& packer, const Agenda::Item& item, uint64_t sequence);
   void pack_whole(FramePacker& packer, Delivery& delivery, Form form, uint64_t sequence);
   v1::Frame first_header(const ChunkTable& table);

@@ -59,11 +59,11 @@ std::pair<double, double> speeds_in(std::span<const Client::Agent> frames) {
 
 TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) {
   FakeNetwork net(stampede(12'000, 150));
-  const Link& link = net.join(viewing({}, 110, 100));
+  const Link& link = net.join(viewing({}, 110, 150));
   const Link& free = net.join(viewing({}, 110));
   net.run(8);
   EXPECT_GT(kbps_over(net, free, 1), 180);
-  EXPECT_NEAR(kbps_over(net, link, 2), 95, 8);
+  EXPECT_NEAR(kbps_over(net, link, 2), 143, 10);
   std::array<double, 2> age_sum{};
   std::array<double, 2> counts{};
   for (int look = 0; look < 20; ++look, net.run(0.1)) {
@@ -107,7 +107,7 @@ TEST(CongestionController, ClientsUnderTheSamePressureShareTheirBlocks) {
 
 TEST(CongestionController, ItBacksOffOnANarrowLinkWhetherThatDropsOrQueuesAndComesBack) {
   for (const Duration buffer : {80ms, 3000ms}) {
-    FakeNetwork net(stampede(8000, 150));
+    FakeNetwork net("stream_error = 0\n" + stampede(8000, 150));
     Link& link = net.join(v1::TRANSPORT_UDP);
     net.run(3);
     const double unhindered = kbps_over(net, link, 1);
@@ -154,8 +154,8 @@ TEST(Channel, OneThatIsSlowToSendSkipsSnapshotsAndNoDeathUntilItIsQuickAgain) {
     net.call("despawn", fmt::format(R"({{"agents": {{"ids": [{}]}}, "reason": 3}})", id));
   net.datagram_cost = {};
   EXPECT_NEAR(snapshots_in_two_seconds(), 30, 1);
-  EXPECT_THAT(link.deaths, testing::AllOf(testing::SizeIs(20),
-                                          testing::Each(testing::Pair(testing::_, 3))));
+  EXPECT_THAT(link.deaths,
+              testing::AllOf(testing::SizeIs(20), testing::Each(testing::Pair(testing::_, 3))));
 }
 
 TEST(CongestionController, AMomentsOutageIsSoonMadeUp) {

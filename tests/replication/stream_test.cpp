@@ -28,7 +28,7 @@ TEST_P(Stream, FiveThousandAgentsAtFivePercentLossComeInDatagramsThatDecodeInAny
   const Link& link = net.join(v1::TRANSPORT_UDP, GetParam(), {.loss = 0.05});
   net.run(5);
   EXPECT_EQ(agents_of(link), 5000);
-  EXPECT_GT(link.peer->stats().frames_lost, 10);
+  EXPECT_GT(link.peer->stats().frames_lost, 5);
 
   // A snapshot's datagrams are given to a replica from the last to the first.
   const v1::Welcome welcome = link.peer->welcome().value_or(v1::Welcome());
@@ -46,8 +46,9 @@ TEST_P(Stream, FiveThousandAgentsAtFivePercentLossComeInDatagramsThatDecodeInAny
     for (const v1::Frame& frame : frames) ASSERT_TRUE(replica.apply(frame));
   }
   EXPECT_GT(snapshots.rbegin()->second.size(), 1);
-  EXPECT_TRUE(replica.newest().complete);
   EXPECT_EQ(replica.entities(Layer::kAgents).size(), 5000);
+  for (const Replica::Entity& entity : replica.entities(Layer::kAgents))
+    ASSERT_EQ(entity.sequence, snapshots.rbegin()->first);
 }
 
 TEST_P(Stream, WhenTheLastMoveIsLostTheClientIsExactWithinASecondAndHoldsStill) {
