@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Real Godot runs the packaged add-on in an empty project: its nodes, and its game in both modes.
+# Real Godot runs the packaged add-on in an empty project: its nodes, and in both modes its game and
+# the manual's script.
 . tests/shipping/common.sh
 if [[ -z ${HAS_OWN_NETWORK:-} ]]; then
   ./dev build
@@ -34,4 +35,6 @@ address=$(address_in "$work/out")
 run_godot --import
 run_script --script game_test.gd --fixed-fps 30
 run_script --script game_test.gd --max-fps 30 -- "--server=$address"
+run_script --script manual_test.gd --fixed-fps 30
+run_script --script manual_test.gd --max-fps 30 -- "$address"
 run_script --script addon_test.gd --max-fps 60 -- "$address" "$server"
