@@ -8,6 +8,7 @@ func run() -> void:
 	await _test_commands()
 	await _test_bad_input()
 	await _test_saving()
+	await _test_freeing()
 	await _test_tile_map()
 	await _test_navmesh()
 	await _test_server(OS.get_cmdline_user_args()[0])
@@ -87,6 +88,31 @@ func _test_saving() -> void:
 	_refused(room.restore(saved.slice(0, -1)), HordeReply.Code.INVALID_ARGUMENT, "saved room")
 	_refused(room.restore([]), HordeReply.Code.INVALID_ARGUMENT, "bytes")
 	check((await room.request("status")).ok, "the room outlives a damaged save")
+
+
+## Whatever is left waiting here would also be reported as a leak when Godot quits.
+func _test_freeing() -> void:
+	var room := await _open({})
+	var refused: Array[String] = []
+	room.command_refused.connect(func(command: String, _reason: HordeReply) -> void: refused.append(command))
+	room.send("spwan")
+	room.send("remove_target", {"id": "nobody"})
+	await until(func() -> bool: return refused == ["spwan", "remove_target"], "refusals of send are told", 5)
+	var replies: Array[HordeReply] = []
+	var ask := func() -> void: replies.append(await room.request("status"))
+	await create_timer(0).timeout
+	ask.call()
+	room.free()
+	check(replies.size() == 1 and replies[0].code == HordeReply.Code.CLOSED, "freeing a room fails its requests")
+
+	var level := Node.new()
+	root.add_child(level)
+	var nested := await _open({})
+	nested.reparent(level)
+	nested.send("status")
+	var handle := nested.handle
+	level.free()
+	check(HordeNative.poll(handle, 0) == -HordeReply.Code.CLOSED, "freeing its scene closes a room")
 
 
 func _make_tile_map() -> TileMapLayer:

@@ -72,7 +72,12 @@ func _init() -> void:
 
 
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_PREDELETE and handle != 0:
+	if what != NOTIFICATION_PREDELETE or handle == 0:
+		return
+	if is_inside_tree():
+		close()
+	else:
+		# Its whole scene is going, so code that awaits a reply would wake among freed nodes.
 		HordeNative.close_room(handle)
 
 
@@ -151,25 +156,19 @@ func close() -> void:
 
 ## Sends a command such as "spawn"; await its reply.
 func request(command: String, fields: Dictionary = {}) -> HordeReply:
-	if handle == 0 or _ending != null:
-		return _closed() if _ending == null else _ending
-	var number := HordeNative.send_command(handle, command, _json.write(fields))
-	if number < 0:
-		return HordeReply.last_failure()
 	var ticket := Ticket.new()
-	_tickets[number] = ticket
+	var sent := _submit(command, fields, ticket)
+	if not sent.ok:
+		return sent
 	return await ticket.answered
 
 
 ## Sends a command whose reply is not needed. See [signal command_refused].
 func send(command: String, fields: Dictionary = {}) -> void:
-	var reply := await request(command, fields)
-	if reply.ok or reply.code == HordeReply.Code.CLOSED:
-		return
-	if command_refused.has_connections():
-		command_refused.emit(command, reply)
-	else:
-		push_warning("hordewire refused %s: %s" % [command, reply.error])
+	# This awaits nothing, since Godot leaks a coroutine that still waits when its node is freed.
+	var ticket := Ticket.new()
+	ticket.answered.connect(_report_refusal.bind(command))
+	_report_refusal(_submit(command, fields, ticket), command)
 
 
 ## Says where a player has got to, in each frame. An empty target is the one that the token names.
@@ -250,6 +249,25 @@ func _join(options: Dictionary) -> HordeReply:
 		if _ending != null:
 			return _ending
 	return reply
+
+
+func _submit(command: String, fields: Dictionary, ticket: Ticket) -> HordeReply:
+	if handle == 0 or _ending != null:
+		return _closed() if _ending == null else _ending
+	var number := HordeNative.send_command(handle, command, _json.write(fields))
+	if number < 0:
+		return HordeReply.last_failure()
+	_tickets[number] = ticket
+	return HordeReply.success()
+
+
+func _report_refusal(reply: HordeReply, command: String) -> void:
+	if reply.ok or reply.code == HordeReply.Code.CLOSED:
+		return
+	if command_refused.has_connections():
+		command_refused.emit(command, reply)
+	else:
+		push_warning("hordewire refused %s: %s" % [command, reply.error])
 
 
 func _raise_signals() -> void:
