@@ -14,7 +14,17 @@ func _ready() -> void:
 
 
 static func make_flame(place: Vector3) -> Node3D:
-	var flame := _particles(_glowing_box(Vector3.ONE * 0.36, Color("ff5a14")), 28, 0.8)
+	var material := StandardMaterial3D.new()
+	material.shading_mode = BaseMaterial3D.SHADING_MODE_UNSHADED
+	material.vertex_color_use_as_albedo = true
+	material.vertex_color_is_srgb = true
+	var ember := BoxMesh.new()
+	ember.size = Vector3.ONE * 0.27
+	ember.material = material
+	var flame := _particles(ember, 56, 0.8)
+	flame.color_ramp = Gradient.new()
+	flame.color_ramp.colors = [Color("fff0a0"), Color("a01408")]
+	flame.color_ramp.add_point(0.35, Color("ff8a14"))
 	flame.position = place
 	flame.emission_shape = CPUParticles3D.EMISSION_SHAPE_SPHERE
 	flame.emission_sphere_radius = 0.3
