@@ -1,3 +1,4 @@
+class_name GameTest
 extends "driver.gd"
 ## Plays the add-on's game, offline or with `-- --server=HOST:PORT`.
 

@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
-# Usage: godot.sh [--window] FOLDER [FLAG...]
+# Usage: godot.sh [--window | --exported] FOLDER [FLAG...]
 # Runs Godot 4 in a folder, with no display or in a window of a virtual one. It runs $GODOT if that
-# is set, and else Debian's from build/godot-root, which needs root.
+# is set, and else Debian's from build/godot-root, which needs root. With --exported it runs the
+# folder's game.x86_64, which that Godot has exported.
 set -euo pipefail
 command=("${GODOT:-godot}" --headless)
 if [[ $1 == --window ]]; then
   command=(xvfb-run -a -s '-screen 0 1920x1080x24' "${GODOT:-godot}" --rendering-driver opengl3 --audio-driver Dummy)
+  shift
+elif [[ $1 == --exported ]]; then
+  command=(./game.x86_64 --headless)
   shift
 fi
 folder=$(realpath "$1")

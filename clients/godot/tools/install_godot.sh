@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Makes build/godot-root, a Debian testing system with Godot 4 and a software renderer in it, unless
-# it is there already. Debian 12 and 13 have only Godot 3. Run it from the top of the checkout.
+# Makes build/godot-root, a Debian testing system with Godot 4, its export template and a software
+# renderer in it, unless it is there already. Debian 12 and 13 have only Godot 3. Run it from the top
+# of the checkout.
 set -euo pipefail
 export PATH=$PATH:/usr/sbin:/sbin
 root=build/godot-root
@@ -18,7 +19,7 @@ apt-config dump Acquire::Check-Valid-Until Acquire::Check-Date |
   "${as_root[@]}" tee $root/etc/apt/apt.conf.d/host >/dev/null
 "${as_root[@]}" chroot $root env DEBIAN_FRONTEND=noninteractive sh -ec '
   apt-get update -qq
-  apt-get install -y -qq --no-install-recommends godot ca-certificates xvfb xauth \
+  apt-get install -y -qq --no-install-recommends godot godot-template-release ca-certificates xvfb xauth \
     libgl1 libgl1-mesa-dri libxcursor1 libxi6 libxinerama1 libxkbcommon0 libxrandr2
   apt-get clean
   touch /ready' >/dev/null
