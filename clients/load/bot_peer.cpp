@@ -20,19 +20,22 @@ void BotPeer::handle_loss(Instant now, const Fault& fault) {
   conditions_.on_input();
 }
 
-std::string BotPeer::take_bytes() {
-  std::string bytes = Peer::take_bytes();
+const std::string& BotPeer::take_bytes() {
+  const std::string& bytes = Peer::take_bytes();
   if (conditions_.round_trip == Duration::zero()) return bytes;
-  std::string due;
-  for (const std::string& part : delay(held_bytes_, {std::move(bytes)})) due += part;
-  return due;
+  due_bytes_.clear();
+  for (const std::string& part : delay(held_bytes_, {bytes})) due_bytes_ += part;
+  return due_bytes_;
 }
 
-std::vector<std::string> BotPeer::take_datagrams() {
-  std::vector<std::string> datagrams = Peer::take_datagrams();
-  std::erase_if(datagrams, [&](const std::string&) { return conditions_.loses(); });
-  if (conditions_.round_trip == Duration::zero()) return datagrams;
-  return delay(held_datagrams_, std::move(datagrams));
+std::span<const std::string> BotPeer::take_datagrams() {
+  due_datagrams_.clear();
+  for (const std::string& datagram : Peer::take_datagrams()) {
+    if (!conditions_.loses()) due_datagrams_.push_back(datagram);
+  }
+  if (conditions_.round_trip != Duration::zero())
+    due_datagrams_ = delay(held_datagrams_, std::move(due_datagrams_));
+  return due_datagrams_;
 }
 
 std::vector<std::string> BotPeer::delay(std::deque<Held>& queue,

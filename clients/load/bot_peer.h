@@ -28,8 +28,8 @@ class BotPeer final : public Peer {
   void handle_bytes(Instant now, std::string_view bytes) override;
   void handle_datagram(Instant now, std::string_view datagram) override;
   void handle_loss(Instant now, const Fault& fault) override;
-  std::string take_bytes() override;
-  std::vector<std::string> take_datagrams() override;
+  const std::string& take_bytes() override;
+  std::span<const std::string> take_datagrams() override;
 
   /// Returns seconds, without the least time that a snapshot takes to come, or nothing before the
   /// first frame of an epoch.
@@ -55,6 +55,8 @@ class BotPeer final : public Peer {
   Conditions conditions_;
   std::deque<Held> held_bytes_;
   std::deque<Held> held_datagrams_;
+  std::string due_bytes_;
+  std::vector<std::string> due_datagrams_;
 };
 
 }  // namespace hordewire

@@ -18,6 +18,7 @@ class Client::Impl {
  public:
   explicit Impl(const Options& options)
       : peer(options, Clock::now()), sockets(Sockets::open(reactor, options, peer)) {
+    if (options.watch && options.room != kEveryRoom) peer.preallocate();
     Replica& replica = peer.replica;
     replica.on_snapshot = [this](const Replica::SnapshotHeader& snapshot) {
       ++snapshots;

@@ -1,13 +1,21 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "base/limits.h"
 #include "base/result.h"
 #include "base/time.h"
 
 namespace hordewire {
+
+/// Empties a buffer of outgoing bytes. It keeps its storage, unless a long request has swollen
+/// that.
+inline void clear_for_reuse(std::string& buffer) {
+  buffer.clear();
+  if (buffer.capacity() > 64 * kKiB) buffer.shrink_to_fit();
+}
 
 /// What `Sockets` needs of the protocol that it carries.
 class Endpoint {
@@ -22,8 +30,10 @@ class Endpoint {
   /// The connection has ended. Another follows if that may help.
   virtual void handle_loss(Instant now, const Fault& fault) = 0;
 
-  virtual std::string take_bytes() = 0;
-  virtual std::vector<std::string> take_datagrams() = 0;
+  /// These two give what is to be sent, in storage that the endpoint reuses. It is valid until the
+  /// endpoint is next used.
+  virtual const std::string& take_bytes() = 0;
+  virtual std::span<const std::string> take_datagrams() = 0;
 };
 
 }  // namespace hordewire

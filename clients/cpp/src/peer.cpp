@@ -1,7 +1,6 @@
 #include "clients/cpp/src/peer.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "proto/schema/reflect.h"
 #include "proto/wire/bytes.h"
@@ -17,8 +16,23 @@ constexpr Duration kProbeAfterSilence = std::chrono::milliseconds(500);
 constexpr uint64_t kFramesAcknowledged = 512;
 constexpr size_t kRunsAcknowledged = 48;
 static_assert(kRunsAcknowledged * 20 + 16 + kSealBytes <= kMaxDatagramBytes);
+/// One poll may send an echo, an acknowledgement and a probe.
+constexpr size_t kDatagramsInAPoll = 3;
+
+/// Turns a serialised message into one that has it as its field `number`.
+void nest(std::string& message, int number) {
+  message.insert(0, field_head(number, message.size()));
+}
 
 }  // namespace
+
+void Peer::preallocate() {
+  inbox_.preallocate();
+  ack_.mutable_runs()->Reserve(2 * kRunsAcknowledged);
+  draft_.reserve(kMaxDatagramBytes);
+  datagrams_.resize(std::max(datagrams_.size(), kDatagramsInAPoll));
+  for (std::string& datagram : datagrams_) datagram.reserve(kMaxDatagramBytes);
+}
 
 Fault Peer::unreadable() {
   return {FaultCode::kUnavailable, "", "the server does not speak this protocol"};
@@ -39,8 +53,15 @@ void Peer::handle_bytes(Instant now, std::string_view bytes) {
 }
 
 void Peer::handle_message(Instant now, std::string_view bytes, bool joined) {
-  v1::ServerMessage message;
-  if (!parse_message(bytes, message)) return handle_loss(now, unreadable());
+  if (Inbox::is_only_a_frame(bytes)) {
+    const v1::ServerDatagram* message = inbox_.parse_datagram(bytes);
+    return message ? handle_frame(now, message->frame(), v1::TRANSPORT_TCP)
+                   : handle_loss(now, unreadable());
+  }
+  // A joined message is read while its last part still has the inbox.
+  const Inbox::Message parsed(bytes, joined ? nullptr : &inbox_);
+  if (!parsed.get()) return handle_loss(now, unreadable());
+  const v1::ServerMessage& message = *parsed.get();
   switch (message.message_case()) {
     case v1::ServerMessage::kWelcome: return handle_welcome(now, message.welcome());
     case v1::ServerMessage::kReply:
@@ -52,11 +73,9 @@ void Peer::handle_message(Instant now, std::string_view bytes, bool joined) {
     case v1::ServerMessage::kEvents: return handle_events(message.events());
     case v1::ServerMessage::kGoodbye: return handle_loss(now, to_fault(message.goodbye()));
     case v1::ServerMessage::kSceneUpdate: return handle_scene(message.scene_update());
-    case v1::ServerMessage::kPing: {
-      v1::ClientMessage answer;
-      answer.mutable_pong();
-      return send(answer);
-    }
+    case v1::ServerMessage::kPing:
+      draft_.assign(field_head(v1::ClientMessage::kPongFieldNumber, 0));
+      return send_draft();
     case v1::ServerMessage::kPart:
       if (joined) return handle_loss(now, unreadable());
       link_->parts += message.part().data();
@@ -88,15 +107,8 @@ void Peer::handle_datagram(Instant now, std::string_view datagram) {
   Seal::Buffer buffer;
   const auto opened = connected() ? link_->seal->open(datagram, buffer) : std::nullopt;
   if (!opened) return;
-  // A new frame would allocate for every block. It is taken away, since a handler may poll
-  // another client.
-  thread_local v1::Frame spare;
-  v1::ServerDatagram message;
-  (*message.mutable_frame() = std::move(spare)).Clear();
-  const auto size = static_cast<int>(opened->payload.size());
-  google::protobuf::io::ArrayInputStream payload(opened->payload.data(), size);
-  if (message.MergeFromBoundedZeroCopyStream(&payload, size)) handle_opened(now, message);
-  spare = std::move(*message.mutable_frame());
+  if (const v1::ServerDatagram* message = inbox_.parse_datagram(opened->payload))
+    handle_opened(now, *message);
 }
 
 void Peer::handle_opened(Instant now, const v1::ServerDatagram& message) {
@@ -104,7 +116,8 @@ void Peer::handle_opened(Instant now, const v1::ServerDatagram& message) {
   if (message.challenge() != 0) {
     v1::ClientDatagram answer;
     answer.set_echo(message.challenge());
-    send(answer);
+    answer.SerializeToString(&draft_);
+    seal_draft();
   }
   if (message.frame().number() == 0) return;
   link_->next_probe = now + kProbeAfterSilence;
@@ -127,6 +140,7 @@ void Peer::handle_frame(Instant now, const v1::Frame& frame, v1::Transport via) 
   if (!is_read) return;
   link_->ack_due = true;
   auto& runs = link_->runs;
+  runs.reserve(kRunsAcknowledged + 1);
   if (!runs.empty() && runs.back().first + runs.back().second == frame.number()) {
     ++runs.back().second;
   } else {
@@ -135,28 +149,27 @@ void Peer::handle_frame(Instant now, const v1::Frame& frame, v1::Transport via) 
   while (runs.size() > kRunsAcknowledged ||
          (runs.size() > 1 &&
           runs.front().first + runs.front().second + kFramesAcknowledged < link_->newest_frame)) {
-    runs.pop_front();
+    runs.erase(runs.begin());
   }
 }
 
 void Peer::acknowledge() {
-  v1::Ack ack;
+  ack_.Clear();
   for (const auto& [first, length] : link_->runs) {
-    ack.add_runs(first);
-    ack.add_runs(length);
+    ack_.add_runs(first);
+    ack_.add_runs(length);
   }
-  const auto send_in = [&](auto wrapper) {
-    *wrapper.mutable_ack() = std::move(ack);
-    send(wrapper);
-  };
-  link_->transport == v1::TRANSPORT_UDP ? send_in(v1::ClientDatagram())
-                                        : send_in(v1::ClientMessage());
+  ack_.SerializeToString(&draft_);
+  static_assert(int{v1::ClientDatagram::kAckFieldNumber} ==
+                int{v1::ClientMessage::kAckFieldNumber});
+  nest(draft_, v1::ClientDatagram::kAckFieldNumber);
+  link_->transport == v1::TRANSPORT_UDP ? seal_draft() : send_draft();
 }
 
 void Peer::probe(Instant now) {
-  v1::ClientDatagram datagram;
-  datagram.mutable_probe()->resize(kMaxDatagramBytes - kSealBytes - 3);
-  send(datagram);
+  draft_.assign(kMaxDatagramBytes - kSealBytes - 3, 0);
+  nest(draft_, v1::ClientDatagram::kProbeFieldNumber);
+  seal_draft();
   link_->probe_interval =
       std::clamp(link_->probe_interval * 3 / 2, kFirstProbeInterval, kLongestProbeInterval);
   link_->next_probe = now + link_->probe_interval;
@@ -197,20 +210,29 @@ const Replica::Entity* Peer::own_target() const {
 }
 
 // A move that is lost with its connection is not sent again: a newer one follows.
-void Peer::report_move(v1::MoveTarget move) {
+// Serialised messages of one type can be joined, and then read as one that has the fields of both.
+void Peer::report_move(const v1::MoveTarget& move) {
   if (!link_) return;
-  if (const Replica::Entity* own = own_target(); own && !move.has_jumps())
-    move.set_jumps(own->record.values[Record::kJumps]);
-  if (link_->transport == v1::TRANSPORT_UDP) {
-    v1::ClientDatagram datagram;
-    *datagram.mutable_move_target() = std::move(move);
-    datagram.set_after_request(link_->last_request);
-    return send(datagram);
+  move.SerializeToString(&draft_);
+  if (const Replica::Entity* own = own_target(); own && !move.has_jumps()) {
+    v1::MoveTarget rest;
+    rest.set_jumps(own->record.values[Record::kJumps]);
+    rest.AppendToString(&draft_);
   }
-  v1::ClientMessage message;
-  message.mutable_request()->set_number(link_->last_request = ++last_request_);
-  *message.mutable_request()->add_commands()->mutable_move_target() = std::move(move);
-  send(message);
+  if (link_->transport == v1::TRANSPORT_UDP) {
+    nest(draft_, v1::ClientDatagram::kMoveTargetFieldNumber);
+    v1::ClientDatagram rest;
+    rest.set_after_request(link_->last_request);
+    rest.AppendToString(&draft_);
+    return seal_draft();
+  }
+  nest(draft_, v1::Command::kMoveTargetFieldNumber);
+  nest(draft_, v1::Request::kCommandsFieldNumber);
+  v1::Request rest;
+  rest.set_number(link_->last_request = ++last_request_);
+  rest.AppendToString(&draft_);
+  nest(draft_, v1::ClientMessage::kRequestFieldNumber);
+  send_draft();
 }
 
 void Peer::set_view(const v1::View& view) {
@@ -231,12 +253,24 @@ void Peer::send(const v1::ClientMessage& message) {
   if (link_) append_message(link_->output, message.SerializeAsString());
 }
 
-void Peer::send(const v1::ClientDatagram& datagram) {
-  if (connected()) link_->datagrams.push_back(link_->seal->seal(datagram.SerializeAsString()));
+void Peer::send_draft() {
+  if (link_) append_message(link_->output, draft_);
 }
 
-std::vector<std::string> Peer::take_datagrams() {
-  return link_ ? std::exchange(link_->datagrams, {}) : std::vector<std::string>();
+void Peer::seal_draft() {
+  if (!connected()) return;
+  if (link_->datagrams_due == datagrams_.size()) datagrams_.emplace_back();
+  link_->seal->seal(draft_, datagrams_[link_->datagrams_due++]);
+}
+
+const std::string& Peer::take_bytes() {
+  clear_for_reuse(taken_bytes_);
+  if (link_ && !link_->output.empty()) taken_bytes_.swap(link_->output);
+  return taken_bytes_;
+}
+
+std::span<const std::string> Peer::take_datagrams() {
+  return std::span(datagrams_).first(link_ ? std::exchange(link_->datagrams_due, 0) : 0);
 }
 
 ShownTime Peer::shown_time(Instant now) {

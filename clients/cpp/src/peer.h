@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include "clients/cpp/src/endpoint.h"
+#include "clients/cpp/src/inbox.h"
 #include "clients/cpp/src/playback_clock.h"
 #include "hordewire/client.h"
 #include "proto/wire/framing.h"
@@ -22,6 +22,8 @@ namespace hordewire {
 class Peer : public Endpoint {
  public:
   Peer(const Client::Options& options, Instant now);
+  /// Buffers grow as they are needed. This gives them their usual sizes at once, about 300 KB.
+  void preallocate();
 
   uint32_t link_number() const override { return link_ ? links_opened_ : 0; }
   void handle_bytes(Instant now, std::string_view bytes) override;
@@ -32,12 +34,12 @@ class Peer : public Endpoint {
   void handle_time(Instant now);
 
   void send(v1::Request request, Client::ReplyHandler done);
-  void report_move(v1::MoveTarget move);
+  void report_move(const v1::MoveTarget& move);
   void set_view(const v1::View& view);
   void set_token(const std::string& token);
 
-  std::string take_bytes() override { return link_ ? std::exchange(link_->output, {}) : ""; }
-  std::vector<std::string> take_datagrams() override;
+  const std::string& take_bytes() override;
+  std::span<const std::string> take_datagrams() override;
 
   bool connected() const { return link_ && link_->seal; }
   /// The last, also while it reconnects.
@@ -70,13 +72,14 @@ class Peer : public Endpoint {
     MessageReader reader;
     std::string parts;
     std::string output;
-    std::vector<std::string> datagrams;
+    /// So many of `datagrams_` wait to be taken.
+    size_t datagrams_due = 0;
     /// The link has a seal from the welcome on.
     std::optional<Seal> seal;
     bool has_scene = false;
     uint64_t last_request = 0;
     /// The newest runs of decoded frames, as their first number and their length.
-    std::deque<std::pair<uint64_t, uint64_t>> runs;
+    std::vector<std::pair<uint64_t, uint64_t>> runs;
     bool ack_due = false;
     uint64_t frames = 0;
     uint64_t newest_frame = 0;
@@ -104,7 +107,9 @@ class Peer : public Endpoint {
   void acknowledge();
   void probe(Instant now);
   void send(const v1::ClientMessage& message);
-  void send(const v1::ClientDatagram& datagram);
+  /// These two send `draft_`, as a `ClientMessage` or as a `ClientDatagram`.
+  void send_draft();
+  void seal_draft();
 
   /// The hello is kept up to date, so that a new connection goes on where the last left off.
   v1::Hello hello_;
@@ -124,6 +129,13 @@ class Peer : public Endpoint {
   std::map<uint64_t, Awaited> awaited_;
   /// Replies that were made here, and wait for `handle_time` so that `send` never calls back.
   std::vector<v1::Reply> local_replies_;
+
+  Inbox inbox_;
+  /// What is sent in every frame is serialised here, since a message that holds another allocates.
+  std::string draft_;
+  v1::Ack ack_;
+  std::vector<std::string> datagrams_;
+  std::string taken_bytes_;
 
   PlaybackClock clock_;
   uint64_t newest_time_us_ = 0;

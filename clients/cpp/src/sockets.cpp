@@ -11,6 +11,7 @@
 #include <boost/asio/ip/udp.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/write.hpp>
+#include <memory_resource>
 
 #include "base/host_port.h"
 #include "base/limits.h"
@@ -26,6 +27,8 @@ using BurstBuffer = std::array<char, 64 * kKiB>;
 
 struct Reactor::Context {
   BurstBuffer burst;
+  /// Reads and writes that are under way live in this, so it must outlast `io`.
+  std::pmr::unsynchronized_pool_resource operations;
   asio::io_context io{1};
   /// Without this guard the context would stop for good while a peer waits to reconnect.
   asio::executor_work_guard<asio::io_context::executor_type> work{io.get_executor()};
@@ -52,17 +55,27 @@ struct Destination {
   std::optional<asio::ssl::context> trust;
 };
 
+/// A completion handler that has Asio take its operation's memory from a pool.
+template <class Handler>
+struct Pooled : Handler {
+  // NOLINTNEXTLINE(readability-identifier-naming): Asio looks for this name.
+  using allocator_type = std::pmr::polymorphic_allocator<>;
+  allocator_type get_allocator() const noexcept { return pool; }
+  std::pmr::memory_resource* pool;
+};
+
 /// One connection. Its reads and writes hold it, and do nothing once it is closed.
 class ServerLink : public std::enable_shared_from_this<ServerLink> {
  public:
-  ServerLink(asio::io_context& io, BurstBuffer& burst, Destination& to, Endpoint& peer)
-      : burst_(burst),
+  ServerLink(Reactor::Context& context, Destination& to, Endpoint& peer)
+      : burst_(context.burst),
+        operations_(context.operations),
         to_(to),
         peer_(peer),
         number_(peer.link_number()),
-        resolver_(io),
-        tcp_(io),
-        udp_(io) {}
+        resolver_(context.io),
+        tcp_(context.io),
+        udp_(context.io) {}
 
   bool is_current() const { return !closed_ && peer_.link_number() == number_; }
 
@@ -92,6 +105,11 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   }
 
  private:
+  template <class Handler>
+  Pooled<Handler> pooled(Handler handler) {
+    return {std::move(handler), &operations_};
+  }
+
   void connect() {
     asio::async_connect(
         tcp_, to_.endpoints,
@@ -150,21 +168,22 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   }
 
   void read_stream() {
-    const auto got = [this, self = shared_from_this()](error_code error, size_t size) {
+    const auto got = pooled([this, self = shared_from_this()](error_code error, size_t size) {
       if (!is_current()) return;
       if (error) return lose("lost the connection to", error);
       peer_.handle_bytes(Clock::now(), {input_.data(), size});
       if (is_current()) read_stream();
-    };
+    });
     tls_ ? tls_->async_read_some(asio::buffer(input_), got)
          : tcp_.async_read_some(asio::buffer(input_), got);
   }
 
   void read_datagrams() {
-    udp_.async_wait(udp::socket::wait_read, [this, self = shared_from_this()](error_code) {
-      for (int reads = 0; is_current() && reads < kBurstsInATurn && read_burst();) ++reads;
-      if (is_current()) read_datagrams();
-    });
+    udp_.async_wait(udp::socket::wait_read, pooled([this, self = shared_from_this()](error_code) {
+                      for (int reads = 0; is_current() && reads < kBurstsInATurn && read_burst();)
+                        ++reads;
+                      if (is_current()) read_datagrams();
+                    }));
   }
 
 #ifdef UDP_GRO
@@ -200,18 +219,19 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
   void send_bytes(std::string_view bytes) {
     queued_ += bytes;
     if (!sending_.empty() || queued_.empty()) return;
-    sending_ = std::exchange(queued_, {});
-    const auto sent = [this, self = shared_from_this()](error_code error, size_t) {
+    sending_.swap(queued_);
+    const auto sent = pooled([this, self = shared_from_this()](error_code error, size_t) {
       // The read fails too, but only after the server's goodbye, which says more.
       if (error || !is_current()) return;
-      sending_.clear();
+      clear_for_reuse(sending_);
       send_bytes("");
-    };
+    });
     tls_ ? asio::async_write(*tls_, asio::buffer(sending_), sent)
          : asio::async_write(tcp_, asio::buffer(sending_), sent);
   }
 
   BurstBuffer& burst_;
+  std::pmr::memory_resource& operations_;
   Destination& to_;
   Endpoint& peer_;
   uint32_t number_;
@@ -228,8 +248,7 @@ class ServerLink : public std::enable_shared_from_this<ServerLink> {
 
 class AsioSockets final : public Sockets {
  public:
-  AsioSockets(asio::io_context& io, BurstBuffer& burst, Endpoint& peer)
-      : io_(io), burst_(burst), peer_(peer) {}
+  AsioSockets(Reactor::Context& context, Endpoint& peer) : context_(context), peer_(peer) {}
   AsioSockets(const AsioSockets&) = delete;
   AsioSockets& operator=(const AsioSockets&) = delete;
   ~AsioSockets() override {
@@ -257,13 +276,12 @@ class AsioSockets final : public Sockets {
   void flush() override {
     if (link_ && !link_->is_current()) std::exchange(link_, nullptr)->close();
     if (!link_ && peer_.link_number() != 0)
-      (link_ = std::make_shared<ServerLink>(io_, burst_, to_, peer_))->open();
+      (link_ = std::make_shared<ServerLink>(context_, to_, peer_))->open();
     if (link_) link_->flush();
   }
 
  private:
-  asio::io_context& io_;
-  BurstBuffer& burst_;
+  Reactor::Context& context_;
   Endpoint& peer_;
   Destination to_;
   std::shared_ptr<ServerLink> link_;
@@ -282,7 +300,7 @@ void Reactor::receive(Duration timeout) {
 
 std::unique_ptr<Sockets> Sockets::open(Reactor& reactor, const Client::Options& options,
                                        Endpoint& peer) {
-  auto sockets = std::make_unique<AsioSockets>(reactor.context_->io, reactor.context_->burst, peer);
+  auto sockets = std::make_unique<AsioSockets>(*reactor.context_, peer);
   if (const MaybeFault fault = sockets->aim(options)) peer.handle_loss(Clock::now(), *fault);
   sockets->flush();
   return sockets;

@@ -11,6 +11,9 @@ namespace hordewire {
 /// Waits for input on any number of clients' sockets.
 class Reactor {
  public:
+  /// What a reactor's sockets share.
+  struct Context;
+
   Reactor();
   Reactor(const Reactor&) = delete;
   Reactor& operator=(const Reactor&) = delete;
@@ -21,7 +24,6 @@ class Reactor {
 
  private:
   friend class Sockets;
-  struct Context;
   std::unique_ptr<Context> context_;
 };
 
