@@ -90,13 +90,13 @@ TEST(Chains, ALostStepIsMadeGoodWithoutAKey) {
 }
 
 TEST(Chains, OverBudgetFarChunksAreCoarseBeforeAnyIsLate) {
-  FakeNetwork net(milling(4000, 80));
+  FakeNetwork net("stream_error = 0\n" + target_at({9000, 0}) + horde_in(6000, {-30, 0}, 130));
   const Link& free = net.join(round_the_middle(200, 0));
   net.run(3);
   const uint64_t before = free.peer->stats().bytes_received;
   net.run(1);
   const double kbps = 8e-3 * static_cast<double>(free.peer->stats().bytes_received - before);
-  const Link& held = net.join(round_the_middle(200, static_cast<uint32_t>(kbps)));
+  const Link& held = net.join(round_the_middle(200, static_cast<uint32_t>(0.9 * kbps)));
   net.run(9);
   const size_t complete_before = held.snapshots_complete;
   net.run(2);
@@ -105,7 +105,7 @@ TEST(Chains, OverBudgetFarChunksAreCoarseBeforeAnyIsLate) {
   for (const Replica::Entity& entity : held.peer->replica.entities(Layer::kAgents)) {
     const auto& values = entity.record.values;
     const double range = std::hypot(values[Record::kX], values[Record::kY]) / kWireUnitsPerMeter;
-    ASSERT_THAT(entity.trail.bound(), testing::AnyOf(4, range < 12 ? 4 : 16));
+    ASSERT_THAT(entity.trail.bound(), testing::AnyOf(0, range < 12 ? 0 : 16));
     coarse += entity.trail.bound() == 16 ? 1 : 0;
   }
   EXPECT_GT(coarse, 200);

@@ -59,11 +59,11 @@ std::pair<double, double> speeds_in(std::span<const Client::Agent> frames) {
 
 TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) {
   FakeNetwork net(stampede(12'000, 150));
-  const Link& link = net.join(viewing({}, 110, 150));
+  const Link& link = net.join(viewing({}, 110, 160));
   const Link& free = net.join(viewing({}, 110));
   net.run(8);
   EXPECT_GT(kbps_over(net, free, 1), 180);
-  EXPECT_NEAR(kbps_over(net, link, 2), 143, 10);
+  EXPECT_NEAR(kbps_over(net, link, 2), 152, 10);
   std::array<double, 2> age_sum{};
   std::array<double, 2> counts{};
   for (int look = 0; look < 20; ++look, net.run(0.1)) {
@@ -197,7 +197,7 @@ TEST(Joining, ItIsSpreadOverSnapshots) {
 
 TEST(CongestionController, AgentsLeaveAViewThatNeverGetsAWholeSnapshot) {
   FakeNetwork net(stampede(4000, 80));
-  const Link& link = net.join(viewing({}, 20, 48), kGale);
+  const Link& link = net.join(viewing({}, 20, 32), kGale);
   net.run(20);
   EXPECT_LT(link.snapshots_complete, 30);
   EXPECT_GT(link.deaths.size(), 200);
