@@ -3,7 +3,7 @@ find_package(OpenSSL REQUIRED)
 
 # For the project's own programs, which also use what lies behind the public header.
 hordewire_library(hordewire_client_code
-  SOURCES src/client.cpp src/message_reader.cpp src/peer.cpp src/peer_link.cpp src/pictures.cpp
+  SOURCES src/client.cpp src/peer.cpp src/peer_link.cpp src/pictures.cpp src/server_parser.cpp
     src/sockets.cpp src/trust.cpp
   PUBLIC hordewire_messages
   PRIVATE hordewire_proto_wire Boost::headers OpenSSL::SSL Threads::Threads)

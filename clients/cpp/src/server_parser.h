@@ -10,7 +10,7 @@
 namespace hordewire {
 
 /// Parses what a server sends into storage that it keeps, so that a game's frame does not allocate.
-class MessageReader {
+class ServerParser {
  public:
   /// Takes at once what a busy stream needs, and would otherwise grow to over many seconds.
   void preallocate();
@@ -21,11 +21,11 @@ class MessageReader {
   /// is also a `ServerDatagram`, and parsing it as one reuses the storage of its blocks.
   static bool is_only_a_frame(std::string_view bytes);
 
-  /// A parsed `ServerMessage`. Only one at a time may have an reader's storage.
+  /// A parsed `ServerMessage`. Only one at a time may have a parser's storage.
   class Message {
    public:
-    /// With no reader it allocates.
-    Message(std::string_view bytes, MessageReader* reader);
+    /// With no parser it allocates.
+    Message(std::string_view bytes, ServerParser* parser);
     /// Returns null if the bytes were malformed.
     const v1::ServerMessage* get() const { return message_; }
 

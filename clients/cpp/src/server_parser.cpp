@@ -1,4 +1,4 @@
-#include "clients/cpp/src/message_reader.h"
+#include "clients/cpp/src/server_parser.h"
 
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
@@ -33,7 +33,7 @@ google::protobuf::ArenaOptions starting_in(std::vector<char>* block) {
 }  // namespace
 
 // A list that is cleared keeps its items, and they keep their storage.
-void MessageReader::preallocate() {
+void ServerParser::preallocate() {
   arena_block_.resize(kArenaBytes);
   datagram_.mutable_padding()->reserve(kMaxDatagramBytes);
   v1::Frame& frame = *datagram_.mutable_frame();
@@ -44,7 +44,7 @@ void MessageReader::preallocate() {
   }
 }
 
-const v1::ServerDatagram* MessageReader::parse_datagram(std::string_view bytes) {
+const v1::ServerDatagram* ServerParser::parse_datagram(std::string_view bytes) {
   // Clearing a message deletes the messages that it holds singly, so the frame is taken out for
   // that.
   datagram_.mutable_frame()->Clear();
@@ -56,14 +56,14 @@ const v1::ServerDatagram* MessageReader::parse_datagram(std::string_view bytes) 
   return datagram_.MergeFromBoundedZeroCopyStream(&in, size) ? &datagram_ : nullptr;
 }
 
-bool MessageReader::is_only_a_frame(std::string_view bytes) {
+bool ServerParser::is_only_a_frame(std::string_view bytes) {
   if (take_varint(bytes) != uint64_t{v1::ServerMessage::kFrameFieldNumber << 3 | 2}) return false;
   const std::optional<uint64_t> size = take_varint(bytes);
   return size == bytes.size();
 }
 
-MessageReader::Message::Message(std::string_view bytes, MessageReader* reader)
-    : arena_(starting_in(reader ? &reader->arena_block_ : nullptr)),
+ServerParser::Message::Message(std::string_view bytes, ServerParser* parser)
+    : arena_(starting_in(parser ? &parser->arena_block_ : nullptr)),
       message_(v1::ServerMessage::default_instance().New(&arena_)) {
   if (!parse_message(bytes, *message_)) message_ = nullptr;
 }
