@@ -27,7 +27,7 @@ void nest(std::string& message, int number) {
 }  // namespace
 
 void Peer::preallocate() {
-  message_reader_.preallocate();
+  parser_.preallocate();
   ack_.mutable_runs()->Reserve(2 * kRunsAcknowledged);
   draft_.reserve(kMaxDatagramBytes);
   datagrams_.resize(std::max(datagrams_.size(), kDatagramsInAPoll));
@@ -53,13 +53,13 @@ void Peer::handle_bytes(Instant now, std::string_view bytes) {
 }
 
 void Peer::handle_message(Instant now, std::string_view bytes, bool joined) {
-  if (MessageReader::is_only_a_frame(bytes)) {
-    const v1::ServerDatagram* message = message_reader_.parse_datagram(bytes);
+  if (ServerParser::is_only_a_frame(bytes)) {
+    const v1::ServerDatagram* message = parser_.parse_datagram(bytes);
     return message ? handle_frame(now, message->frame(), v1::TRANSPORT_TCP)
                    : handle_loss(now, unreadable());
   }
-  // A joined message is read while its last part still has the reader.
-  const MessageReader::Message parsed(bytes, joined ? nullptr : &message_reader_);
+  // A joined message is read while its last part still has the inbox.
+  const ServerParser::Message parsed(bytes, joined ? nullptr : &parser_);
   if (!parsed.get()) return handle_loss(now, unreadable());
   const v1::ServerMessage& message = *parsed.get();
   switch (message.message_case()) {
@@ -107,7 +107,7 @@ void Peer::handle_datagram(Instant now, std::string_view datagram) {
   Seal::Buffer buffer;
   const auto opened = connected() ? link_->seal->open(datagram, buffer) : std::nullopt;
   if (!opened) return;
-  if (const v1::ServerDatagram* message = message_reader_.parse_datagram(opened->payload))
+  if (const v1::ServerDatagram* message = parser_.parse_datagram(opened->payload))
     handle_opened(now, *message);
 }
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "clients/cpp/src/endpoint.h"
-#include "clients/cpp/src/message_reader.h"
 #include "clients/cpp/src/playback_clock.h"
+#include "clients/cpp/src/server_parser.h"
 #include "hordewire/client.h"
 #include "proto/wire/framing.h"
 #include "proto/wire/replica.h"
@@ -130,7 +130,7 @@ class Peer : public Endpoint {
   /// Replies that were made here, and wait for `handle_time` so that `send` never calls back.
   std::vector<v1::Reply> local_replies_;
 
-  MessageReader message_reader_;
+  ServerParser parser_;
   /// What is sent in every frame is serialised here, since a message that holds another allocates.
   std::string draft_;
   v1::Ack ack_;
