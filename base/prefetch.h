@@ -17,15 +17,6 @@ void prefetch_span(std::span<const Item> items) {
   asm volatile("");  // Without this, GCC drops the calls as having no effect.
 }
 
-/// Prefetches ahead in an array that is too short for the processor to notice the walk in time.
-/// Asking for what lies past the end does no harm.
-inline void prefetch_beyond(const auto& item) {
-  constexpr uintptr_t kAheadBytes = 1024;
-  const uintptr_t address = reinterpret_cast<uintptr_t>(&item) + kAheadBytes;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved out of its array.
-  __builtin_prefetch(reinterpret_cast<const void*>(address));
-}
-
 /// Prefetches so many cache lines. `first` may point at fewer, or be null.
 template <size_t kLines>
 void prefetch_lines(const void* first) {

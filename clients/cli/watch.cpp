@@ -2,7 +2,7 @@
 #include <fmt/ostream.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <map>
 
 #include "base/program.h"
 #include "base/text.h"
@@ -21,17 +21,19 @@ class Tracer {
     out_ << "tick,id,x,y,facing_deg,state,profile,user_data,z\n";
   }
 
-  void write(const Client& client, uint64_t tick) {
-    if (std::exchange(tick_, tick) != tick) written_.clear();
-    std::vector<Client::Agent> agents;
+  void note(const Client& client, uint64_t tick) {
+    if (tick != tick_) flush(client);
+    tick_ = tick;
     for (const Client::Agent& agent : client.agents()) {
-      if (agent.tick == tick && written_.insert(agent.id).second) agents.push_back(agent);
+      if (agent.tick == tick) held_.insert_or_assign(agent.id, agent);
     }
-    std::ranges::sort(agents, {}, &Client::Agent::id);
-    for (const Client::Agent& agent : agents) {
+  }
+
+  void flush(const Client& client) {
+    for (const auto& [id, agent] : std::exchange(held_, {})) {
       const auto profile = client.profiles().find(agent.profile);
-      fmt::print(out_, "{},{},{},{},{},{},{},{},{}\n", tick, agent.id, double{agent.x},
-                 double{agent.y}, agent.facing_deg, state_name(agent.state),
+      fmt::print(out_, "{},{},{},{},{},{},{},{},{}\n", tick_, id, double{agent.x}, double{agent.y},
+                 agent.facing_deg, state_name(agent.state),
                  profile == client.profiles().end() ? "" : csv_field(profile->second.name()),
                  agent.user_data, double{agent.z});
     }
@@ -40,8 +42,8 @@ class Tracer {
  private:
   std::ostream& out_;
   uint64_t tick_ = 0;
-  /// A paused room sends one tick again and again.
-  std::unordered_set<uint32_t> written_;
+  /// A tick's rows wait for the next tick, since a pause sends the same one again, exactly.
+  std::map<uint32_t, Client::Agent> held_;
 };
 
 /// The figures between two moments.
@@ -112,7 +114,7 @@ int watch(const Client::Options& options, const WatchFlags& flags) {
     if (snapshot.whole && !std::exchange(has_been_whole, true))
       warn_if_unfollowed(client, options.view);
     tick = snapshot.tick;
-    if (tracer) tracer->write(client, tick);
+    if (tracer) tracer->note(client, tick);
   });
 
   const Stop stop(flags.seconds);
@@ -135,6 +137,7 @@ int watch(const Client::Options& options, const WatchFlags& flags) {
   if (flags.json) print_json(client, tick, run);
   if (!flags.json && (printed_at == 0 || elapsed - printed_at > 0.5))
     print_line(client, tick, {printed, client.stats(), elapsed - printed_at});
+  if (tracer) tracer->flush(client);
   if (const MaybeFault fault = trace.close()) return exit_code(fault);
   if (const v1::Error* error = client.error() ? client.error() : client.interruption()) {
     return exit_code(Fault{FaultCode::kUnavailable, "", error->message()});

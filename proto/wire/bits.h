@@ -22,7 +22,7 @@ class BitWriter {
   explicit BitWriter(char* storage) : first_(storage), next_(storage) {}
 
   /// Requires a value that fits in `count` bits, which are at most 56.
-  void fixed(uint64_t value, unsigned count) {
+  [[gnu::always_inline]] void fixed(uint64_t value, unsigned count) {
     pending_ |= value << filled_;
     filled_ += count;
     std::memcpy(next_, &pending_, sizeof pending_);
@@ -31,19 +31,22 @@ class BitWriter {
     filled_ %= 8;
   }
   void flag(bool value) { fixed(value ? 1 : 0, 1); }
-  /// Writes so many zeros and then a one.
-  void unary(unsigned zeros) {
-    for (; zeros > 48; zeros -= 48) fixed(0, 48);
-    fixed(uint64_t{1} << zeros, zeros + 1);
+  /// Writes as many zeros as the value has above its `low` bits, a one, and then those bits.
+  [[gnu::always_inline]] void rice(unsigned value, unsigned low) {
+    unsigned zeros = value >> low;
+    for (; zeros > 32; zeros -= 32) fixed(0, 32);
+    fixed((low_bits(value, low) * 2 + 1) << zeros, zeros + 1 + low);
   }
   /// Writes the exponential Golomb code of this order, in which each doubling costs two bits.
-  void golomb(uint32_t value, unsigned order) {
+  [[gnu::always_inline]] void golomb(uint32_t value, unsigned order) {
     const uint64_t shifted = value + (uint64_t{1} << order);
     const unsigned width = std::bit_width(shifted) - 1;
-    unary(width - order);
+    fixed(uint64_t{1} << (width - order), width - order + 1);
     fixed(low_bits(shifted, width), width);
   }
-  void signed_golomb(int32_t value, unsigned order) { golomb(zigzag(value), order); }
+  [[gnu::always_inline]] void signed_golomb(int32_t value, unsigned order) {
+    golomb(zigzag(value), order);
+  }
   /// Writes a number that may be of any size: its width, and then all but its highest bit.
   void wide(uint32_t value) {
     const unsigned width = std::bit_width(value);
@@ -63,18 +66,21 @@ class BitWriter {
 /// Past the end, or after a code that no writer makes, it gives zeros and is no longer `ok`.
 class BitReader {
  public:
-  explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
+  explicit BitReader(std::string_view bytes)
+      : bytes_(bytes), tail_start_(8 * (bytes.size() - std::min(bytes.size(), sizeof tail_))) {
+    if (bytes.size() >= sizeof tail_) {
+      std::memcpy(&tail_, &bytes[tail_start_ / 8], sizeof tail_);
+    } else if (!bytes.empty()) {
+      std::memcpy(&tail_, bytes.data(), bytes.size());
+    }
+  }
 
   /// Returns at least the next 56 bits, and leaves them unread.
-  uint64_t peek() const {
-    const size_t at = position_ / 8;
+  [[gnu::always_inline]] uint64_t peek() const {
+    if (position_ >= tail_start_)
+      return position_ - tail_start_ < 64 ? tail_ >> (position_ - tail_start_) : 0;
     uint64_t word = 0;
-    if (at + sizeof word <= bytes_.size()) [[likely]] {
-      std::memcpy(&word, bytes_.data() + at, sizeof word);
-    } else {
-      for (size_t i = at; i < bytes_.size(); ++i)
-        word |= uint64_t{static_cast<uint8_t>(bytes_[i])} << 8 * (i - at);
-    }
+    std::memcpy(&word, &bytes_[position_ / 8], sizeof word);
     return word >> position_ % 8;
   }
   void skip(unsigned count) { position_ += count; }
@@ -95,11 +101,14 @@ class BitReader {
     }
     return 0;
   }
-  uint32_t golomb(unsigned order) {
-    const unsigned width = unary() + order;
-    if (width > 32) return fail();
-    const uint64_t value = (uint64_t{1} << width) + fixed(width) - (uint64_t{1} << order);
-    return value > UINT32_MAX ? fail() : static_cast<uint32_t>(value);
+  [[gnu::always_inline]] uint32_t golomb(unsigned order) {
+    const uint64_t bits = peek();
+    const unsigned zeros = std::countr_zero(bits | uint64_t{1} << 32);
+    if (zeros + order > 24) [[unlikely]]
+      return long_golomb(order);
+    skip(2 * zeros + 1 + order);
+    return static_cast<uint32_t>(low_bits(bits >> (zeros + 1), zeros + order) +
+                                 (((1U << zeros) - 1) << order));
   }
   int32_t signed_golomb(unsigned order) { return unzigzag(golomb(order)); }
   uint32_t wide() {
@@ -118,8 +127,18 @@ class BitReader {
   bool has_ended() const { return ok() && position_ + 8 > 8 * bytes_.size() && peek() == 0; }
 
  private:
+  uint32_t long_golomb(unsigned order) {
+    const unsigned width = unary() + order;
+    if (width > 32) return fail();
+    const uint64_t value = (uint64_t{1} << width) + fixed(width) - (uint64_t{1} << order);
+    return value > UINT32_MAX ? fail() : static_cast<uint32_t>(value);
+  }
+
   std::string_view bytes_;
   size_t position_ = 0;
+  /// The last eight bytes are kept apart, since a load from among them would pass the end.
+  size_t tail_start_;
+  uint64_t tail_ = 0;
 };
 
 }  // namespace hordewire

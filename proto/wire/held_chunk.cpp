@@ -12,10 +12,11 @@ HeldChunk::Outcome HeldChunk::take(std::string_view block, const BlockHead& head
   return Outcome::kUnchanged;
 }
 
-HeldChunk::Outcome HeldChunk::take_plain(std::span<const Record> records, Stamp of) {
+HeldChunk::Outcome HeldChunk::take_plain(const ChunkKey& key, std::span<const Record> records,
+                                         Stamp of) {
   if (of.sequence <= stamp_.sequence) return Outcome::kUnchanged;
-  tracks_.clear();
-  for (const Record& record : records) tracks_.push_back({record});
+  tracks_.reset(key);
+  for (const Record& record : records) tracks_.insert({record});
   form_ = Form::kPlain;
   stamp_ = of;
   return Outcome::kChanged;
@@ -44,7 +45,7 @@ bool HeldChunk::leads_to(const BlockHead& step, Stamp of) const {
 HeldChunk::Outcome HeldChunk::read(const BlockHead& head, BitReader body, Stamp of,
                                    int32_t error_bound) {
   if (!read_body(body, head, of.sequence, error_bound, tracks_)) {
-    tracks_.clear();
+    tracks_.reset(head.key);
     form_ = Form::kPlain;
     return Outcome::kDamaged;
   }

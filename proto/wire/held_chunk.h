@@ -26,14 +26,14 @@ class HeldChunk {
   /// `body` has read `head` from `block`.
   Outcome take(std::string_view block, const BlockHead& head, BitReader body, Stamp of,
                int32_t error_bound);
-  Outcome take_plain(std::span<const Record> records, Stamp of);
+  Outcome take_plain(const ChunkKey& key, std::span<const Record> records, Stamp of);
   /// Takes the kept step that goes on from the tracks as they are, if there is one. To be called
   /// after every change.
   Outcome catch_up(int32_t error_bound);
   /// Drops the kept steps of snapshots before this one.
   void forget_before(uint64_t sequence);
 
-  std::span<const Track> tracks() const { return tracks_; }
+  const Tracks& tracks() const { return tracks_; }
   /// The snapshot of the last block that changed it.
   Stamp stamp() const { return stamp_; }
   bool is_plain() const { return form_ == Form::kPlain; }

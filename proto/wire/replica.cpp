@@ -70,7 +70,9 @@ void Replica::begin_snapshot(const SnapshotHeader& snapshot) {
   const bool sweeps = snapshot.sequence / kSweepSnapshots != newest_.sequence / kSweepSnapshots;
   newest_ = snapshot;
   recent_.push_back(snapshot);
-  if (recent_.size() > kSnapshotsKept) recent_.erase(recent_.begin());
+  // The oldest stays until it has settled, or on a link that is far behind none ever would.
+  if (recent_.size() > kSnapshotsKept)
+    recent_.erase(recent_.begin() + (recent_.front().sequence > settled_ ? 1 : 0));
   finished_ = false;
   frames_decoded_ = frames_expected_ = 0;
   if (sweeps) forget_old();
@@ -89,7 +91,7 @@ void Replica::apply_compact(std::string_view block, Stamp of) {
   Chunk& chunk = chunk_at(head->key);
   // A chunk's entities are scattered, and they can be on their way while the block is read.
   const std::span<const Entity> all = entities(head->key.layer);
-  prefetch_span(chunk.held.tracks());
+  chunk.held.tracks().prefetch();
   for (const Member& member : chunk.members) {
     if (member.hint < all.size()) prefetch_object(all[member.hint]);
   }
@@ -102,7 +104,7 @@ void Replica::apply_plain(const v1::PlainBlock& block, Stamp of) {
   is_damaged_ |= !records;
   if (is_damaged_ || size_t(key.layer) >= kLayerCount) return;
   Chunk& chunk = chunk_at(key);
-  follow(key.layer, chunk, chunk.held.take_plain(*records, of));
+  follow(key.layer, chunk, chunk.held.take_plain(key, *records, of));
 }
 
 Replica::Chunk& Replica::chunk_at(const ChunkKey& key) {
@@ -130,9 +132,11 @@ void Replica::update(Layer layer, Chunk& chunk, Stamp of) {
   const auto pass_absent = [&] {
     absences_.push_back({layer, old++->id, chunk.number, of.sequence});
   };
-  chunk.members.resize(chunk.held.tracks().size());
+  const Tracks& tracks = chunk.held.tracks();
+  chunk.members.resize(tracks.size());
   Member* member = chunk.members.data();
-  for (const Track& track : chunk.held.tracks()) {
+  for (size_t i = 0; i < tracks.size(); ++i) {
+    const Track track = tracks[i];
     const uint32_t id = track.record.id;
     while (old != end && old->id < id) pass_absent();
     uint32_t index = old != end && old->id == id ? old++->hint : kNowhere;

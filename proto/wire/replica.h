@@ -126,7 +126,7 @@ class Replica {
   static constexpr uint32_t kNowhere = UINT32_MAX;
 
   std::pmr::unsynchronized_pool_resource memory_{
-      {.largest_required_pool_block = 2 * (kMaxChunkRecords + 1) * sizeof(Track)}};
+      {.largest_required_pool_block = 2 * (kMaxChunkRecords + 1) * sizeof(Tracks::Details)}};
   Terms terms_;
   ShownTime shown_;
   std::pmr::map<ChunkKey, Chunk> chunks_{&memory_};

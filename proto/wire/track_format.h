@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "proto/wire/track.h"
+#include "proto/wire/tracks.h"
 
 namespace hordewire {
 
@@ -63,27 +63,44 @@ constexpr unsigned gap_bits(size_t count, size_t total) {
   return std::bit_width((total - count) / count >> 1);
 }
 
-/// A correction of at most one step on each of x and y has a short code.
-struct Nudge {
-  int16_t x = 0;
-  int16_t y = 0;
-  /// The code's length is 0 for the two bits that announce a larger correction.
-  uint8_t bits = 0;
+/// A nudge is a correction of at most this many steps on each of x and y. Nearly all are, so their
+/// codes are looked up.
+inline constexpr int kLargestNudge = 2;
+inline constexpr unsigned kLongestNudgeCode = 10;
+
+struct Code {
+  uint16_t bits = 0;
+  uint16_t length = 0;
 };
 
-/// The nudges, by the next four bits of a block.
-inline constexpr std::array<Nudge, 16> kNudges = [] {
-  std::array<Nudge, 16> nudges;
-  for (unsigned code = 0; code < nudges.size(); ++code) {
-    const auto sign = [&](unsigned bit) { return static_cast<int16_t>(1 - 2 * (code >> bit & 1)); };
-    if (code % 2 == 0) {
-      nudges[code] = (code & 2) == 0 ? Nudge{sign(2), 0, 3} : Nudge{0, sign(2), 3};
-    } else if (code % 4 == 1) {
-      nudges[code] = {sign(2), sign(3), 4};
+constexpr Code code_of_nudge(int x, int y) {
+  Code code;
+  const auto add = [&](unsigned bits, unsigned length) {
+    code = {static_cast<uint16_t>(code.bits | bits << code.length),
+            static_cast<uint16_t>(code.length + length)};
+  };
+  if (x * x + y * y == 1) {
+    add((y != 0 ? 2 : 0) | (x + y < 0 ? 4 : 0), 3);
+  } else if (x * x + y * y == 2) {
+    add(1 | (x < 0 ? 4 : 0) | (y < 0 ? 8 : 0), 4);
+  } else {
+    add(3, 2);
+    for (const int steps : {x, y}) {
+      const unsigned shifted = (steps < 0 ? -2 * steps - 1 : 2 * steps) + (1U << kCorrectionOrder);
+      const unsigned width = std::bit_width(shifted) - 1;
+      add(1U << (width - kCorrectionOrder), width - kCorrectionOrder + 1);
+      add(shifted - (1U << width), width);
     }
   }
-  return nudges;
-}();
+  return code;
+}
+
+/// Calls `visit(x, y, code)` for each nudge.
+constexpr void for_each_nudge(auto visit) {
+  for (int x = -kLargestNudge; x <= kLargestNudge; ++x) {
+    for (int y = -kLargestNudge; y <= kLargestNudge; ++y) visit(x, y, code_of_nudge(x, y));
+  }
+}
 
 }  // namespace track_format
 }  // namespace hordewire

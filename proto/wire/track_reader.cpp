@@ -7,74 +7,123 @@ namespace {
 
 namespace format = track_format;
 
-/// Calls `read(track)` for each track that a list names, when `in` is at what is said of it.
-void read_list(BitReader& in, std::span<Track> tracks, auto read) {
+/// With fewer zeros than this, one look at the bits has all of a gap and of a nudge.
+constexpr unsigned kLongestShortGap = 32;
+
+[[gnu::always_inline]] inline size_t read_gap(BitReader& in, unsigned low) {
+  const uint64_t bits = in.peek();
+  const unsigned zeros = std::countr_zero(bits | uint64_t{1} << kLongestShortGap);
+  if (zeros == kLongestShortGap) [[unlikely]] {
+    const size_t high = in.unary();
+    return (high << low) + in.fixed(low);
+  }
+  in.skip(zeros + 1 + low);
+  return (size_t{zeros} << low) + low_bits(bits >> (zeros + 1), low);
+}
+
+/// Calls `read(index)` for each of `total` tracks that a list names, when `in` is at what is said
+/// of it.
+void read_list(BitReader& in, size_t total, auto read) {
   const size_t count = in.golomb(0);
   if (count == 0) return;
-  if (count > tracks.size()) return void(in.fail());
-  const unsigned low = format::gap_bits(count, tracks.size());
-  size_t index = 0;
-  for (size_t i = 0; i < count; ++i) {
-    index += size_t{in.unary()} << low;
-    if (low > 0) index += in.fixed(low);
-    if (index >= tracks.size()) return void(in.fail());
-    read(tracks[index++]);
+  if (count > total) return void(in.fail());
+  const unsigned low = format::gap_bits(count, total);
+  for (size_t i = 0, index = 0; i < count; ++i) {
+    index += read_gap(in, low);
+    if (index >= total) return void(in.fail());
+    read(index++);
   }
 }
 
-void read_leavers(BitReader& in, Tracks& tracks) {
-  Track* kept = nullptr;
-  Track* unmoved = nullptr;
-  read_list(in, tracks, [&](Track& leaver) {
-    kept = kept ? std::copy(unmoved, &leaver, kept) : &leaver;
-    unmoved = &leaver + 1;
+struct Nudge {
+  int8_t x = 0;
+  int8_t y = 0;
+  /// This is 0 where the bits begin a larger correction.
+  uint16_t length = 0;
+};
+
+/// The nudges, by the next bits of a block.
+constexpr auto kNudges = [] {
+  std::array<Nudge, 1 << format::kLongestNudgeCode> nudges;
+  format::for_each_nudge([&](int x, int y, format::Code code) {
+    for (size_t bits = code.bits; bits < nudges.size(); bits += size_t{1} << code.length)
+      nudges[bits] = {static_cast<int8_t>(x), static_cast<int8_t>(y), code.length};
   });
-  if (kept) tracks.resize(std::copy(unmoved, tracks.data() + tracks.size(), kept) - tracks.data());
+  return nudges;
+}();
+
+/// Reads an entry of any size from the list of corrections, and returns the index that it names.
+[[gnu::noinline]] size_t read_correction(BitReader& in, size_t index, unsigned low,
+                                         const Tolerance& tolerance, Tracks& tracks) {
+  index += read_gap(in, low);
+  if (index >= tracks.size()) return index;
+  const Nudge nudge = kNudges[in.peek() % kNudges.size()];
+  const bool is_large = nudge.length == 0;
+  in.skip(is_large ? 2 : nudge.length);
+  const int32_t x = is_large ? in.signed_golomb(format::kCorrectionOrder) : nudge.x;
+  const int32_t y = is_large ? in.signed_golomb(format::kCorrectionOrder) : nudge.y;
+  tracks.correct(index, x, y, tolerance);
+  return index;
 }
 
-void read_correction(BitReader& in, const Tolerance& tolerance, Track& track) {
-  const format::Nudge nudge = format::kNudges[in.peek() % format::kNudges.size()];
-  int32_t x = nudge.x;
-  int32_t y = nudge.y;
-  in.skip(nudge.bits);
-  if (nudge.bits == 0) {
-    in.skip(2);
-    x = in.signed_golomb(format::kCorrectionOrder);
-    y = in.signed_golomb(format::kCorrectionOrder);
+/// Most of a step is this list. So a short gap and a nudge are taken from one look at the bits, and
+/// the nudges are then applied together.
+void read_corrections(BitReader& reader, const Tolerance& tolerance, Tracks& tracks) {
+  const size_t count = reader.golomb(0);
+  const size_t total = tracks.size();
+  if (count == 0) return;
+  if (count > total) return void(reader.fail());
+  const unsigned low = format::gap_bits(count, total);
+  std::array<Shorts, Tracks::kMostGroups> nudges;
+#pragma GCC unroll 16
+  for (Shorts& group : nudges)
+    group = Shorts{};     // An initialiser would be a slow string operation.
+  BitReader in = reader;  // A copy can stay in registers.
+  for (size_t left = count, index = 0; left > 0; --left, ++index) {
+    uint64_t bits = in.peek();
+    const unsigned zeros = std::countr_zero(bits | uint64_t{1} << kLongestShortGap);
+    bits >>= zeros + 1;
+    const Nudge& nudge = kNudges[(bits >> low) % kNudges.size()];
+    const size_t named = index + (size_t{zeros} << low) + low_bits(bits, low);
+    if (zeros < kLongestShortGap && nudge.length != 0 && named < total) [[likely]] {
+      in.skip(zeros + 1 + low + nudge.length);
+      index = named;
+      std::memcpy(&std::as_writable_bytes(std::span(nudges))[2 * index], &nudge, 2);
+      continue;
+    }
+    reader = in;
+    index = read_correction(reader, index, low, tolerance, tracks);
+    if (index >= total) return void(reader.fail());
+    in = reader;
   }
-  track.correct(x, y, tolerance);
+  reader = in;
+  tracks.nudge(nudges, tolerance);
 }
 
 /// Reads a count of steps that is not zero.
-int32_t read_steps(BitReader& in) {
+[[gnu::always_inline]] inline int32_t read_steps(BitReader& in) {
   const bool is_negative = in.flag();
   const int64_t size = int64_t{in.golomb(0)} + 1;
   return wrapped(is_negative ? -size : size);
 }
 
-void read_climb(BitReader& in, const Tolerance& tolerance, Track& track) {
-  if (!in.flag()) return track.climb(read_steps(in), tolerance);
-  int32_t& z = track.record.values[Record::kZ];
-  z = wrapped(int64_t{z} + in.signed_golomb(format::kRestOrder));
-  track.velocity[2] = 0;
+void read_climb(BitReader& in, const Tolerance& tolerance, Tracks& tracks, size_t i) {
+  in.flag() ? tracks.level_off(i, in.signed_golomb(format::kRestOrder))
+            : tracks.climb(i, read_steps(in), tolerance);
 }
 
-void read_rest(BitReader& in, Track& track) {
-  for (const Record::Column axis : Track::kAxes) {
-    int32_t& value = track.record.values[axis];
-    value = wrapped(int64_t{value} + in.signed_golomb(format::kRestOrder));
-  }
-  track.record.values[Record::kFacing] = static_cast<int32_t>(in.fixed(8));
-  track.stop();
+void read_rest(BitReader& in, Tracks& tracks, size_t i) {
+  std::array<int32_t, Track::kAxes.size()> by{};
+  for (int32_t& along : by) along = in.signed_golomb(format::kRestOrder);
+  tracks.rest(i, by, static_cast<int32_t>(in.fixed(8)));
 }
 
-void read_traits(BitReader& in, Record& record) {
+void read_traits(BitReader& in, std::span<int32_t> traits) {
   const uint32_t mask = in.golomb(format::kTraitMaskOrder);
   if (mask >> format::kTraits != 0) return void(in.fail());
   for (size_t trait = 0; mask >> trait != 0; ++trait) {
     if ((mask >> trait & 1) == 0) continue;
-    record.values[format::kFirstTrait + trait] =
-        static_cast<int32_t>(trait == 0 ? in.golomb(format::kStateOrder) : in.wide());
+    traits[trait] = static_cast<int32_t>(trait == 0 ? in.golomb(format::kStateOrder) : in.wide());
   }
 }
 
@@ -105,8 +154,7 @@ void read_arrival(BitReader& in, const BlockHead& head, const Tolerance& toleran
   if (moves && !is_rough) {
     for (uint8_t& count : track.quiet) count = static_cast<uint8_t>(in.fixed(format::kQuietBits));
   }
-  track.aim(tolerance);
-  read_traits(in, track.record);
+  read_traits(in, std::span(values).subspan(format::kFirstTrait));
 }
 
 void read_arrivals(BitReader& in, const BlockHead& head, const Tolerance& tolerance,
@@ -118,17 +166,13 @@ void read_arrivals(BitReader& in, const BlockHead& head, const Tolerance& tolera
   const unsigned id_order = count > 1 ? in.fixed(format::kIdOrderBits) : 0;
   // In a step the first goes on from the first who was there, whose traits it most likely has.
   Track track;
-  if (!tracks.empty()) track.record = tracks.front().record;
+  if (!tracks.empty()) track.record = tracks[0].record;
   track.record.values[Record::kZ] = 0;
   for (size_t i = 0; i < count && in.ok(); ++i) {
     const uint64_t id = i == 0 ? in.wide() : uint64_t{track.record.id} + 1 + in.golomb(id_order);
-    const auto place =
-        std::ranges::lower_bound(tracks, id, {}, [](const Track& held) { return held.record.id; });
-    if (id > UINT32_MAX || (place != tracks.end() && place->record.id == id))
-      return void(in.fail());
     track.record.id = static_cast<uint32_t>(id);
     read_arrival(in, head, tolerance, has_heights, track);
-    tracks.insert(place, track);
+    if (id > UINT32_MAX || !tracks.insert(track)) return void(in.fail());
   }
 }
 
@@ -150,17 +194,17 @@ bool read_body(BitReader in, const BlockHead& head, uint64_t sequence, int32_t e
                Tracks& tracks) {
   const Tolerance tolerance = Tolerance::of(error_bound, head.key.layer, head.is_coarse);
   if (head.is_key) {
-    tracks.clear();
+    tracks.reset(head.key);
   } else {
-    read_leavers(in, tracks);
-    const Track::Span span = Track::Span::ending_at(sequence, head.age);
-    for (Track& track : tracks) track.advance(span);
-    read_list(in, tracks, [&](Track& track) { read_correction(in, tolerance, track); });
-    read_list(in, tracks, [&](Track& track) { read_climb(in, tolerance, track); });
-    read_list(in, tracks,
-              [&](Track& track) { track.turn(int64_t{read_steps(in)} * tolerance.facing_step); });
-    read_list(in, tracks, [&](Track& track) { read_rest(in, track); });
-    read_list(in, tracks, [&](Track& track) { read_traits(in, track.record); });
+    size_t left = 0;
+    read_list(in, tracks.size(), [&](size_t i) { tracks.erase(i - left++); });
+    tracks.advance(Tracks::Span::ending_at(sequence, head.age), tolerance);
+    read_corrections(in, tolerance, tracks);
+    const auto read = [&](auto entry) { read_list(in, tracks.size(), entry); };
+    read([&](size_t i) { read_climb(in, tolerance, tracks, i); });
+    read([&](size_t i) { tracks.turn(i, int64_t{read_steps(in)} * tolerance.facing_step); });
+    read([&](size_t i) { read_rest(in, tracks, i); });
+    read([&](size_t i) { read_traits(in, tracks.details()[i].values); });
   }
   read_arrivals(in, head, tolerance, tracks);
   return in.has_ended();

@@ -1,6 +1,7 @@
 #include "proto/wire/track_writer.h"
 
 #include <cstring>
+#include <utility>
 
 #include "base/assert.h"
 #include "proto/wire/bits.h"
@@ -21,42 +22,38 @@ struct BlockStorage {
 };
 
 /// Some of a chunk's tracks, by their place in it.
-// NOLINTNEXTLINE(*-member-init): as above.
 class List {
  public:
-  /// It takes no branch, since whether a track is listed cannot be predicted.
-  void add_if(bool listed, size_t index) {
-    indices_[count_] = static_cast<uint8_t>(index);
-    count_ += listed ? 1 : 0;
+  void add_if(bool listed, size_t index) { add_group(listed ? 1 : 0, index); }
+  /// Bit i of `lanes` is the track at `first` + i, and none may pass a multiple of 64.
+  void add_group(unsigned lanes, size_t first) {
+    words_[first / 64] |= uint64_t{lanes} << first % 64;
   }
-  size_t size() const { return count_; }
+  unsigned group_at(size_t first) const { return words_[first / 64] >> first % 64 & 255; }
+  bool empty() const { return (words_[0] | words_[1]) == 0; }
+  size_t size() const { return std::popcount(words_[0]) + std::popcount(words_[1]); }
 
-  /// Writes the list, and calls `write_entry(index)` where each entry's content belongs.
-  void write(BitWriter& out, size_t total, auto write_entry) const {
-    out.golomb(static_cast<uint32_t>(count_), 0);
-    if (count_ == 0) return;
-    const unsigned low = format::gap_bits(count_, total);
-    unsigned next = 0;
-    for (const unsigned index : std::span(indices_).first(count_)) {
-      const unsigned gap = index - std::exchange(next, index + 1);
-      out.unary(gap >> low);
-      if (low > 0) out.fixed(low_bits(gap, low), low);
-      write_entry(index);
+  /// Writes the list, and calls `write_entry(out, index)` where each entry's content belongs.
+  void write(BitWriter& writer, size_t total, auto write_entry) const {
+    if (empty()) return writer.golomb(0, 0);
+    BitWriter out = writer;  // A copy can stay in registers.
+    const size_t count = size();
+    out.golomb(static_cast<uint32_t>(count), 0);
+    const unsigned low = format::gap_bits(count, total);
+    for (unsigned first = 0, next = 0; first < total; first += 64) {
+      for (uint64_t left = words_[first / 64]; left != 0; left &= left - 1) {
+        const unsigned index = first + std::countr_zero(left);
+        out.rice(index - std::exchange(next, index + 1), low);
+        write_entry(out, index);
+      }
     }
+    writer = out;
   }
 
  private:
-  std::array<uint8_t, kMaxChunkRecords + 1> indices_;
-  size_t count_ = 0;
+  static_assert(kMaxChunkRecords <= 128);
+  std::array<uint64_t, 2> words_{};
 };
-
-int32_t error_of(const Track& track, const Record& truth, Record::Column column) {
-  return wrapped(int64_t{truth.values[column]} - track.record.values[column]);
-}
-
-int32_t facing_error_of(const Track& track, const Record& truth) {
-  return turn_between(track.record.values[Record::kFacing], truth.values[Record::kFacing]);
-}
 
 bool exceeds(int32_t error, int32_t bound) {
   return static_cast<uint32_t>(error) + bound > 2 * static_cast<uint32_t>(bound);
@@ -69,6 +66,18 @@ int32_t steps_for(int32_t error, int32_t bound, int32_t step) {
   return wrapped(error < 0 ? -steps : steps);
 }
 
+/// Packs the low bits of x and y.
+uint32_t place_of(const Record& record) {
+  return static_cast<uint16_t>(record.values[Record::kX]) |
+         static_cast<uint32_t>(record.values[Record::kY]) << 16;
+}
+
+void note_truth(Tracks::Details& held, const Record& truth) {
+  held.true_place = place_of(truth);
+  held.true_z = static_cast<uint16_t>(truth.values[Record::kZ]);
+  held.true_facing = static_cast<uint8_t>(truth.values[Record::kFacing]);
+}
+
 bool has_same_pose(const Record& one, const Record& other) {
   const auto differs = [&](Record::Column column) {
     return one.values[column] ^ other.values[column];
@@ -77,9 +86,23 @@ bool has_same_pose(const Record& one, const Record& other) {
           differs(Record::kFacing)) == 0;
 }
 
-bool has_same_traits(const Record& one, const Record& other) {
-  return std::memcmp(&one.values[format::kFirstTrait], &other.values[format::kFirstTrait],
+bool has_same_traits(const Tracks::Details& held, const Record& truth) {
+  return std::memcmp(held.values.data(), &truth.values[format::kFirstTrait],
                      format::kTraits * sizeof(int32_t)) == 0;
+}
+
+bool has_same_details(const Tracks::Details& held, const Record& truth) {
+  using Words = uint64_t __attribute__((vector_size(16)));
+  const auto difference = [&](size_t first) {
+    Words ours;
+    Words theirs;
+    std::memcpy(&ours, &held.values[first], sizeof ours);
+    std::memcpy(&theirs, &truth.values[format::kFirstTrait + first], sizeof theirs);
+    return ours ^ theirs;
+  };
+  static_assert(sizeof held.values <= 2 * sizeof(Words));
+  const Words both = difference(0) | difference(held.values.size() - 4);
+  return (both[0] | both[1]) == 0;
 }
 
 const Record* find_record(std::span<const Record> records, uint32_t id) {
@@ -87,10 +110,9 @@ const Record* find_record(std::span<const Record> records, uint32_t id) {
   return found != records.end() && found->id == id ? &*found : nullptr;
 }
 
-Track track_of(const Record& record, const ChunkTruth& truth) {
+/// `before` is the agent in the snapshot before, or null.
+Track track_of(const Record& record, const Record* before, const ChunkTruth& truth) {
   Track track{record};
-  const Record* before = find_record(truth.previous, record.id);
-  if (!before) before = find_record(truth.crossers, record.id);
   if (truth.is_paused || !before || before->values[Record::kJumps] != record.values[Record::kJumps])
     return track;
   constexpr int64_t kFastest = INT16_MAX >> Track::kVelocityBits;
@@ -113,63 +135,33 @@ void write_head(BitWriter& out, const BlockHead& head) {
   out.golomb(head.age - (head.is_key ? 0 : 1), 0);
 }
 
-void write_correction(BitWriter& out, const Tolerance& tolerance, const Record& truth,
-                      Track& track) {
-  // Each nudge's code and then its length, by 3 × (x + 1) + (y + 1).
-  static constexpr auto kCodes = [] {
-    std::array<std::pair<uint8_t, uint8_t>, 9> codes;
-    for (uint8_t code = 0; const format::Nudge& nudge : format::kNudges) {
-      codes[3 * nudge.x + nudge.y + 4] = {low_bits(code++, nudge.bits), nudge.bits};
-    }
-    return codes;
-  }();
-  const int32_t x = steps_for(error_of(track, truth, Record::kX), tolerance.bound, tolerance.step);
-  const int32_t y = steps_for(error_of(track, truth, Record::kY), tolerance.bound, tolerance.step);
-  if (exceeds(x, 1) || exceeds(y, 1)) {
-    out.fixed(3, 2);
-    out.signed_golomb(x, format::kCorrectionOrder);
-    out.signed_golomb(y, format::kCorrectionOrder);
-  } else {
-    const auto [code, bits] = kCodes[3 * x + y + 4];
-    out.fixed(code, bits);
-  }
-  track.correct(x, y, tolerance);
+/// Numbers the nudges from 1, for one or for a vector of them.
+constexpr auto number_of_nudge(auto x, auto y) {
+  return (x + format::kLargestNudge) * (2 * format::kLargestNudge + 1) + y + format::kLargestNudge +
+         1;
 }
 
+constexpr auto kNudgeCodes = [] {
+  std::array<format::Code, number_of_nudge(format::kLargestNudge, format::kLargestNudge) + 1> codes;
+  format::for_each_nudge(
+      [&](int x, int y, format::Code code) { codes[number_of_nudge(x, y)] = code; });
+  return codes;
+}();
+
 /// Writes the steps for an error that exceeds its bound, and returns them.
-int32_t write_steps(BitWriter& out, int32_t error, int32_t bound, int32_t step) {
+[[gnu::always_inline]] inline int32_t write_steps(BitWriter& out, int32_t error, int32_t bound,
+                                                  int32_t step) {
   const int32_t steps = steps_for(error, bound, step);
   out.flag(steps < 0);
   out.golomb(static_cast<uint32_t>(std::abs(int64_t{steps}) - 1), 0);
   return steps;
 }
 
-/// On a level floor the height is made exact, so that feet neither sink nor bob.
-void write_climb(BitWriter& out, const Tolerance& tolerance, const Record& truth, Track& track) {
-  const int32_t error = error_of(track, truth, Record::kZ);
-  out.flag(track.level == kSnapshotsUntilRest);
-  if (track.level < kSnapshotsUntilRest)
-    return track.climb(write_steps(out, error, tolerance.bound, tolerance.step), tolerance);
-  out.signed_golomb(error, format::kRestOrder);
-  track.record.values[Record::kZ] = truth.values[Record::kZ];
-  track.velocity[2] = 0;
-}
-
-void write_rest(BitWriter& out, const Record& truth, Track& track) {
-  for (const Record::Column axis : Track::kAxes) {
-    out.signed_golomb(error_of(track, truth, axis), format::kRestOrder);
-    track.record.values[axis] = truth.values[axis];
-  }
-  out.fixed(track.record.values[Record::kFacing] = truth.values[Record::kFacing], 8);
-  track.stop();
-}
-
-/// Writes what turns the traits of `held` into those of `truth`, and does so.
-void write_traits(BitWriter& out, const Record& truth, Record& held) {
+/// Writes what turns `traits` into those of `truth`, and does so.
+void write_traits(BitWriter& out, const Record& truth, std::span<int32_t> traits) {
   const auto wanted = std::span(truth.values).subspan<format::kFirstTrait, format::kTraits>();
-  const auto traits = std::span(held.values).subspan<format::kFirstTrait, format::kTraits>();
   uint32_t mask = 0;
-  for (size_t trait = 0; trait < traits.size(); ++trait)
+  for (size_t trait = 0; trait < wanted.size(); ++trait)
     mask |= (wanted[trait] != traits[trait] ? 1U : 0U) << trait;
   out.golomb(mask, format::kTraitMaskOrder);
   for (size_t trait = 0; mask >> trait != 0; ++trait) {
@@ -182,9 +174,9 @@ void write_traits(BitWriter& out, const Record& truth, Record& held) {
 /// Writes the list of arrivals, each of which goes on from the one before.
 class ArrivalWriter {
  public:
-  /// `stayers` are the tracks that the chunk holds besides.
+  /// The first goes on from the traits of `first_stayer`.
   ArrivalWriter(BitWriter& out, const BlockHead& head, std::span<const Track> arrivals,
-                std::span<const Track> stayers)
+                const Record& first_stayer)
       : out_(out), head_(head) {
     out.golomb(static_cast<uint32_t>(arrivals.size()), 0);
     if (arrivals.empty()) return;
@@ -197,7 +189,7 @@ class ArrivalWriter {
       id_order_ = std::bit_width(spread / (arrivals.size() - 1) >> 1);
       out.fixed(id_order_, format::kIdOrderBits);
     }
-    if (!stayers.empty()) last_ = stayers.front().record;
+    last_ = first_stayer;
     last_.values[Record::kZ] = 0;
   }
 
@@ -210,7 +202,7 @@ class ArrivalWriter {
     if (track.is_moving()) {
       for (const uint8_t count : track.quiet) out_.fixed(count, format::kQuietBits);
     }
-    write_traits(out_, track.record, last_);
+    write_traits(out_, track.record, std::span(last_.values).subspan(format::kFirstTrait));
   }
 
   /// Rounds the track as a reader will get it.
@@ -226,8 +218,7 @@ class ArrivalWriter {
     write_height_and_facing(track.record);
     for (size_t axis = 0; axis < moving_axes(track); ++axis)
       out_.signed_golomb(track.velocity[axis] >> Track::kVelocityBits, format::kRoughVelocityOrder);
-    track.aim(tolerance);
-    write_traits(out_, track.record, last_);
+    write_traits(out_, track.record, std::span(last_.values).subspan(format::kFirstTrait));
   }
 
  private:
@@ -269,8 +260,8 @@ class ArrivalWriter {
   Record last_;
 };
 
-/// Works out one step in three passes: who has left or come, who needs what, and then the bits.
-// NOLINTNEXTLINE(*-member-init): `stayers_` is written before it is read.
+/// Works out one step in passes: who has left or come, who needs what, and then the bits.
+// NOLINTNEXTLINE(*-member-init): the arrays are written before they are read.
 class StepWriter {
  public:
   StepWriter(const BlockHead& head, const ChunkTruth& truth, Tracks& tracks)
@@ -280,14 +271,21 @@ class StepWriter {
         tracks_(tracks) {}
 
   StepResult run(std::string& block) {
+    // Those who leave are advanced too, so that one pass can both match and judge the others.
+    HORDEWIRE_ASSERT(tracks_.size() == truth_.previous.size());
+    const size_t held = tracks_.size();
+    const bool has_moved =
+        tracks_.advance(Tracks::Span::ending_at(truth_.sequence, head_.age), tolerance_);
     match_members();
-    const size_t listed = leavers_.size() + arrivals_.size() + corrections_.size() +
-                          climbs_.size() + turns_.size() + rests_.size() + changes_.size();
-    if (listed == 0 && !has_moved_) return is_at_rest_ ? StepResult::kAtRest : StepResult::kNoNews;
+    find_errors();
+    const bool is_quiet = leavers_.empty() && arrival_count_ == 0 && corrections_.empty() &&
+                          climbs_.empty() && turns_.empty() && rests_.empty() && changes_.empty();
+    if (is_quiet && !has_moved)
+      return exact_.size() == tracks_.size() ? StepResult::kAtRest : StepResult::kNoNews;
     BlockStorage storage;
     BitWriter out(storage.bytes.data());
     write_head(out, head_);
-    leavers_.write(out, truth_.previous.size(), [](size_t /*index*/) {});
+    leavers_.write(out, held, [](BitWriter& /*out*/, size_t /*index*/) {});
     write_stayers(out);
     write_arrivals(out);
     block = out.bytes();
@@ -295,83 +293,181 @@ class StepWriter {
   }
 
  private:
+  template <class Value>
+  using Column = std::array<Value, (Tracks::kMostGroups + 1) * Tracks::kLanes>;
+  using Vectors = std::array<Shorts, Tracks::kMostGroups>;
+
   void match_members() {
-    HORDEWIRE_ASSERT(tracks_.size() == truth_.previous.size());
-    const Track::Span span = Track::Span::ending_at(truth_.sequence, head_.age);
-    const Record* next = truth_.records.data();
-    const Record* const end = next + truth_.records.size();
-    size_t kept = 0;
-    for (size_t i = 0; i < truth_.previous.size(); ++i) {
-      const Record& previous = truth_.previous[i];
-      for (; next != end && next->id < previous.id; ++next) arrive(*next);
-      if (next == end || next->id != previous.id) {
-        leavers_.add_if(true, i);
-        continue;
+    std::span<const Record> left = truth_.records;
+    for (size_t kept = 0, gone = 0; kept < tracks_.size() || !left.empty();) {
+      const bool has_track = kept < tracks_.size();
+      if (!has_track || (!left.empty() && left.front().id < tracks_.details()[kept].id)) {
+        arrivals_[arrival_count_++] = &left.front();
+        left = left.subspan(1);
+      } else if (left.empty() || left.front().id > tracks_.details()[kept].id) {
+        leavers_.add_if(true, kept + gone++);
+        tracks_.erase(kept);
+      } else {
+        const size_t count =
+            judge_stayers(kept, left.first(std::min(left.size(), tracks_.size() - kept)));
+        kept += count;
+        left = left.subspan(count);
       }
-      if (kept != i) tracks_[kept] = tracks_[i];
-      stayers_[kept] = next;
-      judge(kept, span, previous, *next++);
-      ++kept;
     }
-    for (; next != end; ++next) arrive(*next);
-    tracks_.resize(kept);
   }
 
-  void arrive(const Record& record) { arrivals_.push_back(track_of(record, truth_)); }
+  /// Judges the tracks from `first` on, for as long as the records are theirs, and returns how many
+  /// that is. Most only move on the level, and need no more than this.
+  size_t judge_stayers(size_t first, std::span<const Record> records) {
+    const uint8_t usual_level = truth_.is_paused ? UINT8_MAX : kSnapshotsUntilRest;
+    Tracks::Details* held = &tracks_.details()[first];
+    size_t i = first;
+    for (const Record& truth : records) {
+      if (held->id != truth.id) break;
+      const uint32_t place = place_of(truth);
+      const auto facing = static_cast<uint8_t>(truth.values[Record::kFacing]);
+      places_[i] = place;
+      facings_[i] = facing;
+      if (place != held->true_place && held->level == usual_level &&
+          has_same_details(*held, truth)) {
+        held->still = 0;
+        held->true_place = place;
+        held->true_facing = facing;
+      } else {
+        judge_details(i, truth);
+      }
+      ++held;
+      ++i;
+    }
+    return i - first;
+  }
 
-  void judge(size_t index, Track::Span span, const Record& previous, const Record& truth) {
-    Track& track = tracks_[index];
-    const bool moves = track.is_moving();
-    has_moved_ |= moves;
-    track.advance(span);
+  [[gnu::noinline]] void judge_details(size_t i, const Record& truth) {
+    Tracks::Details& held = tracks_.details()[i];
     const auto count = [](uint8_t& snapshots, bool goes_on) {
       snapshots = std::min<uint8_t>(snapshots + 1, kSnapshotsUntilRest) * (goes_on ? 1 : 0);
     };
-    count(track.still, has_same_pose(previous, truth));
-    count(track.level, previous.values[Record::kZ] == truth.values[Record::kZ]);
-    bool is_exact = track.still == kSnapshotsUntilRest || truth_.is_paused;
-    if (!has_same_traits(track.record, truth)) {
-      changes_.add_if(true, index);
-      is_exact |= previous.values[Record::kJumps] != truth.values[Record::kJumps];
+    const bool is_level = held.true_z == static_cast<uint16_t>(truth.values[Record::kZ]);
+    count(held.still, is_level && held.true_place == places_[i] && held.true_facing == facings_[i]);
+    count(held.level, is_level);
+    note_truth(held, truth);
+    stayers_[i] = &truth;
+    bool is_exact = held.still == kSnapshotsUntilRest || truth_.is_paused;
+    if (!has_same_traits(held, truth)) {
+      changes_.add_if(true, i);
+      is_exact |= held.values[Record::kJumps - format::kFirstTrait] != truth.values[Record::kJumps];
     }
-    if (is_exact) return rests_.add_if(moves || !has_same_pose(track.record, truth), index);
-    is_at_rest_ = false;
-    const auto is_off = [&](Record::Column axis) {
-      return static_cast<int>(exceeds(error_of(track, truth, axis), tolerance_.bound));
-    };
-    corrections_.add_if((is_off(Record::kX) | is_off(Record::kY)) != 0, index);
-    if ((error_of(track, truth, Record::kZ) | track.velocity[2]) != 0)
-      climbs_.add_if(track.level == kSnapshotsUntilRest || is_off(Record::kZ) != 0, index);
-    turns_.add_if(exceeds(facing_error_of(track, truth), tolerance_.facing_bound), index);
+    if (is_exact) {
+      const Track track = tracks_[i];
+      exact_.add_if(true, i);
+      rests_.add_if(track.is_moving() || !has_same_pose(track.record, truth), i);
+    } else if (const int32_t error = height_error_of(i); (error | held.climb_velocity) != 0) {
+      climbs_.add_if(held.level == kSnapshotsUntilRest || exceeds(error, tolerance_.bound), i);
+    }
   }
 
-  void write_stayers(BitWriter& out) {
-    const Tolerance tolerance = tolerance_;
-    const auto write = [&](const List& list, auto write_entry) {
-      list.write(out, tracks_.size(), [&](size_t i) { write_entry(*stayers_[i], tracks_[i]); });
+  /// Works out how far off each track is, and lists those that are too far.
+  void find_errors() {
+    const auto bound = static_cast<int16_t>(tolerance_.bound);
+    const auto facing_bound = static_cast<int16_t>(tolerance_.facing_bound);
+    static_assert(format::kLargestNudge == 2);
+    const auto one_step = static_cast<int16_t>(2 * tolerance_.step - tolerance_.step / 2 - 1);
+    const auto two_steps = static_cast<int16_t>(one_step + tolerance_.step);
+    const auto steps_of = [&](Shorts error) {
+      const Shorts less_size = (shorts::abs(error) > bound) + (shorts::abs(error) > one_step);
+      return error < 0 ? less_size : -less_size;
     };
-    write(corrections_, [&](const Record& truth, Track& track) {
-      write_correction(out, tolerance, truth, track);
+    std::fill_n(&places_[tracks_.size()], Tracks::kLanes, 0);
+    std::fill_n(&facings_[tracks_.size()], Tracks::kLanes, 0);
+    for (size_t g = 0; const Tracks::Group& group : tracks_.groups()) {
+      const size_t first = g * Tracks::kLanes;
+      const auto [true_x, true_y] = shorts::load_pairs(&places_[first]);
+      const Shorts x = errors_[0][g] = shorts::difference(true_x, group.place[0]);
+      const Shorts y = errors_[1][g] = shorts::difference(true_y, group.place[1]);
+      turns_wanted_[g] = turns_between(group.facing, shorts::load(&facings_[first]));
+      const Shorts is_judged = ~shorts::lanes_of(exact_.group_at(first));
+      const Shorts off = shorts::max(shorts::abs(x), shorts::abs(y)) & is_judged;
+      const Shorts is_nudged = (off <= two_steps) & is_judged;
+      const Shorts x_steps = steps_of(x) & is_nudged;
+      const Shorts y_steps = steps_of(y) & is_nudged;
+      nudges_[g] = (x_steps & 255) | (y_steps * 256);
+      nudge_numbers_[g] = number_of_nudge(x_steps, y_steps) & is_nudged;
+      corrections_.add_group(shorts::bits_of(off > bound), first);
+      turns_.add_group(shorts::bits_of((shorts::abs(turns_wanted_[g]) & is_judged) > facing_bound),
+                       first);
+      ++g;
+    }
+  }
+
+  static int16_t lane_of(const Vectors& all, size_t i) {
+    int16_t value = 0;
+    std::memcpy(&value, &std::as_bytes(std::span(all))[i * sizeof value], sizeof value);
+    return value;
+  }
+
+  int32_t height_error_of(size_t i) {
+    return wrapped(int64_t{stayers_[i]->values[Record::kZ]} - tracks_.details()[i].z());
+  }
+
+  void write_stayers(BitWriter& writer) {
+    const size_t total = tracks_.size();
+    const Tolerance tolerance = tolerance_;
+    corrections_.write(writer, total, [&](BitWriter& out, size_t i) __attribute__((always_inline)) {
+      if (const int16_t number = lane_of(nudge_numbers_, i); number != 0) [[likely]]
+        return out.fixed(kNudgeCodes[number].bits, kNudgeCodes[number].length);
+      const int32_t x = steps_for(lane_of(errors_[0], i), tolerance.bound, tolerance.step);
+      const int32_t y = steps_for(lane_of(errors_[1], i), tolerance.bound, tolerance.step);
+      out.fixed(3, 2);
+      out.signed_golomb(x, format::kCorrectionOrder);
+      out.signed_golomb(y, format::kCorrectionOrder);
+      tracks_.correct(i, x, y, tolerance_);
     });
-    write(climbs_,
-          [&](const Record& truth, Track& track) { write_climb(out, tolerance, truth, track); });
-    write(turns_, [&](const Record& truth, Track& track) {
-      track.turn(int64_t{tolerance.facing_step} * write_steps(out, facing_error_of(track, truth),
-                                                              tolerance.facing_bound,
-                                                              tolerance.facing_step));
+    if (!corrections_.empty()) tracks_.nudge(nudges_, tolerance_);
+    climbs_.write(writer, total, [&](BitWriter& out, size_t i) { write_climb(out, i); });
+    turns_.write(writer, total, [&](BitWriter& out, size_t i) {
+      const int32_t steps = write_steps(out, lane_of(turns_wanted_, i), tolerance.facing_bound,
+                                        tolerance.facing_step);
+      tracks_.turn(i, int64_t{steps} * tolerance.facing_step);
     });
-    write(rests_, [&](const Record& truth, Track& track) { write_rest(out, truth, track); });
-    write(changes_,
-          [&](const Record& truth, Track& track) { write_traits(out, truth, track.record); });
+    rests_.write(writer, total, [&](BitWriter& out, size_t i) { write_rest(out, i); });
+    changes_.write(writer, total, [&](BitWriter& out, size_t i) {
+      write_traits(out, *stayers_[i], tracks_.details()[i].values);
+    });
+  }
+
+  /// On a level floor the height is made exact, so that feet neither sink nor bob.
+  void write_climb(BitWriter& out, size_t i) {
+    const int32_t error = height_error_of(i);
+    const bool is_level = tracks_.details()[i].level == kSnapshotsUntilRest;
+    out.flag(is_level);
+    if (!is_level)
+      return tracks_.climb(i, write_steps(out, error, tolerance_.bound, tolerance_.step),
+                           tolerance_);
+    out.signed_golomb(error, format::kRestOrder);
+    tracks_.level_off(i, error);
+  }
+
+  void write_rest(BitWriter& out, size_t i) {
+    const std::array<int32_t, 3> errors{lane_of(errors_[0], i), lane_of(errors_[1], i),
+                                        height_error_of(i)};
+    const int32_t facing = stayers_[i]->values[Record::kFacing];
+    for (const int32_t error : errors) out.signed_golomb(error, format::kRestOrder);
+    out.fixed(facing, 8);
+    tracks_.rest(i, errors, facing);
   }
 
   void write_arrivals(BitWriter& out) {
-    ArrivalWriter writer(out, head_, arrivals_, tracks_);
-    for (Track& track : arrivals_) {
-      writer.write_roughly(tolerance_, track);
-      tracks_.insert(std::ranges::upper_bound(tracks_, track.record.id, {},
-                                              [](const Track& held) { return held.record.id; }),
-                     track);
+    if (arrival_count_ == 0) return out.golomb(0, 0);
+    std::array<std::byte, 8 * sizeof(Track)> space;
+    std::pmr::monotonic_buffer_resource memory(space.data(), space.size());
+    std::pmr::vector<Track> arrivals(&memory);
+    arrivals.reserve(arrival_count_);
+    for (const Record* record : std::span(arrivals_).first(arrival_count_))
+      arrivals.push_back(track_of(*record, find_record(truth_.crossers, record->id), truth_));
+    ArrivalWriter writer(out, head_, arrivals, tracks_.empty() ? Record() : tracks_[0].record);
+    for (size_t i = 0; i < arrivals.size(); ++i) {
+      writer.write_roughly(tolerance_, arrivals[i]);
+      note_truth(*tracks_.insert(arrivals[i]), *arrivals_[i]);
     }
   }
 
@@ -380,34 +476,46 @@ class StepWriter {
   Tolerance tolerance_;
   Tracks& tracks_;
 
-  /// The truth for each track that stays.
-  std::array<const Record*, kMaxChunkRecords> stayers_;
-  std::vector<Track> arrivals_;
+  // These are by the place of each track that stays.
+  Column<uint32_t> places_;
+  Column<int16_t> facings_;
+  /// Only those whose details have been judged are here.
+  Column<const Record*> stayers_;
+  std::array<Vectors, 2> errors_;
+  Vectors turns_wanted_;
+  Vectors nudges_;
+  /// This is 0 for a correction that is larger than a nudge.
+  Vectors nudge_numbers_;
+
+  Column<const Record*> arrivals_;
+  size_t arrival_count_ = 0;
+  List exact_;
   List leavers_;
   List corrections_;
   List climbs_;
   List turns_;
   List rests_;
   List changes_;
-  bool has_moved_ = false;
-  bool is_at_rest_ = true;
 };
 
 }  // namespace
 
 void start_tracks(const BlockHead& head, const ChunkTruth& truth, Tracks& tracks) {
-  const Tolerance tolerance = Tolerance::of(truth.error_bound, head.key.layer, head.is_coarse);
-  tracks.clear();
-  for (const Record& record : truth.records)
-    tracks.emplace_back(track_of(record, truth)).aim(tolerance);
+  tracks.reset(head.key);
+  for (const Record& record : truth.records) {
+    const Record* before = find_record(truth.previous, record.id);
+    if (!before) before = find_record(truth.crossers, record.id);
+    note_truth(*tracks.insert(track_of(record, before, truth)), record);
+  }
 }
 
-void write_key(const BlockHead& head, std::span<const Track> tracks, std::string& block) {
+void write_key(const BlockHead& head, const Tracks& tracks, std::string& block) {
+  const std::vector<Track> all = tracks.list();
   BlockStorage storage;
   BitWriter out(storage.bytes.data());
   write_head(out, head);
-  ArrivalWriter writer(out, head, tracks, {});
-  for (const Track& track : tracks) writer.write_exactly(track);
+  ArrivalWriter writer(out, head, all, {});
+  for (const Track& track : all) writer.write_exactly(track);
   block = out.bytes();
 }
 

@@ -24,7 +24,7 @@ struct ChunkTruth {
 void start_tracks(const BlockHead& head, const ChunkTruth& truth, Tracks& tracks);
 
 /// Replaces `block` with the key from which a reader gets these tracks.
-void write_key(const BlockHead& head, std::span<const Track> tracks, std::string& block);
+void write_key(const BlockHead& head, const Tracks& tracks, std::string& block);
 
 enum class StepResult : uint8_t {
   kWritten,
@@ -34,8 +34,12 @@ enum class StepResult : uint8_t {
   kAtRest,
 };
 
+/// In this many snapshots, not even the fastest track goes so far that its error outgrows 16 bits.
+inline constexpr uint64_t kLongestMovingStep = 8;
+
 /// Brings tracks that are of `truth.previous` to within their tolerance of the truth. If there is
-/// news, it replaces `block` with the step that does the same for a reader.
+/// news, it replaces `block` with the step that does the same for a reader. If any track moves,
+/// the age must be at most `kLongestMovingStep`.
 StepResult write_step(const BlockHead& head, const ChunkTruth& truth, Tracks& tracks,
                       std::string& block);
 

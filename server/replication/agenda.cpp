@@ -13,6 +13,9 @@ constexpr double kStepShare = 0.75;
 /// no more than this share of what they may.
 constexpr double kReturnShare = 0.75;
 
+/// Any snapshot can carry this much, whatever its transport.
+constexpr double kMostAmpleBytes = 64 * kKiB;
+
 float distance_to(const ChunkKey& key, Vec2 point) {
   const Vec2 corner = Vec2{1.0 * key.tile_x, 1.0 * key.tile_y} * kTileM;
   return static_cast<float>(
@@ -36,6 +39,7 @@ double usual_bytes(const Delivery& delivery, bool is_plain, bool is_coarse) {
 
 void Agenda::draw_up(std::span<Delivery> deliveries, const Disc& view, const Limits& limits,
                      uint64_t sequence) {
+  if (list_if_ample(deliveries, limits)) return;
   const bool has_middle = view.radius < Rect::kInfinity;
   items_.clear();
   // The pages of a tile are neighbours in the list, and are equally far.
@@ -58,6 +62,25 @@ void Agenda::draw_up(std::span<Delivery> deliveries, const Disc& view, const Lim
                   return item.is_coarse && item.delivery->waited(sequence) < 2 &&
                          (sequence + key.tile_x + key.tile_y) % 2 != 0;
                 }) > 0;
+}
+
+bool Agenda::list_if_ample(std::span<Delivery> deliveries, const Limits& limits) {
+  if (limits.is_plain) return false;
+  items_.clear();
+  double steps = 0;
+  size_t whole_records = 0;
+  for (Delivery& delivery : deliveries) {
+    if (delivery.is_up_to_date()) continue;
+    items_.push_back({&delivery});
+    const ChunkTable::Listing* listing = delivery.listing();
+    if (!listing) continue;
+    steps += listing->usual_bytes[size_t(Form::kFine)];
+    whole_records += delivery.is_in_step() ? 0 : listing->records;
+  }
+  holds_back_ = has_coarse_ = false;
+  const double most = 3 * steps + static_cast<double>(kKeyBytesPerRecord * whole_records);
+  return steps <= kReturnShare * kStepShare * limits.lasting_bytes &&
+         most <= std::min(limits.ready_bytes, kMostAmpleBytes);
 }
 
 void Agenda::coarsen(const Limits& limits, bool has_middle) {

@@ -21,9 +21,13 @@ class Agenda {
     bool is_plain = false;
     /// What each snapshot can be counted on to carry.
     double lasting_bytes = 0;
+    /// What this snapshot has for the chunks that go first.
+    double ready_bytes = 0;
   };
 
-  /// Lists the chunks that are due: targets first, and then from the nearest to the furthest.
+  /// Lists the chunks that are due: targets first, and then from the nearest to the furthest. Where
+  /// there is ample room for all of them, their order does not matter, and they are left in that of
+  /// their keys.
   void draw_up(std::span<Delivery> deliveries, const Disc& view, const Limits& limits,
                uint64_t sequence);
   std::span<Item> items() { return items_; }
@@ -35,6 +39,7 @@ class Agenda {
   static void sort_by_urgency(std::span<Item> items, uint64_t sequence);
 
  private:
+  bool list_if_ample(std::span<Delivery> deliveries, const Limits& limits);
   void coarsen(const Limits& limits, bool has_middle);
 
   std::vector<Item> items_;

@@ -25,6 +25,11 @@ void Chunk::prefetch_members() const {
   prefetch_span<Record>(previous_);
 }
 
+void Chunk::prefetch_chains() const {
+  prefetch_span<Record>(records_);
+  for (const std::unique_ptr<Chain>& kept : chains_) prefetch_lines<3>(kept.get());
+}
+
 void Chunk::keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Records& crossers) {
   std::swap(records_, previous_);
   crossers_.clear();
@@ -61,7 +66,7 @@ void Chunk::commit(const Moment& moment) {
   if (has_changed_) changed_at_ = moment.stamp.sequence;
   for (size_t form = 0; form < chains_.size(); ++form) {
     std::unique_ptr<Chain>& kept = chains_[form];
-    if (kept && kept->is_abandoned()) kept.reset();
+    if (kept && kept->is_spent(moment.stamp.sequence)) kept.reset();
     if (!kept) continue;
     kept->follow(truth(), moment.stamp, has_changed_);
     if (kept->bytes_per_record() > 0) bytes_per_record_[form] = kept->bytes_per_record();
@@ -78,10 +83,14 @@ ChunkTruth Chunk::truth() const {
           crossers_};
 }
 
-uint64_t Chunk::changed_at(Form form) const {
-  if (form == Form::kPlain) return changed_at_;
+Chain::Tip Chunk::tip(Form form) const {
+  if (form == Form::kPlain) return {.stepped_at = changed_at_};
   const std::unique_ptr<Chain>& kept = chains_[size_t(form)];
-  return kept ? kept->stepped_at() : moment_.stamp.sequence;
+  return kept ? kept->tip() : Chain::Tip{moment_.stamp.sequence, moment_.stamp.sequence};
+}
+
+void Chunk::note_use(Form form) {
+  if (chains_[size_t(form)]) chains_[size_t(form)]->note_use();
 }
 
 float Chunk::usual_bytes(Form form) const {

@@ -32,6 +32,8 @@ class Chunk {
 
   /// Starts to fetch what `keep_members` will need.
   void prefetch_members() const;
+  /// Does the same for `commit`.
+  void prefetch_chains() const;
   /// Begins the next snapshot with those of its members that `index` has near its tile, and takes
   /// them out of it. `gone` gets the ids that it does not have, and `crossers` the last records of
   /// those who go to another chunk.
@@ -45,8 +47,10 @@ class Chunk {
   const ChunkKey& key() const { return key_; }
   const Records& records() const { return records_; }
   ChunkTruth truth() const;
-  /// A client that has it in this form as of that snapshot has all its news.
-  uint64_t changed_at(Form form) const;
+  /// A client that has the chunk in this form as of the tip's `stepped_at` has all its news. Where
+  /// there is no chain, it is the tip of one that would begin now.
+  Chain::Tip tip(Form form) const;
+  void note_use(Form form);
   /// Estimates what a snapshot costs in this form, once a client has the chunk.
   float usual_bytes(Form form) const;
 

@@ -33,13 +33,13 @@ void ChunkTable::update(const Snapshot& snapshot) {
       item = chunks_.erase(item);
       continue;
     }
-    if (++item != chunks_.end()) item->second.prefetch_members();
+    if (++item != chunks_.end()) item->second.prefetch_chains();
     chunk.commit(moment);
     blocks_encoded_ += chunk.take_blocks_encoded();
     Listing& listing = listings_.emplace_back(Listing{chunk.key(), &chunk});
     listing.records = static_cast<uint32_t>(chunk.records().size());
     for (size_t form = 0; form < kFormCount; ++form) {
-      listing.changed_at[form] = chunk.changed_at(Form(form));
+      listing.tips[form] = chunk.tip(Form(form));
       listing.usual_bytes[form] = chunk.usual_bytes(Form(form));
     }
   }
@@ -56,6 +56,9 @@ void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
     if (key.layer != layer) continue;
     if (i + 2 < listings_.size()) prefetch_object(*listings_[i + 2].chunk);
     if (i + 1 < listings_.size()) listings_[i + 1].chunk->prefetch_members();
+    for (const Form form : {Form::kFine, Form::kCoarse}) {
+      if (listings_[i].is_used[size_t(form)]) listings_[i].chunk->note_use(form);
+    }
     listings_[i].chunk->keep_members(index_, gone, crossers_);
     for (const uint32_t id : gone) departures_.push_back({id, key.first_page()});
     gone.clear();

@@ -19,10 +19,12 @@ class ChunkTable {
   struct Listing {
     ChunkKey key;
     Chunk* chunk = nullptr;
-    /// These two are by form, and are what the chunk's own functions give.
-    std::array<uint64_t, kFormCount> changed_at{};
-    std::array<float, kFormCount> usual_bytes{};
     uint32_t records = 0;
+    /// A step of that chain has been sent from this listing, and the chunk has yet to be told.
+    mutable std::array<bool, 2> is_used{};
+    /// These two are by form, and are what the chunk's own functions give.
+    std::array<float, kFormCount> usual_bytes{};
+    std::array<Chain::Tip, kFormCount> tips;
   };
 
   void update(const Snapshot& snapshot);

@@ -9,8 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// The nearest chunks can count on this share of the rate. The others take turns with the rest.
-constexpr double kNearestShare = 0.85;
 constexpr Duration kReviewPeriod = 500ms;
 constexpr size_t kFewestFramesToJudge = 24;
 constexpr double kLossThatCounts = 0.12;
@@ -31,7 +29,8 @@ constexpr Duration kWaryFor = 8s;
 
 }  // namespace
 
-CongestionController::Budget CongestionController::grant(Instant now, Duration interval) {
+CongestionController::Budget CongestionController::grant(Instant now, Duration interval,
+                                                         double nearest_share) {
   interval_ = interval;
   if (!granted_at_) measurement_.began = now;
   if (now - measurement_.began >= kReviewPeriod) review(now);
@@ -40,7 +39,7 @@ CongestionController::Budget CongestionController::grant(Instant now, Duration i
     credit = std::min(credit + rate * to_seconds(elapsed), 1.5 * rate * to_seconds(interval));
   };
   earn(credit_.all, rate_);
-  earn(credit_.nearest, kNearestShare * rate_);
+  earn(credit_.nearest, nearest_share * rate_);
   return credit_;
 }
 

@@ -26,7 +26,7 @@ class CongestionController {
   };
 
   /// Returns what a snapshot may spend, which may be nothing after one that overdrew.
-  Budget grant(Instant now, Duration interval);
+  Budget grant(Instant now, Duration interval, double nearest_share);
   /// `limited` is whether there was more to send.
   void spend(Budget spent, bool limited);
   /// `round_trip` is that of the newest frame among the acknowledged `bytes`.

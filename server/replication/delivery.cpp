@@ -19,7 +19,7 @@ void Delivery::update(const ChunkTable::Listing* listing, uint64_t sequence, uin
     form_.reset();
     since_ = changed_at_ = sequence;
   }
-  if (listing && form_) changed_at_ = listing->changed_at[size_t(*form_)];
+  if (listing && form_) changed_at_ = listing->tips[size_t(*form_)].stepped_at;
 }
 
 uint64_t Delivery::right_until() const {
@@ -27,14 +27,14 @@ uint64_t Delivery::right_until() const {
   return std::max(right_until_, unacked_ == 0 ? sent_as_of_ : oldest_of(unacked_, sent_as_of_) - 1);
 }
 
-std::optional<uint32_t> Delivery::steps_due(Form form, const Chain& chain, uint64_t sequence,
-                                            unsigned copies) const {
-  const uint64_t newest = chain.stepped_at();
+std::optional<uint32_t> Delivery::steps_due(Form form, uint64_t sequence, unsigned copies) const {
+  const Chain::Tip& chain = listing_->tips[size_t(form)];
+  const uint64_t newest = chain.stepped_at;
   if (form_ != form || is_whole_lost_ || newest == whole_as_of_) return {};
   const uint64_t unconfirmed = unacked_ == 0 ? sent_as_of_ : oldest_of(unacked_, sent_as_of_) - 1;
   if (!chain.goes_on_from(unconfirmed)) return {};
   const uint64_t ahead = newest - sent_as_of_;
-  const uint32_t unsent = chain.steps() & ~aged(UINT32_MAX, ahead);
+  const uint32_t unsent = chain.steps & ~aged(UINT32_MAX, ahead);
   // The newest goes again until it is acknowledged, so that a client that has all the frames of a
   // snapshot can tell whether it lacks a step.
   const uint32_t repeated = aged(unacked_, ahead) & ((1U << copies) - 1);
@@ -44,18 +44,18 @@ std::optional<uint32_t> Delivery::steps_due(Form form, const Chain& chain, uint6
   return unsent | repeated | aged(lost_ | (repaired_ & unacked_), ahead);
 }
 
-void Delivery::note_steps_sent(const Chain& chain, uint32_t steps, uint64_t sequence) {
-  const uint64_t ahead = chain.stepped_at() - sent_as_of_;
+void Delivery::note_steps_sent(uint32_t steps, uint64_t sequence) {
+  const uint64_t ahead = changed_at_ - sent_as_of_;
   unacked_ = aged(unacked_, ahead) | steps;
   repaired_ = aged(std::exchange(lost_, 0), ahead);
-  sent_as_of_ = chain.stepped_at();
+  sent_as_of_ = changed_at_;
   last_sent_ = sequence;
 }
 
 Delivery::Receipt Delivery::note_whole_sent(Form form, uint64_t sequence) {
   right_until_ = right_until();
   if (std::exchange(form_, form) != form) since_ = sequence;
-  if (listing_) changed_at_ = listing_->changed_at[size_t(form)];
+  if (listing_) changed_at_ = listing_->tips[size_t(form)].stepped_at;
   whole_as_of_ = sent_as_of_ = changed_at_;
   unacked_ = lost_ = repaired_ = 0;
   has_whole_ = is_whole_lost_ = false;

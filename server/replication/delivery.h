@@ -33,16 +33,17 @@ class Delivery {
   /// For how many snapshots it has been in view and not been sent.
   uint64_t waited(uint64_t sequence) const { return sequence - std::max(last_sent_, since_ - 1); }
   bool is_up_to_date() const { return has_sent_all() && has_whole_ && unacked_ == 0; }
+  /// It is on the fine chain, and nothing of it is known to be lost.
+  bool is_in_step() const { return form_ == Form::kFine && !is_whole_lost_ && lost_ == 0; }
   /// All that can be sent of it is on its way.
   bool is_only_unconfirmed() const { return has_sent_all() && !is_whole_lost_ && lost_ == 0; }
   /// The client has the chunk as of this snapshot or a later one, or else as it still is.
   uint64_t right_until() const;
 
-  /// Returns the steps to send, as `Chain::steps` does, or nothing if it takes a key. Each new step
-  /// is sent in `copies` snapshots, unless it is acknowledged first.
-  std::optional<uint32_t> steps_due(Form form, const Chain& chain, uint64_t sequence,
-                                    unsigned copies) const;
-  void note_steps_sent(const Chain& chain, uint32_t steps, uint64_t sequence);
+  /// Returns the steps to send, as `Chain::Tip::steps` does, or nothing if it takes a key. Each new
+  /// step is sent in `copies` snapshots, unless it is acknowledged first.
+  std::optional<uint32_t> steps_due(Form form, uint64_t sequence, unsigned copies) const;
+  void note_steps_sent(uint32_t steps, uint64_t sequence);
   Receipt note_whole_sent(Form form, uint64_t sequence);
   /// `sent_in` is the snapshot whose frame held the block.
   void note_arrival(Receipt receipt, uint64_t sent_in);

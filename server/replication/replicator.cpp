@@ -15,19 +15,25 @@ constexpr auto kEmptyFramePause = std::chrono::milliseconds(50);
 /// This is enough for the largest room to die at once. A client that misses older deaths still sees
 /// the agents go, without the reason.
 constexpr size_t kMaxDeathBlocks = 16'384;
-/// A key takes about this many bytes for each record.
-constexpr size_t kKeyBytesPerRecord = 8;
+/// The nearest chunks can count on the first of these shares of the rate, and the others take turns
+/// with the rest. While some chunk has waited too long, it is the second.
+constexpr double kNearestShare = 0.85;
+constexpr double kLeastNearestShare = 0.4;
+constexpr auto kStarvesAfter = std::chrono::seconds(5);
 
 /// A lost step holds up its chunk for a round trip, so a link that loses many gets each more than
 /// once. Loss that comes from congestion does not count, since copies would add to it.
 unsigned copies_for(double loss) { return loss > 0.14 ? 3 : loss > 0.07 ? 2 : 1; }
+
+/// Returns about how often each step is sent, with its copies or its two repairs.
+double sendings_for(double loss) { return std::max<double>(copies_for(loss), 1 + 2 * loss); }
 
 /// Calls `visit` for each of some steps, from the oldest on.
 void for_each_step(const Chain& chain, uint32_t steps, auto visit) {
   while (steps != 0) {
     const unsigned before = std::bit_width(steps) - 1;
     steps ^= 1U << before;
-    visit(chain.step(chain.stepped_at() - before));
+    visit(chain.step(chain.tip().stepped_at - before));
   }
 }
 
@@ -46,13 +52,17 @@ void Replicator::send_frames(Instant now, ChunkTable& table, const Disc& view, b
   const uint64_t sequence = table.header().sequence();
   judge_old_frames(now);
   settle_frames(now, sequence);
-  const CongestionController::Budget budget = congestion_.grant(now, interval_);
+  const bool starves =
+      joined_at_ != 0 && interval_ * (sequence - std::max(settling_, joined_at_)) > kStarvesAfter;
+  const CongestionController::Budget budget =
+      congestion_.grant(now, interval_, starves ? kLeastNearestShare : kNearestShare);
   if (std::max(budget.all, budget.nearest) <= 0 && now - sent_at_ < kEmptyFramePause) return;
   sent_at_ = now;
   deliveries_.update(table, view, unread_.empty() ? sequence : unread_.front().sequence);
   thread_local Agenda agenda;  // It stays in the cache from client to client.
-  agenda.draw_up(deliveries_.all(), view,
-                 {is_plain_, congestion_.lasting_rate() * to_seconds(interval_)}, sequence);
+  const double lasting_bytes = congestion_.lasting_rate() * to_seconds(interval_) /
+                               (is_plain_ ? 1 : sendings_for(congestion_.usual_loss()));
+  agenda.draw_up(deliveries_.all(), view, {is_plain_, lasting_bytes, budget.nearest}, sequence);
 
   FramePacker packer(reliable);
   const bool has_deaths = pack_deaths(packer, (packer.spent() + budget.nearest) / 2);
@@ -116,14 +126,23 @@ void Replicator::pack_chunk(FramePacker& packer, const Agenda::Item& item, uint6
   Delivery& delivery = *item.delivery;
   const Form form = is_plain_ ? Form::kPlain : item.is_coarse ? Form::kCoarse : Form::kFine;
   if (is_plain_ || !delivery.listing()) return pack_whole(packer, delivery, form, sequence);
-  const Chain& chain = delivery.listing()->chunk->chain(form);
+  const ChunkTable::Listing& listing = *delivery.listing();
   const std::optional<uint32_t> steps =
-      delivery.steps_due(form, chain, sequence, copies_for(congestion_.usual_loss()));
+      delivery.steps_due(form, sequence, copies_for(congestion_.usual_loss()));
   if (!steps) return pack_whole(packer, delivery, form, sequence);
+  // Nearly always the newest step is all that is due, and then the listing has all that it takes.
+  if (const Chain::Tip& tip = listing.tips[size_t(form)];
+      *steps == 1 && tip.stepped_at == sequence) {
+    listing.is_used[size_t(form)] = true;
+    packer.add(v1::Frame::kCompactBlocksFieldNumber, tip.block)
+        .chunks.push_back(deliveries_.ticket_for(delivery, {sequence}));
+    return delivery.note_steps_sent(1, sequence);
+  }
+  const Chain& chain = listing.chunk->chain(form);
   if (*steps > 1) {
     size_t bytes = 0;
     for_each_step(chain, *steps, [&](const Chain::Step& step) { bytes += step.block.size() + 2; });
-    if (bytes > kLateOverheadBytes + kKeyBytesPerRecord * delivery.listing()->records)
+    if (bytes > kLateOverheadBytes + kKeyBytesPerRecord * listing.records)
       return pack_whole(packer, delivery, form, sequence);
   }
   for_each_step(chain, *steps, [&](const Chain::Step& step) {
@@ -132,7 +151,7 @@ void Replicator::pack_chunk(FramePacker& packer, const Agenda::Item& item, uint6
                                     : packer.add_late(step);
     frame.chunks.push_back(deliveries_.ticket_for(delivery, {step.of.sequence}));
   });
-  delivery.note_steps_sent(chain, *steps, sequence);
+  delivery.note_steps_sent(*steps, sequence);
 }
 
 void Replicator::pack_whole(FramePacker& packer, Delivery& delivery, Form form, uint64_t sequence) {
@@ -146,7 +165,7 @@ void Replicator::pack_whole(FramePacker& packer, Delivery& delivery, Form form, 
   if (!delivery.listing()) {
     if (is_plain_) return pack(form, encode_plain(delivery.key(), {}).SerializeAsString());
     std::string empty;
-    write_key({.key = delivery.key(), .is_key = true}, {}, empty);
+    write_key({.key = delivery.key(), .is_key = true}, Tracks(), empty);
     return pack(form, empty);
   }
   Chunk& chunk = *delivery.listing()->chunk;

@@ -172,10 +172,7 @@ void codec_speed(ExecutorOptions one) {
     const auto tick = [&snapshots, code, next = size_t{2}](TickTimes& times) mutable {
       // As in the server, which has just written it. Or whichever coder goes first fetches it for
       // both.
-      for (const auto& [key, chunk] : snapshots[next]) {
-        prefetch_span<Record>(chunk.records);
-        prefetch_span<Record>(chunk.previous);
-      }
+      for (const auto& [key, chunk] : snapshots[next]) prefetch_span<Record>(chunk.records);
       times.time([&] {
         if (code(next++) != kStreamedAgents) throw std::runtime_error("agents were lost");
       });

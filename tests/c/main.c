@@ -5,7 +5,7 @@
 
 // A binding copies these layouts, so none may change unless HW_ABI_VERSION does.
 _Static_assert(HW_ABI_VERSION == 1 && sizeof(hw_local_options) == 32 && sizeof(hw_reply) == 24 &&
-                   sizeof(hw_status) == 120 && sizeof(hw_crowd) == 96 && sizeof(hw_target) == 48 &&
+                   sizeof(hw_status) == 128 && sizeof(hw_crowd) == 96 && sizeof(hw_target) == 48 &&
                    sizeof(hw_appearance) == 40 && sizeof(hw_departure) == 44 &&
                    sizeof(hw_event) == 112 && sizeof(hw_instance_format) == 32 &&
                    sizeof(hw_move) == 28 && sizeof(hw_obstacle) == 56 && sizeof(hw_link) == 40 &&

@@ -70,6 +70,7 @@ static void play_chase(hw_room* room) {
   CHECK(strike->agent == crowd_of(room).id[0] && strike->seq > 0 && strike->tick > 0);
   const hw_status status = status_of(room);
   CHECK(status.state == HW_STATE_READY && status.tick_hz == 30 && status.max_x == 40);
+  CHECK(status.has_whole_view == 1);
 }
 
 static void the_horde_strikes_a_player_where_it_was_reported(void) {

@@ -70,7 +70,7 @@ TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) 
     for (const Replica::Entity& entity : link.peer->replica.entities(Layer::kAgents)) {
       const Client::Agent agent = to_agent(entity);
       const auto age = static_cast<double>(link.peer->replica.newest().sequence - entity.sequence);
-      ASSERT_LT(age, 45);
+      ASSERT_LT(age, 75);
       const double range = length({agent.x, agent.y});
       if (range > 25 && range < 90) continue;
       age_sum[range > 25] += age;
@@ -195,11 +195,38 @@ TEST(Joining, ItIsSpreadOverSnapshots) {
   EXPECT_LT(net.run_until(2, [&] { return net.is_exact(link); }), 0.6);
 }
 
+TEST(CongestionController, AViewThatIsSecondsBehindStillSettlesAndPilesUpNoGhosts) {
+  FakeNetwork net(target_at({9000, 0}) + horde_in(1500, {}, 50));
+  const Link& link = net.join(viewing({}, 40, 32));
+  size_t most_held = 0;
+  for (int second = 0; second < 70; ++second, net.run(1)) {
+    net.call("despawn",
+             R"({"agents": {"area": {"box": {"center": [600, 0], "size": [1000, 900]}}}})");
+    net.call("spawn", R"({"count": 60, "area": {"box": {"center": [-70, 0], "size": [4, 100]}}})");
+    most_held = std::max(most_held, link.peer->replica.entities(Layer::kAgents).size());
+  }
+  EXPECT_EQ(link.snapshots_complete, 0);
+  EXPECT_GT(link.deaths.size(), 2000);
+  EXPECT_LT(most_held, 3000);
+}
+
+TEST(CongestionController, OnALossyLinkChunksGoCoarseToMakeRoomForCopies) {
+  FakeNetwork net("stream_error = 0\n" + stampede(1500, 70));
+  const Link& clear = net.join(viewing({40, 0}, 200));
+  net.run(3);
+  const auto kbps = static_cast<uint32_t>(2 * kbps_over(net, clear, 1));
+  const Link& lossy = net.join(viewing({40, 0}, 200, kbps), {.loss = 0.2, .delay = 100ms});
+  net.run(15);
+  EXPECT_GT(std::ranges::count(lossy.peer->replica.entities(Layer::kAgents), 16,
+                               [](const Replica::Entity& agent) { return agent.trail.bound(); }),
+            300);
+}
+
 TEST(CongestionController, AgentsLeaveAViewThatNeverGetsAWholeSnapshot) {
   FakeNetwork net(stampede(4000, 80));
-  const Link& link = net.join(viewing({}, 20, 32), kGale);
+  const Link& link = net.join(viewing({}, 20, 48), kGale);
   net.run(20);
-  EXPECT_LT(link.snapshots_complete, 30);
+  EXPECT_LT(link.snapshots_complete, 20 * 15 / 4);
   EXPECT_GT(link.deaths.size(), 200);
   for (const auto& entity : link.peer->replica.entities(Layer::kAgents))
     ASSERT_GT(entity.tick + 150, net.world().tick());

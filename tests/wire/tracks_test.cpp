@@ -23,8 +23,8 @@ Outcome give(HeldChunk& held, std::string_view block, uint64_t sequence, int32_t
   return outcome;
 }
 
-bool are_same(std::span<const Track> held, std::span<const Track> sent) {
-  return std::ranges::equal(held, sent, [](const Track& one, const Track& other) {
+bool are_same(const Tracks& held, const Tracks& sent) {
+  return std::ranges::equal(held.list(), sent.list(), [](const Track& one, const Track& other) {
     return one.record == other.record && one.velocity == other.velocity;
   });
 }
@@ -36,7 +36,7 @@ TEST(Codes, OfEverySizeComeBackFromAnyBit) {
     const uint32_t value = round % 7 == 0 ? UINT32_MAX : random() >> random() % 32;
     std::array<char, 64> bytes{};
     BitWriter out(bytes.data());
-    out.unary(round % 130);
+    out.rice(round % 130, 0);
     out.golomb(value, order);
     out.wide(value);
     out.signed_golomb(static_cast<int32_t>(value), order);
@@ -54,8 +54,22 @@ TEST(Tracks, AHeadingIsWithinAStepOfTheTrueAngle) {
     for (int32_t y = -32'767; y <= 32'767; y += 337) {
       const auto exact =
           static_cast<int32_t>(std::lround(std::atan2(y, x) * 128 / std::numbers::pi));
-      ASSERT_LE(std::abs(turn_between(exact, heading_of(x, y))), 1) << x << " " << y;
+      const Shorts heading = headings_of(Shorts{int16_t(x)}, Shorts{int16_t(y)});
+      ASSERT_LE(std::abs(turns_between(Shorts{int16_t(exact)}, heading)[0]), 1) << x << " " << y;
     }
+  }
+}
+
+TEST(Tracks, AHeadingIsTheProtocolsFormulaForEverySlope) {
+  std::mt19937 random(4);
+  for (int round = 0; round < 200'000; ++round) {
+    const auto run = static_cast<int16_t>(1 + (random() % INT16_MAX >> round % 8));
+    // These are the slopes that lie nearest to a whole number.
+    const auto rise = static_cast<int16_t>((run * (round % 257) + round % 2 * 255) / 256);
+    const int slope = 256 * rise / run;
+    ASSERT_EQ(headings_of(Shorts{run}, Shorts{rise})[0],
+              (slope * (11'008 - 11 * slope) + 32'768) >> 16)
+        << rise << " over " << run;
   }
 }
 
@@ -80,7 +94,7 @@ TEST(Tracks, AReaderHasTheWritersWhereverItJoinsAndTheyAreWithinTheBound) {
              error_bound);
       for (const HeldChunk& reader : readers)
         ASSERT_TRUE(are_same(reader.tracks(), life.tracks())) << seed << " at " << round;
-      ASSERT_TRUE(std::ranges::equal(life.tracks(), truth.records,
+      ASSERT_TRUE(std::ranges::equal(life.tracks().list(), truth.records,
                                      [&](const Track& track, const Record& record) {
                                        return is_within(track.record, record,
                                                         truth.is_paused ? 0 : bound);
@@ -126,9 +140,9 @@ TEST(Tracks, ADamagedBlockIsRefusedOrStillWellFormed) {
     const std::optional<BlockHead> head = read_head(body);
     refused += head && read_body(body, *head, life.truth().sequence, 4, tracks) ? 0 : 1;
     ASSERT_LE(tracks.size(), kMaxChunkRecords);
-    ASSERT_EQ(std::ranges::adjacent_find(tracks, std::greater_equal(),
-                                         [](const Track& track) { return track.record.id; }),
-              tracks.end());
+    ASSERT_EQ(
+        std::ranges::adjacent_find(tracks.details(), std::greater_equal(), &Tracks::Details::id),
+        tracks.details().end());
   }
   EXPECT_GT(refused, 5000);
 }
@@ -165,7 +179,7 @@ TEST(Tracks, AnAgentThatStopsIsExactWithinFourSnapshotsAndThenCostsNothing) {
     record.values[Record::kY] += 13;
     record.values[Record::kFacing] = 70;
   });
-  for (const Track& track : tracks) {
+  for (const Track& track : tracks.list()) {
     EXPECT_EQ(track.record, (Record{track.record.id, {0, 260, 70}}));
     EXPECT_FALSE(track.is_moving());
   }
@@ -178,7 +192,7 @@ TEST(Tracks, OnALevelFloorAfterAStairTheHeightIsExact) {
     record.values[Record::kX] += 17;
     if (snapshot < 20) record.values[Record::kZ] += static_cast<int32_t>(record.id % 9);
   });
-  for (const Track& track : tracks) {
+  for (const Track& track : tracks.list()) {
     EXPECT_EQ(track.record.values[Record::kZ], 20 * (track.record.id % 9));
     EXPECT_EQ(track.velocity[2], 0);
   }

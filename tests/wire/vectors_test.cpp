@@ -17,7 +17,7 @@ constexpr const char* kVectorsPath = HORDEWIRE_ROOT "/tests/wire/compact_vectors
 /// Each row has the id, the columns of a plain block, and the three velocities.
 OrderedJson rows_of(const Tracks& tracks) {
   OrderedJson rows = OrderedJson::array();
-  for (const Track& track : tracks) {
+  for (const Track& track : tracks.list()) {
     OrderedJson& row = rows.emplace_back(track.record.values);
     row.insert(row.begin(), track.record.id);
     for (const int16_t speed : track.velocity) row.push_back(speed);

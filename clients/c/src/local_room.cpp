@@ -92,7 +92,8 @@ void LocalRoom::describe(RoomStatus& status) {
                     .transport = HW_TRANSPORT_LOCAL,
                     .tick_hz = info.tick_hz,
                     .epoch = info.epoch,
-                    .y_down = info.y_down};
+                    .y_down = info.y_down,
+                    .has_whole_view = 1};
   if (info.ground.size() == WorldSettings().ground.size()) return;
   status.numbers.min_x = static_cast<float>(info.ground.min.x);
   status.numbers.min_y = static_cast<float>(info.ground.min.y);

@@ -44,7 +44,10 @@ Fault only_local() {
 class RemoteRoom final : public RoomSource {
  public:
   explicit RemoteRoom(const Client::Options& options) : client_(options) {
-    client_.on_snapshot([this](const Client::Snapshot& snapshot) { tick_ = snapshot.tick; });
+    client_.on_snapshot([this](const Client::Snapshot& snapshot) {
+      tick_ = snapshot.tick;
+      is_whole_ = snapshot.whole;
+    });
     client_.on_appear([this](const Client::Agent& agent, Client::Arrival arrival) {
       turnover.note_appearance(
           agent, arrival == Client::Arrival::kSpawned ? HW_APPEARED_SPAWNED : HW_APPEARED_IN_VIEW);
@@ -81,6 +84,7 @@ class RemoteRoom final : public RoomSource {
     numbers.error = trouble ? result_of(to_fault(*trouble).code) : HW_OK;
     trouble ? void(status.error_message = to_fault(*trouble).text()) : status.error_message.clear();
     numbers.tick = tick_;
+    numbers.has_whole_view = is_whole_;
     numbers.scene_revision = scene_revision_;
     numbers.transport = stats.transport;
     numbers.bytes_received = stats.bytes_received;
@@ -128,6 +132,7 @@ class RemoteRoom final : public RoomSource {
 
   WallMirror walls_;
   uint64_t tick_ = 0;
+  bool is_whole_ = false;
   uint64_t scene_revision_ = 0;
   /// These two name a connection by how many reconnects came before it.
   std::optional<uint64_t> described_connection_;

@@ -58,6 +58,7 @@ Variant record_of(const hw_status& status, const hw_crowd& crowd) {
       .with("frames_received", status.frames_received)
       .with("frames_lost", status.frames_lost)
       .with("reconnects", status.reconnects)
+      .with("has_whole_view", status.has_whole_view != 0)
       .with("agents", crowd.count)
       .with("shown_tick", crowd.tick);
 }

@@ -226,6 +226,9 @@ typedef struct hw_status {
   uint32_t y_down;
   /// The scene's bounds, or zeros if it has none.
   float min_x, min_y, max_x, max_y;
+  /// 1 once all that was in view on connecting has come, which is when a loading screen can lift.
+  uint32_t has_whole_view;
+  uint32_t reserved;
 } hw_status;
 
 /// Describes the room as of the last poll.

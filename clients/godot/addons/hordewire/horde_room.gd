@@ -50,7 +50,7 @@ const Json := preload("horde_json.gd")
 
 ## The native room, for the functions of HordeNative. It is 0 while the room is closed.
 var handle: int = 0
-## As of this frame: state, transport, tick, shown_tick, agents, own_target, trouble and more.
+## As of this frame: state, transport, tick, shown_tick, agents, has_whole_view, own_target, trouble and more.
 var status: Dictionary = HordeNative.get_status(0)
 
 var _json := Json.new()

@@ -72,6 +72,9 @@ namespace Hordewire
         /// <summary>This changes whenever <see cref="Room.Level"/> has.</summary>
         public ulong SceneRevision => _native.SceneRevision;
 
+        /// <summary>True once all that was in view on connecting has come, which is when a loading screen can lift.</summary>
+        public bool HasWholeView => _native.HasWholeView != 0;
+
         /// <summary>True if the level is meant to be drawn with y growing downwards.</summary>
         public bool IsYDown => _native.YDown != 0;
 

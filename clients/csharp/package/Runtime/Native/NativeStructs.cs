@@ -28,6 +28,7 @@ namespace Hordewire
         public int State, Error, Transport;
         public uint TickHz, Epoch, YDown;
         public float MinX, MinY, MaxX, MaxY;
+        public uint HasWholeView, Reserved;
     }
 
     internal struct NativeCrowd
