@@ -174,6 +174,7 @@ void Channel::publish(EventLog::Batch batch) {
 
 void Channel::publish(ChunkTable& table) {
   constexpr size_t kTurnsBetweenReads = 128;
+  constexpr uint64_t kSnapshotsBetweenSorts = 8;
   const Instant began = host_.now();
   for (size_t i = 0; i < subscriptions_.size(); ++i) {
     // Or those who are served late would be sent again what they have just acknowledged.
@@ -187,7 +188,8 @@ void Channel::publish(ChunkTable& table) {
     subscription.tile = {floor_to_int(middle.y / kTileM), floor_to_int(middle.x / kTileM)};
   }
   // Neighbours are served in a row, and so find their chunks in the cache.
-  std::ranges::stable_sort(subscriptions_, {}, &Subscription::tile);
+  if (table.header().sequence() % kSnapshotsBetweenSorts == 0)
+    std::ranges::stable_sort(subscriptions_, {}, &Subscription::tile);
   blocks_encoded_ += table.take_blocks_encoded();
   pace_snapshots(table.header().sequence(),
                  to_seconds(host_.now() - began) * info_.tick_hz / info_.snapshot_every);

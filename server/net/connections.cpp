@@ -70,6 +70,7 @@ void Connections::forget(const Connection& connection) {
   } else if (!connection.is_known()) {
     forget_unauthenticated(connection);
   }
+  senders_[connection.id % senders_.size()] = {};
   by_id_.erase(uint32_t{connection.id});
   hub_.counters.connections = by_id_.size();
 }
@@ -91,20 +92,21 @@ void Connections::handle_time() {
   for_each([](Connection& connection) { connection.handle_time(); });
 }
 
+Session* Connections::session_of(uint32_t id) {
+  Sender& known = senders_[id % senders_.size()];
+  if (known.id == id && known.session) return known.session;
+  const auto found = by_id_.find(id);
+  ProtocolHandler* handler = found != by_id_.end() ? found->second->handler() : nullptr;
+  if (!handler) return nullptr;
+  known = {id, handler->session()};
+  return known.session;
+}
+
 // With many clients each one's state has left the cache, so it is asked for ahead of its turn.
 void Connections::deliver(std::span<const UdpSocket::Datagram> batch) {
-  std::array<Connection*, UdpSocket::kBatchSize> connections{};
-  for (size_t i = 0; i < batch.size(); ++i) {
-    const auto found = by_id_.find(connection_id_of(batch[i].bytes).value_or(0));
-    if (found != by_id_.end()) connections[i] = found->second.get();
-  }
-  for (const Connection* connection : std::span(connections).first(batch.size())) {
-    if (connection) prefetch_lines<2>(connection->handler());
-  }
   std::array<Session*, UdpSocket::kBatchSize> sessions{};
   for (size_t i = 0; i < batch.size(); ++i) {
-    ProtocolHandler* handler = connections[i] ? connections[i]->handler() : nullptr;
-    sessions[i] = handler ? handler->session() : nullptr;
+    sessions[i] = session_of(connection_id_of(batch[i].bytes).value_or(0));
     if (sessions[i]) prefetch_object(*sessions[i]);
   }
   for (size_t i = 0; i < batch.size(); ++i) {

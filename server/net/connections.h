@@ -31,6 +31,12 @@ class Connections {
   bool empty() const { return by_id_.empty(); }
 
  private:
+  struct Sender {
+    uint32_t id = 0;
+    Session* session = nullptr;
+  };
+
+  Session* session_of(uint32_t id);
   bool is_full() const;
   void evict_unauthenticated();
   MaybeFault check_capacity_for(const asio::ip::address& peer) const;
@@ -40,6 +46,9 @@ class Connections {
   Hub& hub_;
   Connection::Owner owner_;
   std::unordered_map<uint32_t, std::shared_ptr<Connection>> by_id_;
+  /// Those who have lately sent datagrams, by the low bits of their ids. Finding one in the map
+  /// takes five misses in the cache.
+  std::vector<Sender> senders_ = std::vector<Sender>(8192);
   uint64_t turns_ = 0;
   /// Counts, for each address, the connections that have shown no token.
   std::map<asio::ip::address, size_t> unauthenticated_;

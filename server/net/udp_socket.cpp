@@ -45,6 +45,31 @@ in6_pktinfo local_end_of(const msghdr& received) {
   return local;
 }
 
+/// Holds all that the header of an outgoing message points at, but its bytes.
+struct Envelope {
+  msghdr address(const Address& to, std::string_view bytes, size_t each) {
+    std::memcpy(&ends, to.data(), sizeof ends);
+    payload = {const_cast<char*>(bytes.data()), bytes.size()};
+    msghdr header{&ends.peer, sizeof ends.peer, &payload, 1, control.bytes.data(), 0, 0};
+    const auto attach = [&](int level, int type, const void* data, size_t size) {
+      const cmsghdr head{.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
+      std::memcpy(&control.bytes[header.msg_controllen], &head, sizeof head);
+      std::memcpy(&control.bytes[header.msg_controllen + CMSG_LEN(0)], data, size);
+      header.msg_controllen += CMSG_SPACE(size);
+    };
+    ends.peer.sin6_family == AF_INET6
+        ? attach(IPPROTO_IPV6, IPV6_PKTINFO, &ends.local, sizeof(in6_pktinfo))
+        : attach(IPPROTO_IP, IP_PKTINFO, &ends.local, sizeof(in_pktinfo));
+    const auto segment = static_cast<uint16_t>(each);
+    if (bytes.size() > each) attach(IPPROTO_UDP, UDP_SEGMENT, &segment, sizeof segment);
+    return header;
+  }
+
+  Ends ends{};
+  Control control;
+  iovec payload{};
+};
+
 }  // namespace
 
 void UdpSocket::bind(const tcp::endpoint& endpoint) {
@@ -126,12 +151,15 @@ size_t UdpSocket::receive_batch() {
 }
 
 void UdpSocket::send(const Address& to, std::string_view datagram) {
-  if (!joins_burst(to, datagram.size())) {
-    flush();
-    burst_to_ = to;
-    burst_each_ = datagram.size();
+  if (takes_bursts_ && waiting_ > 0 && bursts_[waiting_ - 1].has_room_for(to, datagram.size())) {
+    bursts_[waiting_ - 1].bytes += datagram;
+  } else {
+    if (waiting_ == bursts_.size()) flush();
+    Burst& burst = bursts_[waiting_++];
+    burst.to = to;
+    burst.bytes = datagram;
+    burst.each = datagram.size();
   }
-  burst_ += datagram;
   if (std::exchange(flush_posted_, true)) return;
   asio::post(socket_.get_executor(), [this] {
     flush_posted_ = false;
@@ -139,42 +167,33 @@ void UdpSocket::send(const Address& to, std::string_view datagram) {
   });
 }
 
-bool UdpSocket::joins_burst(const Address& to, size_t bytes) const {
-  return takes_bursts_ && bytes <= burst_each_ && !burst_.empty() &&
-         burst_.size() % burst_each_ == 0 && burst_.size() / burst_each_ < kMostInABurst &&
-         to == burst_to_;
+bool UdpSocket::Burst::has_room_for(const Address& address, size_t size) const {
+  return size <= each && bytes.size() % each == 0 && bytes.size() / each < kMostInABurst &&
+         address == to;
 }
 
 // Some network cards, tunnels and routes refuse bursts, and say so only when they are given one.
 void UdpSocket::flush() {
-  if (burst_.size() > burst_each_ && transmit(burst_, burst_each_)) return burst_.clear();
-  for (size_t at = 0; at < burst_.size(); at += burst_each_) {
-    if (!transmit(std::string_view(burst_).substr(at, burst_each_), burst_each_))
-      counters_.drop("datagram_unsent");
+  for (auto left = std::span(bursts_).first(std::exchange(waiting_, 0)); !left.empty();) {
+    const size_t taken = transmit(left);
+    const Burst& first = left.front();
+    for (size_t at = 0; taken == 0 && at < first.bytes.size(); at += first.each) {
+      const Burst single{first.to, first.bytes.substr(at, first.each), first.each};
+      if (transmit({&single, 1}) == 0) counters_.drop("datagram_unsent");
+    }
+    left = left.subspan(std::max<size_t>(taken, 1));
   }
-  burst_.clear();
 }
 
-bool UdpSocket::transmit(std::string_view bytes, size_t each) {
-  Ends ends{};
-  std::memcpy(&ends, burst_to_.data(), sizeof ends);
-  Control control;
-  iovec payload{const_cast<char*>(bytes.data()), bytes.size()};
-  msghdr header{&ends.peer, sizeof ends.peer, &payload, 1, control.bytes.data(), 0, 0};
-  const auto attach = [&](int level, int type, const void* data, size_t size) {
-    const cmsghdr head{.cmsg_len = CMSG_LEN(size), .cmsg_level = level, .cmsg_type = type};
-    std::memcpy(&control.bytes[header.msg_controllen], &head, sizeof head);
-    std::memcpy(&control.bytes[header.msg_controllen + CMSG_LEN(0)], data, size);
-    header.msg_controllen += CMSG_SPACE(size);
-  };
-  ends.peer.sin6_family == AF_INET6
-      ? attach(IPPROTO_IPV6, IPV6_PKTINFO, &ends.local, sizeof(in6_pktinfo))
-      : attach(IPPROTO_IP, IP_PKTINFO, &ends.local, sizeof(in_pktinfo));
-  const auto segment = static_cast<uint16_t>(each);
-  if (bytes.size() > each) attach(IPPROTO_UDP, UDP_SEGMENT, &segment, sizeof segment);
-  if (sendmsg(socket_.native_handle(), &header, 0) < 0) return false;
-  counters_.udp.sent_bytes += bytes.size();
-  return true;
+size_t UdpSocket::transmit(std::span<const Burst> bursts) {
+  std::array<Envelope, kBatchSize> envelopes;
+  std::array<mmsghdr, kBatchSize> headers;
+  for (size_t i = 0; i < bursts.size(); ++i)
+    headers[i] = {envelopes[i].address(bursts[i].to, bursts[i].bytes, bursts[i].each)};
+  const size_t taken =
+      std::max(sendmmsg(socket_.native_handle(), headers.data(), bursts.size(), 0), 0);
+  for (const Burst& burst : bursts.first(taken)) counters_.udp.sent_bytes += burst.bytes.size();
+  return taken;
 }
 
 }  // namespace hordewire

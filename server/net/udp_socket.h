@@ -37,11 +37,21 @@ class UdpSocket {
   void send(const Address& to, std::string_view datagram);
 
  private:
+  /// Datagrams for one address, all as long as the first but for a shorter last one. The kernel
+  /// takes such a run for little more than the price of one.
+  struct Burst {
+    bool has_room_for(const Address& address, size_t size) const;
+
+    Address to;
+    std::string bytes;
+    size_t each = 0;
+  };
+
   void wait();
   size_t receive_batch();
-  bool joins_burst(const Address& to, size_t bytes) const;
   void flush();
-  bool transmit(std::string_view bytes, size_t each);
+  /// Returns how many of the first bursts the kernel has taken.
+  size_t transmit(std::span<const Burst> bursts);
 
   asio::ip::udp::socket socket_;
   Counters& counters_;
@@ -49,11 +59,9 @@ class UdpSocket {
   /// The batch is kept only for its memory.
   std::array<Datagram, kBatchSize> batch_;
 
-  /// Datagrams for one address, all as long as the first but for a shorter last one. The kernel
-  /// takes such a run for little more than the price of one.
-  std::string burst_;
-  Address burst_to_;
-  size_t burst_each_ = 0;
+  /// The first `waiting_` of these go to the kernel in one call.
+  std::array<Burst, kBatchSize> bursts_;
+  size_t waiting_ = 0;
   bool takes_bursts_ = false;
   bool flush_posted_ = false;
 };

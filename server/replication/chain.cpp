@@ -30,7 +30,8 @@ void Chain::follow(const ChunkTruth& truth, Stamp stamp, bool has_changed) {
   tip_.steps = (age < kRing ? tip_.steps << age : 0) | 1;
   tip_.stepped_at = stamp.sequence;
   slot.of = stamp;
-  tip_.block = slot.block;
+  tip_.block_size = static_cast<uint32_t>(slot.block.size());
+  tip_.block_start = slot.block.data();
   if (slot.block.size() + kLateOverheadBytes > kMaxBlockBytes) tip_.unbroken_from = tip_.stepped_at;
 
   const float size = static_cast<float>(slot.block.size()) /

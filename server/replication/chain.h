@@ -23,14 +23,16 @@ class Chain {
   struct Tip {
     /// Whether it has every step that a client needs whose tracks are as of that snapshot.
     bool goes_on_from(uint64_t sequence) const { return sequence >= unbroken_from; }
+    /// Returns the newest step, which is good until the chain next follows the truth.
+    std::string_view block() const { return {block_start, block_size}; }
 
     /// The snapshot in which the chain began, or last took a step.
     uint64_t stepped_at = 0;
     uint64_t unbroken_from = 0;
     /// Bit i is set if it took a step i snapshots before `stepped_at`.
     uint32_t steps = 0;
-    /// The newest step, which is good until the chain next follows the truth.
-    std::string_view block;
+    uint32_t block_size = 0;
+    const char* block_start = nullptr;
   };
 
   /// The chain begins at `truth`, with a key alone.

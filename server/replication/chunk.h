@@ -56,6 +56,7 @@ class Chunk {
 
   /// Begins the chain if there is none. A chain lasts while it is at rest or is being asked for.
   Chain& chain(Form form);
+  const Chain* find_chain(Form form) const { return chains_[size_t(form)].get(); }
   /// Returns a serialised `PlainBlock`.
   const std::string& plain_block();
   /// Returns how many blocks have been written since the last call.

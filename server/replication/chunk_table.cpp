@@ -24,6 +24,8 @@ void ChunkTable::update(const Snapshot& snapshot) {
     encode_deaths(layer, snapshot.layers[size_t(layer)].deaths);
   }
   listings_.clear();
+  keys_.clear();
+  newest_steps_.clear();
   const Chunk::Moment moment{{snapshot.sequence, snapshot.tick, snapshot.time_us},
                              snapshot.is_paused,
                              snapshot.error_bound};
@@ -36,12 +38,23 @@ void ChunkTable::update(const Snapshot& snapshot) {
     if (++item != chunks_.end()) item->second.prefetch_chains();
     chunk.commit(moment);
     blocks_encoded_ += chunk.take_blocks_encoded();
-    Listing& listing = listings_.emplace_back(Listing{chunk.key(), &chunk});
-    listing.records = static_cast<uint32_t>(chunk.records().size());
+    Listing& listing = listings_.emplace_back(Listing{.key = chunk.key(), .chunk = &chunk});
+    keys_.push_back(chunk.key());
+    listing.records = static_cast<uint16_t>(chunk.records().size());
     for (size_t form = 0; form < kFormCount; ++form) {
       listing.tips[form] = chunk.tip(Form(form));
       listing.usual_bytes[form] = chunk.usual_bytes(Form(form));
     }
+    listing.chains = {chunk.find_chain(Form::kFine), chunk.find_chain(Form::kCoarse)};
+    if (const Chain::Tip& tip = listing.tips[size_t(Form::kFine)];
+        tip.stepped_at == snapshot.sequence)
+      newest_steps_ += tip.block();
+  }
+  const char* step = newest_steps_.data();
+  for (Listing& listing : listings_) {
+    Chain::Tip& tip = listing.tips[size_t(Form::kFine)];
+    if (tip.stepped_at == snapshot.sequence)
+      tip.block_start = std::exchange(step, step + tip.block_size);
   }
 }
 

@@ -15,16 +15,19 @@ namespace hordewire {
 /// Sorts each snapshot into chunks, which all of a room's replicators share.
 class ChunkTable {
  public:
-  /// What every replicator asks of a chunk, kept together so that asking misses no cache.
-  struct Listing {
+  /// What every replicator asks of a chunk, kept together so that asking misses no cache. All that
+  /// a step of the fine chain takes is in the first line.
+  struct alignas(64) Listing {
     ChunkKey key;
-    Chunk* chunk = nullptr;
-    uint32_t records = 0;
+    uint16_t records = 0;
     /// A step of that chain has been sent from this listing, and the chunk has yet to be told.
     mutable std::array<bool, 2> is_used{};
     /// These two are by form, and are what the chunk's own functions give.
     std::array<float, kFormCount> usual_bytes{};
     std::array<Chain::Tip, kFormCount> tips;
+    /// These are as of the snapshot's start, and so may be null.
+    std::array<const Chain*, 2> chains{};
+    Chunk* chunk = nullptr;
   };
 
   void update(const Snapshot& snapshot);
@@ -34,6 +37,8 @@ class ChunkTable {
   const v1::Frame& header() const { return header_; }
   /// The chunks are in order of key, and none is empty.
   std::span<const Listing> chunks() const { return listings_; }
+  /// Their keys are also kept apart, where they are quicker to search.
+  std::span<const ChunkKey> keys() const { return keys_; }
   /// The serialised `Deaths` of this snapshot, by the first page of the tile where they were last.
   const std::multimap<ChunkKey, SharedBlock>& deaths() const { return deaths_; }
   const TargetPlaces& targets() const { return targets_; }
@@ -61,6 +66,9 @@ class ChunkTable {
   v1::Frame header_;
   std::map<ChunkKey, Chunk> chunks_;
   std::vector<Listing> listings_;
+  std::vector<ChunkKey> keys_;
+  /// The newest steps of the fine chains are copied side by side, as clients will ask for them.
+  std::string newest_steps_;
   std::multimap<ChunkKey, SharedBlock> deaths_;
   TargetPlaces targets_;
   uint64_t blocks_encoded_ = 0;

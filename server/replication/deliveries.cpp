@@ -6,25 +6,27 @@ namespace hordewire {
 namespace {
 
 /// Calls `visit(listing)` in order, for the chunks of every tile that may hold an agent in `view`.
-void for_each_in_view(std::span<const ChunkTable::Listing> chunks, const Disc& view, auto visit) {
+void for_each_in_view(const ChunkTable& table, const Disc& view, auto visit) {
+  const std::span<const ChunkKey> chunks = table.keys();
   if (view.radius < 0) return;
   const double radius = std::min(view.radius, 4 * kMaxCoordinateM);
   const auto tile_at = [](double meters) { return floor_to_int(meters / kTileM); };
   auto next = chunks.begin();
   const auto skip_to = [&](const ChunkKey& key) {
-    next = std::ranges::lower_bound(next, chunks.end(), key, {}, &ChunkTable::Listing::key);
+    next = std::ranges::lower_bound(next, chunks.end(), key);
   };
   for (const Layer layer : {Layer::kAgents, Layer::kTargets}) {
     skip_to({layer, tile_at(view.center.x - radius - kStickyM), INT32_MIN});
-    while (next != chunks.end() && next->key.layer == layer &&
-           next->key.tile_x <= tile_at(view.center.x + radius + kStickyM)) {
-      const int32_t x = next->key.tile_x;
+    while (next != chunks.end() && next->layer == layer &&
+           next->tile_x <= tile_at(view.center.x + radius + kStickyM)) {
+      const int32_t x = next->tile_x;
       const double aside =
           std::max(std::abs((x + 0.5) * kTileM - view.center.x) - kTileM / 2 - kStickyM, 0.0);
       const double half = std::sqrt(std::max(radius * radius - aside * aside, 0.0)) + kStickyM;
       const ChunkKey last{layer, x, tile_at(view.center.y + half), UINT32_MAX};
       skip_to({layer, x, tile_at(view.center.y - half)});
-      for (; next != chunks.end() && next->key <= last; ++next) visit(*next);
+      for (; next != chunks.end() && *next <= last; ++next)
+        visit(table.chunks()[next - chunks.begin()]);
       skip_to({layer, x + 1, INT32_MIN});
     }
   }
@@ -50,7 +52,8 @@ void Deliveries::update(const ChunkTable& table, const Disc& view, uint64_t firs
     if (old->last_sent() != 0 && !is_told) keep();
     ++old;
   };
-  for_each_in_view(table.chunks(), view, [&](const ChunkTable::Listing& listing) {
+  for_each_in_view(table, view, [&](const ChunkTable::Listing& listing) {
+    prefetch_lines<1>(listing.tips[size_t(Form::kFine)].block_start);
     while (old != deliveries_.end() && old->key() < listing.key) pass_gone();
     if (old == deliveries_.end() || old->key() != listing.key)
       return entered.emplace_back(listing.key, sequence).update(&listing, sequence, updated_at_);
@@ -74,11 +77,15 @@ void Deliveries::update(const ChunkTable& table, const Disc& view, uint64_t firs
   }
 }
 
-Delivery* Deliveries::find(const Ticket& ticket) {
-  if (ticket.place < deliveries_.size() && deliveries_[ticket.place].key() == ticket.key)
-    return &deliveries_[ticket.place];
-  const auto held = std::ranges::lower_bound(deliveries_, ticket.key, {}, &Delivery::key);
-  return held != deliveries_.end() && held->key() == ticket.key ? &*held : nullptr;
+Delivery* Deliveries::search(const ChunkKey& key, size_t near) {
+  // A few chunks have come or gone since, so it is seldom far from where it was.
+  constexpr size_t kNear = 4;
+  for (size_t i = near - std::min(near, kNear); i < std::min(near + kNear, deliveries_.size());
+       ++i) {
+    if (deliveries_[i].key() == key) return &deliveries_[i];
+  }
+  const auto held = std::ranges::lower_bound(deliveries_, key, {}, &Delivery::key);
+  return held != deliveries_.end() && held->key() == key ? &*held : nullptr;
 }
 
 bool Deliveries::has_tile(const ChunkKey& first_page) const {

@@ -14,9 +14,12 @@ class Deliveries {
  public:
   /// Names a block and its delivery for later. That is usually still in the same place by then.
   struct Ticket {
+    Delivery::Receipt receipt() const { return {as_of, is_whole != 0}; }
+
     ChunkKey key;
-    uint32_t place = 0;
-    Delivery::Receipt receipt;
+    uint64_t as_of : 42;
+    uint64_t is_whole : 1;
+    uint64_t place : 21;
   };
 
   /// Brings them up to the table's snapshot. What has been credited from `first_unread` on may yet
@@ -27,16 +30,23 @@ class Deliveries {
   /// The deliveries are in order of key.
   std::span<Delivery> all() { return deliveries_; }
   Ticket ticket_for(const Delivery& delivery, Delivery::Receipt receipt) const {
-    return {delivery.key(), static_cast<uint32_t>(&delivery - deliveries_.data()), receipt};
+    return {delivery.key(), receipt.as_of, receipt.is_whole,
+            static_cast<uint64_t>(&delivery - deliveries_.data())};
   }
   /// Returns null if the ticket's chunk has been forgotten.
-  Delivery* find(const Ticket& ticket);
+  Delivery* find(const Ticket& ticket) {
+    const bool stays =
+        ticket.place < deliveries_.size() && deliveries_[ticket.place].key() == ticket.key;
+    return stays ? &deliveries_[ticket.place] : search(ticket.key, ticket.place);
+  }
   bool has_tile(const ChunkKey& first_page) const;
 
   /// The client has every chunk as of this snapshot or a later one. At most `sequence`.
   uint64_t right_until(uint64_t sequence) const;
 
  private:
+  Delivery* search(const ChunkKey& key, size_t near);
+
   std::vector<Delivery> deliveries_;
   uint64_t updated_at_ = 0;
 };

@@ -27,19 +27,19 @@ uint64_t Delivery::right_until() const {
   return std::max(right_until_, unacked_ == 0 ? sent_as_of_ : oldest_of(unacked_, sent_as_of_) - 1);
 }
 
-std::optional<uint32_t> Delivery::steps_due(Form form, uint64_t sequence, unsigned copies) const {
+uint32_t Delivery::steps_due(Form form, uint64_t sequence, unsigned copies) const {
   const Chain::Tip& chain = listing_->tips[size_t(form)];
   const uint64_t newest = chain.stepped_at;
-  if (form_ != form || is_whole_lost_ || newest == whole_as_of_) return {};
+  if (form_ != form || is_whole_lost_ || newest == whole_as_of_) return kNeedsKey;
   const uint64_t unconfirmed = unacked_ == 0 ? sent_as_of_ : oldest_of(unacked_, sent_as_of_) - 1;
-  if (!chain.goes_on_from(unconfirmed)) return {};
+  if (!chain.goes_on_from(unconfirmed)) return kNeedsKey;
   const uint64_t ahead = newest - sent_as_of_;
   const uint32_t unsent = chain.steps & ~aged(UINT32_MAX, ahead);
   // The newest goes again until it is acknowledged, so that a client that has all the frames of a
   // snapshot can tell whether it lacks a step.
   const uint32_t repeated = aged(unacked_, ahead) & ((1U << copies) - 1);
   const uint32_t needed = unsent | aged(unacked_, ahead);
-  if (needed != 0 && oldest_of(needed, newest) + kMaxStepAge < sequence) return {};
+  if (needed != 0 && oldest_of(needed, newest) + kMaxStepAge < sequence) return kNeedsKey;
   // A repair goes twice, since to lose that too would hold the chunk up for another round trip.
   return unsent | repeated | aged(lost_ | (repaired_ & unacked_), ahead);
 }

@@ -17,6 +17,9 @@ class Delivery {
     bool is_whole = false;
   };
 
+  /// No chain keeps so many steps.
+  static constexpr uint32_t kNeedsKey = UINT32_MAX;
+
   Delivery(const ChunkKey& key, uint64_t sequence)
       : key_(key), since_(sequence), right_until_(sequence - 1) {}
 
@@ -40,9 +43,9 @@ class Delivery {
   /// The client has the chunk as of this snapshot or a later one, or else as it still is.
   uint64_t right_until() const;
 
-  /// Returns the steps to send, as `Chain::Tip::steps` does, or nothing if it takes a key. Each new
+  /// Returns the steps to send, as `Chain::Tip::steps` does, or `kNeedsKey`. Each new
   /// step is sent in `copies` snapshots, unless it is acknowledged first.
-  std::optional<uint32_t> steps_due(Form form, uint64_t sequence, unsigned copies) const;
+  uint32_t steps_due(Form form, uint64_t sequence, unsigned copies) const;
   void note_steps_sent(uint32_t steps, uint64_t sequence);
   Receipt note_whole_sent(Form form, uint64_t sequence);
   /// `sent_in` is the snapshot whose frame held the block.

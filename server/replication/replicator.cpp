@@ -29,11 +29,11 @@ unsigned copies_for(double loss) { return loss > 0.14 ? 3 : loss > 0.07 ? 2 : 1;
 double sendings_for(double loss) { return std::max<double>(copies_for(loss), 1 + 2 * loss); }
 
 /// Calls `visit` for each of some steps, from the oldest on.
-void for_each_step(const Chain& chain, uint32_t steps, auto visit) {
+void for_each_step(const Chain& chain, uint64_t newest, uint32_t steps, auto visit) {
   while (steps != 0) {
     const unsigned before = std::bit_width(steps) - 1;
     steps ^= 1U << before;
-    visit(chain.step(chain.tip().stepped_at - before));
+    visit(chain.step(newest - before));
   }
 }
 
@@ -127,31 +127,33 @@ void Replicator::pack_chunk(FramePacker& packer, const Agenda::Item& item, uint6
   const Form form = is_plain_ ? Form::kPlain : item.is_coarse ? Form::kCoarse : Form::kFine;
   if (is_plain_ || !delivery.listing()) return pack_whole(packer, delivery, form, sequence);
   const ChunkTable::Listing& listing = *delivery.listing();
-  const std::optional<uint32_t> steps =
-      delivery.steps_due(form, sequence, copies_for(congestion_.usual_loss()));
-  if (!steps) return pack_whole(packer, delivery, form, sequence);
+  const uint32_t steps = delivery.steps_due(form, sequence, copies_for(congestion_.usual_loss()));
+  if (steps == Delivery::kNeedsKey) return pack_whole(packer, delivery, form, sequence);
+  listing.is_used[size_t(form)] = true;
+  const Chain::Tip& tip = listing.tips[size_t(form)];
   // Nearly always the newest step is all that is due, and then the listing has all that it takes.
-  if (const Chain::Tip& tip = listing.tips[size_t(form)];
-      *steps == 1 && tip.stepped_at == sequence) {
-    listing.is_used[size_t(form)] = true;
-    packer.add(v1::Frame::kCompactBlocksFieldNumber, tip.block)
+  if (steps == 1 && tip.stepped_at == sequence) {
+    packer.add(v1::Frame::kCompactBlocksFieldNumber, tip.block())
         .chunks.push_back(deliveries_.ticket_for(delivery, {sequence}));
     return delivery.note_steps_sent(1, sequence);
   }
-  const Chain& chain = listing.chunk->chain(form);
-  if (*steps > 1) {
+  const Chain& chain = *listing.chains[size_t(form)];
+  if (steps > 1) {
     size_t bytes = 0;
-    for_each_step(chain, *steps, [&](const Chain::Step& step) { bytes += step.block.size() + 2; });
+    for_each_step(chain, tip.stepped_at, steps, [&](const Chain::Step& step) {
+      prefetch_lines<2>(step.block.data());
+      bytes += step.block.size() + 2;
+    });
     if (bytes > kLateOverheadBytes + kKeyBytesPerRecord * listing.records)
       return pack_whole(packer, delivery, form, sequence);
   }
-  for_each_step(chain, *steps, [&](const Chain::Step& step) {
+  for_each_step(chain, tip.stepped_at, steps, [&](const Chain::Step& step) {
     FramePacker::Frame& frame = step.of.sequence == sequence
                                     ? packer.add(v1::Frame::kCompactBlocksFieldNumber, step.block)
                                     : packer.add_late(step);
     frame.chunks.push_back(deliveries_.ticket_for(delivery, {step.of.sequence}));
   });
-  delivery.note_steps_sent(*steps, sequence);
+  delivery.note_steps_sent(steps, sequence);
 }
 
 void Replicator::pack_whole(FramePacker& packer, Delivery& delivery, Form form, uint64_t sequence) {
@@ -243,7 +245,7 @@ void Replicator::credit(std::span<const Deliveries::Ticket> chunks,
   for (const uint64_t number : deaths) deaths_.erase(number);
   for (const Deliveries::Ticket& ticket : chunks) {
     if (Delivery* delivery = deliveries_.find(ticket))
-      delivery->note_arrival(ticket.receipt, sequence);
+      delivery->note_arrival(ticket.receipt(), sequence);
   }
 }
 
@@ -264,7 +266,7 @@ void Replicator::settle_frames(Instant now, uint64_t sequence) {
     } else if (frame.sent_at <= overdue && !std::exchange(frame.repaired, true)) {
       for (const Deliveries::Ticket& ticket : chunks) {
         if (Delivery* delivery = deliveries_.find(ticket))
-          delivery->note_loss(ticket.receipt, frame.sequence);
+          delivery->note_loss(ticket.receipt(), frame.sequence);
       }
     }
     if (frame.acknowledged || is_done_with(frame)) {
