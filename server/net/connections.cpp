@@ -104,6 +104,8 @@ Session* Connections::session_of(uint32_t id) {
 
 // With many clients each one's state has left the cache, so it is asked for ahead of its turn.
 void Connections::deliver(std::span<const UdpSocket::Datagram> batch) {
+  for (const UdpSocket::Datagram& datagram : batch)
+    __builtin_prefetch(&senders_[connection_id_of(datagram.bytes).value_or(0) % senders_.size()]);
   std::array<Session*, UdpSocket::kBatchSize> sessions{};
   for (size_t i = 0; i < batch.size(); ++i) {
     sessions[i] = session_of(connection_id_of(batch[i].bytes).value_or(0));

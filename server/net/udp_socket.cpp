@@ -4,6 +4,7 @@
 #include <netinet/in.h>
 #include <netinet/udp.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/post.hpp>
@@ -16,6 +17,12 @@ namespace {
 constexpr int kUdpBufferBytes = 4 << 20;
 /// Batches are limited, so that a flood of datagrams leaves time for everything else.
 constexpr int kBatchesInATurn = 16;
+/// Between these many datagrams a second the socket is read after pauses. Any more would pile up.
+constexpr auto kBusyPause = std::chrono::milliseconds(3);
+constexpr double kBusyRate = 5000;
+constexpr double kFloodRate =
+    0.5 * kBatchesInATurn * UdpSocket::kBatchSize * 1000 / kBusyPause.count();
+constexpr auto kCountedFor = std::chrono::milliseconds(200);
 /// Linux takes at most 64, and 64 KiB.
 constexpr size_t kMostInABurst = 48;
 static_assert(kMostInABurst * kMaxDatagramBytes < 63 * kKiB);
@@ -72,10 +79,15 @@ struct Envelope {
 
 }  // namespace
 
+UdpSocket::~UdpSocket() {
+  if (handle_ >= 0 && !socket_.is_open()) close(handle_);
+}
+
 void UdpSocket::bind(const tcp::endpoint& endpoint) {
   const asio::ip::udp::endpoint local(endpoint.address(), endpoint.port());
   const bool v6 = local.address().is_v6();
   socket_.close();
+  handle_ = -1;
   socket_.open(local.protocol());
   if (v6) socket_.set_option(asio::ip::v6_only(false));
   const int on = 1;
@@ -87,6 +99,8 @@ void UdpSocket::bind(const tcp::endpoint& endpoint) {
   takes_bursts_ =
       setsockopt(socket_.native_handle(), IPPROTO_UDP, UDP_SEGMENT, &off, sizeof off) == 0;
   socket_.bind(local);
+  protocol_ = local.protocol();
+  handle_ = socket_.native_handle();
   socket_.non_blocking(true);
   socket_.set_option(asio::socket_base::receive_buffer_size(kUdpBufferBytes));
   socket_.set_option(asio::socket_base::send_buffer_size(kUdpBufferBytes));
@@ -110,12 +124,31 @@ void UdpSocket::receive(Receiver receiver) {
   wait();
 }
 
+// Waking for each of many datagrams would cost more than reading it, so a busy socket is read at
+// intervals.
 void UdpSocket::wait() {
-  socket_.async_wait(asio::socket_base::wait_read, [this](error_code error) {
+  const auto read = [this](error_code error) {
     if (error == asio::error::operation_aborted) return;
     read_waiting();
     wait();
-  });
+  };
+  if (!is_busy()) {
+    if (!socket_.is_open()) socket_.assign(protocol_, handle_);
+    return socket_.async_wait(asio::socket_base::wait_read, read);
+  }
+  // The event loop would wake for a socket that it holds, even with nothing waiting on it.
+  if (socket_.is_open()) socket_.release();
+  pause_.expires_after(kBusyPause);
+  pause_.async_wait(read);
+}
+
+bool UdpSocket::is_busy() {
+  const Instant now = Clock::now();
+  if (now - counted_from_ < kCountedFor) return was_busy_;
+  const double rate =
+      static_cast<double>(std::exchange(received_, 0)) / to_seconds(now - counted_from_);
+  counted_from_ = now;
+  return was_busy_ = kBusyRate < rate && rate < kFloodRate;
 }
 
 void UdpSocket::read_waiting() {
@@ -138,14 +171,14 @@ size_t UdpSocket::receive_batch() {
     payload = {bytes.data(), bytes.size()};
     headers[i] = {{&peer, sizeof peer, &payload, 1, control.bytes.data(), control.bytes.size(), 0}};
   }
-  const size_t count =
-      std::max(recvmmsg(socket_.native_handle(), headers.data(), kBatchSize, 0, nullptr), 0);
+  const size_t count = std::max(recvmmsg(handle_, headers.data(), kBatchSize, 0, nullptr), 0);
   for (size_t i = 0; i < count; ++i) {
     const Ends ends{landings[i].peer, local_end_of(headers[i].msg_hdr)};
     batch_[i].from.assign(reinterpret_cast<const char*>(&ends), sizeof ends);
     batch_[i].bytes = {landings[i].bytes.data(), headers[i].msg_len};
     counters_.udp.received_bytes += headers[i].msg_len;
   }
+  received_ += count;
   receiver_(std::span(batch_).first(count));
   return count;
 }
@@ -190,8 +223,7 @@ size_t UdpSocket::transmit(std::span<const Burst> bursts) {
   std::array<mmsghdr, kBatchSize> headers;
   for (size_t i = 0; i < bursts.size(); ++i)
     headers[i] = {envelopes[i].address(bursts[i].to, bursts[i].bytes, bursts[i].each)};
-  const size_t taken =
-      std::max(sendmmsg(socket_.native_handle(), headers.data(), bursts.size(), 0), 0);
+  const size_t taken = std::max(sendmmsg(handle_, headers.data(), bursts.size(), 0), 0);
   for (const Burst& burst : bursts.first(taken)) counters_.udp.sent_bytes += burst.bytes.size();
   return taken;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <boost/asio/ip/udp.hpp>
+#include <boost/asio/steady_timer.hpp>
 #include <functional>
 #include <span>
 
+#include "base/time.h"
 #include "server/hub/counters.h"
 #include "server/net/asio.h"
 #include "server/session/udp_path.h"
@@ -23,11 +25,14 @@ class UdpSocket {
   using Receiver = std::function<void(std::span<const Datagram>)>;
 
   UdpSocket(asio::io_context& context, Counters& counters)
-      : socket_(context), counters_(counters) {}
+      : socket_(context), pause_(context), counters_(counters) {}
+  UdpSocket(const UdpSocket&) = delete;
+  UdpSocket& operator=(const UdpSocket&) = delete;
+  ~UdpSocket();
 
   /// Throws `boost::system::system_error`.
   void bind(const tcp::endpoint& endpoint);
-  /// What to tell the operator, if its buffers are smaller than it asked for.
+  /// What to tell the operator, if its buffers are smaller than it asked for. Ask before `receive`.
   std::optional<std::string> shortage() const;
   void receive(Receiver receiver);
   /// Gives the receiver what has come, without waiting for the event loop's turn.
@@ -48,14 +53,23 @@ class UdpSocket {
   };
 
   void wait();
+  bool is_busy();
   size_t receive_batch();
   void flush();
   /// Returns how many of the first bursts the kernel has taken.
   size_t transmit(std::span<const Burst> bursts);
 
+  /// While it is busy the socket is only `handle_`.
   asio::ip::udp::socket socket_;
+  asio::ip::udp protocol_ = asio::ip::udp::v4();
+  int handle_ = -1;
+  asio::steady_timer pause_;
   Counters& counters_;
   Receiver receiver_;
+  /// The datagrams that have come since that time, and whether there were many just before.
+  size_t received_ = 0;
+  Instant counted_from_;
+  bool was_busy_ = false;
   /// The batch is kept only for its memory.
   std::array<Datagram, kBatchSize> batch_;
 

@@ -15,6 +15,7 @@ void Chain::follow(const ChunkTruth& truth, Stamp stamp, bool has_changed) {
   BlockHead head = head_;
   head.age = static_cast<uint32_t>(age);
   Step& slot = ring_[stamp.sequence % kRing];
+  prefetch_object(slot);
   const StepResult result = write_step(head, truth, tracks_, slot.block);
   is_at_rest_ = result == StepResult::kAtRest;
   may_move_ = result == StepResult::kWritten;

@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 
+#include "base/prefetch.h"
 #include "proto/wire/track_writer.h"
 
 namespace hordewire {
@@ -44,6 +45,10 @@ class Chain {
   const Tip& tip() const { return tip_; }
   /// Requires one of the tip's `steps`, after a snapshot that it `goes_on_from`.
   const Step& step(uint64_t sequence) const { return ring_[sequence % kRing]; }
+  /// Starts to fetch what a repair of a recent step will need.
+  void prefetch_steps_before(uint64_t sequence) const {
+    for (uint64_t age = 0; age < 5; ++age) prefetch_object(step(sequence - age));
+  }
   /// Returns the key for the present snapshot. It may be too long for a datagram.
   const std::string& key_block(uint64_t sequence);
 

@@ -20,32 +20,33 @@ bool is_near_tile(const ChunkKey& key, const Record& record) {
 
 }  // namespace
 
-void Chunk::prefetch_members() const {
-  prefetch_span<Record>(records_);
+void Chunk::prefetch_members(const RecordIndex& index) const {
+  for (const uint32_t id : ids_) index.prefetch_bucket(id);
   prefetch_span<Record>(previous_);
 }
 
 void Chunk::prefetch_chains() const {
   prefetch_span<Record>(records_);
+  prefetch_span<uint32_t>(ids_);
   for (const std::unique_ptr<Chain>& kept : chains_) prefetch_lines<3>(kept.get());
 }
 
 void Chunk::keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Records& crossers) {
   std::swap(records_, previous_);
   crossers_.clear();
-  for (const Record& member : previous_) index.prefetch(member.id);
+  for (const uint32_t id : ids_) index.prefetch(id);
   records_.resize(previous_.size());
   auto kept = records_.begin();
   PlainSize size(key_);
-  for (const Record& member : previous_) {
-    const Record* record = index.find(member.id);
+  for (size_t i = 0; i < ids_.size(); ++i) {
+    const Record* record = index.find(ids_[i]);
     if (!record) {
-      gone.push_back(member.id);
+      gone.push_back(ids_[i]);
     } else if (is_near_tile(key_, *record) && size.add(*record)) {
       *kept++ = *record;
       index.take(*record);
     } else {
-      crossers.push_back(member);
+      crossers.push_back(previous_[i]);
     }
   }
   records_.erase(kept, records_.end());
@@ -63,7 +64,11 @@ bool Chunk::admit(const Record& record, const Record* before) {
 
 void Chunk::commit(const Moment& moment) {
   moment_ = moment;
-  if (has_changed_) changed_at_ = moment.stamp.sequence;
+  if (has_changed_) {
+    changed_at_ = moment.stamp.sequence;
+    ids_.resize(records_.size());
+    std::ranges::transform(records_, ids_.begin(), &Record::id);
+  }
   for (size_t form = 0; form < chains_.size(); ++form) {
     std::unique_ptr<Chain>& kept = chains_[form];
     if (kept && kept->is_spent(moment.stamp.sequence)) kept.reset();

@@ -30,8 +30,10 @@ class Chunk {
 
   explicit Chunk(ChunkKey key) : key_(key) {}
 
-  /// Starts to fetch what `keep_members` will need.
-  void prefetch_members() const;
+  /// These start to fetch what `keep_members` will need. The second should come a while after the
+  /// first.
+  void prefetch_ids() const { prefetch_span<uint32_t>(ids_); }
+  void prefetch_members(const RecordIndex& index) const;
   /// Does the same for `commit`.
   void prefetch_chains() const;
   /// Begins the next snapshot with those of its members that `index` has near its tile, and takes
@@ -69,6 +71,8 @@ class Chunk {
   uint64_t changed_at_ = 0;
   bool has_changed_ = false;
   Records records_;
+  /// Those of `records_` are also kept apart, so that finding them again reads little.
+  std::vector<uint32_t> ids_;
   Records previous_;
   Records crossers_;
   PlainSize size_{key_};

@@ -67,8 +67,9 @@ void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
   for (size_t i = 0; i < listings_.size(); ++i) {
     const ChunkKey& key = listings_[i].key;
     if (key.layer != layer) continue;
-    if (i + 2 < listings_.size()) prefetch_object(*listings_[i + 2].chunk);
-    if (i + 1 < listings_.size()) listings_[i + 1].chunk->prefetch_members();
+    if (i + 3 < listings_.size()) prefetch_object(*listings_[i + 3].chunk);
+    if (i + 2 < listings_.size()) listings_[i + 2].chunk->prefetch_ids();
+    if (i + 1 < listings_.size()) listings_[i + 1].chunk->prefetch_members(index_);
     for (const Form form : {Form::kFine, Form::kCoarse}) {
       if (listings_[i].is_used[size_t(form)]) listings_[i].chunk->note_use(form);
     }

@@ -58,6 +58,8 @@ void Deliveries::update(const ChunkTable& table, const Disc& view, uint64_t firs
     if (old == deliveries_.end() || old->key() != listing.key)
       return entered.emplace_back(listing.key, sequence).update(&listing, sequence, updated_at_);
     old->update(&listing, sequence, updated_at_);
+    if (old->has_repairs_due() && listing.chains[0])
+      listing.chains[0]->prefetch_steps_before(sequence);
     keep();
     ++old;
   });

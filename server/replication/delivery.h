@@ -38,6 +38,7 @@ class Delivery {
   bool is_up_to_date() const { return has_sent_all() && has_whole_ && unacked_ == 0; }
   /// It is on the fine chain, and nothing of it is known to be lost.
   bool is_in_step() const { return form_ == Form::kFine && !is_whole_lost_ && lost_ == 0; }
+  bool has_repairs_due() const { return (lost_ | repaired_) != 0; }
   /// All that can be sent of it is on its way.
   bool is_only_unconfirmed() const { return has_sent_all() && !is_whole_lost_ && lost_ == 0; }
   /// The client has the chunk as of this snapshot or a later one, or else as it still is.

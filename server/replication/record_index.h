@@ -25,7 +25,8 @@ class RecordIndex {
       links_[i] = std::exchange(first_[bucket_of(records[i].id)], i);
   }
 
-  /// Starts to fetch what `find` will need.
+  /// These start to fetch what `find` will need. The second reads what the first has fetched.
+  void prefetch_bucket(uint32_t id) const { __builtin_prefetch(&first_[bucket_of(id)]); }
   void prefetch(uint32_t id) const {
     if (const uint32_t i = first_[bucket_of(id)]; i != kNone) prefetch_span(records_.subspan(i, 1));
   }

@@ -89,7 +89,10 @@ void Replicator::prefetch_for_send() const {
   deliveries_.prefetch();
 }
 
-void Replicator::prefetch_for_ack() const { prefetch_span<SentFrame>(sent_); }
+void Replicator::prefetch_for_ack() const {
+  prefetch_span<SentFrame>(sent_);
+  prefetch_object(congestion_);
+}
 
 bool Replicator::pack_deaths(FramePacker& packer, double budget_bytes) const {
   for (const auto& [number, deaths] : deaths_) {
