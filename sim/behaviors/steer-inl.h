@@ -109,7 +109,8 @@ HWY_INLINE Float track_progress(const Block& self, const Intent& intent, Vec des
 /// The state of an agent that is not after its target is the scalar planner's to say.
 HWY_INLINE Int with_state(const Block& self, const Intent& intent, Float stalled) {
   const Mask waits = intent.pursues & (stalled > kSettleDelaySeconds);
-  Int word = with<traits::kState>(self.traits, intent.pursues, AgentState::kApproaching);
+  Int word = hn::And(self.traits, splat(~traits::kAsleep.mask()));
+  word = with<traits::kState>(word, intent.pursues, AgentState::kApproaching);
   word = with<traits::kState>(word, waits, AgentState::kQueuing);
   word = with<traits::kState>(word, intent.approach.arrived | (waits & intent.near_band),
                               AgentState::kSurrounding);

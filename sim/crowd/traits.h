@@ -127,6 +127,8 @@ inline constexpr Bits kReplan{27, 1};
 /// A wall is in the way of its place in the band.
 inline constexpr Bits kSlotBlocked{28, 1};
 inline constexpr Bits kAwareness{29, 2};
+/// Nothing has changed round it, so it need not be moved, and seldom has to plan.
+inline constexpr Bits kAsleep{31, 1};
 static_assert(kMaxProfiles <= 1 << kProfile.count && kMaxTargets < 1 << kTarget.count);
 }  // namespace traits
 

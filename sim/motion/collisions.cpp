@@ -168,7 +168,8 @@ void collide_with_walls(const Step& step) {
     const int32_t stride = std::abs(next.x[agent] - crowd.position.x[agent]) +
                            std::abs(next.y[agent] - crowd.position.y[agent]);
     crowd.wall_clearance[agent] -= static_cast<float>(stride) * (1.F / kUnitsPerMeter);
-    return crowd.wall_clearance[agent] < step.profiles.table().body.radius[crowd.profile_of(agent)];
+    const int lies_asleep = traits::kAsleep.get(crowd.traits[agent]) & static_cast<int>(stride == 0);
+    return static_cast<int>(crowd.wall_clearance[agent] < step.profiles.table().body.radius[crowd.profile_of(agent)]) & ~lies_asleep;
   };
   for_each_agent(
       step, [](const Profile&) { return true; }, may_touch,

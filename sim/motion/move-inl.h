@@ -80,8 +80,9 @@ HWY_INLINE void advance(const Block& self, Vec shift) {
   store(self.step.scratch.next_moved, self.at, offset(self.position, to) * (1 / self.step.dt));
 }
 
-/// Returns the square of how far each agent goes.
-HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
+/// Returns the square of how far each agent goes. A sleeper stays as it is, whether or not any in
+/// its block are awake, so that every vector width agrees.
+HWY_INLINE Float move_block(const Block& self, Mask sleeps, ContactFinder& finder) {
   Crowd& crowd = self.step.crowd;
   const Scratch& scratch = self.step.scratch;
   const float dt = self.step.dt;
@@ -114,16 +115,16 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
   const Vec before = load(crowd.velocity, self.at);
   const Float most_change = self.profile[self.profiles.movement.acceleration] * dt;
   const Vec velocity = flush(before + clamp_length(chosen - before, most_change));
-  store(crowd.velocity, self.at, velocity);
+  store(crowd.velocity, self.at, pick(sleeps, before, velocity));
   const Float blocked = sat(1.F - sums.free_speed / max(desired_speed, 0.01F));
   store(crowd.sidestep, self.at,
-        next_sidestep(self, walker.heading, sidestep, sums.space_left, blocked));
+        pick(sleeps, sidestep, next_sidestep(self, walker.heading, sidestep, sums.space_left, blocked)));
   Vec push = untangle(self, sums.push) * kRelax;
   const float most_push = kMaxPushSpeed * dt;
   // Few pushes come near the limit, and the root and the division would hold up every block.
   if (HWY_UNLIKELY(any(dot(push, push) > 0.9F * most_push * most_push)))
     push = clamp_length(push, splat(most_push));
-  const Vec shift = (velocity + take_knockback(self)) * dt + push;
+  const Vec shift = only(~sleeps, (velocity + take_knockback(self)) * dt + push);
   advance(self, shift);
   return only(self.live, dot(shift, shift));
 }
@@ -131,7 +132,17 @@ HWY_INLINE Float move_block(const Block& self, ContactFinder& finder) {
 float move_range(const Step& step, Range range, std::span<const Pair> pairs, Words& contact_space) {
   ContactFinder finder(step, range, pairs, contact_space);
   Float furthest_sq = splat(0.F);
-  for (size_t i = range.begin; i < range.end; i += kLanes)
-    furthest_sq = max(furthest_sq, move_block(Block(step, i), finder));
+  bool has_skipped = false;
+  for (size_t i = range.begin; i < range.end; i += kLanes) {
+    const Mask sleeps = has<traits::kAsleep>(load(step.crowd.traits, i), true);
+    if (HWY_UNLIKELY(all(sleeps))) {
+      store(step.scratch.next_position, i, load(step.crowd.position, i));
+      store(step.scratch.next_moved, i, zero_vec());
+      has_skipped = true;
+      continue;
+    }
+    if (HWY_UNLIKELY(std::exchange(has_skipped, false))) finder.skip_to(i);
+    furthest_sq = max(furthest_sq, move_block(Block(step, i), sleeps, finder));
+  }
   return std::sqrt(hn::GetLane(hn::MaxOfLanes(kFloats, furthest_sq)));
 }

@@ -30,6 +30,12 @@ class Ranker {
       : keys_(keys),
         cursor_(static_cast<int32_t>(std::lower_bound(keys, keys + size, first_bound) - keys)) {}
 
+  /// Passes a long run of keys quickly.
+  void skip_to(int32_t bound, int32_t size) {
+    constexpr int32_t kLeap = Words::kBackPadding;
+    while (cursor_ + kLeap < size && keys_[cursor_ + kLeap] < bound) cursor_ += kLeap;
+  }
+
   HWY_INLINE Int rank(Int bounds, int32_t last_bound) {
     // A vector of agents passes about a vector of keys, so this usually runs once.
     constexpr int32_t kStride = kLanes + kLanes / 2;
@@ -94,6 +100,15 @@ class ContactFinder {
     below_ = band_at(-grid.stride, range);
     above_ = band_at(grid.stride, range);
     pairs_ = {std::ranges::lower_bound(pairs, range.begin, {}, &Pair::self), pairs.end()};
+  }
+
+  /// Call this before the first block after some that have been left out.
+  void skip_to(size_t first) {
+    for (KeyBand* band : {&below_, &above_}) {
+      band->low.skip_to(keys_[first] + band->low_bound, size_);
+      band->high.skip_to(keys_[first] + band->high_bound, size_);
+    }
+    while (!pairs_.empty() && pairs_.front().self < first) pairs_ = pairs_.subspan(1);
   }
 
   HWY_INLINE std::span<const Contact> find(const Block& self) {

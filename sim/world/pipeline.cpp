@@ -81,7 +81,7 @@ void Pipeline::run_step() {
   steer_crowd(step);
   crossings_.begin(step, state_.agent_events);
   on_phase_end(Phase::kSteer);
-  move_crowd(step);
+  move_crowd(step, level_changes);
   on_phase_end(Phase::kMove);
   collide(step);
   run_timers(step);
@@ -121,8 +121,9 @@ void Pipeline::steer_crowd(const Step& step) {
   target_table_.set_mean_headings(heading_sums_, step.targets);
 }
 
-void Pipeline::move_crowd(const Step& step) {
+void Pipeline::move_crowd(const Step& step, std::span<const Rect> level_changes) {
   find_large_pairs(step, large_pairs_);
+  sleep_.survey(step, large_pairs_, level_changes);
   std::vector<float> longest(Workers::range_count(step.crowd.size()));
   workers_.for_ranges(step.crowd.size(), [&](Range range) {
     longest[range.number] = move_agents(step, range, large_pairs_, contact_spaces_[range.worker]);

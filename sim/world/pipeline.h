@@ -5,6 +5,7 @@
 #include "sim/behaviors/planner.h"
 #include "sim/motion/crossings.h"
 #include "sim/motion/move.h"
+#include "sim/motion/sleep.h"
 #include "sim/nav/flow_field_cache.h"
 #include "sim/nav/traffic.h"
 #include "sim/world/world_state.h"
@@ -41,6 +42,9 @@ class Pipeline {
     all_look_until_ = steps_ + 2 * Fronts::kPeriodSteps;
   }
 
+  /// Call this when a profile has changed.
+  void wake_all() { sleep_.wake_all(); }
+
   void begin_tick() { fastest_in_tick_ = 0; }
   /// A tick has `WorldSettings::steps_in_tick` of these.
   void run_step();
@@ -67,7 +71,7 @@ class Pipeline {
   static void serialize(auto& self, auto& archive) {
     archive(self.steps_, self.flow_fields_, self.traffic_, self.planner_, self.target_table_,
             self.state_.targets, self.state_.level, self.state_.patrols, self.fronts_,
-            self.all_look_until_, self.zones_, self.crossings_);
+            self.all_look_until_, self.zones_, self.crossings_, self.sleep_);
   }
 
   std::function<void(Phase)> on_phase_end = [](Phase) {};
@@ -77,7 +81,7 @@ class Pipeline {
   void sort();
   void survey_fronts(const Step& step);
   void steer_crowd(const Step& step);
-  void move_crowd(const Step& step);
+  void move_crowd(const Step& step, std::span<const Rect> level_changes);
   void collide(const Step& step);
 
   WorldState& state_;
@@ -95,6 +99,7 @@ class Pipeline {
   uint64_t all_look_until_ = 0;
   ZoneEffects zones_;
   Crossings crossings_;
+  Sleep sleep_;
   Planner planner_;
   SlotSolver slots_;
   TargetTable target_table_;

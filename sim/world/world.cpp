@@ -146,6 +146,7 @@ void World::set_profile(size_t index, const Profile& profile) {
     if (crowd().profile_of(i) == index) adopt_profile(state_, i, before);
   }
   pipeline_.request_replans();
+  pipeline_.wake_all();
 }
 
 uint32_t World::add_obstacle(Obstacle obstacle) {
