@@ -116,6 +116,15 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
     return static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) |
            traits::kReplan.get(crowd.traits[i]) | static_cast<int>(everybody);
   };
+  // A sleeper that knows where its target is plans only on its full turns.
+  const int may_doze = static_cast<int>(!everybody && !flow_fields.has_recent_changes());
+  const auto dozes = [&](size_t i) {
+    constexpr int32_t kMinded = traits::kAsleep.mask() | traits::kAwareness.mask() | traits::kReplan.mask();
+    return may_doze & static_cast<int>((crowd.traits[i] & kMinded) == traits::kAsleep.mask()) &
+           static_cast<int>((crowd.traits[i] & traits::kTarget.mask()) != 0) &
+           static_cast<int>(!step.is_turn_of(i, FlowFieldCache::kFullPlanPeriod));
+  };
+  const bool has_others_to_mind = crowd.quarry.allocated() || crowd[kOrder].allocated();
   // On open ground a quarry leaves nothing to plan.
   const bool skips_fighters =
       crowd.quarry.allocated() && !step.level.blocks_anything() && !step.targets.has_bases();
@@ -126,7 +135,8 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
     const auto add = [&](auto reason) {
       for (size_t i = 0; i < due.size(); ++i) due[i] |= static_cast<int32_t>(reason(first + i));
     };
-    add(has_turn);
+    add([&](size_t i) { return has_turn(i) & ~dozes(i); });
+    if (has_others_to_mind) add([&](size_t i) { return has_turn(i) & traits::kAsleep.get(crowd.traits[i]) & static_cast<int>(order_word(crowd, i) != 0 || crowd.quarry_of(i) != quarry::kNone); });
     if (any_perceive) add([&](size_t i) { return restless[crowd.profile_of(i)]; });
     if (walls) add([&](size_t i) { return reached_waypoint(crowd, i); });
     if (crowd[kPatrol].allocated())
@@ -146,8 +156,11 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         if (crowd.is_crossing(agent.index)) return;
         Output& output = outputs_[agent.index / Workers::kRangeSize];
         const uint16_t before = agent.target_index();
+        const size_t demands_before = output.demands.size();
         think(agent, has_turn(agent.index) != 0,
               PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
+        for (size_t i = demands_before; traits::kAsleep.get(agent.traits) && i < output.demands.size(); ++i)
+          output.demands[i].asleep = true;
         count_switch_in_party(agent, before);
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],

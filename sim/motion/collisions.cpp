@@ -188,7 +188,8 @@ void collide_with_walls(const Step& step) {
         const Vec2 reached = self.level.slide(self.position, wanted, radius);
         if (reached == wanted && touched) clearance = walls.clearance_at(wanted);
         if (reached == wanted) return;
-        correct(step, self.index, reached);
+        const bool slips = get(crowd.velocity, self.index) != Vec2{} || length(reached - self.position) >= kSlipSpeed * step.dt;
+        correct(step, self.index, slips ? reached : self.position);
         clearance = 0;
       },
       {}, [&](size_t i) { step.level.walls().prefetch(get(crowd.position, i)); });

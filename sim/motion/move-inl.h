@@ -124,7 +124,9 @@ HWY_INLINE Float move_block(const Block& self, Mask sleeps, ContactFinder& finde
   // Few pushes come near the limit, and the root and the division would hold up every block.
   if (HWY_UNLIKELY(any(dot(push, push) > 0.9F * most_push * most_push)))
     push = clamp_length(push, splat(most_push));
-  const Vec shift = only(~sleeps, (velocity + take_knockback(self)) * dt + push);
+  Vec shift = (velocity + take_knockback(self)) * dt + push;
+  const Mask stands = hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
+  shift = only(unless(~sleeps, stands & (dot(shift, shift) < (kSlipSpeed * dt) * (kSlipSpeed * dt))), shift);
   advance(self, shift);
   return only(self.live, dot(shift, shift));
 }

@@ -162,7 +162,7 @@ void FlowFieldCache::demand(const Level& level, std::span<const FlowFieldDemand>
       flow = &flow_fields_[key];
       flow->grid = &grid_for(key.size, level);
     }
-    flow->want(demand.cell, demand.uncovered, demand.passive);
+    flow->want(demand.cell, demand.uncovered, demand.passive, demand.asleep);
     if (demand.jammed) flow->measure();
   }
 }
@@ -207,7 +207,7 @@ void FlowFieldCache::age() {
   if (++now_ % kPlanPeriod != 0) return;
   std::erase_if(recent_changes_,
                 [&](const Change& change) { return change.at + kFullPlanPeriod < now_; });
-  for (auto& [key, flow] : flow_fields_) flow.start_period();
+  for (auto& [key, flow] : flow_fields_) flow.start_period(now_ / kPlanPeriod);
   size_t memory = 0;
   std::erase_if(flow_fields_, [&](const auto& item) {
     const auto& [key, flow] = item;

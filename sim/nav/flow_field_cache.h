@@ -26,16 +26,18 @@ struct FlowFieldDemand {
   bool jammed = false;
   /// The agent needs the field only as long as others do.
   bool passive = false;
+  /// The agent will not report again until its next full plan.
+  bool asleep = false;
 };
 
 /// Keeps the flow fields that agents ask for fresh, within a fixed budget of work for each step.
 /// With no walls in anybody's way there are no fields.
 class FlowFieldCache {
  public:
-  /// Every agent that follows a field reports once in this many steps.
+  /// Every agent that follows a field reports once in this many steps, unless it sleeps.
   static constexpr uint32_t kPlanPeriod = 8;
   /// One that is far from anything to decide casts its way afresh only this often.
-  static constexpr uint32_t kFullPlanPeriod = 4 * kPlanPeriod;
+  static constexpr uint32_t kFullPlanPeriod = TieredFlowField::kPeriodsOfASleeper * kPlanPeriod;
   /// A step passes it by at most the building of the few pages that one cell touches.
   static constexpr int64_t kBudgetCells = 50'000;
 
@@ -65,6 +67,7 @@ class FlowFieldCache {
     const auto first = flow_fields_.lower_bound({size, 0, {INT32_MIN, INT32_MIN}});
     return first != flow_fields_.end() && first->first.size == size ? first->second.grid : nullptr;
   }
+  bool has_recent_changes() const { return !recent_changes_.empty(); }
   /// Returns false only if no wall near `way` has changed since the last full plans.
   bool walls_changed_lately(const Capsule& way) const {
     const Rect box = way.bounds();

@@ -11,7 +11,7 @@ constexpr double kCellsInReachSq = 2.8;  // The octagon that a flood fills.
 constexpr size_t kMostReachablePoints = 8;
 constexpr int32_t kReachableSearchM = 24;
 constexpr double kReachableKeptM = 16;
-constexpr uint32_t kJammedIdlePeriods = 12;
+constexpr int32_t kJammedIdlePeriods = 12;
 constexpr double kQuickPassCells = 30'000;
 
 bool moved_further(std::span<const Source> now, std::span<const Source> then, double limit) {
@@ -30,9 +30,9 @@ size_t TieredFlowField::quick_tiers(size_t sources) {
   });
 }
 
-void TieredFlowField::want(Cell cell, bool uncovered, bool passive) {
-  if (!passive) idle_periods_ = 0;
-  wanted_.push_back(cell);
+void TieredFlowField::want(Cell cell, bool uncovered, bool passive, bool asleep) {
+  if (!passive) idle_periods_ = std::min(idle_periods_, asleep ? 1 - kPeriodsOfASleeper : 0);
+  (asleep ? asleep_ : awake_).now.push_back(cell);
   if (!uncovered || std::exchange(uncovered_, true)) return;
   for (Tier& tier : tiers_) tier.due = true;
 }
@@ -47,15 +47,16 @@ bool TieredFlowField::is_wanted() const {
   return idle_periods_ < (measures_ ? kJammedIdlePeriods : 2);
 }
 
-void TieredFlowField::start_period() {
+void TieredFlowField::start_period(uint64_t number) {
   ++idle_periods_;
-  std::swap(wanted_, wanted_before_);
-  wanted_.clear();
+  awake_.start_round();
+  if (number % kPeriodsOfASleeper == 0) asleep_.start_round();
 }
 
 std::vector<Cell> TieredFlowField::wanted() const {
-  std::vector<Cell> all = wanted_before_;
-  all.insert(all.end(), wanted_.begin(), wanted_.end());
+  std::vector<Cell> all;
+  for (const std::vector<Cell>* cells : {&asleep_.before, &asleep_.now, &awake_.before, &awake_.now})
+    all.insert(all.end(), cells->begin(), cells->end());
   return all;
 }
 
@@ -119,13 +120,13 @@ bool TieredFlowField::is_outside(Cell cell) const {
 int64_t TieredFlowField::find_nearest_reachable(size_t tier, const Level& level) {
   const auto reached = [&](Cell cell) { return field.mark(cell) != FlowField::kUnreached; };
   const std::vector<NearestReachable> old = std::exchange(nearest_reachable_, {});
-  if (!field.exhausted ||
-      (std::ranges::all_of(wanted_, reached) && std::ranges::all_of(wanted_before_, reached)))
-    return 0;
+  if (!field.exhausted) return 0;
+  const std::vector<Cell> followers = wanted();
+  if (std::ranges::all_of(followers, reached)) return 0;
   // A roof may be nearer still, and be of no use to anybody.
   const size_t floors = level.floor_count();
   std::bitset<kMaxFloors> has_followers;
-  for (const Cell cell : wanted())
+  for (const Cell cell : followers)
     has_followers[floor_of(cell)] = has_followers[floor_of(cell)] || !reached(cell);
   int64_t work = 0;
   for (const Source& source : tiers_[tier].sources) {

@@ -18,18 +18,20 @@ class TieredFlowField {
  public:
   static constexpr std::array<double, 5> kTierReachM{12, 48, 192, 768, Rect::kInfinity};
   static constexpr size_t kWidest = kTierReachM.size() - 1;
+  /// A sleeping agent reports only once in this many periods.
+  static constexpr int32_t kPeriodsOfASleeper = 4;
 
   /// How many of the first tiers are quick to flood from so many sources.
   static size_t quick_tiers(size_t sources);
 
   /// Notes an agent that needs the field at `cell`. A `passive` one does not keep it alive.
-  void want(Cell cell, bool uncovered, bool passive);
+  void want(Cell cell, bool uncovered, bool passive, bool asleep);
   /// From now on passes record distances, which only pricing the crowd needs.
   void measure();
   bool measures() const { return measures_; }
   bool has_distances() const { return has_distances_; }
   /// Agents report once in a period, so this forgets those of the last but one.
-  void start_period();
+  void start_period(uint64_t number);
   bool is_wanted() const;
   std::vector<Cell> wanted() const;
   bool leaves_somebody_out() const { return uncovered_; }
@@ -58,7 +60,7 @@ class TieredFlowField {
 
   /// This lists all but `grid`.
   static void serialize(auto& self, auto& archive) {
-    archive(self.field, self.tiers_, self.nearest_reachable_, self.wanted_, self.wanted_before_,
+    archive(self.field, self.tiers_, self.nearest_reachable_, self.awake_, self.asleep_,
             self.uncovered_, self.idle_periods_, self.measures_, self.has_distances_, self.passes_,
             self.walls_version_);
   }
@@ -83,15 +85,28 @@ class TieredFlowField {
     std::optional<Footing> place;
   };
 
+  /// The cells that have been wanted in the present round of reports, and in the one before.
+  struct Reports {
+    void start_round() {
+      std::swap(now, before);
+      now.clear();
+    }
+    static void serialize(auto& self, auto& archive) { archive(self.now, self.before); }
+
+    std::vector<Cell> now;
+    std::vector<Cell> before;
+  };
+
   bool is_outside(Cell cell) const;
   bool walls_changed(size_t tier, int64_t& work) const;
 
   std::array<Tier, kTierReachM.size()> tiers_;
   std::vector<NearestReachable> nearest_reachable_;
-  std::vector<Cell> wanted_;
-  std::vector<Cell> wanted_before_;
+  Reports awake_;
+  Reports asleep_;
   bool uncovered_ = false;
-  uint32_t idle_periods_ = 0;
+  /// This counts from when the next report is due, and so may be negative.
+  int32_t idle_periods_ = 0;
   bool measures_ = false;
   bool has_distances_ = false;
   uint64_t passes_ = 0;
