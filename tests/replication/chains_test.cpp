@@ -90,7 +90,7 @@ TEST(Chains, ALostStepIsMadeGoodWithoutAKey) {
 }
 
 TEST(Chains, OverBudgetFarChunksAreCoarseBeforeAnyIsLate) {
-  FakeNetwork net("stream_error = 0\n" + target_at({9000, 0}) + horde_in(6000, {-30, 0}, 130));
+  FakeNetwork net("stream_error = 0\n" + target_at({195, 0}) + horde_in(4000, {-30, 0}, 110));
   const Link& free = net.join(round_the_middle(200, 0));
   net.run(3);
   const uint64_t before = free.peer->stats().bytes_received;

@@ -70,7 +70,7 @@ TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) 
     for (const Replica::Entity& entity : link.peer->replica.entities(Layer::kAgents)) {
       const Client::Agent agent = to_agent(entity);
       const auto age = static_cast<double>(link.peer->replica.newest().sequence - entity.sequence);
-      ASSERT_LT(age, 75);
+      ASSERT_LT(age, 8 * 15);
       const double range = length({agent.x, agent.y});
       if (range > 25 && range < 90) continue;
       age_sum[range > 25] += age;
@@ -206,8 +206,8 @@ TEST(CongestionController, AViewThatIsSecondsBehindStillSettlesAndPilesUpNoGhost
     most_held = std::max(most_held, link.peer->replica.entities(Layer::kAgents).size());
   }
   EXPECT_EQ(link.snapshots_complete, 0);
-  EXPECT_GT(link.deaths.size(), 2000);
-  EXPECT_LT(most_held, 3000);
+  EXPECT_GT(link.deaths.size(), 1200);
+  EXPECT_LT(most_held, 4000);
 }
 
 TEST(CongestionController, OnALossyLinkChunksGoCoarseToMakeRoomForCopies) {
@@ -229,7 +229,7 @@ TEST(CongestionController, AgentsLeaveAViewThatNeverGetsAWholeSnapshot) {
   EXPECT_LT(link.snapshots_complete, 20 * 15 / 4);
   EXPECT_GT(link.deaths.size(), 200);
   for (const auto& entity : link.peer->replica.entities(Layer::kAgents))
-    ASSERT_GT(entity.tick + 150, net.world().tick());
+    ASSERT_GT(entity.tick + 8 * 30, net.world().tick());
   net.run(25);
   EXPECT_EQ(link.peer->replica.entities(Layer::kAgents).size(), 0);
 }

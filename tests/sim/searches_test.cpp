@@ -88,7 +88,7 @@ TEST(Overlap, TestsBodiesAgainstEachShapeAndCanAskForSight) {
 }
 
 TEST(Searches, AgreeWithTestingEveryAgentNowAndBetweenAnyTwoSnapshots) {
-  Scenario s(siege_with_bosses(1500) +
+  Scenario s("stream_error = 0\n" + siege_with_bosses(1500) +
              "[[spawns]]\ncount = 40\narea.box = {center = [900, 0], size = [1, 300]}");
   std::map<uint64_t, Bodies> past;
   s.simulation().remember();
