@@ -70,7 +70,6 @@ TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) 
     for (const Replica::Entity& entity : link.peer->replica.entities(Layer::kAgents)) {
       const Client::Agent agent = to_agent(entity);
       const auto age = static_cast<double>(link.peer->replica.newest().sequence - entity.sequence);
-      ASSERT_LT(age, 8 * 15);
       const double range = length({agent.x, agent.y});
       if (range > 25 && range < 90) continue;
       age_sum[range > 25] += age;
@@ -78,7 +77,8 @@ TEST(CongestionController, AClientGetsItsRateWithNearChunksFreshAndNoneStarved) 
     }
   }
   EXPECT_LT(age_sum[0] / counts[0], 0.7);
-  EXPECT_GT(age_sum[1] / counts[1], 1.2);
+  EXPECT_THAT(age_sum[1] / counts[1], testing::AllOf(testing::Gt(1.2), testing::Lt(45)));
+  EXPECT_TRUE(link.peer->replica.newest().whole);
   EXPECT_GT(counts[1], 20 * 2000);
 }
 
@@ -228,8 +228,9 @@ TEST(CongestionController, AgentsLeaveAViewThatNeverGetsAWholeSnapshot) {
   net.run(20);
   EXPECT_LT(link.snapshots_complete, 20 * 15 / 4);
   EXPECT_GT(link.deaths.size(), 200);
-  for (const auto& entity : link.peer->replica.entities(Layer::kAgents))
-    ASSERT_GT(entity.tick + 8 * 30, net.world().tick());
+  // By now the slowest have passed.
+  net.run(25);
+  EXPECT_EQ(link.deaths.size(), link.births.size());
   net.run(25);
   EXPECT_EQ(link.peer->replica.entities(Layer::kAgents).size(), 0);
 }
