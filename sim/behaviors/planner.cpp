@@ -125,11 +125,15 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   const int may_drift = static_cast<int>(!everybody && walls);
   const auto dozes = [&](size_t i) {
     const int32_t word = crowd.traits[i];
-    const int chases = static_cast<int>((word & (traits::kAwareness.mask() | traits::kReplan.mask())) == 0) &
-                       static_cast<int>((word & traits::kTarget.mask()) != 0);
-    const int sleeps = may_doze & traits::kAsleep.get(word) & static_cast<int>(!step.is_turn_of(i, FlowFieldCache::kFullPlanPeriod));
-    const int drifts = may_drift & static_cast<int>(std::abs(crowd.sidestep[i]) > kInACrowdSidestep) &
-                       ~slot::kHeld.get(crowd.slot[i]) & static_cast<int>(!step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod));
+    const int chases =
+        static_cast<int>((word & (traits::kAwareness.mask() | traits::kReplan.mask())) == 0) &
+        static_cast<int>((word & traits::kTarget.mask()) != 0);
+    const int sleeps = may_doze & traits::kAsleep.get(word) &
+                       static_cast<int>(!step.is_turn_of(i, FlowFieldCache::kFullPlanPeriod));
+    const int drifts = may_drift &
+                       static_cast<int>(std::abs(crowd.sidestep[i]) > kInACrowdSidestep) &
+                       ~slot::kHeld.get(crowd.slot[i]) &
+                       static_cast<int>(!step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod));
     return chases & (sleeps | drifts);
   };
   const bool has_others_to_mind = crowd.quarry.allocated() || crowd[kOrder].allocated();
@@ -144,7 +148,11 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
       for (size_t i = 0; i < due.size(); ++i) due[i] |= static_cast<int32_t>(reason(first + i));
     };
     add([&](size_t i) { return has_turn(i) & ~dozes(i); });
-    if (has_others_to_mind) add([&](size_t i) { return has_turn(i) & static_cast<int>(order_word(crowd, i) != 0 || crowd.quarry_of(i) != quarry::kNone); });
+    if (has_others_to_mind)
+      add([&](size_t i) {
+        return has_turn(i) &
+               static_cast<int>(order_word(crowd, i) != 0 || crowd.quarry_of(i) != quarry::kNone);
+      });
     if (any_perceive) add([&](size_t i) { return restless[crowd.profile_of(i)]; });
     if (walls) add([&](size_t i) { return reached_waypoint(crowd, i); });
     if (crowd[kPatrol].allocated())
@@ -167,7 +175,8 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         const size_t demands_before = output.demands.size();
         think(agent, has_turn(agent.index) != 0,
               PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
-        for (size_t i = demands_before; traits::kAsleep.get(agent.traits) && i < output.demands.size(); ++i)
+        for (size_t i = demands_before;
+             traits::kAsleep.get(agent.traits) && i < output.demands.size(); ++i)
           output.demands[i].asleep = true;
         count_switch_in_party(agent, before);
       },

@@ -168,8 +168,11 @@ void collide_with_walls(const Step& step) {
     const int32_t stride = std::abs(next.x[agent] - crowd.position.x[agent]) +
                            std::abs(next.y[agent] - crowd.position.y[agent]);
     crowd.wall_clearance[agent] -= static_cast<float>(stride) * (1.F / kUnitsPerMeter);
-    const int lies_asleep = traits::kAsleep.get(crowd.traits[agent]) & static_cast<int>(stride == 0);
-    return static_cast<int>(crowd.wall_clearance[agent] < step.profiles.table().body.radius[crowd.profile_of(agent)]) & ~lies_asleep;
+    const int lies_asleep =
+        traits::kAsleep.get(crowd.traits[agent]) & static_cast<int>(stride == 0);
+    return static_cast<int>(crowd.wall_clearance[agent] <
+                            step.profiles.table().body.radius[crowd.profile_of(agent)]) &
+           ~lies_asleep;
   };
   for_each_agent(
       step, [](const Profile&) { return true; }, may_touch,
@@ -188,7 +191,8 @@ void collide_with_walls(const Step& step) {
         const Vec2 reached = self.level.slide(self.position, wanted, radius);
         if (reached == wanted && touched) clearance = walls.clearance_at(wanted);
         if (reached == wanted) return;
-        const bool slips = get(crowd.velocity, self.index) != Vec2{} || length(reached - self.position) >= kSlipSpeed * step.dt;
+        const bool slips = get(crowd.velocity, self.index) != Vec2{} ||
+                           length(reached - self.position) >= kSlipSpeed * step.dt;
         correct(step, self.index, slips ? reached : self.position);
         clearance = 0;
       },

@@ -118,7 +118,8 @@ HWY_INLINE Float move_block(const Block& self, Mask sleeps, ContactFinder& finde
   store(crowd.velocity, self.at, pick(sleeps, before, velocity));
   const Float blocked = sat(1.F - sums.free_speed / max(desired_speed, 0.01F));
   store(crowd.sidestep, self.at,
-        pick(sleeps, sidestep, next_sidestep(self, walker.heading, sidestep, sums.space_left, blocked)));
+        pick(sleeps, sidestep,
+             next_sidestep(self, walker.heading, sidestep, sums.space_left, blocked)));
   Vec push = untangle(self, sums.push) * kRelax;
   const float most_push = kMaxPushSpeed * dt;
   // Few pushes come near the limit, and the root and the division would hold up every block.
@@ -126,7 +127,8 @@ HWY_INLINE Float move_block(const Block& self, Mask sleeps, ContactFinder& finde
     push = clamp_length(push, splat(most_push));
   Vec shift = (velocity + take_knockback(self)) * dt + push;
   const Mask stands = hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
-  shift = only(unless(~sleeps, stands & (dot(shift, shift) < (kSlipSpeed * dt) * (kSlipSpeed * dt))), shift);
+  shift = only(
+      unless(~sleeps, stands & (dot(shift, shift) < (kSlipSpeed * dt) * (kSlipSpeed * dt))), shift);
   advance(self, shift);
   return only(self.live, dot(shift, shift));
 }

@@ -19,9 +19,11 @@ constexpr double kAlertM = 12;
 /// ground is free. Patches that share a number only wake each other.
 struct PatchGrid {
   explicit PatchGrid(const Step& step)
-      : count(static_cast<uint32_t>(std::bit_ceil(std::max(step.crowd.size() / kAgentsForAPatch, kFewestPatches)))),
+      : count(static_cast<uint32_t>(
+            std::bit_ceil(std::max(step.crowd.size() / kAgentsForAPatch, kFewestPatches)))),
         stride(1U << std::bit_width(count) / 2 | 1),
-        shift(std::bit_width(static_cast<uint32_t>(to_units(std::max(kLeastPatchM, step.profiles.row_height())) - 1))) {}
+        shift(std::bit_width(static_cast<uint32_t>(
+            to_units(std::max(kLeastPatchM, step.profiles.row_height())) - 1))) {}
 
   uint32_t number_of(int32_t column, int32_t row) const {
     return (static_cast<uint32_t>(column) + static_cast<uint32_t>(row) * stride) & (count - 1);
@@ -69,9 +71,22 @@ uint32_t* agent_digests_of(const Step& step) { return step.scratch.next_position
 void digest_agents(const Step& step, const PatchGrid grid) {
   const Crowd& crowd = step.crowd;
   const Scratch& scratch = step.scratch;
-  std::vector<const Words*> read{&crowd.position.x, &crowd.position.y, &crowd.velocity.x, &crowd.velocity.y, &crowd.traits, &crowd.stalled,
-      &scratch.desired_velocity.x, &scratch.desired_velocity.y, &scratch.heading.x, &scratch.heading.y, &scratch.log_mass, &scratch.row_radius, &crowd.z, &crowd.jumps};
-  std::vector<const Words*> motion{&crowd.moved.x, &crowd.moved.y, &crowd[kKnockback].x, &crowd[kKnockback].y};
+  std::vector<const Words*> read{&crowd.position.x,
+                                 &crowd.position.y,
+                                 &crowd.velocity.x,
+                                 &crowd.velocity.y,
+                                 &crowd.traits,
+                                 &crowd.stalled,
+                                 &scratch.desired_velocity.x,
+                                 &scratch.desired_velocity.y,
+                                 &scratch.heading.x,
+                                 &scratch.heading.y,
+                                 &scratch.log_mass,
+                                 &scratch.row_radius,
+                                 &crowd.z,
+                                 &crowd.jumps};
+  std::vector<const Words*> motion{&crowd.moved.x, &crowd.moved.y, &crowd[kKnockback].x,
+                                   &crowd[kKnockback].y};
   for (auto* columns : {&read, &motion})
     std::erase_if(*columns, [](const Words* column) { return !column->allocated(); });
   const auto now = static_cast<uint32_t>(scramble(step.number));
@@ -115,7 +130,8 @@ void digest_the_rest(const Step& step, const PatchGrid& grid, std::span<const Pa
   for (const uint16_t index : step.targets.active()) {
     const Target& target = step.targets[index];
     Hasher body;
-    for (const double value : {target.position.x, target.position.y, target.anchor.z, target.radius})
+    for (const double value :
+         {target.position.x, target.position.y, target.anchor.z, target.radius})
       body.add_number(value);
     const Rect touched = Rect::around(target.position, target.radius + reach);
     step.targets.is_still(index) ? add(touched, static_cast<uint32_t>(body.digest()))
@@ -125,7 +141,8 @@ void digest_the_rest(const Step& step, const PatchGrid& grid, std::span<const Pa
 
 }  // namespace
 
-void Sleep::survey(const Step& step, std::span<const Pair> large_pairs, std::span<const Rect> changes) {
+void Sleep::survey(const Step& step, std::span<const Pair> large_pairs,
+                   std::span<const Rect> changes) {
   Crowd& crowd = step.crowd;
   if (step.number % kCensusPeriodSteps == 0)
     is_on_ = count_standing(crowd) * (is_on_ ? kOneInToEnd : kOneInToBegin) >= crowd.size();
@@ -164,7 +181,8 @@ void Sleep::survey(const Step& step, std::span<const Pair> large_pairs, std::spa
   }
   step.workers.for_ranges(crowd.size(), [&, calm = is_calm_.data()](Range range) {
     uint32_t* words = crowd.traits.words();
-    for (size_t i = range.begin; i < range.end; ++i) words[i] |= uint32_t{calm[patches[i]]} << traits::kAsleep.shift;
+    for (size_t i = range.begin; i < range.end; ++i)
+      words[i] |= uint32_t{calm[patches[i]]} << traits::kAsleep.shift;
   });
 }
 

@@ -55,7 +55,8 @@ void TieredFlowField::start_period(uint64_t number) {
 
 std::vector<Cell> TieredFlowField::wanted() const {
   std::vector<Cell> all;
-  for (const std::vector<Cell>* cells : {&asleep_.before, &asleep_.now, &awake_.before, &awake_.now})
+  for (const std::vector<Cell>* cells :
+       {&asleep_.before, &asleep_.now, &awake_.before, &awake_.now})
     all.insert(all.end(), cells->begin(), cells->end());
   return all;
 }

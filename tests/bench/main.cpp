@@ -22,19 +22,19 @@ namespace hordewire {
 namespace {
 
 constexpr size_t kBase = 10'000;
+constexpr int kCityRestsTick = 5 * 60 * 30;
 constexpr size_t kMillion = 1'000'000;
 
+Runner the_chase(size_t agents, ExecutorOptions executor_options, std::string name = "chase") {
+  return product(std::move(name), chase(agents), executor_options, kChaseStartTick);
+}
+
 void against_the_peer(ExecutorOptions one) {
-  Runner our_siege = product("siege", siege(kBase), one);
-  Runner their_siege = peer("siege, DetourCrowd", siege(kBase));
-  Runner our_chase = product("chase", chase(kBase), one, kChaseStartTick);
-  Runner their_chase = peer("chase, DetourCrowd", chase(kBase), kChaseStartTick);
-  race({&our_siege, &their_siege, &our_chase, &their_chase});
-  const double first_step = one.simd->name == "avx512" ? 20 : 15;
-  report("B1 siege: times faster than the peer", their_siege.cost() / our_siege.cost(),
-         ">=", first_step, 50);
-  report("B1 chase: times faster than the peer", their_chase.cost() / our_chase.cost(),
-         ">=", first_step, 50);
+  Runner ours = the_chase(kBase, one);
+  Runner theirs = peer("chase, DetourCrowd", chase(kBase), kChaseStartTick);
+  race({&ours, &theirs});
+  report("B1 chase: times faster than the peer", theirs.cost() / ours.cost(),
+         ">=", one.simd->name == "avx512" ? 20 : 15, 50);
 }
 
 /// The peak memory of a process that runs the siege, and does nothing else.
@@ -54,33 +54,35 @@ double peak_bytes(size_t agents, ExecutorOptions executor_options) {
 
 void scaling(ExecutorOptions one) {
   const double bytes = (peak_bytes(kMillion, one) - peak_bytes(1, one)) / kMillion;
-  Runner small = product("siege", siege(kBase), one);
-  Runner medium = product("siege", siege(10 * kBase), one);
-  Runner large = product("siege", siege(kMillion), one);
-  Runner shared = product("siege, two threads", siege(kMillion), {2, one.simd});
+  Runner small = the_chase(kBase, one);
+  Runner medium = the_chase(10 * kBase, one);
+  Runner large = the_chase(kMillion, one);
+  Runner shared = the_chase(kMillion, {2, one.simd}, "chase, two threads");
   race({&small, &medium, &large, &shared});
-  report("B2 cost at 100,000 over 10,000", medium.cost() / small.cost(), "<=", 1.6, 1.1);
-  report("B2 cost at 1,000,000 over 10,000", large.cost() / small.cost(), "<=", 1.6, 1.1);
-  report("B2 peak bytes an agent", bytes, "<=", 400, 160);
-  report("B3 two threads over one", large.cost() / shared.cost(), ">=", 1.5, 1.9);
+  report("B2 cost at 100,000 over 10,000", medium.cost() / small.cost(), "<=", 1.2, 0.9);
+  report("B2 cost at 1,000,000 over 10,000", large.cost() / small.cost(), "<=", 1.2, 0.9);
+  report("B2 peak bytes an agent", bytes, "<=", 133, 100);
+  report("B3 two threads over one", large.cost() / shared.cost(), ">=", 1.8, 1.95);
 }
 
 void hard_cases(ExecutorOptions one) {
-  Runner plain = product("siege", siege(kBase), one);
-  Runner bosses = product("siege with eight bosses", siege_with_bosses(kBase), one);
-  Runner apart = product("eight hordes 15 km apart", far_hordes(kBase), one);
+  Runner plain = the_chase(kBase, one);
+  Runner bosses =
+      product("chase with eight bosses", siege_with_bosses(kBase) + start_circling(kChaseStartTick),
+              one, kChaseStartTick);
+  Runner apart = product("eight hordes 15 km apart", far_hordes(kBase), one, kChaseStartTick);
   Runner heap = product("all on one point", pile(2 * kBase), one);
   race({&plain, &bosses, &apart, &heap});
-  report("B4 eight bosses over the siege", bosses.cost() / plain.cost(), "<=", 1.3, 1.1);
-  report("B4 eight hordes over the siege", apart.cost() / plain.cost(), "<=", 1.5, 1.2);
-  report("B4 one point, worst tick, over the siege", heap.worst_cost() / plain.cost(), "<=", 8, 3);
+  report("B4 eight bosses over the chase", bosses.cost() / plain.cost(), "<=", 1.3, 1.1);
+  report("B4 eight hordes over the chase", apart.cost() / plain.cost(), "<=", 1.5, 1.2);
+  report("B4 one point, worst tick, over the chase", heap.worst_cost() / plain.cost(), "<=", 8, 3);
 }
 
 void all_behaviors(ExecutorOptions one) {
-  Runner plain = product("siege", siege(kBase), one);
+  Runner plain = the_chase(kBase, one);
   Runner mixed = product("every behaviour, 1,000 obstacles", every_behavior(10 * kBase), one);
   race({&plain, &mixed});
-  report("B5 every behaviour over the siege", mixed.cost() / plain.cost(), "<=", 4, 1.5);
+  report("B5 every behaviour over the chase", mixed.cost() / plain.cost(), "<=", 2.5, 1.5);
 }
 
 void route_length(ExecutorOptions /*one*/) {
@@ -102,9 +104,9 @@ void large_level(ExecutorOptions one) {
   Runner assigned =
       product("town, assigned targets", Town{.agents = 5 * kBase, .assigned = true}.scene(), one);
   race({&theirs, &town, &assigned});
-  report("B7 town: times faster than the peer's siege", theirs.cost() / town.cost(), ">=", 5, 20);
+  report("B7 town: times faster than the peer's siege", theirs.cost() / town.cost(), ">=", 8, 20);
   report("B7 town: tick p99 over p50", town.times.quantile(0.99) / town.times.quantile(0.5),
-         "<=", 2, 1.3);
+         "<=", 1.5, 1.2);
 }
 
 void real_city(ExecutorOptions one) {
@@ -113,14 +115,18 @@ void real_city(ExecutorOptions one) {
                RealMap::city().name);
     return;
   }
-  Runner open = product("chase", chase(kBase), one, kChaseStartTick);
+  Runner open = the_chase(kBase, one);
   Runner city = product("city", RealMap::city().scene(), one);
-  race({&open, &city});
+  Runner resting =
+      product("city, after five minutes", RealMap::city().scene(), one, kCityRestsTick);
+  race({&open, &city, &resting});
   report("B14 a real city over the chase", city.cost() / open.cost(), "<=", 3.5, 1.5);
+  report("B15 that city at rest, over itself in motion", resting.cost() / city.cost(), "<=", 0.35,
+         0.1);
 }
 
 void two_armies(ExecutorOptions one) {
-  Runner open = product("chase", chase(kBase), one, kChaseStartTick);
+  Runner open = the_chase(kBase, one);
   Runner armies = product("battle", battle(5 * kBase), one, kChaseStartTick);
   Runner mixed = product("brawl", brawl(5 * kBase), one);
   // The dead cost nothing, so the cost is shared among those who are left at the end.
@@ -188,6 +194,7 @@ int run(int argc, char** argv) {
     if (chosen.erase(std::string(simd->name)) > 0) one.simd = simd;
   }
   if (chosen.erase("B3") > 0) chosen.insert("B2");
+  if (chosen.erase("B15") > 0) chosen.insert("B14");
   for (const std::string& name : chosen) {
     if (std::ranges::any_of(benchmarks, [&](const auto& item) { return item.first == name; }))
       continue;

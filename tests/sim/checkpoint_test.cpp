@@ -52,6 +52,10 @@ size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
   return half_built;
 }
 
+TEST(Checkpoint, LeavesNoTraceInACrowdThatSleepsAndIsStirred) {
+  expect_no_trace_of_restoring(stirred_sleepers(700), 130);
+}
+
 TEST(Checkpoint, AMapIsWrittenWithoutThePaddingOfItsItems) {
   std::string bytes;
   Serializer{bytes}(std::map<uint64_t, uint8_t>{{1, 2}});

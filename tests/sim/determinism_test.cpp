@@ -77,6 +77,10 @@ TEST(Determinism, EveryBehaviourTogetherHasOneHash) {
                              40);
 }
 
+TEST(Determinism, ACrowdThatSleepsAndIsStirredHasOneHashOverALongRun) {
+  expect_one_hash_everywhere(stirred_sleepers(9000), 150);
+}
+
 TEST(Determinism, SmallJamsHaveOneHashOverALongRun) { expect_one_hash_everywhere(jams(200), 900); }
 
 TEST(Determinism, JamsThatThreadsShareHaveOneHash) { expect_one_hash_everywhere(jams(6500), 100); }

@@ -9,19 +9,19 @@ double siege_radius(size_t agents) {
   return std::sqrt(static_cast<double>(agents) / 0.5 / (kTau / 2));
 }
 
-std::string start_circling(int tick) {
+}  // namespace
+
+std::string start_circling(int tick, Vec2 from, const std::string& target) {
   std::string points;
   for (int i = 1; i <= 120; ++i) {
-    const Vec2 point = direction_at(i / 120.0) * 20 - Vec2{20, 0};
+    const Vec2 point = from + direction_at(i / 120.0) * 20 - Vec2{20, 0};
     points += fmt::format("[{}, {}],", point.x, point.y);
   }
   return fmt::format(
-      "[[script]]\ntick = {}\nset_target = {{id = 'p', path = {{points = [{}], "
+      "\n[[script]]\ntick = {}\nset_target = {{id = '{}', path = {{points = [{}], "
       "speed = 3, loop = true}}}}\n",
-      tick, points);
+      tick, target, points);
 }
-
-}  // namespace
 
 std::string siege(size_t agents, Vec2 center, const std::string& target) {
   return target_at(center, target) + horde_in(agents, center, siege_radius(agents));
@@ -80,13 +80,31 @@ std::string far_hordes(size_t agents) {
   std::string scene;
   for (const double y : {-15'000, 0, 15'000}) {
     for (const double x : {-15'000, 0, 15'000}) {
-      if (x != 0 || y != 0) scene += siege(agents / 8, {x, y}, fmt::format("p{},{}", x, y));
+      if (x == 0 && y == 0) continue;
+      const std::string target = fmt::format("p{},{}", x, y);
+      scene += siege(agents / 8, {x, y}, target) + start_circling(kChaseStartTick, {x, y}, target);
     }
   }
   return scene;
 }
 
 std::string pile(size_t agents) { return target_at({}) + horde_in(agents, {}, 0); }
+
+std::string stirred_sleepers(size_t agents) {
+  return profile("approach.enabled = false") + profile("body = {radius = 2, mass = 50}", "boss") +
+         horde_in(agents, {}, siege_radius(agents)) + box_at({5, 0}, {1, 20}) + target_at({-9, 9}) +
+         agent_at({20, 0}, "profile = 'boss'") + R"(
+    [[script]]
+    tick = 70
+    impulse = {agents.area.circle = {center = [0, -15], radius = 3}, origin = [0, -16], strength = 9}
+    [[script]]
+    tick = 90
+    despawn.agents.area.circle = {center = [-20, 0], radius = 4}
+    [[script]]
+    tick = 110
+    set_obstacle = {id = "post", circle = {center = [0, 20], radius = 2}}
+  )";
+}
 
 std::string two_sides(double health, double damage) {
   std::string toml;

@@ -15,9 +15,11 @@ std::string siege(size_t agents, Vec2 center = {}, const std::string& target = "
 /// The siege, whose target sets off at this tick to circle at 3 m/s on a radius of 20 m.
 inline constexpr int kChaseStartTick = 300;
 std::string chase(size_t agents);
+/// Returns the part of a script that has a target set off like that.
+std::string start_circling(int tick, Vec2 from = {}, const std::string& target = "p");
 
 std::string siege_with_bosses(size_t agents);
-/// Eight sieges, 15 km apart, that share `agents`.
+/// Eight chases, 15 km apart, that share `agents`.
 std::string far_hordes(size_t agents);
 /// The siege's disc, strewn with an obstacle for each 100 agents and with routing off, round a
 /// circling target. Five profiles share the agents equally, and together use every other behaviour.
@@ -44,6 +46,8 @@ struct Town {
 /// Every way of getting past others at once. Two hordes of `agents` meet in a corridor. One is
 /// after a party in a room, with archers, fast riders and a boss that is too large for its door.
 std::string jams(size_t agents);
+/// Idle agents fall asleep among walls, and are then stirred here and there in several ways.
+std::string stirred_sleepers(size_t agents);
 /// The profiles `blue` and `red`, which are each other's equals and enemies.
 std::string two_sides(double health = 100, double damage = 20);
 /// An army of one of those, in a block at 0.5 a square metre whose front is `front_x` east of 0.
