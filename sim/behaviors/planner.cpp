@@ -14,9 +14,6 @@
 namespace hordewire {
 namespace {
 
-/// An agent that steps aside by more than this slope is being held up by others.
-constexpr float kInACrowdSidestep = 0.01F;
-
 Awareness perceive(const Agent& self, bool fresh, AgentEvents& events) {
   const bool lost = is_lost(self);
   const bool hidden = self.profile.line_of_sight.enabled && !watch(self, lost, fresh, events);
@@ -119,22 +116,14 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
     return static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) |
            traits::kReplan.get(crowd.traits[i]) | static_cast<int>(everybody);
   };
-  // A chaser that sleeps plans only on its full turns. On a level, one that is working its way
-  // through a crowd takes every second turn, since the crowd says where it can go.
+  // A chaser that sleeps plans only on its full turns.
   const int may_doze = static_cast<int>(!everybody && !flow_fields.has_recent_changes());
-  const int may_drift = static_cast<int>(!everybody && walls);
   const auto dozes = [&](size_t i) {
-    const int32_t word = crowd.traits[i];
-    const int chases =
-        static_cast<int>((word & (traits::kAwareness.mask() | traits::kReplan.mask())) == 0) &
-        static_cast<int>((word & traits::kTarget.mask()) != 0);
-    const int sleeps = may_doze & traits::kAsleep.get(word) &
-                       static_cast<int>(!step.is_turn_of(i, FlowFieldCache::kFullPlanPeriod));
-    const int drifts = may_drift &
-                       static_cast<int>(std::abs(crowd.sidestep[i]) > kInACrowdSidestep) &
-                       ~slot::kHeld.get(crowd.slot[i]) &
-                       static_cast<int>(!step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod));
-    return chases & (sleeps | drifts);
+    constexpr int32_t kMinded =
+        traits::kAsleep.mask() | traits::kAwareness.mask() | traits::kReplan.mask();
+    return may_doze & static_cast<int>((crowd.traits[i] & kMinded) == traits::kAsleep.mask()) &
+           static_cast<int>((crowd.traits[i] & traits::kTarget.mask()) != 0) &
+           static_cast<int>(!step.is_turn_of(i, FlowFieldCache::kFullPlanPeriod));
   };
   const bool has_others_to_mind = crowd.quarry.allocated() || crowd[kOrder].allocated();
   // On open ground a quarry leaves nothing to plan.

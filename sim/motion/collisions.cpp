@@ -191,8 +191,9 @@ void collide_with_walls(const Step& step) {
         const Vec2 reached = self.level.slide(self.position, wanted, radius);
         if (reached == wanted && touched) clearance = walls.clearance_at(wanted);
         if (reached == wanted) return;
-        const bool slips = get(crowd.velocity, self.index) != Vec2{} ||
-                           length(reached - self.position) >= kSlipSpeed * step.dt;
+        const bool stands = get(crowd.velocity, self.index) == Vec2{} ||
+                            crowd.stalled[self.index] > kSettleDelaySeconds + kSettleRampSeconds;
+        const bool slips = !stands || length(reached - self.position) >= kSlipSpeed * step.dt;
         correct(step, self.index, slips ? reached : self.position);
         clearance = 0;
       },

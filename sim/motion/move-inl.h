@@ -126,7 +126,7 @@ HWY_INLINE Float move_block(const Block& self, Mask sleeps, ContactFinder& finde
   if (HWY_UNLIKELY(any(dot(push, push) > 0.9F * most_push * most_push)))
     push = clamp_length(push, splat(most_push));
   Vec shift = (velocity + take_knockback(self)) * dt + push;
-  const Mask stands = hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
+  const Mask stands = rests | hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
   shift = only(
       unless(~sleeps, stands & (dot(shift, shift) < (kSlipSpeed * dt) * (kSlipSpeed * dt))), shift);
   advance(self, shift);

@@ -44,12 +44,12 @@ void TieredFlowField::measure() {
 
 // A jammed crowd may be all in plain view of its target for a moment, and still need the field.
 bool TieredFlowField::is_wanted() const {
-  return idle_periods_ < (measures_ ? kJammedIdlePeriods : 3);
+  return idle_periods_ < (measures_ ? kJammedIdlePeriods : 2);
 }
 
 void TieredFlowField::start_period(uint64_t number) {
   ++idle_periods_;
-  if (number % 2 == 0) awake_.start_round();
+  awake_.start_round();
   if (number % kPeriodsOfASleeper == 0) asleep_.start_round();
 }
 
