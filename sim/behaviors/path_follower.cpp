@@ -151,17 +151,10 @@ bool PathFollower::keeps_course() {
 
 bool PathFollower::keeps_detour() {
   const Detour detour = self_.crowd.detour_of(self_.index);
-  if (!self_.target().active ||
-      self_.step.is_turn_of(self_.index, FlowFieldCache::kFullPlanPeriod) ||
-      detour == Detour::kNone || detour == Detour::kToClearShot ||
-      walls_changed_near(self_, navigation_.flow_fields)) {
+  if (!self_.target().active || weighs_detours(self_) || detour == Detour::kNone ||
+      detour == Detour::kToClearShot || walls_changed_near(self_, navigation_.flow_fields)) {
     return false;
   }
-  // Between full plans, a way round the crowd is not held against the plain way.
-  if (weighs_detours(self_))
-    return detour == Detour::kRoundCrowd &&
-           length_sq(self_.target().anchor - self_.position) > kFarTargetM * kFarTargetM &&
-           go_on_round_crowd(self_, navigation_, chase_key());
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
   if (length_sq(waypoint - self_.position) < kFarDetourPointM * kFarDetourPointM)
     return detour == Detour::kRoundCrowd && go_on_round_crowd(self_, navigation_, chase_key());

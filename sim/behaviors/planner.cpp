@@ -14,6 +14,11 @@
 namespace hordewire {
 namespace {
 
+Vigil vigil_of(const Agent& self) {
+  if (traits::kAsleep.get(self.traits)) return Vigil::kAsleep;
+  return self.crowd.stalled[self.index] > kSettleDelaySeconds ? Vigil::kDrowsy : Vigil::kAwake;
+}
+
 Awareness perceive(const Agent& self, bool fresh, AgentEvents& events) {
   const bool lost = is_lost(self);
   const bool hidden = self.profile.line_of_sight.enabled && !watch(self, lost, fresh, events);
@@ -164,9 +169,8 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         const size_t demands_before = output.demands.size();
         think(agent, has_turn(agent.index) != 0,
               PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
-        for (size_t i = demands_before;
-             traits::kAsleep.get(agent.traits) && i < output.demands.size(); ++i)
-          output.demands[i].asleep = true;
+        for (FlowFieldDemand& demand : std::span(output.demands).subspan(demands_before))
+          demand.vigil = vigil_of(agent);
         count_switch_in_party(agent, before);
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],

@@ -193,7 +193,8 @@ void collide_with_walls(const Step& step) {
         if (reached == wanted) return;
         const bool stands = get(crowd.velocity, self.index) == Vec2{} ||
                             crowd.stalled[self.index] > kSettleDelaySeconds + kSettleRampSeconds;
-        const bool slips = !stands || length(reached - self.position) >= kSlipSpeed * step.dt;
+        const bool slips = !stands || length(reached - self.position) >=
+                                          step.targets.slip_speed(self.target_index()) * step.dt;
         correct(step, self.index, slips ? reached : self.position);
         clearance = 0;
       },

@@ -58,6 +58,14 @@ HWY_INLINE Vec untangle(const Block& self, Vec push) {
   return push + only(deep, left_of(push) * 0.4F);
 }
 
+/// Applies static friction to a body that has settled, or is going nowhere.
+HWY_INLINE Vec resist(const Block& self, Mask rests, Vec velocity, Vec shift) {
+  const Mask stands = rests | hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
+  if (!any(stands)) return shift;
+  const Float least = self.target[self.targets.slip_speed] * self.step.dt;
+  return only(~(stands & (dot(shift, shift) < least * least)), shift);
+}
+
 /// Where a wanderer ends a step. However it is jostled, it gets no further out of the bounds.
 HWY_INLINE Point fence_in(const Block& self, Mask wanders, Point to) {
   const Rect& ground = self.step.level.ground();
@@ -125,10 +133,8 @@ HWY_INLINE Float move_block(const Block& self, Mask sleeps, ContactFinder& finde
   // Few pushes come near the limit, and the root and the division would hold up every block.
   if (HWY_UNLIKELY(any(dot(push, push) > 0.9F * most_push * most_push)))
     push = clamp_length(push, splat(most_push));
-  Vec shift = (velocity + take_knockback(self)) * dt + push;
-  const Mask stands = rests | hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
-  shift = only(
-      unless(~sleeps, stands & (dot(shift, shift) < (kSlipSpeed * dt) * (kSlipSpeed * dt))), shift);
+  const Vec shift =
+      only(~sleeps, resist(self, rests, velocity, (velocity + take_knockback(self)) * dt + push));
   advance(self, shift);
   return only(self.live, dot(shift, shift));
 }

@@ -9,11 +9,6 @@ namespace hordewire {
 /// The velocity that an impulse has given the agent. It decays within about half a second.
 inline const ColumnKey<Columns2<float>> kKnockback("knockback");
 
-/// A body that has settled, or is going nowhere, stays put unless it is pushed faster than this.
-/// The last millimetre of each overlap would otherwise creep through a crowd for minutes, and keep
-/// it awake.
-inline constexpr float kSlipSpeed = 0.01F;
-
 /// Two agents that may touch although the rows do not offer them to each other.
 struct Pair {
   uint32_t self = 0;

@@ -162,7 +162,7 @@ void FlowFieldCache::demand(const Level& level, std::span<const FlowFieldDemand>
       flow = &flow_fields_[key];
       flow->grid = &grid_for(key.size, level);
     }
-    flow->want(demand.cell, demand.uncovered, demand.passive, demand.asleep);
+    flow->want(demand.cell, demand.uncovered, demand.passive, demand.vigil);
     if (demand.jammed) flow->measure();
   }
 }

@@ -26,8 +26,7 @@ struct FlowFieldDemand {
   bool jammed = false;
   /// The agent needs the field only as long as others do.
   bool passive = false;
-  /// The agent will not report again until its next full plan.
-  bool asleep = false;
+  Vigil vigil = Vigil::kAwake;
 };
 
 /// Keeps the flow fields that agents ask for fresh, within a fixed budget of work for each step.

@@ -30,9 +30,10 @@ size_t TieredFlowField::quick_tiers(size_t sources) {
   });
 }
 
-void TieredFlowField::want(Cell cell, bool uncovered, bool passive, bool asleep) {
-  if (!passive) idle_periods_ = std::min(idle_periods_, asleep ? 1 - kPeriodsOfASleeper : 0);
-  (asleep ? asleep_ : awake_).now.push_back(cell);
+void TieredFlowField::want(Cell cell, bool uncovered, bool passive, Vigil vigil) {
+  if (!passive)
+    idle_periods_ = std::min(idle_periods_, vigil == Vigil::kAwake ? 0 : 1 - kPeriodsOfASleeper);
+  (vigil == Vigil::kAsleep ? asleep_ : awake_).now.push_back(cell);
   if (!uncovered || std::exchange(uncovered_, true)) return;
   for (Tier& tier : tiers_) tier.due = true;
 }

@@ -10,6 +10,10 @@
 
 namespace hordewire {
 
+/// How soon an agent that follows a field will report again. One that is drowsy may fall asleep
+/// before its next turn.
+enum class Vigil : uint8_t { kAwake, kDrowsy, kAsleep };
+
 /// A flow field, and how out of date each part of it is.
 ///
 /// Far from a source, its last few metres change nobody's way. So a field is renewed in tiers:
@@ -25,7 +29,7 @@ class TieredFlowField {
   static size_t quick_tiers(size_t sources);
 
   /// Notes an agent that needs the field at `cell`. A `passive` one does not keep it alive.
-  void want(Cell cell, bool uncovered, bool passive, bool asleep);
+  void want(Cell cell, bool uncovered, bool passive, Vigil vigil);
   /// From now on passes record distances, which only pricing the crowd needs.
   void measure();
   bool measures() const { return measures_; }

@@ -8,7 +8,8 @@ void TargetTable::fill(const Targets& targets) {
   size = targets.span();
   const auto resize = [&](auto&... lists) { (lists.resize(size + Words::kBackPadding), ...); };
   resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, heading_x, heading_y, heading_size,
-         still, blocked);
+         still, slip_speed, blocked);
+  slip_speed[Targets::kNone] = targets.slip_speed(Targets::kNone);
   any_blocked = false;
   for (const uint16_t index : targets.active()) {
     const Target& target = targets[index];
@@ -20,6 +21,7 @@ void TargetTable::fill(const Targets& targets) {
     trail_x[index] = static_cast<float>(trail_direction(target).x);
     trail_y[index] = static_cast<float>(trail_direction(target).y);
     still[index] = targets.is_still(index) ? 1 : 0;
+    slip_speed[index] = targets.slip_speed(index);
     blocked[index] = target.blocked_by_agents ? 1 : 0;
     any_blocked |= target.blocked_by_agents;
   }

@@ -24,7 +24,8 @@ struct TargetTable {
   void set_mean_headings(const std::vector<std::vector<HeadingSum>>& sums, const Targets& targets);
   static void serialize(auto& self, auto& archive) {
     archive(self.size, self.x, self.y, self.velocity_x, self.velocity_y, self.radius, self.trail_x,
-            self.trail_y, self.heading_x, self.heading_y, self.heading_size, self.still);
+            self.trail_y, self.heading_x, self.heading_y, self.heading_size, self.still,
+            self.slip_speed);
   }
 
   size_t size = 0;
@@ -36,6 +37,7 @@ struct TargetTable {
   std::vector<float> heading_x, heading_y, heading_size;
   /// This is 1 for a target that is standing still, and otherwise 0.
   std::vector<float> still;
+  std::vector<float> slip_speed;
   /// This is 1 for a target that agents can block, and so do not back away from.
   std::vector<float> blocked;
   bool any_blocked = false;

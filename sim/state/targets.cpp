@@ -158,7 +158,7 @@ void Targets::advance(double dt, const Level& level) {
     Rest& rest = rests_[index];
     const bool jumped = std::exchange(rest.jumps, target.jumps) != target.jumps;
     const bool still = !jumped && length_sq(target.velocity) < kStillSpeed * kStillSpeed;
-    rest.seconds = still ? std::min(rest.seconds + static_cast<float>(dt), kStillSeconds) : 0;
+    rest.seconds = still ? std::min(rest.seconds + static_cast<float>(dt), kSetSeconds) : 0;
   }
   survey(level);
 }

@@ -141,6 +141,15 @@ class Targets {
   bool is_still(uint16_t index) const {
     return index < rests_.size() && rests_[index].seconds >= kStillSeconds;
   }
+  /// A body that stands by this target stays put unless it is pushed faster than this. The last
+  /// millimetre of each overlap would otherwise creep through a crowd for ever, and keep it awake.
+  /// Friction sets in only after a minute, so that deeper overlaps have time to open.
+  float slip_speed(uint16_t index) const {
+    constexpr float kSlipSpeed = 0.005F;
+    const bool has_set =
+        index == kNone || (index < rests_.size() && rests_[index].seconds >= kSetSeconds);
+    return has_set ? kSlipSpeed : 0;
+  }
   /// The active targets that stand so near to this one that a crowd takes them for one, itself
   /// among them. Empty for one that is alone.
   std::span<const uint16_t> party_of(uint16_t index) const {
@@ -173,6 +182,7 @@ class Targets {
  private:
   static constexpr size_t kLeafSize = 8;
   static constexpr float kStillSeconds = 1;
+  static constexpr float kSetSeconds = 60;
   /// How long a target has been still, and its count of jumps at the last step.
   struct Rest {
     float seconds = 0;

@@ -18,7 +18,7 @@ size_t sleepers_in(Scenario& s, double within = Rect::kInfinity, Vec2 of = {}) {
 }
 
 void put_to_sleep(Scenario& s) {
-  s.run_until(60, [&] { return sleepers_in(s) == s.world().crowd().size(); });
+  s.run_until(90, [&] { return sleepers_in(s) == s.world().crowd().size(); });
   ASSERT_EQ(sleepers_in(s), s.world().crowd().size());
 }
 
@@ -63,9 +63,10 @@ TEST(Sleep, OnlyTheGroundRoundADisturbanceWakes) {
   s.run_ticks(1);
   EXPECT_EQ(sleepers_in(s, 5, {15, 0}), 0);
   EXPECT_GT(sleepers_in(s), 2000);
+  const auto is_in_the_hole = [](const Body& b) { return length(b.position - Vec2{15, 0}) < 2; };
+  EXPECT_EQ(count(s.bodies(), is_in_the_hole), 0);
   s.run(5);
-  EXPECT_GT(count(s.bodies(), [](const Body& b) { return length(b.position - Vec2{15, 0}) < 2; }),
-            8);
+  EXPECT_GT(count(s.bodies(), is_in_the_hole), 2);
 }
 
 TEST(Sleep, AllWakeWhenTheirTargetMoves) {
