@@ -58,7 +58,7 @@ HWY_INLINE Vec untangle(const Block& self, Vec push) {
   return push + only(deep, left_of(push) * 0.4F);
 }
 
-/// Applies static friction to a body that has settled, or is going nowhere.
+/// Applies static friction to a body that has settled, or is not walking.
 HWY_INLINE Vec resist(const Block& self, Mask rests, Vec velocity, Vec shift) {
   const Mask stands = rests | hn::Eq(hn::Or(hn::Abs(velocity.x), hn::Abs(velocity.y)), splat(0.F));
   if (!any(stands)) return shift;

@@ -9,7 +9,6 @@ void TargetTable::fill(const Targets& targets) {
   const auto resize = [&](auto&... lists) { (lists.resize(size + Words::kBackPadding), ...); };
   resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, heading_x, heading_y, heading_size,
          still, slip_speed, blocked);
-  slip_speed[Targets::kNone] = targets.slip_speed(Targets::kNone);
   any_blocked = false;
   for (const uint16_t index : targets.active()) {
     const Target& target = targets[index];

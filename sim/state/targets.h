@@ -146,9 +146,7 @@ class Targets {
   /// Friction sets in only after a minute, so that deeper overlaps have time to open.
   float slip_speed(uint16_t index) const {
     constexpr float kSlipSpeed = 0.005F;
-    const bool has_set =
-        index == kNone || (index < rests_.size() && rests_[index].seconds >= kSetSeconds);
-    return has_set ? kSlipSpeed : 0;
+    return index < rests_.size() && rests_[index].seconds >= kSetSeconds ? kSlipSpeed : 0;
   }
   /// The active targets that stand so near to this one that a crowd takes them for one, itself
   /// among them. Empty for one that is alone.
