@@ -87,7 +87,19 @@ static void a_lost_server_ends_the_room_and_answers_every_ticket(void) {
   hw_close(room);
 }
 
-const Test kRemoteTests[] = {TEST(the_stream_comes_by_udp_or_tcp_and_follows_the_view),
+static void a_game_may_load_a_level_between_connecting_and_polling(void) {
+  hw_room* host = host_scene("patient", "{}");
+  hw_room* room = hw_connect(
+      json("{'server': '%s', 'room': 'patient', 'connect_timeout': 2}", setting("TEST_SERVER")));
+  sleep_ms(2200);
+  POLL_UNTIL(room, status_of(room).state != HW_STATE_CONNECTING);
+  CHECK(status_of(room).state == HW_STATE_READY);
+  hw_close(room);
+  hw_close(host);
+}
+
+const Test kRemoteTests[] = {TEST(a_game_may_load_a_level_between_connecting_and_polling),
+                             TEST(the_stream_comes_by_udp_or_tcp_and_follows_the_view),
                              TEST(a_player_joins_by_name_over_tls_and_moves_by_udp),
                              TEST(the_systems_certificates_are_trusted),
                              TEST(a_lost_server_ends_the_room_and_answers_every_ticket),

@@ -8,6 +8,7 @@ func run() -> void:
 	await _test_commands()
 	await _test_bad_input()
 	await _test_saving()
+	await _test_closing_in_a_signal()
 	await _test_freeing()
 	await _test_tile_map()
 	await _test_navmesh()
@@ -91,6 +92,19 @@ func _test_saving() -> void:
 
 
 ## Whatever is left waiting here would also be reported as a leak when Godot quits.
+func _test_closing_in_a_signal() -> void:
+	var room := await _open({"targets": [{"id": "hero"}]})
+	var seen: Array[Dictionary] = []
+	room.agent_appeared.connect(func(agent: Dictionary) -> void:
+		seen.append(agent)
+		room.close())
+	room.send("spawn", WAVE)
+	while seen.is_empty():
+		await process_frame
+	check(seen.size() == 1, "a closed room raises no more signals")
+	room.free()
+
+
 func _test_freeing() -> void:
 	var room := await _open({})
 	var refused: Array[String] = []

@@ -49,6 +49,21 @@ class Client::Impl {
     return newest_buffer;
   }
 
+  /// Connecting gets on only in polls, so the server is not to blame for a level that a game has
+  /// been loading meanwhile. A program that always polls so seldom must still time out in the end.
+  void forgive_absence() {
+    constexpr auto kAbsence = std::chrono::seconds(1);
+    constexpr int kMostInARow = 8;
+    if (peer.connected()) {
+      absences = 0;
+    } else if (const Instant now = Clock::now();
+               now - polled_at > kAbsence && ++absences <= kMostInARow) {
+      peer.handle_bytes(now, {});
+    }
+  }
+
+  Instant polled_at = Clock::now();
+  int absences = 0;
   Reactor reactor;
   Peer peer;
   std::unique_ptr<Sockets> sockets;
@@ -72,8 +87,9 @@ bool Client::poll(std::chrono::milliseconds timeout) {
   if (std::exchange(impl_->is_polling, true)) return !error();
   const std::unique_ptr<bool, void (*)(bool*)> on_leaving(&impl_->is_polling,
                                                           [](bool* flag) { *flag = false; });
+  impl_->forgive_absence();
   if (!error()) impl_->reactor.receive(std::min(timeout, kLongestWait));
-  impl_->peer.handle_time(Clock::now());
+  impl_->peer.handle_time(impl_->polled_at = Clock::now());
   impl_->sockets->flush();
   return !error();
 }

@@ -92,7 +92,7 @@ func _process(delta: float) -> void:
 	var replies := HordeNative.get_replies(handle)
 	if status["scene_revision"] != revision:
 		level_changed.emit()
-	_raise_signals()
+	_raise_signals(generation)
 	for reply: Dictionary in replies:
 		if generation == _generation:
 			_answer(reply)
@@ -235,6 +235,7 @@ func _adopt(room: int, is_open: bool) -> HordeReply:
 	close()
 	handle = room
 	_is_open = is_open
+	status["state"] = HordeNative.get_status(handle)["state"]
 	return HordeReply.success()
 
 
@@ -270,18 +271,22 @@ func _report_refusal(reply: HordeReply, command: String) -> void:
 		push_warning("hordewire refused %s: %s" % [command, reply.error])
 
 
-func _raise_signals() -> void:
+# A handler may close or restore the room, and the rest of the old room's signals are then dropped.
+func _raise_signals(generation: int) -> void:
 	if agent_appeared.has_connections():
 		for agent: Dictionary in HordeNative.get_appearances(handle):
-			agent_appeared.emit(agent)
+			if generation == _generation:
+				agent_appeared.emit(agent)
 	if event_raised.has_connections() or target_struck.has_connections():
 		for event: Dictionary in HordeNative.get_events(handle):
-			event_raised.emit(event)
-			if event["kind"] == Event.STRIKE_LANDED and event["target"] != "":
+			if generation == _generation:
+				event_raised.emit(event)
+			if generation == _generation and event["kind"] == Event.STRIKE_LANDED and event["target"] != "":
 				target_struck.emit(event["target"], event["agent"], event["position"])
 	if agent_departed.has_connections():
 		for agent: Dictionary in HordeNative.get_departures(handle):
-			agent_departed.emit(agent)
+			if generation == _generation:
+				agent_departed.emit(agent)
 
 
 func _answer(reply: Dictionary) -> void:
