@@ -88,7 +88,7 @@ static void a_lost_server_ends_the_room_and_answers_every_ticket(void) {
 }
 
 static void a_game_may_load_a_level_between_connecting_and_polling(void) {
-  hw_room* host = host_scene("patient", "{}");
+  hw_room* host = host_scene("patient", kCrowd);
   hw_room* room = hw_connect(
       json("{'server': '%s', 'room': 'patient', 'connect_timeout': 2}", setting("TEST_SERVER")));
   sleep_ms(2200);

@@ -91,7 +91,6 @@ func _test_saving() -> void:
 	check((await room.request("status")).ok, "the room outlives a damaged save")
 
 
-## Whatever is left waiting here would also be reported as a leak when Godot quits.
 func _test_closing_in_a_signal() -> void:
 	var room := await _open({"targets": [{"id": "hero"}]})
 	var seen: Array[Dictionary] = []
@@ -105,6 +104,7 @@ func _test_closing_in_a_signal() -> void:
 	room.free()
 
 
+## Whatever is left waiting here would also be reported as a leak when Godot quits.
 func _test_freeing() -> void:
 	var room := await _open({})
 	var refused: Array[String] = []
