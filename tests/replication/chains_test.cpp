@@ -96,7 +96,7 @@ TEST(Chains, OverBudgetFarChunksAreCoarseBeforeAnyIsLate) {
   const uint64_t before = free.peer->stats().bytes_received;
   net.run(1);
   const double kbps = 8e-3 * static_cast<double>(free.peer->stats().bytes_received - before);
-  const Link& held = net.join(round_the_middle(200, static_cast<uint32_t>(0.9 * kbps)));
+  const Link& held = net.join(round_the_middle(200.0, static_cast<uint32_t>(0.9 * kbps)));
   net.run(9);
   const size_t complete_before = held.snapshots_complete;
   net.run(2);
