@@ -6,6 +6,7 @@ HeldChunk::Outcome HeldChunk::take(std::string_view block, const BlockHead& head
                                    Stamp of, int32_t error_bound) {
   if (of.sequence <= stamp_.sequence) return Outcome::kUnchanged;
   if (head.is_key || leads_to(head, of)) return read(head, body, of, error_bound);
+  if (block.size() > kMaxBlockBytes) return Outcome::kDamaged;
   const bool is_kept = std::ranges::any_of(
       early_, [&](const EarlyStep& step) { return step.of.sequence == of.sequence; });
   if (!is_kept) early_.push_back({of, head, std::pmr::string(block, early_.get_allocator())});

@@ -125,8 +125,13 @@ class Replica {
 
   static constexpr uint32_t kNowhere = UINT32_MAX;
 
+  /// Chunks come, grow and go in every snapshot, and a game's frame must not allocate. So this
+  /// takes at once what some 30,000 agents need. The system backs only the pages that are used.
+  std::pmr::monotonic_buffer_resource reserve_{8 * kMiB};
   std::pmr::unsynchronized_pool_resource memory_{
-      {.largest_required_pool_block = 2 * (kMaxChunkRecords + 1) * sizeof(Tracks::Details)}};
+      {.max_blocks_per_chunk = 32,
+       .largest_required_pool_block = 2 * (kMaxChunkRecords + 1) * sizeof(Tracks::Details)},
+      &reserve_};
   Terms terms_;
   ShownTime shown_;
   std::pmr::map<ChunkKey, Chunk> chunks_{&memory_};

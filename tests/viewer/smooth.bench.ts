@@ -93,9 +93,8 @@ for (const weather of [
       await page.getByLabel("Map of the room").hover();
       await page.mouse.wheel(0, -500);
       await page.waitForTimeout(4000);
-      const drawn = await film(page);
       await page.screenshot({ path: "build/smooth.png" });
-      return drawn;
+      return film(page);
     });
     proxy.close();
     const sorted = accelerationsIn(frames);

@@ -58,7 +58,7 @@ void Peer::handle_message(Instant now, std::string_view bytes, bool joined) {
     return message ? handle_frame(now, message->frame(), v1::TRANSPORT_TCP)
                    : handle_loss(now, unreadable());
   }
-  // A joined message is read while its last part still has the inbox.
+  // A joined message is read while its last part still has the parser's storage.
   const ServerParser::Message parsed(bytes, joined ? nullptr : &parser_);
   if (!parsed.get()) return handle_loss(now, unreadable());
   const v1::ServerMessage& message = *parsed.get();

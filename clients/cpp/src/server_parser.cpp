@@ -14,7 +14,7 @@ static_assert(int{v1::ServerMessage::kFrameFieldNumber} ==
 // A frame or a message that has more than these still works, and allocates.
 constexpr int kSpareBlocks = 128;
 constexpr int kSpareGroups = 4;
-constexpr int kSpareLateBlocks = 16;
+constexpr int kSpareLateBlocks = 64;
 constexpr int kSpareDeaths = 512;
 constexpr size_t kArenaBytes = 64 * kKiB;
 
