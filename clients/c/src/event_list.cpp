@@ -17,6 +17,14 @@ void set_place(const v1::Vec2& point, hw_event& out) {
 
 }  // namespace
 
+EventList::EventList() {
+  constexpr size_t kUsualEvents = 128;
+  events_.reserve(kUsualEvents);
+  offsets_.reserve(kUsualEvents);
+  text_.reserve(32 * kUsualEvents);
+  ids_.reserve(32 * kUsualEvents);
+}
+
 void EventList::add(const v1::Event& event) {
   if (events_.size() >= kMostEvents || ids_.size() >= kMostIds) {
     clear();

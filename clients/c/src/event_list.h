@@ -15,6 +15,9 @@ class EventList {
   static constexpr size_t kMostEvents = 1 << 18;
   static constexpr size_t kMostIds = 1 << 23;
 
+  /// Takes at once what the events of a busy frame need, so that the first does not allocate.
+  EventList();
+
   void add(const v1::Event& event);
   void add_gap();
   void clear();
