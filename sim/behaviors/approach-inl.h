@@ -92,8 +92,8 @@ HWY_INLINE Float arrival_speed(const Block& self, Float cruise, Float way_length
 
 /// How far an agent has in which to stop. On a route that is endless, unless a bend is coming.
 HWY_INLINE Float stopping_distance(const Block& self, Mask passes_through, Float distance) {
-  if (!any(passes_through)) return distance;
   const Column<int32_t>& column = self.step.crowd.passage;
+  if (!column.allocated() && !any(passes_through)) return distance;
   const Int word = column.allocated() ? load(column, self.at) : splat(0);
   const Float run_out = to_float(get<passage::kRunOut>(word)) * (1.F / passage::kRunOutScale);
   return pick(passes_through, pick(run_out > 0.F, distance + run_out, splat(1e4F)), distance);
@@ -111,7 +111,7 @@ HWY_INLINE Approach approach(const Block& self, const Band& band, Mask direct, M
                              Int& slot_word) {
   const Way way = way_into_band(self, band, direct, slot_word);
   Vec left = only(direct, way.left);
-  if (any(detour))
+  if (self.step.crowd.waypoint.allocated())
     left = pick(detour, offset(self.position, load(self.step.crowd.waypoint, self.at)), left);
   const Float distance = length(left);
   const Float weight = self.profile[self.profiles.route_weight];

@@ -122,9 +122,20 @@ class DetourChooser {
   double mean_cost(Vec2 point) {
     const int samples = 1 + static_cast<int>(length(point - self_.position) * kSamplesPerMeter);
     const Vec2 stride = (point - self_.position) * (1.0 / samples);
+    const Cell own = self_.cell();
     int sum = 0;
-    for (int i = 0; i < samples; ++i)
-      sum += read_(self_.level.own_cell_at(self_.position + stride * (i + 0.5))).cost;
+    if (const WeightedFlowField::Page* page = read_.page_at(own);
+        page && page_of(self_.level.own_cell_at(point)) == page_of(own)) {
+      const Vec2 corner = corner_of(page_of(own));
+      for (int i = 0; i < samples; ++i) {
+        const Vec2 local = self_.position + stride * (i + 0.5) - corner;
+        sum += page->nodes[index_of({static_cast<int32_t>(local.x), static_cast<int32_t>(local.y)})]
+                   .cost;
+      }
+    } else {
+      for (int i = 0; i < samples; ++i)
+        sum += read_(self_.level.own_cell_at(self_.position + stride * (i + 0.5))).cost;
+    }
     return 1.0 * sum / (samples * CellCosts::kOpen);
   }
 
@@ -133,9 +144,13 @@ class DetourChooser {
   WeightedFlowField::Reader read_;
 };
 
-/// The agent's own cell, unless a wall parts it from that cell's node.
-std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow) {
-  if (self.known_clearance() > 1.5) return self.cell();
+/// The agent's own cell, unless a wall parts it from that cell's node. A coarse agent does not
+/// check that, since the casts to its waypoint will.
+std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow,
+                            const PlanTurns& turns) {
+  if (self.known_clearance() > 1.5 ||
+      (turns.is_coarse(self.index) && flow.field.mark(self.cell()) != FlowField::kUnreached))
+    return self.cell();
   return WaypointFinder(self.level, *flow.grid, flow.field, self.position, self.profile.body.radius,
                         self.known_clearance())
       .entry();
@@ -143,10 +158,10 @@ std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow) {
 
 /// Tells the fields where the crowd is. One that sees its target keeps no field alive, unless it
 /// may be stuck at a door.
-void report_jam(const Agent& self, const Navigation& navigation, FlowFieldKey key,
-                const TieredFlowField* flow, bool direct, bool hindered) {
+void report_jam(const Agent& self, Navigation& navigation, FlowFieldKey key, bool direct,
+                bool hindered) {
   const Cell cell = self.cell();
-  const CellCosts* costs = flow ? navigation.traffic.costs(key.size) : nullptr;
+  const auto [flow, costs, jam] = navigation.find(key);
   const bool held_up = hindered || self.crowd.stalled[self.index] > kJammedAfterSeconds;
   if (!held_up && (!costs || costs->at(cell) < CellCosts::kCrowded)) return;
   const bool at_wall =
@@ -217,10 +232,9 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
 
 }  // namespace
 
-bool go_on_round_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key) {
-  const TieredFlowField* flow = navigation.flow_fields.find(key);
-  const CrowdFields* fields = flow ? navigation.traffic.fields(key) : nullptr;
-  const std::optional<Cell> here = fields ? cell_of(self, *flow) : std::nullopt;
+bool go_on_round_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key) {
+  const auto [flow, costs, fields] = navigation.find(key);
+  const std::optional<Cell> here = fields ? cell_of(self, *flow, navigation.turns) : std::nullopt;
   if (!here) return false;
   DetourChooser chooser(self, *flow, fields->detours);
   const WeightedFlowField::Node node = chooser.node(*here);
@@ -236,8 +250,7 @@ bool go_on_round_crowd(const Agent& self, const Navigation& navigation, FlowFiel
   return true;
 }
 
-void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key,
-                    Detour before) {
+void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key, Detour before) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
   const bool bumped = passage::kBumped.get(word) != 0;
@@ -259,15 +272,13 @@ void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKe
     return;
   }
 
-  const TieredFlowField* flow = navigation.flow_fields.find(key);
-  if (!holds_slot)
-    report_jam(self, navigation, key, flow, direct, bumped || before != Detour::kNone);
-  const CrowdFields* fields = flow ? navigation.traffic.fields(key) : nullptr;
+  if (!holds_slot) report_jam(self, navigation, key, direct, bumped || before != Detour::kNone);
+  const auto [flow, costs, fields] = navigation.find(key);
   if (!fields || !fields->detours.pages.find(page_of(self.cell()))) return;
   if (fields->is_outdated(*flow, self.step.number) &&
       walls_changed_near(self, navigation.flow_fields))
     return;
-  const std::optional<Cell> here = cell_of(self, *flow);
+  const std::optional<Cell> here = cell_of(self, *flow, navigation.turns);
   if (!here) return;
   // A queue that is moving has to close up again and again.
   if (passage::kWakeCount.get(word) > 0 && fields->drains_near(*here))

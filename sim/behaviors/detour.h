@@ -1,19 +1,9 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "sim/nav/traffic.h"
+#include "sim/behaviors/navigation.h"
 #include "sim/state/agent.h"
 
 namespace hordewire {
-
-/// The flow fields, as one range of agents uses them.
-struct Navigation {
-  const FlowFieldCache& flow_fields;
-  const Traffic& traffic;
-  std::vector<FlowFieldDemand>& demands;
-};
 
 /// Whether a wall has lately changed so near that the agent's detour may be wrong.
 inline bool walls_changed_near(const Agent& self, const FlowFieldCache& flow_fields) {
@@ -23,12 +13,11 @@ inline bool walls_changed_near(const Agent& self, const FlowFieldCache& flow_fie
 
 /// Gives a chaser that is on a way round a crowd its next waypoint, without asking again whether
 /// that way is the quicker. Returns false if the way has ended.
-bool go_on_round_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key);
+bool go_on_round_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key);
 
 /// Decides whether an agent leaves its plain course, which it has just planned on the field `key`,
 /// for a quicker way round a crowd or to make way for one. If so, it sets the course and the
 /// waypoint. `before` is what it decided the last time.
-void mind_the_crowd(const Agent& self, const Navigation& navigation, FlowFieldKey key,
-                    Detour before);
+void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key, Detour before);
 
 }  // namespace hordewire

@@ -13,19 +13,15 @@ namespace {
 
 constexpr uint64_t kFallbackAttempts = 4;
 constexpr float kStalledSeconds = 0.5F;
+constexpr float kWalksFreelySeconds = 0.15F;
 constexpr double kFarWaypointM = 3;
 constexpr double kFarTargetM = 12;
+constexpr double kCoarseFromM = 8;
+constexpr double kClearMarginM = 0.01;
 constexpr double kFarDetourPointM = 1.5;
 /// A grid's steps stray up to 45° from the line that they follow.
 constexpr double kSameWayCosine = 0.7;
-
-/// An agent weighs detours about twice a second or more. Any more seldom, and jams set.
-bool weighs_detours(const Agent& self) {
-  constexpr float kSlowStepSeconds = 0.04F;
-  return self.step.is_turn_of(self.index, 2 * FlowFieldCache::kPlanPeriod) ||
-         (self.step.dt > kSlowStepSeconds &&
-          self.step.is_turn_of(self.index, FlowFieldCache::kPlanPeriod));
-}
+constexpr float kSlowStepSeconds = 0.04F;
 
 }  // namespace
 
@@ -87,6 +83,78 @@ void PathFollower::plan_plain_chase(uint16_t wanted) {
   if (switched && !self_.target().outline && has_clear_way(self_.target())) go_direct();
 }
 
+bool PathFollower::may_be_coarse() const {
+  if (!navigation_.turns.allows_coarse() || !minds_walls() || self_.step.dt > kSlowStepSeconds ||
+      self_.quarry() != quarry::kNone || self_.profile.perceives() || needs_to_brake(self_))
+    return false;
+  // A jam whose members react late takes much longer to come to rest.
+  if (self_.crowd.stalled[self_.index] > kStalledSeconds && !traits::kAsleep.get(self_.traits))
+    return false;
+  const auto is_far = [&](Vec2 goal) {
+    return length_sq(goal - self_.position) >= kCoarseFromM * kCoarseFromM;
+  };
+  if (self_.target().active)
+    return is_far(self_.target().anchor) && self_.profile.pursues() && !self_.target().outline &&
+           !self_.profile.is_ranged();
+  // One that looks out for enemies on its way does so on its turns.
+  return !self_.is_free_to_fight() && self_.crowd.course_of(self_.index) != Course::kDirect &&
+         is_far(get(self_.crowd[kOrderPlace], self_.index));
+}
+
+bool PathFollower::goes_on_by_field() {
+  const PlanTurns& turns = navigation_.turns;
+  if (!turns.is_coarse(self_.index) || self_.crowd.course_of(self_.index) != Course::kRouted ||
+      !self_.target().active || !may_be_coarse())
+    return false;
+  if (self_.crowd.detour_of(self_.index) == Detour::kRoundCrowd &&
+      !turns.has_second_turn(self_.index) && !walls_changed_near(self_, navigation_.flow_fields) &&
+      go_on_round_crowd(self_, navigation_, chase_key()))
+    return true;
+  const Detour before = begin_plan();
+  follow_chase_field();
+  if (self_.quarry() == quarry::kNone) end_plan(chase_key(), before);
+  discount_dithering();
+  return true;
+}
+
+void PathFollower::discount_dithering() const {
+  constexpr float kDebtSeconds = 0.4F;
+  constexpr float kMostDebtM = 1.5F;
+  Crowd& crowd = self_.crowd;
+  const Vec2 way = get(crowd.waypoint, self_.index) - self_.position;
+  if (crowd.course_of(self_.index) == Course::kDirect ||
+      dot(way, get(crowd.velocity, self_.index)) >= 0)
+    return;
+  crowd.milestone[self_.index] =
+      kEndlessM - std::min(self_.profile.movement.max_speed * kDebtSeconds, kMostDebtM);
+}
+
+bool PathFollower::strolls() const {
+  return navigation_.turns.is_coarse(self_.index) &&
+         self_.crowd.stalled[self_.index] < kWalksFreelySeconds;
+}
+
+// The field already leads to the nearest target, so one cast says whether there is more to decide.
+bool PathFollower::needs_full_plan() const {
+  if (!navigation_.turns.has_full_turn(self_.index)) return false;
+  if (!navigation_.turns.is_coarse(self_.index) ||
+      self_.crowd.course_of(self_.index) != Course::kRouted)
+    return true;
+  const FlowFieldKey key = chase_key();
+  const TieredFlowField* flow = navigation_.find(key).flow;
+  const Cell cell = self_.cell();
+  return !flow || flow->field.mark(cell) == FlowField::kUnreached ||
+         (key.is_to_the_nearest() && flow->field.target_at(cell) != self_.target_index()) ||
+         can_walk_to(self_.target());
+}
+
+/// An agent that is held up weighs detours about twice a second or more, or jams would set.
+bool PathFollower::weighs_detours() const {
+  if (strolls()) return navigation_.turns.has_second_turn(self_.index);
+  return navigation_.turns.is_on_beat(
+      self_.index, (self_.step.dt > kSlowStepSeconds ? 1 : 2) * FlowFieldCache::kPlanPeriod);
+}
+
 Detour PathFollower::begin_plan() const {
   const Detour before = self_.crowd.detour_of(self_.index);
   self_.crowd.passage[self_.index] &= ~(passage::kDetour.mask() | passage::kRunOut.mask());
@@ -94,7 +162,7 @@ Detour PathFollower::begin_plan() const {
 }
 
 void PathFollower::end_plan(FlowFieldKey key, Detour before) const {
-  if ((before == Detour::kNone && !weighs_detours(self_)) || quarry::is_an_obstacle(self_.quarry()))
+  if ((before == Detour::kNone && !weighs_detours()) || quarry::is_an_obstacle(self_.quarry()))
     return;
   mind_the_crowd(self_, navigation_, key, before);
   // A settled agent only steps straight ahead, and would not slide into its new way.
@@ -115,7 +183,7 @@ uint16_t PathFollower::nearest_by_route() {
   const FlowFieldKey key = keys().to_nearest_target();
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position))
     return Targets::kNone;
-  const TieredFlowField* flow = navigation_.flow_fields.find(key);
+  const TieredFlowField* flow = navigation_.find(key).flow;
   Cell cell = self_.cell();
   if (flow) cell = waypoint_finder(*flow).entry().value_or(cell);
   navigation_.demands.push_back({key, cell, is_uncovered(flow, cell)});
@@ -142,8 +210,10 @@ void PathFollower::follow_chase_field() {
 }
 
 bool PathFollower::keeps_course() {
-  if (self_.crowd.detour_of(self_.index) != Detour::kNone) return keeps_detour();
-  if (!keeps_plain_course()) return false;
+  if (needs_full_plan()) return false;
+  if (self_.crowd.detour_of(self_.index) != Detour::kNone)
+    return keeps_detour() || goes_on_by_field();
+  if (!keeps_plain_course()) return goes_on_by_field();
   if (self_.crowd.course_of(self_.index) != Course::kDirect || !self_.profile.is_ranged())
     end_plan(chase_key(), Detour::kNone);
   return true;
@@ -151,7 +221,7 @@ bool PathFollower::keeps_course() {
 
 bool PathFollower::keeps_detour() {
   const Detour detour = self_.crowd.detour_of(self_.index);
-  if (!self_.target().active || weighs_detours(self_) || detour == Detour::kNone ||
+  if (!self_.target().active || weighs_detours() || detour == Detour::kNone ||
       detour == Detour::kToClearShot || walls_changed_near(self_, navigation_.flow_fields)) {
     return false;
   }
@@ -177,12 +247,8 @@ bool PathFollower::stands_as_planned() const {
 bool PathFollower::keeps_plain_course() {
   const Course course = self_.crowd.course_of(self_.index);
   const Vec2 to_target = self_.target().anchor - self_.position;
-  if (!self_.target().active ||
-      self_.step.is_turn_of(self_.index, FlowFieldCache::kFullPlanPeriod) ||
-      length_sq(to_target) < kFarTargetM * kFarTargetM) {
-    return false;
-  }
-  if (stands_as_planned()) {
+  if (!self_.target().active || length_sq(to_target) < kFarTargetM * kFarTargetM) return false;
+  if (!navigation_.turns.has_full_turn(self_.index) && stands_as_planned()) {
     if (course == Course::kRouted)
       navigation_.demands.push_back({chase_key(), self_.cell(), false});
     return true;
@@ -199,7 +265,7 @@ bool PathFollower::keeps_plain_course() {
 
 bool PathFollower::keeps_way_to_place(FlowFieldKey key) {
   if (!minds_walls() || self_.crowd.detour_of(self_.index) != Detour::kNone ||
-      self_.step.is_turn_of(self_.index, FlowFieldCache::kFullPlanPeriod))
+      navigation_.turns.has_full_turn(self_.index))
     return false;
   if (self_.crowd.course_of(self_.index) != Course::kArriving) return keeps_route(key);
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
@@ -213,12 +279,12 @@ bool PathFollower::keeps_way_to_place(FlowFieldKey key) {
 bool PathFollower::keeps_route(FlowFieldKey key) {
   const Vec2 waypoint = get(self_.crowd.waypoint, self_.index);
   const Vec2 way = waypoint - self_.position;
-  if (self_.crowd.course_of(self_.index) != Course::kRouted ||
-      length_sq(way) < kFarWaypointM * kFarWaypointM ||
+  const double far_m = strolls() ? kFarWaypointM / 2 : kFarWaypointM;
+  if (self_.crowd.course_of(self_.index) != Course::kRouted || length_sq(way) < far_m * far_m ||
       passage::kRunOut.get(self_.crowd.passage[self_.index]) != 0) {
     return false;
   }
-  const TieredFlowField* flow = navigation_.flow_fields.find(key);
+  const TieredFlowField* flow = navigation_.find(key).flow;
   if (!flow || navigation_.flow_fields.walls_changed_lately({self_.position, waypoint}))
     return false;
   std::array<Cell, 5> ahead;
@@ -294,7 +360,13 @@ bool PathFollower::can_walk_to(const Target& target) const {
   const double band = target.radius + radius +
                       (profile.orbit.enabled ? profile.orbit.radius
                                              : profile.surround.standoff + profile.surround.width);
-  return self_.level.walkable(self_.position, touch, radius) &&
+  // No cast is needed where the clear ground round the one meets that round the other.
+  const double clear_m =
+      target.clearance - radius - kClearMarginM + std::max(self_.known_clearance() - radius, 0.0);
+  const bool is_in_the_clear = target.floor == self_.level.floor() &&
+                               target.clearance > target.radius + 2 * radius + kClearMarginM &&
+                               length_sq(target.anchor - self_.position) < clear_m * clear_m;
+  return (is_in_the_clear || self_.level.walkable(self_.position, touch, radius)) &&
          (target.has_clearance_for(touch, Level::kRayRadiusM) ||
           self_.level.passable(target.anchor, touch, Level::kRayRadiusM)) &&
          !has_costs_on_the_way(beside, band);
@@ -354,8 +426,15 @@ std::optional<uint16_t> PathFollower::follow_field(FlowFieldKey key, Vec2 goal) 
   // Until a field has something better to say, the straight line is the best guess.
   head_for(goal, Course::kRouted);
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position)) return {};
-  const TieredFlowField* flow = navigation_.flow_fields.find(key);
+  const TieredFlowField* flow = navigation_.find(key).flow;
   Cell cell = self_.cell();
+  if (flow && navigation_.turns.is_coarse(self_.index) && key.toll == 0 && key.pace == 0) {
+    if (const std::optional<Vec2> waypoint = waypoint_finder(*flow).quick_waypoint()) {
+      navigation_.demands.push_back({key, cell, false});
+      head_for(*waypoint, Course::kRouted);
+      return flow->field.target_at(cell);
+    }
+  }
   if (flow && flow->grid->built(cell)) {
     const std::optional<Cell> entry = waypoint_finder(*flow).entry();
     cell = entry.value_or(cell);

@@ -6,24 +6,29 @@
 
 namespace hordewire {
 
-/// It has no branch and no double, so that a loop over agents is compiled to vectors.
-inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
+/// This is true of every agent that has `reached_waypoint`, and of few others. It is cheaper, and
+/// has no branch, so that a loop over agents is compiled to vectors.
+inline bool is_by_waypoint(const Crowd& crowd, size_t agent) {
   constexpr auto kReach = static_cast<uint32_t>(kWaypointReachedM * kUnitsPerMeter);
-  const uint32_t x = std::abs(crowd.waypoint.x[agent] - crowd.position.x[agent]);
-  const uint32_t y = std::abs(crowd.waypoint.y[agent] - crowd.position.y[agent]);
-  static_assert(std::has_single_bit(kReach) && kReach <= 1 << 15);
+  const uint32_t x = crowd.waypoint.x[agent] - crowd.position.x[agent] + kReach;
+  const uint32_t y = crowd.waypoint.y[agent] - crowd.position.y[agent] + kReach;
+  static_assert(std::has_single_bit(kReach));
   static_assert(int{uint8_t(Course::kRouted)} == 1 && int{uint8_t(Course::kStranded)} == 2);
-  const uint32_t is_led = static_cast<uint32_t>(traits::kCourse.get(crowd.traits[agent])) - 1 < 2;
-  return (is_led & static_cast<uint32_t>((x | y) < kReach) &
-          static_cast<uint32_t>(x * x + y * y < kReach * kReach)) != 0;
+  const uint32_t course = traits::kCourse.get(crowd.traits[agent]);
+  return (((x | y) & -(2 * kReach)) | ((course - 1) & ~1U)) == 0;
+}
+
+inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
+  return is_by_waypoint(crowd, agent) &&
+         length_sq(get(crowd.waypoint, agent) - get(crowd.position, agent)) <
+             kWaypointReachedM * kWaypointReachedM;
 }
 
 /// The `routing` behaviour. It sets one agent's course and waypoint, from a clear line to its goal
 /// or else from a flow field.
 class PathFollower {
  public:
-  PathFollower(const Agent& self, const Navigation& navigation)
-      : self_(self), navigation_(navigation) {}
+  PathFollower(const Agent& self, Navigation& navigation) : self_(self), navigation_(navigation) {}
 
   bool minds_walls() const {
     return self_.profile.routing.enabled && self_.level.blocks_anything();
@@ -32,6 +37,11 @@ class PathFollower {
   /// Whether a chaser that is far from its target may let this turn pass, because its next few
   /// metres are still right. That takes no long cast.
   bool keeps_course();
+  /// Whether the agent is so far from where it is going that it may plan half as often.
+  bool may_be_coarse() const;
+  /// Ground that an agent covers to and fro between two waypoints is no progress, so one that turns
+  /// about starts with a debt. Call this after a plan.
+  void discount_dithering() const;
   /// Plans the way to `wanted`, or to a target that turns out to be nearer by route.
   void plan_chase(uint16_t wanted);
   /// Picks the next waypoint between plans.
@@ -69,6 +79,13 @@ class PathFollower {
   /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
   bool take_on(Vec2 point, int32_t kind) const;
   bool take_on_breach(const TieredFlowField& flow, Cell entry) const;
+  /// Gives a coarse chaser on a route its next waypoint, without asking whether its target is still
+  /// the nearest or has come into view. Returns false if the agent has to plan in full.
+  bool goes_on_by_field();
+  /// Whether it is coarse, and nobody is holding it up.
+  bool strolls() const;
+  bool needs_full_plan() const;
+  bool weighs_detours() const;
   bool stands_as_planned() const;
   bool keeps_plain_course();
   bool keeps_way_to_place(FlowFieldKey key);
@@ -100,7 +117,7 @@ class PathFollower {
   void head_for(Vec2 waypoint, Course course) const;
 
   const Agent& self_;
-  Navigation navigation_;
+  Navigation& navigation_;
 };
 
 }  // namespace hordewire

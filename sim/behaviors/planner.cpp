@@ -14,8 +14,8 @@
 namespace hordewire {
 namespace {
 
-Vigil vigil_of(const Agent& self) {
-  if (traits::kAsleep.get(self.traits)) return Vigil::kAsleep;
+Vigil vigil_of(const Agent& self, bool is_coarse) {
+  if (is_coarse || traits::kAsleep.get(self.traits)) return Vigil::kAsleep;
   return self.crowd.stalled[self.index] > kSettleDelaySeconds ? Vigil::kDrowsy : Vigil::kAwake;
 }
 
@@ -23,20 +23,6 @@ Awareness perceive(const Agent& self, bool fresh, AgentEvents& events) {
   const bool lost = is_lost(self);
   const bool hidden = self.profile.line_of_sight.enabled && !watch(self, lost, fresh, events);
   return lost ? Awareness::kLost : hidden ? Awareness::kHidden : Awareness::kInformed;
-}
-
-/// Ground that an agent covers to and fro between two waypoints is no progress, so one that turns
-/// about starts with a debt.
-void discount_dithering(const Agent& self) {
-  constexpr float kDebtSeconds = 0.4F;
-  constexpr float kMostDebtM = 1.5F;
-  Crowd& crowd = self.crowd;
-  const Vec2 way = get(crowd.waypoint, self.index) - self.position;
-  if (crowd.course_of(self.index) == Course::kDirect ||
-      dot(way, get(crowd.velocity, self.index)) >= 0)
-    return;
-  crowd.milestone[self.index] =
-      kEndlessM - std::min(self.profile.movement.max_speed * kDebtSeconds, kMostDebtM);
 }
 
 /// Plans for an agent that has a quarry. Returns false if it has to think about its target too.
@@ -58,7 +44,7 @@ bool think_of_quarry(const Agent& self, bool has_turn, PathFollower& follower) {
   return true;
 }
 
-void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents& events) {
+void think(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents& events) {
   if (self.quarry() != quarry::kNone && think_of_quarry(self, has_turn, follower)) return;
   if (self.has_order()) return obey(self, has_turn, follower, events);
   const int32_t before = self.traits;
@@ -89,7 +75,7 @@ void think(const Agent& self, bool has_turn, PathFollower follower, AgentEvents&
   } else {
     return;
   }
-  if (follower.minds_walls()) discount_dithering(self);
+  if (follower.minds_walls()) follower.discount_dithering();
 }
 
 }  // namespace
@@ -116,10 +102,12 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   if (walls || any_restless) crowd.enable(crowd.waypoint);
   if (step.level.has_links()) enable_crossing(crowd);
   if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
+  if (walls || crowd[kPlanPhase].allocated()) PlanTurns::deal(step);
 
+  const PlanTurns turns(step);
   const auto has_turn = [&](size_t i) {
-    return static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) |
-           traits::kReplan.get(crowd.traits[i]) | static_cast<int>(everybody);
+    return static_cast<int>(turns.has_turn(i)) | traits::kReplan.get(crowd.traits[i]) |
+           static_cast<int>(everybody);
   };
   // A chaser that sleeps plans only on its full turns.
   const int may_doze = static_cast<int>(!everybody && !flow_fields.has_recent_changes());
@@ -128,7 +116,7 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         traits::kAsleep.mask() | traits::kAwareness.mask() | traits::kReplan.mask();
     return may_doze & static_cast<int>((crowd.traits[i] & kMinded) == traits::kAsleep.mask()) &
            static_cast<int>((crowd.traits[i] & traits::kTarget.mask()) != 0) &
-           static_cast<int>(!step.is_turn_of(i, FlowFieldCache::kFullPlanPeriod));
+           static_cast<int>(!turns.is_on_beat(i, FlowFieldCache::kFullPlanPeriod));
   };
   const bool has_others_to_mind = crowd.quarry.allocated() || crowd[kOrder].allocated();
   // On open ground a quarry leaves nothing to plan.
@@ -148,7 +136,11 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
                static_cast<int>(order_word(crowd, i) != 0 || crowd.quarry_of(i) != quarry::kNone);
       });
     if (any_perceive) add([&](size_t i) { return restless[crowd.profile_of(i)]; });
-    if (walls) add([&](size_t i) { return reached_waypoint(crowd, i); });
+    if (walls) {
+      int32_t any = 0;
+      for (size_t i = 0; i < due.size(); ++i) any |= is_by_waypoint(crowd, first + i) ? 1 : 0;
+      if (any != 0) add([&](size_t i) { return reached_waypoint(crowd, i); });
+    }
     if (crowd[kPatrol].allocated())
       add([&](size_t i) { return crowd[kPatrol][i] != Patrols::kNone; });
     if (crowd[kOrder].allocated())
@@ -160,6 +152,9 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
     flags = due;
   };
   outputs_.resize(Workers::range_count(crowd.size()));
+  std::vector<Navigation> navigations;
+  for (Output& output : outputs_)
+    navigations.emplace_back(step, flow_fields, traffic, output.demands);
   for_each_agent(
       step, [](const Profile&) { return true; }, is_due,
       [&](const Agent& agent) {
@@ -167,10 +162,12 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         Output& output = outputs_[agent.index / Workers::kRangeSize];
         const uint16_t before = agent.target_index();
         const size_t demands_before = output.demands.size();
-        think(agent, has_turn(agent.index) != 0,
-              PathFollower(agent, {flow_fields, traffic, output.demands}), output.events);
+        PathFollower follower(agent, navigations[agent.index / Workers::kRangeSize]);
+        think(agent, has_turn(agent.index) != 0, follower, output.events);
+        const bool is_coarse = follower.may_be_coarse();
+        turns.set_coarse(agent.index, is_coarse);
         for (FlowFieldDemand& demand : std::span(output.demands).subspan(demands_before))
-          demand.vigil = vigil_of(agent);
+          demand.vigil = vigil_of(agent, is_coarse);
         count_switch_in_party(agent, before);
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "sim/behaviors/plan_turns.h"
 #include "sim/behaviors/waking.h"
 #include "sim/state/agent.h"
 
@@ -9,6 +10,7 @@ namespace hordewire {
 namespace {
 
 constexpr float kChecksPerSecond = 1.8F;
+constexpr uint32_t kRoundsOfACoarseSleeper = 4;
 constexpr float kPressingSpeed = 0.01F;
 /// The gap within which a neighbour hems an agent in.
 constexpr double kHemsWithinM = 0.6;
@@ -55,6 +57,7 @@ void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
   const uint32_t mask = std::bit_floor(static_cast<uint32_t>(1 / (kChecksPerSecond * step.dt))) - 1;
   // The turns slip by a step in each round, or they could miss one that presses only as it plans.
   const auto now = static_cast<uint32_t>(step.number + step.number / (mask + 1));
+  const PlanTurns turns(step);
   const auto is_due = [&](size_t i) {
     const int pushes =
         static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds) &
@@ -64,9 +67,32 @@ void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
     const int turn = static_cast<int>(((crowd.id[i] + now) & mask) == 0);
     return turn & (pushes | static_cast<int>(passage::kPressed.get(crowd.passage[i]) != 0));
   };
+  // Only those who are held up by a still target begin to press, so most lines have nobody.
+  const bool any_is_still = std::ranges::any_of(
+      step.targets.active(), [&](uint16_t target) { return step.targets.is_still(target); });
+  const auto are_due = [&](size_t first, LineFlags& flags) {
+    int32_t any = 0;
+    for (size_t i = first; i < first + flags.size(); ++i)
+      any |= crowd.passage[i] & passage::kPressed.mask();
+    if (any_is_still) {
+      for (size_t i = first; i < first + flags.size(); ++i)
+        any |= static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds);
+    }
+    LineFlags due{};
+    if (any != 0) {
+      for (size_t i = 0; i < due.size(); ++i) due[i] = is_due(first + i);
+    }
+    flags = due;
+  };
+  const auto rests = [&](const Agent& self) {
+    return traits::kAsleep.get(self.traits) != 0 && turns.is_coarse(self.index) &&
+           (crowd.id[self.index] + now) / (mask + 1) % kRoundsOfACoarseSleeper != 0;
+  };
   for_each_agent(
-      step, [](const Profile&) { return true; }, is_due,
-      [&](const Agent& self) { check(self, flow_fields); });
+      step, [](const Profile&) { return true; }, are_due,
+      [&](const Agent& self) {
+        if (!rests(self)) check(self, flow_fields);
+      });
 }
 
 }  // namespace hordewire

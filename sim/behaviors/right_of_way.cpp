@@ -74,19 +74,32 @@ void settle_right_of_way(const Step& step) {
   constexpr int32_t kBusy = static_cast<int32_t>(Detour::kMakingWay) << passage::kDetour.shift |
                             passage::kFarFromOpenGround.mask() | passage::kShoulders.mask() |
                             passage::kAside.mask() | passage::kPriority.mask();
+  const auto is_stranded = [&](size_t i) -> int {
+    return traits::kCourse.get(crowd.traits[i]) == int{uint8_t(Course::kStranded)};
+  };
   const auto is_due = [&](size_t i) {
-    const int stranded = traits::kCourse.get(crowd.traits[i]) == int{uint8_t(Course::kStranded)};
     const int held_up = static_cast<int>(crowd.stalled[i] > kMakeWayAfterSeconds) &
                         static_cast<int>(step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod));
     return (static_cast<int>(step.is_turn_of(i, FlowFieldCache::kPlanPeriod)) &
             static_cast<int>((crowd.passage[i] & kBusy) != 0)) |
-           (held_up & (static_cast<int>(several_bands) | stranded)) |
+           (held_up & (static_cast<int>(several_bands) | is_stranded(i))) |
            (static_cast<int>(several_bands) &
             static_cast<int>(passage::kWakeCount.get(crowd.passage[i]) != 0) &
             static_cast<int>(step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod)));
   };
+  // With one band, most lines have nobody who is busy or stranded, which two columns tell.
+  const auto are_due = [&](size_t first, LineFlags& flags) {
+    int32_t any = several_bands ? 1 : 0;
+    for (size_t i = first; i < first + flags.size(); ++i)
+      any |= (crowd.passage[i] & kBusy) | is_stranded(i);
+    LineFlags due{};
+    if (any != 0) {
+      for (size_t i = 0; i < due.size(); ++i) due[i] = is_due(first + i);
+    }
+    flags = due;
+  };
   for_each_agent(
-      step, [](const Profile& profile) { return profile.body.solid; }, is_due,
+      step, [](const Profile& profile) { return profile.body.solid; }, are_due,
       [&](const Agent& self) { decide(self, several_bands); });
 }
 

@@ -43,8 +43,11 @@ SlotLayout::SlotLayout(Key key) {
 }
 
 int SlotLayout::find(int32_t word) const {
-  const auto found = std::ranges::lower_bound(by_word, std::pair(word, 0));
-  return found != by_word.end() && found->first == word ? found->second : -1;
+  // Which half holds the word cannot be predicted, so the search has no branch.
+  size_t low = 0;
+  for (size_t count = by_word.size(); count > 1; count -= count / 2)
+    low += count / 2 & (0 - static_cast<size_t>(by_word[low + count / 2 - 1].first < word));
+  return !by_word.empty() && by_word[low].first == word ? by_word[low].second : -1;
 }
 
 }  // namespace hordewire

@@ -13,44 +13,28 @@ constexpr float kShoulderingPace = 0.35F;
 /// A fleeing agent outweighs its equals by this much, so that it waits for none of them.
 constexpr float kPanicLogMass = 0.6F;
 
-/// Sums chasers' headings by target, a vector at a time while the target stays the same.
-class HeadingAdder {
- public:
-  explicit HWY_INLINE HeadingAdder(HeadingSum* sums) : sums_(sums) { reset(); }
-
-  HWY_INLINE void add(const Lookup& target, Mask chases, Vec heading) {
-    const Int x = only(chases, hn::NearestInt(heading.x * HeadingSum::kScale));
-    const Int y = only(chases, hn::NearestInt(heading.y * HeadingSum::kScale));
-    const Int count = only(chases, splat(1));
-    if (HWY_UNLIKELY(!target.uniform())) return add_each(target.index(), x, y, count);
-    if (HWY_UNLIKELY(target.first() != target_)) flush();
-    target_ = target.first();
-    x_ = x_ + x;
-    y_ = y_ + y;
-    count_ = count_ + count;
-  }
-
-  HWY_INLINE void flush() {
-    add_to(target_, total(x_), total(y_), total(count_));
-    reset();
-  }
-
- private:
-  HWY_INLINE void reset() { x_ = y_ = count_ = splat(0); }
-  void add_to(int32_t target, int32_t x, int32_t y, int32_t count) {
-    sums_[target].add({x, y, count});
-  }
-  HWY_INLINE void add_each(Int target, Int x, Int y, Int count) {
-    const std::array lanes{to_array(target), to_array(x), to_array(y), to_array(count)};
-    for (int i = 0; i < kLanes; ++i) add_to(lanes[0][i], lanes[1][i], lanes[2][i], lanes[3][i]);
-  }
-
-  HeadingSum* sums_;
-  int32_t target_ = 0;
-  Int x_;
-  Int y_;
-  Int count_;
-};
+/// Sums chasers' headings by target. A block seldom has more than two targets.
+HWY_INLINE void add_headings(const Lookup& target, Mask chases, Vec heading, HeadingSum* sums) {
+  // Both halves of a heading go into one word, raised so that neither is negative.
+  constexpr auto kRaise = static_cast<int32_t>(HeadingSum::kScale);
+  static_assert(kLanes * 2 * kRaise < 1 << 16);
+  const Int packed =
+      hn::Or(hn::NearestInt(heading.x * HeadingSum::kScale) + kRaise,
+             hn::ShiftLeft<16>(hn::NearestInt(heading.y * HeadingSum::kScale) + kRaise));
+  const auto add = [&](int32_t index) HWY_ATTR {
+    const Mask own = chases & equal(target.index(), splat(index));
+    const auto count = static_cast<int32_t>(hn::CountTrue(kFloats, own));
+    const uint32_t sum =
+        hn::GetLane(hn::SumOfLanes(kWords, hn::BitCast(kWords, only(own, packed))));
+    sums[index].add(
+        {int64_t{sum & UINT16_MAX} - count * kRaise, int64_t{sum >> 16} - count * kRaise, count});
+    chases = unless(chases, own);
+  };
+  add(target.first());
+  if (target.uniform()) return;
+  do add(highest(only(chases, target.index())));
+  while (any(chases));
+}
 
 /// Returns the most that an agent's time without progress may reach. One that is making way, or is
 /// in a counterflow, never settles, since it has to keep sliding past others.
@@ -138,7 +122,7 @@ HWY_INLINE Vec towards_focus(const Block& self, const Intent& intent) {
   return any(elsewhere) ? pick(elsewhere, unit(intent.to_focus), -intent.out) : -intent.out;
 }
 
-HWY_INLINE void steer_block(const Block& self, HeadingAdder& headings) {
+HWY_INLINE void steer_block(const Block& self, HeadingSum* sums) {
   Crowd& crowd = self.step.crowd;
   Scratch& scratch = self.step.scratch;
   Intent intent = find_intent(self);
@@ -160,14 +144,13 @@ HWY_INLINE void steer_block(const Block& self, HeadingAdder& headings) {
       HWY_UNLIKELY(crowd[kOrder].allocated() && any(flees)))
     store(scratch.log_mass, self.at,
           load(scratch.log_mass, self.at) + only(flees, splat(kPanicLogMass)));
-  headings.add(self.target, unless(intent.in_band_course & self.live, self.has_aim()), heading);
+  add_headings(self.target, unless(intent.in_band_course & self.live, self.has_aim()), heading,
+               sums);
   turn(self, pick(intent.watches, towards_focus(self, intent), heading));
 }
 
 void steer_range(const Step& step, Range range, HeadingSum* sums) {
-  HeadingAdder headings(sums);
-  for (size_t i = range.begin; i < range.end; i += kLanes) steer_block(Block(step, i), headings);
-  headings.flush();
+  for (size_t i = range.begin; i < range.end; i += kLanes) steer_block(Block(step, i), sums);
 }
 
 void record_steering(const Step& step, size_t agent, Explanation& explanation) {

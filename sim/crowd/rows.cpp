@@ -1,6 +1,7 @@
 #include "sim/crowd/rows.h"
 
 #include <bit>
+#include <utility>
 
 #include "sim/crowd/sort.h"
 
@@ -32,11 +33,7 @@ RowGrid::RowGrid(const Extent& extent, double row_height_m) {
 void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare,
                 const InstructionSet& simd, Workers& workers) {
   size_ = crowd.size();
-  if (capacity_ != crowd.capacity()) {
-    capacity_ = crowd.capacity();
-    keys_.reserve(capacity_, 0);
-    order_.reserve(capacity_, 0);
-  }
+  if (std::exchange(capacity_, crowd.capacity()) != crowd.capacity()) keys_.reserve(capacity_, 0);
   std::vector<Extent> extents(workers.threads());
   workers.for_ranges(size_,
                      [&](Range r) { sort_passes(simd).measure(crowd, r, extents[r.worker]); });
@@ -53,21 +50,21 @@ void Rows::sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare
   const int32_t limit = grid_.stride * grid_.row_count;
   if (!std::is_sorted(keys(), keys() + size_)) {
     const auto bits = static_cast<int>(std::bit_width(1U * limit - 1));
-    sorter_.sort({keys_.words(), size_}, bits, order_.data(), workers);
-    order_.pad(size_);
-    reorder(crowd, spare, simd, workers);
+    Words& order = *spare.front();
+    sorter_.sort({keys_.words(), size_}, bits, order.words(), workers);
+    order.pad(size_);
+    reorder(crowd, {order.words(), size_}, spare.subspan(1), simd, workers);
   }
   index_.build({keys(), size_}, limit);
 }
 
-void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, const InstructionSet& simd,
-                   Workers& workers) const {
+void Rows::reorder(Crowd& crowd, std::span<const uint32_t> order, std::span<Words* const> spare,
+                   const InstructionSet& simd, Workers& workers) const {
   const std::vector<Words*> columns = crowd.columns_in_use();
   for (size_t first = 0; first < columns.size(); first += spare.size()) {
     const size_t count = std::min(spare.size(), columns.size() - first);
     workers.for_ranges(size_, [&](Range range) {
-      sort_passes(simd).reorder(std::span(columns).subspan(first, count), spare,
-                                {order_.data(), size_}, range);
+      sort_passes(simd).reorder(std::span(columns).subspan(first, count), spare, order, range);
     });
     for (size_t c = 0; c < count; ++c) {
       std::swap(*columns[first + c], *spare[c]);
@@ -76,7 +73,7 @@ void Rows::reorder(Crowd& crowd, std::span<Words* const> spare, const Instructio
   }
   if (!crowd.quarry.allocated()) return;
   uint32_t* moved_to = spare.front()->words();
-  for (uint32_t i = 0; i < size_; ++i) moved_to[order_[i]] = i;
+  for (uint32_t i = 0; i < size_; ++i) moved_to[order[i]] = i;
   crowd.renumber_enemies([&](uint32_t enemy) { return moved_to[enemy]; });
 }
 

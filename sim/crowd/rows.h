@@ -50,7 +50,7 @@ struct RowGrid {
 /// table of cells, so empty ground is free.
 class Rows {
  public:
-  /// Sorts `crowd`. `spare` lends the storage that it is copied through.
+  /// Sorts `crowd`. `spare` lends two or more columns, for the new order and to copy through.
   void sort(Crowd& crowd, double row_height_m, std::span<Words* const> spare,
             const InstructionSet& simd, Workers& workers);
 
@@ -109,15 +109,14 @@ class Rows {
   }
 
  private:
-  void reorder(Crowd& crowd, std::span<Words* const> spare, const InstructionSet& simd,
-               Workers& workers) const;
+  void reorder(Crowd& crowd, std::span<const uint32_t> order, std::span<Words* const> spare,
+               const InstructionSet& simd, Workers& workers) const;
 
   Extent extent_;
   RowGrid grid_;
   size_t size_ = 0;
   size_t capacity_ = 0;
   Column<int32_t> keys_;
-  Column<uint32_t> order_;
   KeySorter sorter_;
   KeyIndex index_;
 };

@@ -228,8 +228,8 @@ bool Level::is_doorway(Vec2 point, double width) const {
 bool Level::passable(Vec2 from, Vec2 to, double radius) const {
   HORDEWIRE_ASSERT(is_one_floor());
   return !blocks_anything() ||
-         !walls().any_touches(Capsule::between(from, to, radius),
-                              [](const Wall& wall) { return wall.blocks_movement; });
+         !walls().any_blocks(Capsule::between(from, to, radius), radius,
+                             [](const Wall& wall) { return wall.blocks_movement; });
 }
 
 bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
@@ -238,7 +238,8 @@ bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
   const Capsule core = Capsule::between(from, to, kBrushShare * radius);
   struct Brush {
     const Wall* wall;
-    Vec2 point;
+    // A `Vec2` would be cleared for each of these in every cast.
+    double x, y;
     bool on_the_left;
   };
   std::array<Brush, 8> brushes;
@@ -252,11 +253,11 @@ bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
     const Vec2 away = abreast - wall.nearest(abreast);
     const bool leaving = abreast == from && dot(away, to - from) > 0;
     if (leaving || !wall.within(abreast, radius - kGrazeM)) return false;
-    const Brush brush{&wall, wall.nearest(abreast) + unit(away) * wall.radius,
-                      cross(to - from, away) < 0};
+    const Vec2 point = wall.nearest(abreast) + unit(away) * wall.radius;
+    const Brush brush{&wall, point.x, point.y, cross(to - from, away) < 0};
     const auto pinches = [&](const Brush& other) {
       return other.on_the_left != brush.on_the_left &&
-             std::min(other.wall->distance(brush.point), wall.distance(other.point)) <
+             std::min(other.wall->distance(point), wall.distance({other.x, other.y})) <
                  2 * (radius - kGrazeM);
     };
     if (std::any_of(brushes.begin(), brushes.begin() + std::min(count, brushes.size()), pinches))
@@ -264,7 +265,8 @@ bool Level::walkable(Vec2 from, Vec2 to, double radius) const {
     brushes[count++ % brushes.size()] = brush;
     return false;
   };
-  return !blocks_anything() || !walls().any_touches(Capsule::between(from, to, radius), stops);
+  return !blocks_anything() ||
+         !walls().any_blocks(Capsule::between(from, to, radius), core.radius, stops);
 }
 
 Vec2 Level::hop(Vec2 from, Vec2 to, double radius) const {
@@ -303,6 +305,20 @@ Vec2 Level::hop(Vec2 from, Vec2 to, double radius) const {
     crosses |= wall.blocks_movement && (wall.cuts(from, to) || wall.within(to, kSkinM));
   });
   return crosses ? from : to;
+}
+
+std::optional<Vec2> Level::slide_along(const Wall& wall, Vec2 from, Vec2 to, double radius,
+                                       double slack) {
+  const double longest = kHopShare * std::max(radius, kMinHopM / kHopShare);
+  radius = longest / kHopShare;
+  const double least = radius - kGrazeM;
+  if (!wall.blocks_movement || length_sq(to - from) > longest * longest) return {};
+  const Vec2 away = to - wall.nearest(to);
+  if (length_sq(away) >= (wall.radius + least) * (wall.radius + least)) return to;
+  const double depth = radius - (length(away) - wall.radius);
+  const Vec2 reached = to + unit(away) * depth;
+  if (depth > slack || length_sq(reached - from) >= (least - kSkinM) * (least - kSkinM)) return {};
+  return reached;
 }
 
 Vec2 Level::slide(Vec2 from, Vec2 to, double radius) const {

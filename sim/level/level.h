@@ -239,6 +239,10 @@ class Level {
   /// Returns where a disc ends up that tries to go from `from` to `to`, sliding along what it
   /// meets. Its centre never crosses a wall.
   Vec2 slide(Vec2 from, Vec2 to, double radius) const;
+  /// Does the same more quickly, where no other wall is within `slack` of the disc at `to`. It has
+  /// no answer for a long step or a deep contact.
+  static std::optional<Vec2> slide_along(const Wall& wall, Vec2 from, Vec2 to, double radius,
+                                         double slack);
   /// The way out for a disc that is inside a solid or wedged, through no other wall if possible.
   std::optional<Vec2> nearest_free(Vec2 point, double radius) const;
   /// Returns `point`, or the way out from it if it needs one and there is any.

@@ -44,7 +44,7 @@ uint32_t WallIndex::insert(const Wall& wall) {
     Page& page = pages_.obtain(at.coarser(kPageBits));
     Bin& quads = page.bins[index_in_page(at)];
     if (quads.empty() || quads.back().size() == WallQuad::kLanes) quads.emplace_back();
-    quads.back().set(quads.back().size(), handle, wall);
+    quads.back().set(quads.back().size(), handle, wall, wall.blocks_movement);
     ++page.entries;
   }
   return handle;
@@ -58,7 +58,9 @@ size_t WallIndex::take_out(Bin& from, std::span<const uint32_t> sorted_handles) 
   for (size_t i = 0; i < count; ++i) {
     const uint32_t handle = from[i / kLanes].handle(i % kLanes);
     if (std::ranges::binary_search(sorted_handles, handle)) continue;
-    if (kept != i) from[kept / kLanes].set(kept % kLanes, handle, walls_[handle]);
+    if (kept != i)
+      from[kept / kLanes].set(kept % kLanes, handle, walls_[handle],
+                              walls_[handle].blocks_movement);
     ++kept;
   }
   from.resize((kept + kLanes - 1) / kLanes);

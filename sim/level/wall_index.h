@@ -37,23 +37,34 @@ class WallIndex {
   /// Starts to fetch what a query at `point` reads first. With no test of the bin's size, which
   /// could not be predicted.
   void prefetch(Vec2 point) const {
-    constexpr size_t kLines = 5;
+    constexpr size_t kLines = 6;
     prefetch_lines<kLines>(bin(bin_at(point)).data());
   }
 
   /// Returns a lower bound on the distance from `point` to any wall. That is cheaper than asking
   /// which are near, and is at most `max_clearance()`.
   float clearance_at(Vec2 point) const {
-    const Cell at = bin_at(point);
-    const Vec2 off_centre = point - Vec2{at.x + 0.5, at.y + 0.5} * kBinM;
-    const double known = max_clearance() - std::max(std::abs(off_centre.x), std::abs(off_centre.y));
-    auto clearance = WallQuad::Lanes{} + static_cast<float>(known);
-    for (const WallQuad& quad : bin(at)) {
+    const Nearby near = nearby(point);
+    auto clearance = WallQuad::Lanes{} + near.known_m;
+    for (const WallQuad& quad : near.quads) {
       clearance = WallQuad::least(
           clearance, quad.distances(static_cast<float>(point.x), static_cast<float>(point.y)));
     }
     return WallQuad::lowest(clearance);
   }
+  struct Nearby {
+    std::span<const WallQuad> quads;
+    /// No other wall is nearer than this.
+    float known_m = 0;
+  };
+  [[gnu::always_inline]] Nearby nearby(Vec2 point) const {
+    const Cell at = bin_at(point);
+    const Vec2 off_centre = point - Vec2{at.x + 0.5, at.y + 0.5} * kBinM;
+    return {bin(at), static_cast<float>(max_clearance() -
+                                        std::max(std::abs(off_centre.x), std::abs(off_centre.y)))};
+  }
+  /// The handles in the quads are indices into this.
+  const Wall* all() const { return walls_.data(); }
   double max_clearance() const { return kBinM / 2 + reach_m_; }
 
   /// Calls `visit(wall)` for each wall whose surface may be within `range` of `point`.
@@ -77,30 +88,19 @@ class WallIndex {
   /// Whether any wall that `counts` touches `sweep`. Those near `sweep.a` are tried first.
   bool any_touches(const Capsule& sweep, auto counts) const {
     const WallQuad::Probe probe(sweep);
-    const auto blocked_in = [&](Cell at) __attribute__((always_inline)) {
-      for (const WallQuad& quad : bin(at)) {
-        for (unsigned lanes = quad.across(probe); lanes != 0; lanes &= lanes - 1) {
-          const Wall& wall = walls_[quad.handle(std::countr_zero(lanes))];
-          if (counts(wall) && wall.touches(sweep)) return true;
-        }
-      }
-      return false;
-    };
-    const auto any_bin = [&](auto test) {
-      for (BinWalk walk(sweep.a, sweep.b); !test(walk.at); walk.advance()) {
-        if (walk.steps_left == 0) return false;
-      }
-      return true;
-    };
-    if (sweep.radius <= reach_m_) return any_bin(blocked_in);
-    const int32_t spread = 1 + bin_at({sweep.radius - reach_m_, 0}).x;
-    return any_bin([&](Cell at) {
-      for (int32_t y = -spread; y <= spread; ++y) {
-        for (int32_t x = -spread; x <= spread; ++x) {
-          if (blocked_in(at + Cell{x, y})) return true;
-        }
-      }
-      return false;
+    return any_quad_along(sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
+      return any_of(quad, quad.across(probe), sweep, counts);
+    });
+  }
+  /// Does the same more quickly, for a `counts` that takes every wall which blocks movement and is
+  /// within `core_radius` of the sweep's spine.
+  bool any_blocks(const Capsule& sweep, double core_radius, auto counts) const {
+    const WallQuad::Probe probe(sweep);
+    return any_quad_along(sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
+      const unsigned lanes = quad.across(probe);
+      if (lanes == 0) return false;
+      const WallQuad::Verdict verdict = quad.judge(probe, static_cast<float>(core_radius));
+      return verdict.is_blocked || any_of(quad, lanes & verdict.maybe, sweep, counts);
     });
   }
 
@@ -143,6 +143,39 @@ class WallIndex {
     Vec2 stride;      // What a step along each axis adds to it.
     int32_t steps_left = 0;
   };
+
+  [[gnu::always_inline]] bool any_of(const WallQuad& quad, unsigned lanes, const Capsule& sweep,
+                                     auto& counts) const {
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const Wall& wall = walls_[quad.handle(std::countr_zero(lanes))];
+      if (counts(wall) && wall.touches(sweep)) return true;
+    }
+    return false;
+  }
+  [[gnu::always_inline]] bool any_quad_along(const Capsule& sweep, auto test) const {
+    const auto any_in = [&](Cell at) __attribute__((always_inline)) {
+      for (const WallQuad& quad : bin(at)) {
+        if (test(quad)) return true;
+      }
+      return false;
+    };
+    const auto any_bin = [&](auto test_bin) {
+      for (BinWalk walk(sweep.a, sweep.b); !test_bin(walk.at); walk.advance()) {
+        if (walk.steps_left == 0) return false;
+      }
+      return true;
+    };
+    if (sweep.radius <= reach_m_) return any_bin(any_in);
+    const int32_t spread = 1 + bin_at({sweep.radius - reach_m_, 0}).x;
+    return any_bin([&](Cell at) {
+      for (int32_t y = -spread; y <= spread; ++y) {
+        for (int32_t x = -spread; x <= spread; ++x) {
+          if (any_in(at + Cell{x, y})) return true;
+        }
+      }
+      return false;
+    });
+  }
 
   static Cell bin_at(Vec2 point) { return cell_at(point * (1 / kBinM)); }
   static size_t index_in_page(Cell at) {

@@ -14,13 +14,6 @@ constexpr size_t kMaxLargeCandidatesInRow = 128;
 
 /// An agent that a wall moves further is shown as put there.
 constexpr double kLongestShoveM = 1;
-constexpr double kShortStepShare = 0.7;
-
-void correct(const Step& step, size_t agent, Vec2 to) {
-  set(step.scratch.next_position, agent, to);
-  const Vec2 shift = get(step.scratch.next_position, agent) - get(step.crowd.position, agent);
-  set(step.scratch.next_moved, agent, shift * (1 / step.dt));
-}
 
 /// Of two large bodies, the wider one finds the other.
 void pair_with_smaller(const Step& step, uint32_t large, std::vector<Pair>& pairs) {
@@ -104,7 +97,7 @@ double collide_with_targets(const Step& step) {
       const Vec2 out = unit(away) == Vec2{} ? slot::direction(step.crowd.slot[agent]) : away;
       const Vec2 to = target.position + unit(out) * least;
       furthest = std::max(furthest, length(to - get(step.crowd.position, agent)));
-      correct(step, agent, to);
+      step.redirect(agent, to);
       if (step.crowd.passage.allocated() && step.crowd.target_of(agent) != index &&
           step.targets.is_still(index)) {
         passage::kBumped.set(step.crowd.passage[agent], true);
@@ -124,7 +117,7 @@ void follow_ground(const Step& step) {
       if (crowd.is_crossing(i)) continue;
       const std::optional<Floors::Ground> ground = floors->on(crowd.floor[i], get(next, i), true);
       if (!ground) {
-        correct(step, i, get(crowd.position, i));
+        step.redirect(i, get(crowd.position, i));
         continue;
       }
       crowd.z[i] = static_cast<float>(ground->z);
@@ -153,52 +146,11 @@ void keep_out_of_hazards(const Step& step) {
       if (means_to || (crowd[kKnockback].allocated() && get(crowd[kKnockback], agent) != Vec2{}))
         return;
       const Vec2 along = to + outwards * (kOutsideByM - dot(to - edge, outwards));
-      correct(step, agent,
-              of.shape.contains(along) || length(along - from) > length(to - from) ? from : along);
+      step.redirect(agent, of.shape.contains(along) || length(along - from) > length(to - from)
+                               ? from
+                               : along);
     });
   }
-}
-
-void collide_with_walls(const Step& step) {
-  Crowd& crowd = step.crowd;
-  if (!step.level.blocks_anything()) return;
-  crowd.enable(crowd.wall_clearance);
-  const auto may_touch = [&](size_t agent) {
-    const Columns2<int32_t>& next = step.scratch.next_position;
-    const int32_t stride = std::abs(next.x[agent] - crowd.position.x[agent]) +
-                           std::abs(next.y[agent] - crowd.position.y[agent]);
-    crowd.wall_clearance[agent] -= static_cast<float>(stride) * (1.F / kUnitsPerMeter);
-    const int lies_asleep =
-        traits::kAsleep.get(crowd.traits[agent]) & static_cast<int>(stride == 0);
-    return static_cast<int>(crowd.wall_clearance[agent] <
-                            step.profiles.table().body.radius[crowd.profile_of(agent)]) &
-           ~lies_asleep;
-  };
-  for_each_agent(
-      step, [](const Profile&) { return true; }, may_touch,
-      [&](const Agent& self) {
-        const Vec2 wanted = get(step.scratch.next_position, self.index);
-        const double stride =
-            std::abs(wanted.x - self.position.x) + std::abs(wanted.y - self.position.y);
-        const double radius = self.profile.body.radius;
-        const WallIndex& walls = step.level.on_floor(self.level.floor()).walls();
-        float& clearance = crowd.wall_clearance[self.index];
-        // One that touched a wall in the last step most likely still does, and need not measure.
-        // A long step is slid in parts, which would move it even where its end is clear.
-        const bool touched = clearance <= 0 && stride < kShortStepShare * radius;
-        if (!touched) clearance = walls.clearance_at(wanted);
-        if (clearance > std::max(radius, stride)) return;
-        const Vec2 reached = self.level.slide(self.position, wanted, radius);
-        if (reached == wanted && touched) clearance = walls.clearance_at(wanted);
-        if (reached == wanted) return;
-        const bool stands = get(crowd.velocity, self.index) == Vec2{} ||
-                            crowd.stalled[self.index] > kSettleDelaySeconds + kSettleRampSeconds;
-        const bool slips = !stands || length(reached - self.position) >=
-                                          step.targets.slip_speed(self.target_index()) * step.dt;
-        correct(step, self.index, slips ? reached : self.position);
-        clearance = 0;
-      },
-      {}, [&](size_t i) { step.level.walls().prefetch(get(crowd.position, i)); });
 }
 
 }  // namespace hordewire

@@ -16,10 +16,9 @@ void find_large_pairs(const Step& step, std::vector<Pair>& pairs);
 /// Moves the agents that an obstacle has been put on to free ground.
 void eject_from_solids(const Step& step, std::span<const Rect> changes);
 
-// These two correct the next positions. Walls come last, so that nothing pushes through one.
-/// Returns the furthest that any of those it moved will have gone in this step.
+/// Corrects the next positions. Returns the furthest that any of those it moved will have gone in
+/// this step.
 double collide_with_targets(const Step& step);
-void collide_with_walls(const Step& step);
 
 /// Gives each agent the height and the floor of its next position. None is left over the void.
 void follow_ground(const Step& step);

@@ -156,3 +156,23 @@ float move_range(const Step& step, Range range, std::span<const Pair> pairs, Wor
   }
   return std::sqrt(hn::GetLane(hn::MaxOfLanes(kFloats, furthest_sq)));
 }
+
+size_t spend_clearance_in(const Step& step, Range range, uint32_t* listed) {
+  Crowd& crowd = step.crowd;
+  const ProfileTable& profiles = step.profiles.table();
+  size_t count = 0;
+  for (size_t i = range.begin; i < range.end; i += kLanes) {
+    const Point from = load(crowd.position, i);
+    const Point to = load(step.scratch.next_position, i);
+    const Int stride = hn::Abs(to.x - from.x) + hn::Abs(to.y - from.y);
+    const Float clearance =
+        load(crowd.wall_clearance, i) - to_float(stride) * (1.F / kUnitsPerMeter);
+    store(crowd.wall_clearance, i, clearance);
+    const Int word = load(crowd.traits, i);
+    const Lookup profile(get<traits::kProfile>(word), profiles.size);
+    const Mask lies_asleep = has<traits::kAsleep>(word, true) & equal(stride, splat(0));
+    count += list_lanes(unless(clearance < profile[profiles.body.radius], lies_asleep), i,
+                        range.end, listed + count);
+  }
+  return count;
+}

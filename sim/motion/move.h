@@ -25,4 +25,8 @@ struct Pair {
 /// more than the stack of an engine's job thread may.
 float move_agents(const Step& step, Range range, std::span<const Pair> pairs, Words& contact_space);
 
+/// Takes each agent's move off its `wall_clearance`, and lists those that may then touch a wall.
+/// Returns their number. It may write a vector's worth beyond them.
+size_t spend_clearance(const Step& step, Range range, uint32_t* listed);
+
 }  // namespace hordewire

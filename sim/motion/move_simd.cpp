@@ -31,5 +31,9 @@ float move_agents(const Step& step, Range range, std::span<const Pair> pairs,
   return HORDEWIRE_DISPATCH(step.simd, move_range)(step, range, pairs, contact_space);
 }
 
+size_t spend_clearance(const Step& step, Range range, uint32_t* listed) {
+  return HORDEWIRE_DISPATCH(step.simd, spend_clearance_in)(step, range, listed);
+}
+
 }  // namespace hordewire
 #endif

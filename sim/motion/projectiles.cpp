@@ -10,11 +10,17 @@ namespace {
 /// A long flight is searched a piece at a time, so that no box is large.
 constexpr double kPieceM = 8;
 
+/// When each agent is touched, its id and its index.
+using Meetings = std::vector<std::tuple<double, uint32_t, size_t>>;
+
 /// One projectile's way through one tick. Times are in seconds from the tick's start.
 class Flight {
  public:
-  Flight(const Step& step, double tick_seconds, Projectile& projectile)
+  Flight(const Step& step, double tick_seconds, double widest_target, Projectile& projectile,
+         Meetings& met)
       : step_(step),
+        met_(met),
+        widest_target_(widest_target),
         tick_seconds_(tick_seconds),
         projectile_(projectile),
         shot_(projectile.shot),
@@ -28,9 +34,10 @@ class Flight {
 
   std::optional<ProjectileEnd> fly() {
     const double speed = length(shot_.velocity);
-    const bool is_clear =
-        projectile_.ticks_flown > 1 && !step_.level.floors() &&
-        step_.level.walls().clearance_at(start_) > speed * until_ + Level::kRayRadiusM;
+    const bool is_clear = projectile_.ticks_flown > 1 && !step_.level.floors() &&
+                          !step_.level.walls().any_touches(
+                              Capsule::between(start_, at(until_), 2 * Level::kRayRadiusM),
+                              [](const Wall& wall) { return wall.blocks_sight; });
     if (const auto wall = speed > 0 && !is_clear
                               ? step_.level.cast(start_, shot_.along(), speed * until_)
                               : std::nullopt)
@@ -62,6 +69,10 @@ class Flight {
   double time_to(Vec2 position, Vec2 velocity, double radius) const {
     const Vec2 offset = position - velocity * tick_seconds_ - start_;
     const Vec2 closing = shot_.velocity - velocity;
+    // Most bodies are well to one side, which takes no root to tell.
+    const double wide = radius + shot_.radius + Level::kRayRadiusM;
+    if (cross(closing, offset) * cross(closing, offset) > wide * wide * length_sq(closing))
+      return Rect::kInfinity;
     if (length(offset) <= radius + shot_.radius) return 0;
     return closing == Vec2{}
                ? Rect::kInfinity
@@ -70,6 +81,14 @@ class Flight {
   /// A wide projectile would otherwise reach through a thin wall.
   bool is_exposed(double time, Spot feet) const {
     return shot_.radius == 0 || step_.level.clear_line(at(time), raised(feet, kEyeHeightM), {});
+  }
+  bool is_exposed(double time, size_t agent) const {
+    const Crowd& crowd = step_.crowd;
+    const bool is_in_the_open = !step_.level.floors() && crowd.wall_clearance.allocated() &&
+                                step_.level.blocks_anything() &&
+                                length(at(time) - get(crowd.position, agent)) + Level::kRayRadiusM <
+                                    crowd.wall_clearance[agent];
+    return is_in_the_open || is_exposed(time, crowd.spot_of(agent));
   }
   /// Whether it is level with a body at any time from when it comes over that until it has passed.
   bool is_level_with(double time, Spot feet, double radius) const {
@@ -82,7 +101,15 @@ class Flight {
   void meet_targets() {
     const Targets& targets = step_.targets;
     if (!targets.any_is_not_of(team_)) return;
-    for (const uint16_t index : targets.active()) {
+    std::vector<uint16_t> near;
+    const double reach =
+        length(shot_.velocity) * until_ + shot_.radius + widest_target_ + Level::kRayRadiusM;
+    targets.nearest_if(start_, reach, [&](uint16_t index) {
+      near.push_back(index);
+      return false;
+    });
+    std::ranges::sort(near);
+    for (const uint16_t index : near) {
       const Target& target = targets[index];
       if (target.team == team_ || target.outline) continue;
       const double time = time_to(target.position, {}, target.radius);
@@ -99,19 +126,18 @@ class Flight {
     Crowd& crowd = step_.crowd;
     const double slack =
         step_.profiles.largest_radius() + step_.longest_stride() * (1 + tick_seconds_ / step_.dt);
-    std::vector<std::tuple<double, uint32_t, size_t>> met;
+    met_.clear();
     step_.rows.for_each_in(Capsule{at(from), at(to), shot_.radius + slack}.bounds(), [&](size_t i) {
       const Profile& profile = step_.profile_of(i);
       if (profile.targeting.team == team_) return;
       const double time = time_to(get(crowd.position, i), get(crowd.moved, i), profile.body.radius);
       if (time <= std::min(to, until_) && !is_dead(crowd, i, profile) &&
           is_level_with(time, crowd.spot_of(i), profile.body.radius))
-        met.emplace_back(time, crowd.id[i], i);
+        met_.emplace_back(time, crowd.id[i], i);
     });
-    std::ranges::sort(met);
-    for (const auto& [time, id, agent] : met) {
-      if (std::ranges::count(projectile_.hit, id) > 0 || !is_exposed(time, crowd.spot_of(agent)))
-        continue;
+    std::ranges::sort(met_);
+    for (const auto& [time, id, agent] : met_) {
+      if (std::ranges::count(projectile_.hit, id) > 0 || !is_exposed(time, agent)) continue;
       projectile_.hit.push_back(id);
       if (wound(crowd, agent, step_.profile_of(agent), shot_.damage)) {
         step_.removals.add(agent, kKilled);
@@ -122,6 +148,8 @@ class Flight {
   }
 
   const Step& step_;
+  Meetings& met_;
+  double widest_target_;
   double tick_seconds_;
   Projectile& projectile_;
   const Shot& shot_;
@@ -131,13 +159,32 @@ class Flight {
   std::optional<ProjectileEnd> end_;
 };
 
+/// Each projectile is somewhere else, so all that it reads would be a miss in the cache.
+void prefetch_way(const Step& step, double tick_seconds, const Projectile& projectile) {
+  constexpr double kUsualSlackM = 1;
+  const Crowd& crowd = step.crowd;
+  const Vec2 start = projectile.shot.after(projectile.ticks_flown * tick_seconds);
+  step.level.walls().prefetch(start);
+  if (crowd.size() == 0) return;
+  const Vec2 way = clamp_length(projectile.shot.velocity * tick_seconds, kPieceM);
+  step.rows.prefetch(
+      Capsule{start, start + way, kUsualSlackM}.bounds(),
+      {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x, &crowd.moved.y});
+}
+
 }  // namespace
 
 void fly_projectiles(const Step& step, double tick_seconds, std::vector<Projectile>& projectiles,
                      std::vector<ProjectileEnd>& ends) {
   size_t kept = 0;
+  if (projectiles.empty()) return;
+  double widest = 0;
+  for (const uint16_t index : step.targets.active())
+    widest = std::max(widest, step.targets[index].radius);
+  Meetings met;
   for (Projectile& projectile : projectiles) {
-    std::optional<ProjectileEnd> end = Flight(step, tick_seconds, projectile).fly();
+    if (&projectile != &projectiles.back()) prefetch_way(step, tick_seconds, (&projectile)[1]);
+    std::optional<ProjectileEnd> end = Flight(step, tick_seconds, widest, projectile, met).fly();
     if (!end) {
       std::swap(projectiles[kept++], projectile);
       continue;

@@ -40,11 +40,17 @@ class DensityPatch {
   DensityPatch(const NavGrid& grid, Cell page)
       : origin_(first_cell_of(page) + Cell{-kApron, -kApron}) {
     for (int32_t y = 0; y < kPatchSide; ++y) {
-      const NavGrid::Page* nav = nullptr;
-      for (int32_t x = 0; x < kPatchSide; ++x) {
+      for (int32_t x = 0; x < kPatchSide;) {
         const Cell cell = origin_ + Cell{x, y};
-        if (x == 0 || cell.x % kPageM == 0) nav = grid.find(page_of(cell));
-        edges_[y * kPatchSide + x] = nav ? nav->nodes[index_of(cell)].edges : 0;
+        const int32_t count = x == kApron ? kPageM : kApron;
+        int32_t* edges = &edges_[y * kPatchSide + x];
+        if (const NavGrid::Page* nav = grid.find(page_of(cell))) {
+          const std::span nodes = std::span(nav->nodes).subspan(index_of(cell), count);
+          std::ranges::transform(nodes, edges, &NavGrid::Node::edges);
+        } else {
+          std::fill_n(edges, count, 0);
+        }
+        x += count;
       }
     }
   }
@@ -100,7 +106,8 @@ class DensityPatch {
   template <int32_t kStride, int kStep>
   void blur_along(Values& values) const {
     constexpr size_t kCount = (kPatchCells - kPatchSide) / 8 * 8;
-    std::array<float, kCount + kStride> flux{};
+    std::array<float, kCount + kStride> flux;
+    std::fill_n(flux.begin(), kStride, 0.F);
     for (size_t i = 0; i < kCount; ++i) {
       const auto open = static_cast<float>(edges_[i] >> kStep & 1);
       flux[i + kStride] = (values[i + kStride] - values[i]) * (0.25F * open);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/prefetch.h"
+
 namespace hordewire {
 namespace {
 
@@ -121,11 +123,11 @@ inline void DijkstraPass::offer(Page& page, size_t index, uint32_t more, Visit v
 inline void DijkstraPass::prefetch(Visit visit) const {
   const Page& page = *pages_.entries()[visit.place >> kIndexBits].page;
   const size_t index = visit.place % kCellsPerPage;
-  __builtin_prefetch(&page.state[index]);
-  __builtin_prefetch(&page.nav->nodes[index]);
-  __builtin_prefetch(&page.out->marks[index]);
-  if (job_.shared) __builtin_prefetch(&page.targets[index]);
-  if (job_.measures) __builtin_prefetch(&page.distances[index]);
+  prefetch_lines<1>(&page.state[index]);
+  prefetch_lines<1>(&page.nav->nodes[index]);
+  prefetch_lines<1>(&page.out->marks[index]);
+  if (job_.shared) prefetch_lines<1>(&page.targets[index]);
+  if (job_.measures) prefetch_lines<1>(&page.distances[index]);
 }
 
 inline void DijkstraPass::settle(Visit visit, const Level& level, int64_t& work) {

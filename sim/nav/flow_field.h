@@ -65,14 +65,28 @@ class FlowField {
   }
   /// Fills `flow` with the cells from `cell` on. A root or an unreached cell repeats.
   void trace(Cell cell, std::span<Cell> flow) const {
+    // Each step waits for the one before, so its change of index comes from a register.
+    constexpr auto kPackedSteps = [] {
+      uint64_t packed = 0;
+      for (size_t step = 0; step < kSteps.size(); ++step)
+        packed |= uint64_t{static_cast<uint8_t>(kIndexSteps[step])} << 8 * step;
+      return packed;
+    }();
     Cell at = page_of(cell);
     const Page* page = pages.find(at);
-    for (Cell& next : flow) {
-      next = cell;
-      if (page_of(cell) != at) page = pages.find(at = page_of(cell));
-      const unsigned step = page ? page->marks[index_of(cell)] - 1U : UINT8_MAX;
-      if (step < kSteps.size()) cell = cell + kSteps[step];
+    size_t index = index_of(cell);
+    auto next = flow.begin();
+    while (page && next != flow.end()) {
+      const unsigned step = page->marks[index] - 1U;
+      if (step >= kSteps.size()) break;
+      *next++ = cell;
+      cell = cell + kSteps[step];
+      index += static_cast<int8_t>(kPackedSteps >> 8 * step);
+      if (page_of(cell) == at) continue;
+      page = pages.find(at = page_of(cell));
+      index = index_of(cell);
     }
+    std::fill(next, flow.end(), cell);
   }
   /// Requires a reached cell. 0 in a field with one source.
   uint16_t target_at(Cell cell) const {

@@ -20,6 +20,14 @@ constexpr int64_t kPrepareBudgetCells = 100'000'000;
 /// More would take longer to seed than the flood between them takes.
 constexpr size_t kMostEnemySources = 1024;
 
+/// A lone field that leaves nobody out is renewed about as often as its followers plan in full. A
+/// small one costs little, and goes faster.
+int64_t leisurely_pace(const FlowField& field) {
+  constexpr size_t kLeastCells = FlowFieldCache::kBudgetCells / 8;
+  return static_cast<int64_t>(std::max(
+      kLeastCells, field.pages.entries().size() * kCellsPerPage / FlowFieldCache::kFullPlanPeriod));
+}
+
 /// A ring of sources is fine enough to find any corridor, unless it is very wide.
 int points_round(FlowFieldKey key) {
   constexpr double kSpacingM = 1.5;
@@ -196,10 +204,10 @@ void FlowFieldCache::advance(const Step& step, int64_t spent) {
   work_ = std::min(work_, kBudgetCells / 4) + spent;
   const int64_t half = (kBudgetCells + spent) / 2;
   run(quick_, half, step);
-  // A lone field that leaves nobody out is renewed at half pace, which about matches the agents'.
-  const bool leisurely =
-      long_.key && long_.queue.empty() && !flow_fields_.at(*long_.key).leaves_somebody_out();
-  run(long_, leisurely ? half : kBudgetCells, step);
+  const TieredFlowField* lone =
+      long_.key && long_.queue.empty() ? &flow_fields_.at(*long_.key) : nullptr;
+  const bool leisurely = lone && !lone->leaves_somebody_out();
+  run(long_, leisurely ? std::min(half, work_ + leisurely_pace(lone->field)) : kBudgetCells, step);
   run(quick_, kBudgetCells, step);
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 
 #include "sim/level/page_map.h"
 #include "sim/state/profile.h"
@@ -81,6 +82,10 @@ struct FlowFieldKey {
   uint8_t link_user = 0;
 
   auto operator<=>(const FlowFieldKey&) const = default;
+  bool operator==(const FlowFieldKey& other) const {
+    return std::memcmp(this, &other, sizeof(other)) == 0;
+  }
 };
+static_assert(std::has_unique_object_representations_v<FlowFieldKey>);
 
 }  // namespace hordewire

@@ -76,13 +76,15 @@ double widest_band_m(const Step& step, FlowFieldKey key) {
 }  // namespace
 
 void Traffic::demand(std::span<const FlowFieldDemand> demands, uint64_t now) {
-  const FlowFieldDemand* last = nullptr;
+  // Agents report row by row, so the same few pages come up again and again.
+  std::array<const FlowFieldDemand*, 32> noted{};
   for (const FlowFieldDemand& demand : demands) {
     if (!demand.jammed) continue;
-    if (last && last->key == demand.key && page_of(last->cell) == page_of(demand.cell)) continue;
+    const Cell page = page_of(demand.cell);
+    const FlowFieldDemand*& last = noted[static_cast<uint32_t>(page.x) % noted.size()];
+    if (last && page_of(last->cell) == page && last->key == demand.key) continue;
     last = &demand;
-    if (jams_.size() < kMostJams || jams_.contains(demand.key))
-      jams_[demand.key].pages[page_of(demand.cell)] = now;
+    if (jams_.size() < kMostJams || jams_.contains(demand.key)) jams_[demand.key].pages[page] = now;
   }
 }
 

@@ -77,14 +77,17 @@ std::optional<Vec2> WaypointFinder::past_seam(Cell entry) const {
 
 // The furthest node in plain view, found by halving. Aiming only a few cells ahead, a horde
 // marches along the grid's lanes.
-std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
+std::optional<Vec2> WaypointFinder::furthest_in_view(Cell entry, size_t first_try) const {
   std::array<Cell, kLookAheadCells + 1> ahead;
-  field_.trace(entry, ahead);
-  if (ahead[1] == entry) return past_seam(entry);
+  // The rest is traced only if the first try is in view, which among walls it seldom is.
+  field_.trace(entry, std::span(ahead).first(first_try + 1));
+  if (ahead[1] == entry) return {};
   std::optional<Vec2> best;
   size_t clear = 1;
-  for (size_t blocked = ahead.size(); blocked - clear > 1 + clear / 3;) {
-    const size_t tried = (clear + blocked) / 2;
+  for (size_t blocked = ahead.size(), tried = first_try; blocked - clear > 1 + clear / 3;
+       tried = (clear + blocked) / 2) {
+    if (clear == first_try && blocked == ahead.size())
+      field_.trace(ahead[first_try], std::span(ahead).subspan(first_try));
     // Where the field ends, its last cell is repeated, and so would the cast be.
     if (best && ahead[tried] == ahead[clear]) break;
     if (blocked < ahead.size() && ahead[tried] == ahead[blocked]) {
@@ -98,8 +101,21 @@ std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
     (in_view ? clear : blocked) = tried;
     if (in_view) best = node;
   }
-  if (!best) best = node_within(ahead[1], kSqueezedBodyShare);
-  return best ? best : grid_.node_at(entry);
+  return best;
+}
+
+std::optional<Vec2> WaypointFinder::waypoint(Cell entry) const {
+  if (const std::optional<Vec2> best = furthest_in_view(entry, kLookAheadCells / 2 + 1))
+    return best;
+  std::array<Cell, 2> ahead;
+  field_.trace(entry, ahead);
+  if (ahead[1] == entry) return past_seam(entry);
+  const std::optional<Vec2> next = node_within(ahead[1], kSqueezedBodyShare);
+  return next ? next : grid_.node_at(entry);
+}
+
+std::optional<Vec2> WaypointFinder::quick_waypoint() const {
+  return furthest_in_view(level_.own_cell_at(position_), kLookAheadCells / 4 + 1);
 }
 
 }  // namespace hordewire

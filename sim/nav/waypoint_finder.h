@@ -28,8 +28,12 @@ class WaypointFinder {
   /// Returns where to head from `entry`, which must be reached. There is nowhere at the route's
   /// end.
   std::optional<Vec2> waypoint(Cell entry) const;
+  /// Takes the agent's own cell for its entry, and looks nearer first, which spares a third of the
+  /// casts. Where it finds nothing in view, the two above still may.
+  std::optional<Vec2> quick_waypoint() const;
 
  private:
+  std::optional<Vec2> furthest_in_view(Cell entry, size_t first_try) const;
   std::optional<Vec2> node_within(Cell cell, double share) const;
   std::optional<Cell> nearest_node(double share) const;
   std::optional<Vec2> past_seam(Cell entry) const;

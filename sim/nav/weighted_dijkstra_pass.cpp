@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/prefetch.h"
+
 namespace hordewire {
 namespace {
 
@@ -11,6 +13,7 @@ constexpr uint32_t kNearestFree = 3 * FlowField::kPerMeter;
 /// A lane may cost as much as 25 m of jam. With no limit, a whole town would drain to its one
 /// lowest gap.
 constexpr uint32_t kDearestLane = 200 * WeightedFlowField::kPerMeter;
+constexpr int kPlacesAhead = 6;
 
 /// A lane is free only for as long as those in it keep moving on, so it draws nobody to itself.
 bool is_free(const WeightedGrid::Ground& ground) {
@@ -58,12 +61,34 @@ inline void WeightedDijkstraPass::settle(WeightedGrid& grid, Place place) {
       from.total > WeightedFlowField::total_of(from.best_free) * kLevelWeight + kDearestLane) {
     return;
   }
-  grid.for_each_neighbor(place, [&](Place next, size_t step) {
+  const auto total_to = [&](const WeightedFlowField::Node& to, size_t step) {
+    return from.total + (from.cost + to.cost) * FlowField::length_of(step);
+  };
+  uint32_t gains = ground.edges;
+  if (WeightedGrid::is_inner(place)) {
+    // Which neighbours gain cannot be predicted, so they are found without a branch.
+    uint32_t cheaper = 0;
+#pragma GCC unroll 8
+    for (size_t step = 0; step < kSteps.size(); ++step) {
+      const WeightedFlowField::Node& to = (&node)[kIndexSteps[step]];
+      cheaper |= uint32_t{total_to(to, step) < to.total} << step;
+    }
+    gains &= cheaper;
+  }
+  grid.for_each_neighbor(place, gains, [&](Place next, size_t step) {
     if (grid.ground(next).settled) return;
     WeightedFlowField::Node& to = grid.node(layer_, next);
-    offer(to, next, from.total + (from.cost + to.cost) * FlowField::length_of(step), from.best_free,
-          FlowField::mark_back(step));
+    offer(to, next, total_to(to, step), from.best_free, FlowField::mark_back(step));
   });
+}
+
+// A frontier is spread over the whole jam, so each of its cells is a miss in the cache.
+inline void WeightedDijkstraPass::prefetch(WeightedGrid& grid, Place place) const {
+  for (const int32_t row : {-kPageM, 0, kPageM}) {
+    const Place near = place - place % kCellsPerPage + (place + row) % kCellsPerPage;
+    prefetch_lines<1>(&grid.ground(near));
+    prefetch_lines<1>(&grid.node(layer_, near));
+  }
 }
 
 bool WeightedDijkstraPass::advance(WeightedGrid& grid, int64_t& work, int64_t budget) {
@@ -78,6 +103,7 @@ bool WeightedDijkstraPass::advance(WeightedGrid& grid, int64_t& work, int64_t bu
     std::vector<Place>& bucket = buckets_[bucket_ % kBuckets];
     for (; !bucket.empty(); bucket.pop_back(), --waiting_) {
       if (work >= budget) return false;
+      if (bucket.size() > kPlacesAhead) prefetch(grid, bucket.end()[-1 - kPlacesAhead]);
       if (std::exchange(grid.ground(bucket.back()).settled, true)) continue;
       settle(grid, bucket.back());
       ++work;

@@ -45,6 +45,7 @@ class WeightedDijkstraPass {
 
   void offer(WeightedFlowField::Node& node, Place place, uint32_t total, uint16_t best_free,
              uint8_t mark);
+  void prefetch(WeightedGrid& grid, Place place) const;
   void settle(WeightedGrid& grid, Place place);
 
   Layer layer_ = Layer::kDetours;

@@ -36,9 +36,13 @@ class WeightedFlowField {
   class Reader {
    public:
     explicit Reader(const WeightedFlowField& field) : field_(field) {}
-    Node operator()(Cell cell) {
+    const Page* page_at(Cell cell) {
       if (page_of(cell) != at_) page_ = field_.pages.find(at_ = page_of(cell));
-      return page_ ? page_->nodes[index_of(cell)] : Node{};
+      return page_;
+    }
+    Node operator()(Cell cell) {
+      const Page* page = page_at(cell);
+      return page ? page->nodes[index_of(cell)] : Node{};
     }
 
    private:

@@ -77,11 +77,19 @@ class WeightedGrid {
     const uint32_t page = pages_[place >> kPlaceBits].around[4 + 3 * page_of(to).y + page_of(to).x];
     return page == kNowhere ? kNowhere : place_of(page, index_of(to));
   }
+  /// Whether all of a cell's neighbours are on its own page.
+  static bool is_inner(Place place) {
+    const Cell local = cell_of_index(place % kCellsPerPage);
+    return page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1});
+  }
   /// Calls `visit(neighbor, step)` for each open edge that stays on these pages.
   void for_each_neighbor(Place place, auto visit) {
-    const Cell local = cell_of_index(place % kCellsPerPage);
-    const bool inner = page_of(local + Cell{1, 1}) == page_of(local + Cell{-1, -1});
-    for (uint32_t edges = ground(place).edges; edges != 0; edges &= edges - 1) {
+    for_each_neighbor(place, ground(place).edges, visit);
+  }
+  /// Does the same for only some of those edges.
+  [[gnu::always_inline]] void for_each_neighbor(Place place, uint32_t edges, auto visit) {
+    const bool inner = is_inner(place);
+    for (; edges != 0; edges &= edges - 1) {
       const size_t step = std::countr_zero(edges);
       const Place next = inner ? place + kIndexSteps[step] : neighbor(place, step);
       if (next != kNowhere) visit(next, step);

@@ -11,6 +11,7 @@
 #include "base/workers.h"
 #include "sim/simd/bits.h"
 #include "sim/simd/fixed_point.h"
+#include "sim/simd/index_list.h"
 #include "sim/simd/instruction_set.h"
 
 // Sizeless vectors cannot be members of a struct, and SSSE3 has no users to speak of.

@@ -73,6 +73,17 @@ HWY_INLINE std::array<int32_t, kLanes> to_array(Int value) {
   return lanes;
 }
 
+/// Writes the index of each lane that is in the mask and before `end`, and returns how many there
+/// are. It may write a line of words.
+HWY_INLINE size_t list_lanes(Mask mask, size_t first, size_t end, uint32_t* out) {
+  const Mask wanted = mask & hn::FirstN(kFloats, std::min<size_t>(end - first, kLanes));
+  // Highway's own CompressStore copies a table of 1 KiB in each call, as GCC 12 compiles
+  // version 1.0.
+  std::array<uint8_t, 8> bits{};
+  hn::StoreMaskBits(kFloats, wanted, bits.data());
+  return list_bits<kLanes>(bits[0] | bits[1] << 8, static_cast<uint32_t>(first), out);
+}
+
 /// Returns zero for a value that is too small to matter, which would otherwise decay into slow
 /// subnormals.
 HWY_INLINE Float flush(Float value) { return only(hn::Abs(value) > 1e-6F, value); }

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <span>
 
+#include "sim/simd/index_list.h"
 #include "sim/state/orders.h"
 #include "sim/state/step.h"
 
@@ -120,7 +121,7 @@ using LineFlags = std::array<int32_t, Words::kInLine>;
 /// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
 /// then each range is visited a profile at a time. `due` is asked about a cache line's worth at
 /// once, and so also about the padding after the last agent. `reads` are the columns that `visit`
-/// would otherwise wait for in a large crowd; they are fetched a range ahead, if in use.
+/// would otherwise wait for in a large crowd; they are fetched while the list is made.
 /// In place of `due(index)` there may be `due(first, flags)`, which answers for a whole line.
 /// `prefetch(index)` may fetch anything else, a few turns before that agent's.
 template <class Prefetch = std::identity>
@@ -136,20 +137,28 @@ void for_each_agent(const Step& step, auto test, auto due, auto visit,
     std::array<uint32_t, Workers::kRangeSize> listed;
     size_t count = 0;
     for (size_t line = range.begin; line < range.end; line += Words::kInLine) {
-      const size_t ahead = std::min(line + Workers::kRangeSize, step.crowd.size());
-      for (const Words* column : reads) __builtin_prefetch(column->words() + ahead, 0, 2);
       LineFlags is_due;
       if constexpr (std::is_invocable_v<decltype(due), size_t>) {
         for (size_t i = 0; i < Words::kInLine; ++i) is_due[i] = due(line + i);
       } else {
         due(line, is_due);
       }
-      int32_t any = 0;
-      for (const int32_t flag : is_due) any |= flag;
-      if (any == 0) continue;
-      for (size_t i = 0, end = std::min(Words::kInLine, range.end - line); i < end; ++i) {
-        listed[count] = static_cast<uint32_t>(line + i);
-        count += static_cast<int32_t>(wanted[step.crowd.profile_of(line + i)]) & is_due[i];
+      static constexpr auto kBitOf = [] {
+        LineFlags bits;
+        for (size_t i = 0; i < bits.size(); ++i) bits[i] = 1 << i;
+        return bits;
+      }();
+      int32_t bits = 0;
+      for (size_t i = 0; i < Words::kInLine; ++i) bits |= -is_due[i] & kBitOf[i];
+      bits &= (1 << std::min(Words::kInLine, range.end - line)) - 1;
+      if (bits == 0) continue;
+      for (const Words* column : reads) __builtin_prefetch(column->words() + line, 0, 2);
+      count += list_bits<Words::kInLine>(bits, static_cast<uint32_t>(line), &listed[count]);
+    }
+    if (kinds < step.profiles.in_use().size()) {
+      for (const uint32_t agent : std::span(listed).first(std::exchange(count, 0))) {
+        listed[count] = agent;
+        count += wanted[step.crowd.profile_of(agent)] ? 1 : 0;
       }
     }
     if (kinds > 1) group_by_profile(step.crowd, std::span(listed).first(count));

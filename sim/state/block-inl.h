@@ -1,32 +1,43 @@
 // A vector's worth of agents, and their profiles' and targets' values.
 
-/// Reads small tables by a different index in each lane. A hardware gather is the last resort,
-/// since it takes ten times as long as the other two ways.
+/// Reads tables by a different index in each lane. A hardware gather is the last resort, since it
+/// takes ten times as long as the other ways.
 class Lookup {
  public:
-  HWY_INLINE Lookup(Int index, size_t table_size)
-      : index_(index),
-        first_(hn::GetLane(index)),
-        uniform_(all(equal(index, splat(first_)))),
-        fits_a_vector_(table_size <= kLanes) {}
+  HWY_INLINE Lookup(Int index, size_t table_size) : index_(index), first_(hn::GetLane(index)) {
+    is_first_ = equal(index, splat(first_));
+    if (table_size <= kLanes) {
+      way_ = all(is_first_) ? Way::kUniform : Way::kShuffle;
+      return;
+    }
+    // Agents that are side by side seldom have more than two values between them. One value is
+    // taken for two, since a branch between those cases could not be predicted.
+    second_ = highest(only(~is_first_, index));
+    way_ = all(is_first_ | equal(index, splat(second_))) ? Way::kPair : Way::kGather;
+  }
 
-  bool uniform() const { return uniform_; }
+  bool uniform() const { return way_ == Way::kUniform; }
   int32_t first() const { return first_; }
   HWY_INLINE Int index() const { return index_; }
 
   template <class Table>
   HWY_INLINE auto operator[](const Table& table) const {
     const hn::ScalableTag<typename Table::value_type> tag;
-    if (HWY_LIKELY(uniform_)) return hn::Set(tag, table[first_]);
-    if (!fits_a_vector_) return hn::GatherIndex(tag, table.data(), index_);
+    if (HWY_LIKELY(way_ == Way::kUniform)) return hn::Set(tag, table[first_]);
+    if (way_ == Way::kPair)
+      return pick(is_first_, hn::Set(tag, table[first_]), hn::Set(tag, table[second_]));
+    if (way_ == Way::kGather) return hn::GatherIndex(tag, table.data(), index_);
     return hn::TableLookupLanes(hn::LoadU(tag, table.data()), hn::IndicesFromVec(tag, index_));
   }
 
  private:
+  enum class Way : uint8_t { kUniform, kShuffle, kPair, kGather };
+
   Int index_;
+  Mask is_first_;
   int32_t first_;
-  bool uniform_;
-  bool fits_a_vector_;
+  int32_t second_ = 0;
+  Way way_;
 };
 
 /// The agents from index `at`, one to a lane. Lanes past the end of the crowd hold a harmless

@@ -56,6 +56,12 @@ struct Step {
   float longest_stride() const {
     return std::max(profiles.top_speed() * dt, scratch.longest_move_m) + kMaxPushSpeed * dt;
   }
+  /// Has the agent end this step at `to`, in place of where the movement pass put it.
+  void redirect(size_t agent, Vec2 to) const {
+    set(scratch.next_position, agent, to);
+    const Vec2 shift = get(scratch.next_position, agent) - get(crowd.position, agent);
+    set(scratch.next_moved, agent, shift * (1 / dt));
+  }
   /// Returns true for each agent once in `period` steps.
   bool is_turn_of(size_t agent, uint64_t period) const {
     // The low bits are enough for a power of two, and those fit a vector's lanes.

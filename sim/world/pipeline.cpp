@@ -11,6 +11,7 @@
 #include "sim/behaviors/strike.h"
 #include "sim/behaviors/wedging.h"
 #include "sim/motion/collisions.h"
+#include "sim/motion/wall_contacts.h"
 
 namespace hordewire {
 

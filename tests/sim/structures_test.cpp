@@ -7,6 +7,8 @@
 #include "sim/crowd/key_index.h"
 #include "sim/crowd/key_sorter.h"
 #include "sim/level/level.h"
+#include "sim/level/wall_survey.h"
+#include "sim/simd/index_list.h"
 
 namespace hordewire {
 namespace {
@@ -164,10 +166,21 @@ TEST(WallIndex, AgreesWithTestingEveryWallAnywhereInTheWorld) {
           index.any_touches(sweep, [](const Wall&) { return true; }),
           std::ranges::any_of(walls, [&](const Capsule& wall) { return wall.touches(sweep); }))
           << "seed " << seed;
+      ASSERT_EQ(index.any_blocks(sweep, sweep.radius, [](const Wall&) { return true; }),
+                index.any_touches(sweep, [](const Wall&) { return true; }))
+          << "seed " << seed;
       double nearest = Rect::kInfinity;
       for (const Capsule& wall : walls) nearest = std::min(nearest, wall.distance(sweep.a));
       if (nearest < 0) continue;
       ASSERT_LE(index.clearance_at(sweep.a), nearest) << "seed " << seed;
+      WallSurvey survey;
+      const auto range = static_cast<float>(sweep.radius);
+      survey.run(1, [&](size_t) { return WallSurvey::Query{&index, sweep.a, range}; });
+      ASSERT_EQ(survey[0].clearance, index.clearance_at(sweep.a)) << "seed " << seed;
+      for (const Capsule& wall : walls) {
+        if (!survey[0].only || !wall.within(sweep.a, range)) continue;
+        ASSERT_EQ(wall.a, survey[0].only->a) << "seed " << seed;
+      }
       double found = sweep.radius;
       index.for_each_near(sweep.a, sweep.radius, [&](const Wall& wall) {
         found = std::min(found, wall.distance(sweep.a));
@@ -175,6 +188,35 @@ TEST(WallIndex, AgreesWithTestingEveryWallAnywhereInTheWorld) {
       ASSERT_EQ(found, std::min(nearest, sweep.radius)) << "seed " << seed;
     }
   }
+}
+
+TEST(IndexList, ItNamesEverySetBitInOrder) {
+  for (uint32_t bits = 0; bits < 1 << 16; bits += 7) {
+    std::vector<uint32_t> expected;
+    for (uint32_t i = 0; i < 16; ++i) {
+      if (bits >> i & 1) expected.push_back(100 + i);
+    }
+    std::vector<uint32_t> listed(16);
+    listed.resize(list_bits<16>(bits, 100, listed.data()));
+    ASSERT_EQ(listed, expected) << bits;
+  }
+}
+
+TEST(Level, SlidingAlongALoneWallEndsWhereTheGeneralSlideDoes) {
+  const Capsule spine{{-1, 0}, {1, 0.5}, 0.1};
+  Level level;
+  level.add({Shape::wall(std::array{spine.a, spine.b}, 2 * spine.radius)});
+  int pushed = 0;
+  for (uint64_t i = 0; i < 5000; ++i) {
+    const Vec2 from = Vec2{noise(1, i, 0) - 0.5, noise(1, i, 1) - 0.5} * 4;
+    const Vec2 to = from + direction_at(noise(1, i, 2)) * (0.4 * noise(1, i, 3));
+    if (!level.fits(from, 0.4)) continue;
+    const std::optional<Vec2> quick = Level::slide_along({spine}, from, to, 0.4, 0.5);
+    if (!quick) continue;
+    ASSERT_EQ(*quick, level.slide(from, to, 0.4)) << i;
+    pushed += *quick != to ? 1 : 0;
+  }
+  EXPECT_GT(pushed, 50);
 }
 
 }  // namespace

@@ -1,0 +1,82 @@
+#include "sim/motion/wall_contacts.h"
+
+#include "sim/level/wall_survey.h"
+#include "sim/motion/move.h"
+#include "sim/state/agent.h"
+
+namespace hordewire {
+namespace {
+
+/// A body that rests against a wall is moved by less than this.
+constexpr float kPressedInM = 0.01F;
+
+struct WallContact {
+  uint32_t agent;
+  /// No wall but this one is within `slack` of the body. It is null if there may be several.
+  const Wall* wall;
+  float slack;
+};
+
+void resolve(const Step& step, const WallContact& contact) {
+  const Agent self(step, contact.agent);
+  Crowd& crowd = step.crowd;
+  const Vec2 wanted = get(step.scratch.next_position, self.index);
+  const double radius = self.profile.body.radius;
+  const std::optional<Vec2> along =
+      contact.wall && self.profile.view == 0
+          ? Level::slide_along(*contact.wall, self.position, wanted, radius, contact.slack)
+          : std::nullopt;
+  const Vec2 reached = along ? *along : self.level.slide(self.position, wanted, radius);
+  if (reached == wanted) return;
+  const float slip_speed = step.targets.slip_speed(self.target_index());
+  const bool sticks = slip_speed > 0 && length(reached - self.position) < slip_speed * step.dt &&
+                      (get(crowd.velocity, self.index) == Vec2{} ||
+                       crowd.stalled[self.index] > kSettleDelaySeconds + kSettleRampSeconds);
+  step.redirect(self.index, sticks ? self.position : reached);
+  crowd.wall_clearance[self.index] = 0;
+}
+
+/// Measures each agent's clearance at its next position, and moves those that touch a wall.
+void collide_batch(const Step& step, std::span<const uint32_t> agents, WallSurvey& survey) {
+  Crowd& crowd = step.crowd;
+  std::array<float, WallSurvey::kMostPoints> radii;
+  std::array<float, WallSurvey::kMostPoints> strides;
+  survey.run(agents.size(), [&](size_t i) {
+    const Vec2 wanted = get(step.scratch.next_position, agents[i]);
+    const Vec2 way = wanted - get(crowd.position, agents[i]);
+    strides[i] = static_cast<float>(std::abs(way.x) + std::abs(way.y));
+    radii[i] = step.profiles.table().body.radius[crowd.profile_of(agents[i])];
+    return WallSurvey::Query{&step.level.on_floor(crowd.floor_of(agents[i])).walls(), wanted,
+                             radii[i] + strides[i] + kPressedInM};
+  });
+  std::array<WallContact, WallSurvey::kMostPoints> contacts;
+  size_t count = 0;
+  for (size_t i = 0; i < agents.size(); ++i) {
+    const auto [clearance, only] = survey[i];
+    crowd.wall_clearance[agents[i]] = clearance;
+    contacts[count] = {agents[i], only, strides[i] + kPressedInM};
+    // A long step is slid in parts, which would move it even where its end is clear.
+    count += clearance <= std::max(radii[i], strides[i]) ? 1 : 0;
+  }
+  for (const WallContact& contact : std::span(contacts).first(count))
+    prefetch_lines<1>(contact.wall);
+  for (const WallContact& contact : std::span(contacts).first(count)) resolve(step, contact);
+}
+
+}  // namespace
+
+void collide_with_walls(const Step& step) {
+  if (!step.level.blocks_anything()) return;
+  step.crowd.enable(step.crowd.wall_clearance);
+  step.workers.for_ranges(step.crowd.size(), [&](Range range) {
+    std::array<uint32_t, Workers::kRangeSize + Words::kInLine> listed;
+    const size_t count = spend_clearance(step, range, listed.data());
+    WallSurvey survey;
+    for (size_t first = 0; first < count; first += WallSurvey::kMostPoints) {
+      const size_t size = std::min(WallSurvey::kMostPoints, count - first);
+      collide_batch(step, std::span(listed).subspan(first, size), survey);
+    }
+  });
+}
+
+}  // namespace hordewire
