@@ -4,11 +4,13 @@
 #include "proto/wire/framing.h"
 #include "server/room/replay.h"
 #include "sim/import/scene/scene_file.h"
+#include "sim/import/scene/toml_document.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/fake_disk.h"
 #include "tests/support/files.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/scenario.h"
+#include "tests/support/storeys.h"
 
 namespace hordewire {
 namespace {
@@ -60,6 +62,18 @@ std::vector<std::string> level_file_seeds() {
   return {"0type octile\nheight 3\nwidth 4\nmap\n.@@.\n.T..\n....\n",
           "1" + example_scene("crypt.tmx"), std::string("1") + kLayersMap,
           std::string("2") + kJsonMap, std::string("3") + kMesh};
+}
+
+void fuzz_scene(std::string_view input) {
+  const Result<TomlDocument> document = TomlDocument::parse(input, "s.toml");
+  v1::Scene scene;
+  if (!document || document->read(scene)) return;
+  if (const MaybeFault fault = validate(scene))
+    must_hold(document->locate(*fault).text().starts_with("s.toml"), "a fault names its file");
+}
+
+std::vector<std::string> scene_seeds() {
+  return {playground(5), playground(5) + decks_over_the_playground()};
 }
 
 /// As a segment's own bytes, and as entries whose checksums are right.

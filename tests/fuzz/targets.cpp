@@ -7,6 +7,7 @@
 #include "clients/cpp/src/pictures.h"
 #include "proto/schema/call.h"
 #include "proto/wire/bytes.h"
+#include "proto/wire/jwt.h"
 #include "server/access/token.h"
 #include "server/http/chunked_body.h"
 #include "server/http/exchange.h"
@@ -14,6 +15,7 @@
 #include "tests/support/fake_host.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/scenario.h"
+#include "tests/support/storeys.h"
 
 namespace hordewire {
 namespace {
@@ -71,13 +73,14 @@ class Rig {
     }
   }
   /// A method, a target and a body, with a space or a line's end after the first two.
-  void http(std::string_view text) {
+  void http(std::string_view text, std::map<std::string, std::string> headers = {}) {
     const size_t space = std::min(text.find(' '), text.size());
     const size_t line = std::min(text.find('\n', space), text.size());
     const std::string body(text.substr(line));
     const std::string target(text.substr(space, line - space).substr(space < line ? 1 : 0));
     const auto exchange = std::make_shared<Exchange>(
-        hub_, HttpHead{std::string(text.substr(0, space)), target, {}, body.size()}, std::nullopt);
+        hub_, HttpHead{std::string(text.substr(0, space)), target, std::move(headers), body.size()},
+        std::nullopt);
     if (exchange->refusal() || exchange->wants_websocket()) return;
     exchange->serve(body, [](const HttpResponse& response) {
       must_hold(response.status != 500, "bad input is no server error");
@@ -167,7 +170,10 @@ void fuzz_datagrams(std::string_view input) {
 
 /// A few snapshots' frames, in which agents move, come and go.
 std::vector<std::string> frames_of_a_match(v1::Encoding encoding) {
-  Scenario scenario(playground(25));
+  Scenario scenario(playground(25) + decks_over_the_playground());
+  scenario.call("set_profile", R"({"name": "runner", "profile": {"health": {"max": 9}}})");
+  scenario.call("damage", R"({"amount": 3, "agents": {"profiles": ["runner"]}})");
+  scenario.call("update_agents", R"({"agents": {"ids": [9]}, "position": [-17, 0, 1.5]})");
   ChunkTable table;
   Snapshot snapshot;
   Replicator viewer(encoding, 33ms, 1e6);
@@ -230,8 +236,10 @@ std::vector<std::string> snapshot_seeds() {
 }
 
 /// Requests with a zero byte between them. Each is tried over HTTP, and as a token.
+template <bool kHasFloors>
 void fuzz_commands(std::string_view input) {
-  static const stored::Simulation start = saved(playground(10));
+  static const stored::Simulation start =
+      saved(playground(10) + (kHasFloors ? decks_over_the_playground() : ""));
   Rig rig(start);
   for (const std::string_view request : split(input, 0)) {
     rig.http(request);
@@ -250,7 +258,15 @@ std::vector<std::string> command_seeds() {
     seeds.push_back(fmt::format("POST /v1/rooms/r/{}\n{}", name, body));
   };
   RandomCommands commands(1);
-  for (int i = 0; i < 60; ++i) add("batch", to_json(commands.next()));
+  for (int i = 0; i < 40; ++i) {
+    commands.with_heights = i % 2 == 0;
+    std::string& seed = seeds.emplace_back();
+    for (int j = 0; j < 5; ++j)
+      seed += "POST /v1/rooms/r/batch\n" + to_json(commands.next()) + '\0';
+  }
+  add("kick", R"({"subject": "a"})");
+  add("status", "{}");
+  seeds.emplace_back("GET /v1/rooms");
   add("raycast",
       R"({"origin": [0, 1], "direction": [1, 0], "max_distance": 50, "radius": 0.5, "at_tick": 0.5})");
   add("overlap",
@@ -261,6 +277,53 @@ std::vector<std::string> command_seeds() {
   add("explain", R"({"id": 3})");
   add("get_scene", R"({"format": "toml", "agents": true})");
   return seeds;
+}
+
+/// The values of the headers that the server reads, with a zero byte between them.
+void fuzz_headers(std::string_view input) {
+  constexpr std::array kNames{"host",
+                              "origin",
+                              "authorization",
+                              "idempotency-key",
+                              "transfer-encoding",
+                              "content-encoding"};
+  std::map<std::string, std::string> headers;
+  for (size_t i = 0; const std::string_view value : split(input, 0))
+    headers[kNames[i++ % kNames.size()]] = value;
+  Rig().http("POST /v1/rooms/r/resume\n{}", std::move(headers));
+}
+
+std::vector<std::string> header_seeds() {
+  using namespace std::string_literals;
+  return {"localhost:7700\0http://localhost:7700\0Bearer a.b.c\0\"k-1\"\0chunked\0identity"s,
+          "[::1]:80\0http://[::1]\0\0k"s};
+}
+
+/// Chance gives no right signature, so the input is signed, and then read as a token's claims.
+void fuzz_claims(std::string_view input) {
+  const OrderedJson claims = OrderedJson::parse(input, nullptr, false);
+  if (claims.is_discarded()) return;
+  const std::array keys{std::string(32, 'k')};
+  const auto grant = verify_token(sign_jwt(claims, keys[0]), keys, 0);
+  must_hold(grant || !grant.fault().message.empty(), "a refusal says why");
+}
+
+std::vector<std::string> claim_seeds() {
+  return {R"({"sub":"a","role":"player","room":"r","target":"t","exp":9,"aud":["hordewire"]})"};
+}
+
+void fuzz_checkpoint(std::string_view input) {
+  stored::Simulation in;
+  if (!in.ParseFromString(std::string(input))) return;
+  const auto room = Simulation::restore(in);
+  must_hold(room ? !(*room)->state_hash().empty() : !room.fault().message.empty(),
+            "a checkpoint opens, or its refusal says why");
+}
+
+std::vector<std::string> checkpoint_seeds() {
+  return {open_field().SerializeAsString(),
+          saved(target_at({}) + wall_from({2, -2}, {2, 2}) + horde_in(2, {5, 0}, 2))
+              .SerializeAsString()};
 }
 
 }  // namespace
@@ -304,19 +367,24 @@ std::vector<std::string> chunk_seeds() {
 }  // namespace
 
 std::span<const FuzzTarget> fuzz_targets() {
-  static constexpr std::array<FuzzTarget, 12> kAll{
-      {{"chunks", fuzz_chunks, chunk_seeds},
-       {"framing", fuzz_framing, framing_seeds},
-       {"datagrams", fuzz_datagrams, datagram_seeds},
-       {"snapshots", fuzz_snapshots, snapshot_seeds},
-       {"commands", fuzz_commands, command_seeds},
-       {"levels", fuzz_level_files, level_file_seeds},
-       {"gltf", fuzz_gltf, gltf_seeds},
-       {"detour", fuzz_detour_set, detour_set_seeds},
-       {"floors", fuzz_floors, floor_seeds},
-       {"journal", fuzz_journal, journal_seeds},
-       {"options", fuzz_connect_options, connect_option_seeds},
-       {"saves", fuzz_saved_room, saved_room_seeds}}};
+  static constexpr auto kAll =
+      std::to_array<FuzzTarget>({{"chunks", fuzz_chunks, chunk_seeds},
+                                 {"framing", fuzz_framing, framing_seeds},
+                                 {"datagrams", fuzz_datagrams, datagram_seeds},
+                                 {"snapshots", fuzz_snapshots, snapshot_seeds},
+                                 {"commands", fuzz_commands<false>, command_seeds},
+                                 {"storeys", fuzz_commands<true>, command_seeds},
+                                 {"headers", fuzz_headers, header_seeds},
+                                 {"claims", fuzz_claims, claim_seeds},
+                                 {"checkpoint", fuzz_checkpoint, checkpoint_seeds},
+                                 {"scenes", fuzz_scene, scene_seeds},
+                                 {"levels", fuzz_level_files, level_file_seeds},
+                                 {"gltf", fuzz_gltf, gltf_seeds},
+                                 {"detour", fuzz_detour_set, detour_set_seeds},
+                                 {"floors", fuzz_floors, floor_seeds},
+                                 {"journal", fuzz_journal, journal_seeds},
+                                 {"options", fuzz_connect_options, connect_option_seeds},
+                                 {"saves", fuzz_saved_room, saved_room_seeds}});
   return kAll;
 }
 

@@ -22,6 +22,8 @@ std::span<const FuzzTarget> fuzz_targets();
 // In file_targets.cpp.
 void fuzz_level_files(std::string_view input);
 std::vector<std::string> level_file_seeds();
+void fuzz_scene(std::string_view input);
+std::vector<std::string> scene_seeds();
 void fuzz_journal(std::string_view input);
 std::vector<std::string> journal_seeds();
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/serializer.h"
+#include "proto/schema/call.h"
 #include "tests/support/random_commands.h"
 #include "tests/support/scenario.h"
 #include "tests/support/storeys.h"
@@ -46,7 +47,7 @@ size_t expect_no_trace_of_restoring(const std::string& scene, int ticks,
       EXPECT_EQ(runs[i]->state_hash(), runs[0]->state_hash())
           << "tick " << tick << ", seed " << seed.value_or(0);
       EXPECT_EQ(take_events(*runs[i]), events) << "tick " << tick;
-      EXPECT_EQ(replies[i].SerializeAsString(), replies[0].SerializeAsString()) << "tick " << tick;
+      EXPECT_EQ(to_json(replies[i]), to_json(replies[0])) << "tick " << tick;
     }
   }
   return half_built;
@@ -89,6 +90,11 @@ TEST(Checkpoint, RandomEditsAmongFloorsLeaveEverybodyOnAFloorOrALink) {
     }
     EXPECT_EQ(through_bytes(s.simulation())->state_hash(), s.hash());
   }
+}
+
+TEST(Checkpoint, ACrowdThatPlansInStripsGoesOnAsIfUnbrokenOverALongRun) {
+  expect_no_trace_of_restoring(
+      target_at({60, 0}) + wall_from({50, -30}, {50, 30}) + horde_in(4200, {}, 48), 70);
 }
 
 TEST(Checkpoint, HalfBuiltRoutesGoOnAsIfUnbroken) {

@@ -6,6 +6,7 @@
 #include "proto/schema/call.h"
 #include "tests/store/stored_network.h"
 #include "tests/support/random_commands.h"
+#include "tests/support/storeys.h"
 
 namespace hordewire {
 namespace {
@@ -43,7 +44,9 @@ class Chaos {
       : random_(seed),
         commands_(seed),
         disk_fails_(seed % 2 == 0),
-        net_(playground(60), seed, storing(0.2 + seed % 3, seed % 4 < 2)) {
+        net_(playground(60) + (seed % 3 == 0 ? decks_over_the_playground() : ""), seed,
+             storing(0.2 + seed % 3, seed % 4 < 2)) {
+    commands_.with_heights = seed % 3 == 0;
     net_.host.disk_delay = [this] {
       return chance(0.002) && !calm_ ? 4000ms : std::chrono::milliseconds(random_() % 12);
     };
@@ -121,8 +124,8 @@ class Chaos {
     const uint32_t number = ++tallies_sent_;
     const std::string batch = fmt::format(
         R"({{"commands": [{{"set_profile": {{"name": "tally", "create": true, "profile": {{"approach": {{"enabled": false}}}}}}}},
-            {{"spawn": {{"profile": "tally", "positions": [[5000, {}]], "user_data": {}}}}}]}})",
-        number, number);
+            {{"spawn": {{"profile": "tally", "positions": [[{}, {}]], "user_data": {}}}}}]}})",
+        98 + number / 60 % 5, number % 60, number);
     send(*parse_call("batch", batch), [this, number](const v1::Reply& reply) {
       if (!reply.has_error()) acknowledged_[number] = net_.now();
     });

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "proto/schema/call.h"
+#include "proto/schema/reflect.h"
 #include "tests/support/scenario.h"
 
 namespace hordewire {
@@ -11,7 +12,7 @@ namespace {
 constexpr std::array kProfiles{"default", "shambler", "runner", "interceptor", "guard", "boss"};
 
 /// In the bodies, P is a point, N a number from 0 to 3, and K a profile.
-constexpr std::array<std::pair<const char*, const char*>, 44> kForms{{
+constexpr auto kForms = std::to_array<std::pair<const char*, const char*>>({
     {"set_target", R"({"id": "t$N", "position": $P, "active": true})"},
     {"set_target", R"({"id": "t$N", "position": $P, "teleport": true, "user_data": $N})"},
     {"set_target", R"({"id": "t$N", "active": false})"},
@@ -79,13 +80,48 @@ constexpr std::array<std::pair<const char*, const char*>, 44> kForms{{
     {"set_link", R"({"id": "l$N$N", "kind": "climb", "profiles": ["$K"], "clear": ["seconds"]})"},
     {"remove_link", R"({"id": "l$N$N"})"},
     {"remove_spawner", R"({"id": "s$N"})"},
-}};
+    {"damage",
+     R"({"amount": 2$N, "at_tick": 1$N$N.5, "agents": {"area": {"circle": {"center": $P, "radius": 9}}}})"},
+    {"damage",
+     R"({"amount": 3$N, "ray": {"origin": $P, "direction": $P, "radius": 0.$N, "at_tick": 1$N$N, "filter": {"teams": ["s$N", "horde"]}}})"},
+    {"set_obstacle",
+     R"({"id": "o$N$N", "polygon": {"points": [$P, $P, $P]}, "health": 9, "max_health": 40, "min_z": $N, "max_z": 4})"},
+    {"set_obstacle", R"({"id": "o$N$N", "blocks_movement": false, "min_z": $N})"},
+    {"set_obstacle",
+     R"({"id": "o$N$N", "blocks_movement": true, "visual_box": {"center": $P, "size": [2, 2]}, "clear": ["zone", "health", "max_z"]})"},
+    {"update_agents",
+     R"({"each": [{"id": 1$N, "order": {"move_to": $P}, "health": 5}, {"id": 2$N, "patrol": {"points": [$P, $P]}}]})"},
+    {"update_agents",
+     R"({"agents": {"profiles": ["$K"], "states": ["striking", "crossing"]}, "position": $P})"},
+    {"despawn",
+     R"({"agents": {"area": {"cone": {"origin": $P, "direction": [1, $N], "width_deg": 60, "radius": 9}, "min_z": $N}}})"},
+    {"spawn",
+     R"({"profile": "$K", "count": 5, "health": 1$N, "spawner": "s$N", "order": {"follow": "t$N"}, "area": {"box": {"center": $P, "size": [6, 6]}}})"},
+    {"set_spawner", R"({"id": "s$N", "population": $N, "per_second": 2$N})"},
+    {"set_profile",
+     R"({"name": "$K", "profile": {"surround": {"standoff": 6}, "targeting": {"range": 2$N}, "strike": {"enabled": true, "reach": 8, "damage": 5}}})"},
+    {"set_profile", R"({"name": "p$N", "create": true, "base": "$K"})"},
+    {"set_target",
+     R"({"id": "t3", "position": $P, "idle_timeout": 1.$N, "mass": 5$N, "sight_distance": 1$N})"},
+    {"fire",
+     R"({"origin": $P, "velocity": $P, "radius": 0.$N, "seconds": 1.$N, "damage": 9, "user_data": $N})"},
+    {"set_link", R"({"id": "l$N$N", "from": $P, "to": $P, "kind": "drop"})"},
+    {"raycast", R"({"origin": $P, "direction": $P})"},
+    {"overlap", R"({"area": {"circle": {"center": $P, "radius": 9}}, "visible_from": $P})"},
+    {"nearest", R"({"position": $P, "count": 3})"},
+    {"line_of_sight", R"({"from": $P, "to": $P})"},
+    {"explain", R"({"id": 1$N})"},
+    {"list_agents", R"({"agents": {"teams": ["s$N"]}})"},
+    {"list_orders", "{}"},
+    {"list_targets", "{}"},
+    {"get_scene", R"({"agents": true})"},
+});
 
 }  // namespace
 
 std::string playground(size_t agents) {
-  std::string scene = "profiles_from = 'profiles.toml'" + wall_from({-20, -8}, {20, -8}) +
-                      wall_from({0, 0}, {0, 25});
+  std::string scene = "agent_strike_events = true\nprofiles_from = 'profiles.toml'" +
+                      wall_from({-20, -8}, {20, -8}) + wall_from({0, 0}, {0, 25});
   for (int i = 0; i < 4; ++i) {
     scene += target_at({15.0 * i - 22, 5}, fmt::format("t{}", i),
                        "path = {points = [[25, 25], [-25, -25]], speed = 3, loop = true}");
@@ -98,6 +134,15 @@ std::string playground(size_t agents) {
 }
 
 v1::Request RandomCommands::next() {
+  v1::Request request = one();
+  while (random_() % 4 == 0) {
+    const v1::Request more = one();
+    if (kind_of(more.commands(0)) == kind_of(request.commands(0))) request.MergeFrom(more);
+  }
+  return request;
+}
+
+v1::Request RandomCommands::one() {
   const auto [name, form] = kForms[random_() % kForms.size()];
   const auto coordinate = [&] { return static_cast<double>(random_() % 600) / 10 - 30; };
   std::string body;

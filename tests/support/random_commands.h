@@ -10,7 +10,8 @@ namespace hordewire {
 /// A small walled yard with agents of every ready profile, and the names that `RandomCommands` use.
 std::string playground(size_t agents);
 
-/// Edits of every kind for the playground. Some name what is gone, and are refused.
+/// Edits and queries of every kind for the playground, a few of them in batches. Some name what is
+/// gone, and are refused.
 class RandomCommands {
  public:
   explicit RandomCommands(uint32_t seed) : random_(seed) {}
@@ -20,6 +21,8 @@ class RandomCommands {
   bool with_heights = false;
 
  private:
+  v1::Request one();
+
   std::mt19937 random_;
 };
 

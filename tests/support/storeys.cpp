@@ -61,6 +61,7 @@ std::string decks_over_the_playground() {
       .slab({-12, -20}, {20, 12}, 3)
       .slab({-6, -16}, {4, -10}, 3, 3)
       .slab({4, -24}, {26, 0}, 6)
+      .slab({95, -5}, {105, 65})
       .toml();
 }
 

@@ -29,7 +29,8 @@ class Storeys {
 /// A road along y, 20 m wide, and over it at 4 m a bridge along x, 8 m wide. Its ramps come down at
 /// x = ±26 to ground that joins the road round their south side.
 Storeys bridge_over_a_road();
-/// Ground, two decks above it and their ramps, for the scene of `playground`.
+/// Ground, two decks above it and their ramps, for the scene of `playground`. An island at x = 100
+/// is out of the reach of random commands.
 std::string decks_over_the_playground();
 /// A crowd on each of two floors, with a ramp and a link between, after a target on each.
 std::string two_storeys(size_t agents);
