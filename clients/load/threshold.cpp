@@ -37,8 +37,8 @@ Result<Threshold> Threshold::parse(const std::string& text) {
 }
 
 OrderedJson Threshold::judge(const OrderedJson& figures) const {
-  if (figure_.parent_pointer().to_string().ends_with("_ms") &&
-      figures.at(figure_.parent_pointer())["max"] == 0) {
+  const OrderedJson& spread = figures.at(figure_.parent_pointer());
+  if (spread.contains("max") && spread["max"] == 0) {
     return {{"threshold", text_}, {"value", nullptr}, {"passed", false}};
   }
   const double value = figures.at(figure_);

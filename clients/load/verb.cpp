@@ -32,9 +32,13 @@ Result<std::string> read_signing_key(const std::string& path) {
 
 Result<std::vector<Threshold>> read_thresholds(const LoadFlags& flags) {
   std::vector<std::string> texts = flags.thresholds;
-  if (texts.empty() && !flags.find_capacity.empty())
-    texts = {"dropped_ticks==0", "lateness_ms.p99<33",
-             "state_age_ms.p99<" + std::to_string(std::lround(300 + 2 * flags.plan.rtt_ms))};
+  if (texts.empty() && !flags.find_capacity.empty()) {
+    texts = {"dropped_ticks==0", "lateness_ms.p99<33"};
+    // Only bots that decode know how old the state is.
+    if (flags.plan.decode_percent > 0)
+      texts.push_back("state_age_ms.p99<" +
+                      std::to_string(std::lround(300 + 2 * flags.plan.rtt_ms)));
+  }
   texts.insert(texts.end(), {"mismatches==0", "errors==0"});
   std::vector<Threshold> thresholds;
   for (const std::string& text : texts) {

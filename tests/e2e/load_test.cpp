@@ -188,6 +188,10 @@ TEST(Load, ATimeWithNoSamplesMissesAndAMissThatTheTesterCausedIsItsOwn) {
   Reading read;
   const Threshold quick = *Threshold::parse("command_ms.p99<100");
   EXPECT_EQ(quick.judge(figures_between({}, read))["passed"], false);
+  const Threshold exact = *Threshold::parse("drawn_error_mm.p99<100");
+  EXPECT_EQ(exact.judge(figures_between({}, read))["passed"], false);
+  read.tally.drawn_error_m.add(0);
+  EXPECT_EQ(exact.judge(figures_between({}, read))["passed"], true);
   read.tally.command_seconds.add(0.33);
   read.tester_lag_seconds.add(0.06);
   EXPECT_FALSE(quick.is_missed_by_the_tester(figures_between({}, read)));
