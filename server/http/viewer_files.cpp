@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "server/http/viewer_bundle.h"
+#include "clients/viewer/embed/bundle.h"
 
 namespace hordewire {
 namespace {

@@ -125,7 +125,7 @@ Result<std::pair<Rooms::Started, v1::Reply>> Rooms::make(Submission asked) const
   };
   Result<LoadedScene> loaded =
       load_sent_scene(std::move(*asked.request.mutable_commands(0)->mutable_create_room()),
-                      settings_.scene_dir, settings_.executor_options, afford);
+                      {settings_.scene_dir, "--scene-dir"}, settings_.executor_options, afford);
   if (!loaded) return loaded.fault();
   growth.reset();  // Only now is it known what its routes may take.
   const Result<MemoryBudget::Hold> whole = memory_.reserve(Footprint(*loaded->simulation).bytes());

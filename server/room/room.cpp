@@ -73,8 +73,7 @@ void Room::advance(Instant now) {
 }
 
 void Room::run_tick() {
-  state_->run_tick();
-  if (state_->tick() % state_->info.snapshot_every == 0) state_->simulation().remember();
+  state_->run_live_tick();
   if (recorder_) recorder_->note_tick();
   publish_changes();
 }

@@ -129,6 +129,11 @@ void RoomState::run_tick() {
   if (is_stepping() && --steps_.front().ticks_left == 0) finish_step();
 }
 
+void RoomState::run_live_tick() {
+  run_tick();
+  if (tick() % info.snapshot_every == 0) simulation_->remember();
+}
+
 void RoomState::finish_step() {
   PendingStep& step = steps_.front();
   step.reply->set_tick(tick());

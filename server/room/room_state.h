@@ -31,6 +31,8 @@ class RoomState {
   /// Whom the last submission that was served has hit in the past.
   const RewoundHits& last_hits() const { return last_hits_; }
   void run_tick();
+  /// Also keeps what rewound queries need, which a replay does not.
+  void run_live_tick();
   void note_client(const std::string& subject, bool joined) {
     simulation_->note_client(subject, joined);
   }

@@ -13,6 +13,7 @@
 #include "hordewire/store/v1/store.pb.h"
 #include "hordewire/v1/commands.pb.h"
 #include "hordewire/v1/events.pb.h"
+#include "sim/level/heights.h"
 #include "sim/level/shape.h"
 
 namespace hordewire {
@@ -41,8 +42,9 @@ struct ObstacleLoad {
   int64_t edges = 0;
   int64_t outline_m = 0;
   int64_t zones = 0;
-  /// This is only for a single obstacle.
+  // These two are only for a single obstacle.
   bool has_health = false;
+  HeightRange heights;
 };
 
 /// What clients have yet to be told.

@@ -58,6 +58,7 @@ void set_obstacle(World& world, NameRegistry& registry, const v1::Obstacle& patc
   if (obstacle.health > 0 || obstacle.zone) obstacle.id = patch.id();
   ObstacleLoad load = ObstacleLoad::of(obstacle.shape);
   load.has_health = obstacle.health > 0;
+  load.heights = obstacle.heights;
   load.zones = obstacle.zone ? 1 : 0;
   registry.obstacle_load.add(load, 1);
   registry.level_digest += digest_of(message);

@@ -128,7 +128,7 @@ void Simulation::status(v1::StatusResult& result) const {
   result.set_state_hash(state_hash());
 }
 
-std::string Simulation::state_hash() const {
+uint64_t Simulation::state_digest() const {
   Hasher hasher;
   world_.hash(hasher);
   hasher.add(registry_.level_digest);
@@ -138,7 +138,9 @@ std::string Simulation::state_hash() const {
     hasher.add_text(without_defaults(message).SerializeAsString());
   }
   for (const auto& [id, spawner] : registry_.spawners) hasher.add_text(spawner.SerializeAsString());
-  return fmt::format("{:016x}", hasher.digest());
+  return hasher.digest();
 }
+
+std::string Simulation::state_hash() const { return fmt::format("{:016x}", state_digest()); }
 
 }  // namespace hordewire

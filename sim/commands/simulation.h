@@ -54,6 +54,8 @@ class Simulation {
   /// Returns what went less than well and stopped nothing, each with its path in the scene.
   std::vector<Fault> take_warnings() { return std::exchange(warnings_, {}); }
   std::string state_hash() const;
+  /// This is the number that the hash spells.
+  uint64_t state_digest() const;
 
   Simulation(const WorldSettings& settings, const ExecutorOptions& options)
       : world_(settings, options) {}

@@ -4,9 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/result.h"
-#include "sim/commands/name_registry.h"
-#include "sim/world/world.h"
+#include "sim/commands/level_validator.h"
 
 namespace hordewire {
 
@@ -16,6 +14,8 @@ namespace hordewire {
 class Validator {
  public:
   Validator(const World& world, const NameRegistry& registry);
+  Validator(const Validator&) = delete;
+  Validator& operator=(const Validator&) = delete;
 
   /// The fault's field starts with the command's name.
   MaybeFault check(const v1::Command& command);
@@ -26,10 +26,7 @@ class Validator {
   MaybeFault dispatch(const v1::Command& command);
   MaybeFault check(const v1::Target& target);
   MaybeFault check(const v1::RemoveTarget& removal);
-  MaybeFault check(const v1::Obstacle& obstacle);
-  MaybeFault check(const v1::RemoveObstacle& removal);
-  MaybeFault check(const v1::Link& patch);
-  MaybeFault check(const v1::RemoveLink& removal);
+  MaybeFault check_obstacle(const auto& edit);
   MaybeFault check(const v1::SetProfile& patch);
   MaybeFault check(const v1::Spawn& spawn);
   MaybeFault check_spawn_but_count(const v1::Spawn& spawn) const;
@@ -48,42 +45,27 @@ class Validator {
   MaybeFault check_selector(const v1::Selector& selector, const char* field = "agents");
   MaybeFault check_area(const v1::Area& area) const;
 
-  bool has_target(const std::string& id) const;
-  MaybeFault need_target(const std::string& id, const char* field) const;
-  const NameRegistry::ProfileEntry* find_profile(const std::string& name) const;
-  MaybeFault need_profile(const std::string& name, std::string field) const;
   /// Whether the spawner has a population of its own, if there is such a spawner.
   std::optional<bool> find_spawner(const std::string& id) const;
-  const v1::Link* find_link(const std::string& id) const;
-  std::optional<ObstacleLoad> load_of(const std::string& obstacle_id) const;
-  MaybeFault check_base(const std::string& obstacle_id);
-  bool is_a_base(const std::string& obstacle_id) const;
-  /// Agents that attack an obstacle have to be found when it changes.
-  MaybeFault visit_attackers(const std::string& obstacle_id);
-  MaybeFault check_passing_sets() const;
   MaybeFault visit_crowd();
+
+  /// What one request asks of the room, which is limited.
+  struct Work {
+    size_t hidden_pairs = 0;
+    size_t visits = 0;
+    size_t spawned = 0;
+    size_t rewound_hits = 0;
+  };
 
   const World& world_;
   const NameRegistry& registry_;
-  std::map<std::string, bool> target_exists_;
-  size_t targets_;
-  std::map<std::string, std::optional<ObstacleLoad>> obstacle_loads_;
-  ObstacleLoad obstacle_load_;
-  /// The obstacles that the commands so far make into bases.
-  std::set<std::string> bases_;
-  /// The profiles that the commands so far make or patch.
-  std::map<std::string, NameRegistry::ProfileEntry> patched_profiles_;
-  size_t profiles_;
+  PendingNames names_;
+  LevelValidator level_;
   size_t agents_;
   std::map<std::string, std::optional<bool>> changed_spawners_;
   size_t spawners_;
   size_t projectiles_;
-  std::map<std::string, std::optional<v1::Link>> changed_links_;
-  size_t link_lanes_;
-  size_t hidden_pairs_ = 0;
-  size_t visits_ = 0;
-  size_t spawned_ = 0;
-  size_t rewound_hits_ = 0;
+  Work work_;
 };
 
 }  // namespace hordewire

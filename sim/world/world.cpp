@@ -31,7 +31,7 @@ void World::step() {
   pipeline_.end_tick();
   odometer_m_ += pipeline_.speed_bound() / settings().tick_hz;
   drift_from_rows_ = pipeline_.drift_from_rows();
-  publish_rules();
+  publish_ends_and_crossings();
   remove_queued_agents();
   is_in_a_tick_ = false;
   land_blows();
@@ -50,7 +50,7 @@ void World::remove_queued_agents() {
   erase_agents(agents);
 }
 
-void World::publish_rules() {
+void World::publish_ends_and_crossings() {
   for (ProjectileEnd& end : std::exchange(state_.projectile_ends, {})) {
     if (end.cause == ProjectileEnd::kTarget) end.target_id = targets()[end.struck].id;
     publish(std::move(end));

@@ -138,7 +138,7 @@ class World {
   void remove_queued_agents();
   void remove_obstacles(std::span<const uint32_t> handles, bool are_broken);
   void land_blows();
-  void publish_rules();
+  void publish_ends_and_crossings();
   void remove_idle_targets();
 
   WorldState state_;

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "base/portable_math.h"
+#include "proto/schema/call.h"
 #include "tests/support/storeys.h"
 
 namespace hordewire {
@@ -368,6 +369,23 @@ TEST(Floors, ABadSurfaceOrRangeIsRefusedWithItsField) {
     EXPECT_THAT([&toml = scene] { Scenario{toml}; },
                 testing::ThrowsMessage<std::runtime_error>(HasSubstr(expected)));
   }
+}
+
+TEST(Floors, APatchCannotPutAnObstaclesBottomAboveTheTopThatItKeeps) {
+  Scenario s(box_at({}, {1, 1}, "id = 'o'\nmax_z = 2"));
+  const auto refusal = [&](const std::string& batch) {
+    v1::Reply reply;
+    s.simulation().execute(parse_call("batch", R"({"commands": [)" + batch + "]}")->commands(),
+                           reply);
+    return reply.error().message();
+  };
+  const std::string raised = R"({"set_obstacle": {"id": "o", "min_z": 5}})";
+  EXPECT_THAT(refusal(raised), HasSubstr("must be at least min_z"));
+  EXPECT_EQ(refusal(R"({"set_obstacle": {"id": "o", "clear": ["max_z"]}},)" + raised), "");
+  EXPECT_THAT(refusal(R"({"set_obstacle": {"id": "o", "max_z": 4}})"),
+              HasSubstr("must be at least min_z"));
+  EXPECT_THAT(refusal(R"({"set_obstacle": {"id": "p", "max_z": 4}})"),
+              HasSubstr("there is no \"p\" to change"));
 }
 
 }  // namespace

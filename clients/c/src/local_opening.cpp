@@ -31,10 +31,7 @@ Result<Executor> executor_for(const hw_local_options& options) {
 /// Rewords what the server's code has found, for somebody who gave a scene and ran no server.
 Fault for_a_game(Fault fault) {
   constexpr std::string_view kWrapper = "commands[0].create_room";
-  constexpr std::string_view kFlag = "--scene-dir";
   if (fault.field.starts_with(kWrapper)) fault.field.erase(0, kWrapper.size() + 1);
-  if (const size_t at = fault.message.find(kFlag); at != std::string::npos)
-    fault.message.replace(at, kFlag.size(), "scene_dir");
   return fault;
 }
 
@@ -50,7 +47,8 @@ Result<LoadedScene> load_json_scene(std::string_view json, const char* scene_dir
   if (auto fault = validate_request(*request)) return *fault;
   if (auto fault = check_selectors(*request)) return *fault;
   return load_sent_scene(std::move(*request->mutable_commands(0)->mutable_create_room()),
-                         path_from_utf8(scene_dir && *scene_dir ? scene_dir : "."), options, {});
+                         {path_from_utf8(scene_dir && *scene_dir ? scene_dir : "."), "scene_dir"},
+                         options, {});
 }
 
 Result<std::unique_ptr<RoomState>> restore_state(std::string_view bytes,

@@ -1,7 +1,5 @@
 #include "clients/c/src/local_room.h"
 
-#include <charconv>
-
 #include "clients/c/src/saved_room.h"
 #include "proto/schema/selector_rules.h"
 #include "proto/schema/validate.h"
@@ -56,9 +54,8 @@ void LocalRoom::run_due_ticks(double elapsed_seconds) {
 
 void LocalRoom::run_tick() {
   const Instant start = Clock::now();
-  state_->run_tick();
+  state_->run_live_tick();
   state_->tick_seconds += to_seconds(Clock::now() - start);
-  if (state_->tick() % state_->info.snapshot_every == 0) state_->simulation().remember();
   is_picture_stale_ = true;
   take_changes();
 }
@@ -151,12 +148,7 @@ v1::Surface LocalRoom::surface() const {
   return surface;
 }
 
-Result<uint64_t> LocalRoom::state_hash() const {
-  const std::string digits = state_->simulation().state_hash();
-  uint64_t hash = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), hash, 16);
-  return hash;
-}
+Result<uint64_t> LocalRoom::state_hash() const { return state_->simulation().state_digest(); }
 
 MaybeFault LocalRoom::save(std::string& out) const {
   stored::Checkpoint checkpoint;

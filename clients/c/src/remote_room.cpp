@@ -11,6 +11,8 @@ namespace {
 static_assert(int{HW_TRANSPORT_NONE} == v1::TRANSPORT_AUTO &&
               int{HW_TRANSPORT_UDP} == v1::TRANSPORT_UDP &&
               int{HW_TRANSPORT_TCP} == v1::TRANSPORT_TCP);
+static_assert(int{HW_AGENT_CROSSING} == v1::AgentState_MAX &&
+              -int{HW_ERROR_RATE_LIMITED} == v1::ErrorCode_MAX);
 
 int32_t cause_of(const Client::Departure& departure) {
   if (departure.cause == Client::Departure::Cause::kLeftView) return HW_DEPARTED_LEFT_VIEW;

@@ -39,7 +39,7 @@ const definitions = outputFiles.map(({ path, text, contents }) => {
 writeFileSync(
   process.argv[2],
   `// NOLINTBEGIN
-#include "server/http/viewer_bundle.h"
+#include "clients/viewer/embed/bundle.h"
 namespace hordewire::viewer_bundle {
 ${definitions.join("\n")}
 }

@@ -130,20 +130,21 @@ Result<LoadedScene> resolve(v1::Scene& scene, const TomlDocument* source,
 }
 
 /// Replaces a name that a client gave with the whole path of that file under `dir`.
-MaybeFault confine(std::string& name, const std::filesystem::path& dir, const char* field) {
-  if (dir.empty())
-    return Fault{FaultCode::kDenied, field, "names a file, and the server has no --scene-dir"};
+MaybeFault confine(std::string& name, const SceneDir& dir, const char* field) {
+  if (dir.path.empty())
+    return Fault{FaultCode::kDenied, field, "names a file, and the server has no " + dir.setting};
   std::ranges::replace(name, '\\', '/');
   const std::filesystem::path given = path_from_utf8(name);
-  Fault outside{FaultCode::kDenied, field, "must name a file under --scene-dir"};
+  Fault outside{FaultCode::kDenied, field, "must name a file under " + dir.setting};
   if (name.find('\0') != std::string::npos || given.has_root_path() ||
       std::ranges::count(given, "..") > 0)
     return outside;
   std::error_code error;
-  const std::filesystem::path root = std::filesystem::canonical(dir, error);
+  const std::filesystem::path root = std::filesystem::canonical(dir.path, error);
   const std::filesystem::path real = std::filesystem::canonical(root / given, error);
   if (error)
-    return Fault{FaultCode::kNotFound, field, "no file " + in_quotes(name) + " under --scene-dir"};
+    return Fault{FaultCode::kNotFound, field,
+                 "no file " + in_quotes(name) + " under " + dir.setting};
   if (std::ranges::mismatch(root, real).in1 != root.end()) return outside;
   name = (root / given).string();
   return {};
@@ -177,7 +178,7 @@ Result<LoadedScene> load_scene_text(std::string_view toml, const std::filesystem
                  [&](const Fault& fault) { return document->locate(fault); });
 }
 
-Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path& scene_dir,
+Result<LoadedScene> load_sent_scene(v1::Scene scene, const SceneDir& scene_dir,
                                     ExecutorOptions executor_options, const SceneCheck& check) {
   if (!scene.scene().empty() && !std::filesystem::path(scene.scene()).has_extension())
     *scene.mutable_scene() += ".toml";

@@ -29,9 +29,15 @@ Result<LoadedScene> load_scene(const std::filesystem::path& path, ExecutorOption
 /// Sees a scene with all that its files bring in, before anything is built, and may refuse it.
 using SceneCheck = std::function<MaybeFault(const v1::Scene&)>;
 
-/// Loads a validated scene that a client sent. It can name files only under `scene_dir`, and none
-/// if that is empty. A fault's field is a path in the scene.
-Result<LoadedScene> load_sent_scene(v1::Scene scene, const std::filesystem::path& scene_dir,
+/// The folder under which a sent scene may name files. With no path, it may name none.
+struct SceneDir {
+  std::filesystem::path path;
+  /// Faults call the folder by the name of the setting that gave it.
+  std::string setting;
+};
+
+/// Loads a validated scene that a client sent. A fault's field is a path in the scene.
+Result<LoadedScene> load_sent_scene(v1::Scene scene, const SceneDir& scene_dir,
                                     ExecutorOptions executor_options, const SceneCheck& check);
 
 using SceneReader = std::function<Result<std::string>(const std::filesystem::path&)>;

@@ -6,8 +6,8 @@ import { Canvas } from "./canvas.js";
 import { Population } from "./population.js";
 import { Limit, type Tolerance, Tracks } from "./tracks.js";
 
-/** Told of a row just after it is added, and just before it is removed. */
-export interface Witness {
+/** It is told of a row just after it is added, and just before it is removed. */
+export interface RowListener {
   added(row: number): void;
   removing(row: number, departure: Departure): void;
 }
@@ -59,7 +59,7 @@ export class Layer {
   private readonly tombstones = new Map<number, number>();
   private sweptAt = 0;
 
-  constructor(private readonly witness?: Witness) {}
+  constructor(private readonly listener?: RowListener) {}
 
   applyCompact(reader: CompactReader, sequence: number, tolerance: Tolerance): void {
     const chunk = this.chunkAt(reader);
@@ -164,7 +164,7 @@ export class Layer {
     population.setPoses(rows, tracks, first, tracks.count, sequence, bound);
     for (let row = firstNewRow; row < population.count; ++row) {
       population.fillPast(row);
-      this.witness?.added(row);
+      this.listener?.added(row);
     }
   }
 
@@ -240,7 +240,7 @@ export class Layer {
 
   private remove(row: number, departure: Departure): void {
     const { population, owners } = this;
-    this.witness?.removing(row, departure);
+    this.listener?.removing(row, departure);
     this.missing.delete(population.id[row]);
     const last = population.count - 1;
     owners[last]?.setRow(population.id[last], row);
