@@ -57,15 +57,20 @@ void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
   const uint32_t mask = std::bit_floor(static_cast<uint32_t>(1 / (kChecksPerSecond * step.dt))) - 1;
   // The turns slip by a step in each round, or they could miss one that presses only as it plans.
   const auto now = static_cast<uint32_t>(step.number + step.number / (mask + 1));
+  const uint32_t sleepers_mask = (mask + 1) * kRoundsOfACoarseSleeper - 1;
   const PlanTurns turns(step);
-  const auto is_due = [&](size_t i) {
-    const int pushes =
-        static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds) &
-        static_cast<int>(std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) +
-                             std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) >
-                         kPressingSpeed);
-    const int turn = static_cast<int>(((crowd.id[i] + now) & mask) == 0);
-    return turn & (pushes | static_cast<int>(passage::kPressed.get(crowd.passage[i]) != 0));
+  const auto has_turn = [&](size_t i) {
+    const uint32_t beat = crowd.id[i] + now;
+    const uint32_t dozes =
+        traits::kAsleep.get(crowd.traits[i]) & static_cast<int>(turns.is_coarse(i));
+    return static_cast<int>((beat & (mask | (-dozes & sleepers_mask))) == 0);
+  };
+  const auto is_pressing = [&](size_t i) {
+    return passage::kPressed.get(crowd.passage[i]) != 0 ||
+           (crowd.stalled[i] > kSettleDelaySeconds &&
+            std::abs(crowd.velocity.x[i]) + std::abs(crowd.velocity.y[i]) +
+                    std::abs(crowd.moved.x[i]) + std::abs(crowd.moved.y[i]) >
+                kPressingSpeed);
   };
   // Only those who are held up by a still target begin to press, so most lines have nobody.
   const bool any_is_still = std::ranges::any_of(
@@ -80,18 +85,17 @@ void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
     }
     LineFlags due{};
     if (any != 0) {
-      for (size_t i = 0; i < due.size(); ++i) due[i] = is_due(first + i);
+      for (size_t i = 0; i < due.size(); ++i)
+        due[i] = has_turn(first + i) &
+                 (static_cast<int>(crowd.stalled[first + i] > kSettleDelaySeconds) |
+                  static_cast<int>(passage::kPressed.get(crowd.passage[first + i]) != 0));
     }
     flags = due;
-  };
-  const auto rests = [&](const Agent& self) {
-    return traits::kAsleep.get(self.traits) != 0 && turns.is_coarse(self.index) &&
-           (crowd.id[self.index] + now) / (mask + 1) % kRoundsOfACoarseSleeper != 0;
   };
   for_each_agent(
       step, [](const Profile&) { return true; }, are_due,
       [&](const Agent& self) {
-        if (!rests(self)) check(self, flow_fields);
+        if (is_pressing(self.index)) check(self, flow_fields);
       });
 }
 

@@ -193,7 +193,8 @@ void Traffic::start_survey(const Step& step, FlowFieldKey key, const TieredFlowF
     inputs.add(page ? page->changed_at : 0);
   }
   inputs.add_bytes(std::as_bytes(std::span(job.blockers)));
-  if (std::exchange(jam.inputs, inputs.digest()) == inputs.digest()) return;
+  // A lane must close in time even if nothing changes, or those near it would be woken for ever.
+  if (std::exchange(jam.inputs, inputs.digest()) == inputs.digest()) return jam.close_idle_lanes(step);
   survey_.start(std::move(job));
   surveying_ = key;
 }
@@ -222,8 +223,12 @@ void Traffic::end_survey(const Step& step, Jam& jam) {
   ++surveys_;
   if (std::exchange(fields.walls_version, jam.walls_version) != jam.walls_version)
     fields.walls_known_at = *jam.checked_at;
-  if (!jam.drain.goes_on(fields.held_back, step.number, steps_in(kLaneTimeoutSeconds, step)))
-    fields.lanes = {};
+  jam.close_idle_lanes(step);
+}
+
+void Traffic::Jam::close_idle_lanes(const Step& step) {
+  if (fields && !drain.goes_on(fields->held_back, step.number, steps_in(kLaneTimeoutSeconds, step)))
+    fields->lanes = {};
 }
 
 }  // namespace hordewire

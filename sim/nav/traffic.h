@@ -62,6 +62,8 @@ class Traffic {
   };
 
   struct Jam {
+    void close_idle_lanes(const Step& step);
+
     /// Where followers are held up, and the step in which one last said so.
     std::map<Cell, uint64_t> pages;
     std::optional<CrowdFields> fields;
