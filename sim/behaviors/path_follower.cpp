@@ -1,6 +1,7 @@
 #include "sim/behaviors/path_follower.h"
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/cadence.h"
 #include "sim/behaviors/link_use.h"
 #include "sim/behaviors/orbit.h"
 #include "sim/behaviors/ranged.h"
@@ -12,16 +13,13 @@ namespace hordewire {
 namespace {
 
 constexpr uint64_t kFallbackAttempts = 4;
-constexpr float kStalledSeconds = 0.5F;
 constexpr float kWalksFreelySeconds = 0.15F;
 constexpr double kFarWaypointM = 3;
 constexpr double kFarTargetM = 12;
-constexpr double kCoarseFromM = 8;
 constexpr double kClearMarginM = 0.01;
 constexpr double kFarDetourPointM = 1.5;
 /// A grid's steps stray up to 45° from the line that they follow.
 constexpr double kSameWayCosine = 0.7;
-constexpr float kSlowStepSeconds = 0.04F;
 
 }  // namespace
 
@@ -83,28 +81,10 @@ void PathFollower::plan_plain_chase(uint16_t wanted) {
   if (switched && !self_.target().outline && has_clear_way(self_.target())) go_direct();
 }
 
-bool PathFollower::may_be_coarse() const {
-  if (!navigation_.turns.allows_coarse() || !minds_walls() || self_.step.dt > kSlowStepSeconds ||
-      self_.quarry() != quarry::kNone || self_.profile.perceives() || needs_to_brake(self_))
-    return false;
-  // A jam whose members react late takes much longer to come to rest.
-  if (self_.crowd.stalled[self_.index] > kStalledSeconds && !traits::kAsleep.get(self_.traits))
-    return false;
-  const auto is_far = [&](Vec2 goal) {
-    return length_sq(goal - self_.position) >= kCoarseFromM * kCoarseFromM;
-  };
-  if (self_.target().active)
-    return is_far(self_.target().anchor) && self_.profile.pursues() && !self_.target().outline &&
-           !self_.profile.is_ranged();
-  // One that looks out for enemies on its way does so on its turns.
-  return !self_.is_free_to_fight() && self_.crowd.course_of(self_.index) != Course::kDirect &&
-         is_far(get(self_.crowd[kOrderPlace], self_.index));
-}
-
 bool PathFollower::goes_on_by_field() {
   const PlanTurns& turns = navigation_.turns;
   if (!turns.is_coarse(self_.index) || self_.crowd.course_of(self_.index) != Course::kRouted ||
-      !self_.target().active || !may_be_coarse())
+      !self_.target().active || cadence_of(self_, turns) != Cadence::kCoarse)
     return false;
   if (self_.crowd.detour_of(self_.index) == Detour::kRoundCrowd &&
       !turns.has_second_turn(self_.index) && !walls_changed_near(self_, navigation_.flow_fields) &&

@@ -37,8 +37,6 @@ class PathFollower {
   /// Whether a chaser that is far from its target may let this turn pass, because its next few
   /// metres are still right. That takes no long cast.
   bool keeps_course();
-  /// Whether the agent is so far from where it is going that it may plan half as often.
-  bool may_be_coarse() const;
   /// Ground that an agent covers to and fro between two waypoints is no progress, so one that turns
   /// about starts with a debt. Call this after a plan.
   void discount_dithering() const;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "sim/behaviors/cadence.h"
 #include "sim/behaviors/fighting.h"
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
@@ -102,7 +103,7 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   if (walls || any_restless) crowd.enable(crowd.waypoint);
   if (step.level.has_links()) enable_crossing(crowd);
   if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
-  if (walls || crowd[kPlanPhase].allocated()) PlanTurns::deal(step);
+  if (walls && crowd.size() >= PlanTurns::kLargeCrowd) crowd.enable(crowd[kPlanPhase]);
 
   const PlanTurns turns(step);
   const auto has_turn = [&](size_t i) {
@@ -164,10 +165,9 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         const size_t demands_before = output.demands.size();
         PathFollower follower(agent, navigations[agent.index / Workers::kRangeSize]);
         think(agent, has_turn(agent.index) != 0, follower, output.events);
-        const bool is_coarse = follower.may_be_coarse();
-        turns.set_coarse(agent.index, is_coarse);
+        turns.set_cadence(agent.index, cadence_of(agent, turns));
         for (FlowFieldDemand& demand : std::span(output.demands).subspan(demands_before))
-          demand.vigil = vigil_of(agent, is_coarse);
+          demand.vigil = vigil_of(agent, turns.is_coarse(agent.index));
         count_switch_in_party(agent, before);
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],

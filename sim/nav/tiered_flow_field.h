@@ -11,7 +11,7 @@
 namespace hordewire {
 
 /// How soon an agent that follows a field will report again. One that is drowsy may fall asleep
-/// before its next turn.
+/// before its next turn. One that plans coarsely counts as asleep.
 enum class Vigil : uint8_t { kAwake, kDrowsy, kAsleep };
 
 /// A flow field, and how out of date each part of it is.

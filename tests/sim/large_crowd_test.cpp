@@ -1,4 +1,4 @@
-// A large crowd plans strip by strip, and its distant agents plan half as often.
+// A large crowd among walls plans strip by strip, and its distant agents plan half as often.
 
 #include <gtest/gtest.h>
 

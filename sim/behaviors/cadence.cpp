@@ -1,0 +1,46 @@
+#include "sim/behaviors/cadence.h"
+
+#include "sim/behaviors/braking.h"
+
+namespace hordewire {
+namespace {
+
+constexpr double kCoarseFromM = 8;
+
+bool is_far_from_goal(const Agent& self) {
+  const auto is_far = [&](Vec2 goal) {
+    return length_sq(goal - self.position) >= kCoarseFromM * kCoarseFromM;
+  };
+  if (self.target().active)
+    return is_far(self.target().anchor) && self.profile.pursues() && !self.target().outline &&
+           !self.profile.is_ranged();
+  // One that looks out for enemies on its way does so on its turns, and needs them all.
+  return !self.is_free_to_fight() && self.crowd.course_of(self.index) != Course::kDirect &&
+         is_far(get(self.crowd[kOrderPlace], self.index));
+}
+
+bool has_met_a_jam(const Agent& self) {
+  const int32_t word = self.crowd.passage[self.index];
+  return passage::kWakeCount.get(word) > 0 || passage::kPriority.get(word) > 0 ||
+         self.crowd.detour_of(self.index) == Detour::kMakingWay;
+}
+
+}  // namespace
+
+Cadence cadence_of(const Agent& self, const PlanTurns& turns) {
+  if (!turns.is_crowd_large() || !self.profile.routing.enabled || !self.level.blocks_anything())
+    return Cadence::kById;
+  const bool is_awake = traits::kAsleep.get(self.traits) == 0;
+  const bool is_held_up = is_awake && self.crowd.stalled[self.index] > kStalledSeconds;
+  // A crowd round a still goal has to come to rest. That takes longer, and leaves deeper overlaps,
+  // if those in its jams react late or all at once.
+  const bool goal_is_still =
+      !self.target().active || self.step.targets.is_still(self.target_index());
+  if (goal_is_still && (is_held_up || (is_awake && has_met_a_jam(self)))) return Cadence::kById;
+  const bool is_coarse = !is_held_up && self.step.dt <= kSlowStepSeconds &&
+                         self.quarry() == quarry::kNone && !self.profile.perceives() &&
+                         !needs_to_brake(self) && is_far_from_goal(self);
+  return is_coarse ? Cadence::kCoarse : Cadence::kByStrip;
+}
+
+}  // namespace hordewire
