@@ -55,6 +55,12 @@ target_compile_definitions(hordewire-tests PRIVATE HORDEWIRE_BIN="$<TARGET_FILE_
 target_compile_options(hordewire-tests PRIVATE -O0)
 add_dependencies(hordewire-tests hordewire hordewire-cli hordewire-load hordewire-example-player)
 
+# Nor is any spent in these two programs, which take a minute each to optimise with sanitizers.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-fsanitize")
+  target_compile_options(hordewire PRIVATE -O0)
+  target_compile_options(hordewire-cli PRIVATE -O0)
+endif()
+
 include(GoogleTest)
 set(discovery hordewire-tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 # Under the thread sanitizer, its thousand rooms starve whatever runs beside it.

@@ -20,8 +20,14 @@ class Lookup {
   int32_t first() const { return first_; }
   HWY_INLINE Int index() const { return index_; }
 
+  // Copied into each of its uses, a sanitizer's checks would take minutes to compile.
   template <class Table>
-  HWY_INLINE auto operator[](const Table& table) const {
+#ifdef __SANITIZE_ADDRESS__
+  HWY_NOINLINE
+#else
+  HWY_INLINE
+#endif
+      auto operator[](const Table& table) const {
     const hn::ScalableTag<typename Table::value_type> tag;
     if (HWY_LIKELY(way_ == Way::kUniform)) return hn::Set(tag, table[first_]);
     if (way_ == Way::kPair)

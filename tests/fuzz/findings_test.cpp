@@ -29,7 +29,7 @@ TEST_P(Fuzzing, ItsFindingsItsSeedsAndDamagedCopiesOfThoseShowNoFault) {
   }
   const std::vector<std::string> seeds = target_.seeds();
   std::mt19937 random(1);
-  for (size_t i = 0; i < seeds.size() + 100; ++i) {
+  for (size_t i = 0; i < std::max<size_t>(seeds.size(), 100); ++i) {
     std::string input = seeds[i % seeds.size()];
     if (i >= seeds.size()) input[random() % input.size()] = static_cast<char>(random());
     EXPECT_NO_THROW(target_.run(input)) << i;

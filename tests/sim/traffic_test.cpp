@@ -79,6 +79,14 @@ TEST(Traffic, ACrowdAtRestFloodsNothing) {
     EXPECT_LT(length(b.position - before[b.id - 1].position), 0.001) << b.id;
 }
 
+TEST(Traffic, ALaneClosesInTimeThoughItsJamHasStoppedChangingOverALongRun) {
+  Scenario s(plugged_door(320));
+  s.run(150);
+  const CrowdFields* jam = s.world().pipeline().traffic().fields({FlowFieldKey::size_of(0.4)});
+  ASSERT_NE(jam, nullptr);
+  EXPECT_TRUE(jam->lanes.pages.empty());
+}
+
 TEST(Traffic, ALoneAgentAndAnOpenPlainAreNeverSurveyed) {
   for (const std::string& toml : {plugged_door(1), siege(500)}) {
     Scenario s(toml);

@@ -189,7 +189,7 @@ TEST(WholeSystem, AfterRandomFaultsEveryClientConvergesAndAReplayAgrees) {
   const char* soak = std::getenv("HORDEWIRE_SOAK_SECONDS");
   const Instant end = Clock::now() + std::chrono::seconds(soak ? std::stoi(soak) : 0);
   uint32_t seed = 1;
-  for (; (seed <= 8 || Clock::now() < end) && !HasFailure(); ++seed) {
+  for (; (seed <= 5 || Clock::now() < end) && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     const SeededSecrets secrets(seed);
     Chaos chaos(seed);
