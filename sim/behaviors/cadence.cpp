@@ -19,6 +19,17 @@ bool is_far_from_goal(const Agent& self) {
          is_far(get(self.crowd[kOrderPlace], self.index));
 }
 
+/// Those who follow a route side by side crowd together at a waypoint that is out of date, and so
+/// reach each door later. Its neighbours in the sort are the nearest agents along its row.
+bool walks_in_a_stream(const Agent& self) {
+  constexpr double kNeighborsWithinM = 2.5;
+  const Crowd& crowd = self.crowd;
+  const int32_t before = crowd.position.x[std::max<size_t>(self.index, 1) - 1];
+  const int32_t after = crowd.position.x[std::min(self.index + 1, crowd.size() - 1)];
+  return crowd.course_of(self.index) == Course::kRouted &&
+         std::abs(after - before) < to_units(kNeighborsWithinM);
+}
+
 bool has_met_a_jam(const Agent& self) {
   const int32_t word = self.crowd.passage[self.index];
   return passage::kWakeCount.get(word) > 0 || passage::kPriority.get(word) > 0 ||
@@ -37,9 +48,10 @@ Cadence cadence_of(const Agent& self, const PlanTurns& turns) {
   const bool goal_is_still =
       !self.target().active || self.step.targets.is_still(self.target_index());
   if (goal_is_still && (is_held_up || (is_awake && has_met_a_jam(self)))) return Cadence::kById;
-  const bool is_coarse = !is_held_up && self.step.dt <= kSlowStepSeconds &&
-                         self.quarry() == quarry::kNone && !self.profile.perceives() &&
-                         !needs_to_brake(self) && is_far_from_goal(self);
+  if (is_held_up || (is_awake && walks_in_a_stream(self))) return Cadence::kByStrip;
+  const bool is_coarse = self.step.dt <= kSlowStepSeconds && self.quarry() == quarry::kNone &&
+                         !self.profile.perceives() && !needs_to_brake(self) &&
+                         is_far_from_goal(self);
   return is_coarse ? Cadence::kCoarse : Cadence::kByStrip;
 }
 

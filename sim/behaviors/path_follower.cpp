@@ -114,10 +114,11 @@ bool PathFollower::strolls() const {
          self_.crowd.stalled[self_.index] < kWalksFreelySeconds;
 }
 
-// The field already leads to the nearest target, so one cast says whether there is more to decide.
+// A coarse sleeper's waypoint is as good as it was. Its field already leads to the nearest target,
+// so one cast says whether there is more to decide.
 bool PathFollower::needs_full_plan() const {
   if (!navigation_.turns.has_full_turn(self_.index)) return false;
-  if (!navigation_.turns.is_coarse(self_.index) ||
+  if (!navigation_.turns.is_coarse(self_.index) || !traits::kAsleep.get(self_.traits) ||
       self_.crowd.course_of(self_.index) != Course::kRouted)
     return true;
   const FlowFieldKey key = chase_key();

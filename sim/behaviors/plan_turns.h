@@ -14,8 +14,7 @@ enum class Cadence : uint8_t {
   /// Its turns are staggered by its id, so that neighbours do not all change their minds at once.
   kById,
   /// It shares its turns with its strip of the crowd. A step then reads the walls and fields of a
-  /// few
-  /// strips, and one agent leaves in the cache what the next one needs.
+  /// few strips, and one agent leaves in the cache what the next one needs.
   kByStrip,
   /// It goes by strip, and has half as many turns.
   kCoarse,

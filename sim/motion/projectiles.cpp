@@ -83,12 +83,12 @@ class Flight {
     return shot_.radius == 0 || step_.level.clear_line(at(time), raised(feet, kEyeHeightM), {});
   }
   bool is_exposed(double time, size_t agent) const {
-    const Crowd& crowd = step_.crowd;
-    const bool is_in_the_open = !step_.level.floors() && crowd.wall_clearance.allocated() &&
-                                step_.level.blocks_anything() &&
-                                length(at(time) - get(crowd.position, agent)) + Level::kRayRadiusM <
-                                    crowd.wall_clearance[agent];
-    return is_in_the_open || is_exposed(time, crowd.spot_of(agent));
+    const Spot feet = step_.crowd.spot_of(agent);
+    const Level& level = step_.level;
+    const bool is_in_the_open =
+        shot_.radius > 0 && !level.floors() &&
+        length(at(time) - feet) + Level::kRayRadiusM < level.walls().clearance_at(feet);
+    return is_in_the_open || is_exposed(time, feet);
   }
   /// Whether it is level with a body at any time from when it comes over that until it has passed.
   bool is_level_with(double time, Spot feet, double radius) const {

@@ -194,7 +194,8 @@ void Traffic::start_survey(const Step& step, FlowFieldKey key, const TieredFlowF
   }
   inputs.add_bytes(std::as_bytes(std::span(job.blockers)));
   // A lane must close in time even if nothing changes, or those near it would be woken for ever.
-  if (std::exchange(jam.inputs, inputs.digest()) == inputs.digest()) return jam.close_idle_lanes(step);
+  if (std::exchange(jam.inputs, inputs.digest()) == inputs.digest())
+    return jam.close_idle_lanes(step);
   survey_.start(std::move(job));
   surveying_ = key;
 }

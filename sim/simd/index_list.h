@@ -1,8 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 namespace hordewire {
 
@@ -10,7 +11,7 @@ namespace hordewire {
 /// are. It may write as many as `kBits`, rounded up to a multiple of four.
 template <size_t kBits>
 [[gnu::always_inline]] inline size_t list_bits(uint32_t bits, uint32_t first, uint32_t* out) {
-  using Four = uint32_t __attribute__((vector_size(4 * sizeof(uint32_t)), aligned(4), may_alias));
+  using Four = uint32_t __attribute__((vector_size(4 * sizeof(uint32_t))));
   struct Nibble {
     std::array<uint32_t, 4> numbers;
     uint32_t count;
@@ -27,8 +28,8 @@ template <size_t kBits>
 #pragma GCC unroll 4
   for (uint32_t done = 0; done < kBits; done += 4) {
     const Nibble& nibble = kNibbles[bits >> done & 15];
-    *reinterpret_cast<Four*>(out + count) =
-        *reinterpret_cast<const Four*>(nibble.numbers.data()) + (first + done);
+    const Four indices = std::bit_cast<Four>(nibble.numbers) + (first + done);
+    std::memcpy(out + count, &indices, sizeof(indices));
     count += nibble.count;
   }
   return count;

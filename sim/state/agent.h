@@ -70,7 +70,7 @@ struct Agent {
   Spot ground_at(Vec2 point) const { return level.footing_at(point, position.z); }
   Cell cell() const { return level.own_cell_at(position); }
   bool is_level_with(size_t other) const { return crowd.is_level_with(other, position.z); }
-  /// No wall is nearer than this to the agent's centre.
+  /// No wall that blocks movement is nearer than this to the agent's centre.
   double known_clearance() const {
     return crowd.wall_clearance.allocated() ? crowd.wall_clearance[index] : 0;
   }

@@ -41,14 +41,20 @@ TEST(LargeCrowd, OnlyOneAmongWallsHasPhasesOfItsOwn) {
   }
 }
 
-TEST(LargeCrowd, ItPassesDoorsAboutAsSoonAsASmallOneOverALongRun) {
-  std::array<double, 2> seconds{};
+TEST(LargeCrowd, ItFlowsThroughDoorsAsFastAsASmallOneOverALongRun) {
+  std::string level = target_at({50, 0}) + wall_from({-20, -15}, {-20, 15});
+  for (const double y : {-78, -36, 4, 44}) level += wall_from({0, y}, {0, y + 33});
+  std::array<double, 2> through{};
   for (const bool is_large : {false, true}) {
-    Scenario s(slalom(is_large));
-    seconds[is_large] = s.run_until(120, [&] { return count_beyond(s, 12) == 400; });
+    for (const int seed : {1, 2}) {
+      Scenario s(fmt::format("seed = {}", seed) + level +
+                 horde_in(kJustLarge - (is_large ? 0 : 1), {-55, 0}, 48));
+      s.run(20);
+      through[is_large] += static_cast<double>(count_beyond(s, 0));
+    }
   }
-  EXPECT_LT(seconds[0], 120);
-  EXPECT_LT(seconds[1], 1.1 * seconds[0]);
+  EXPECT_GT(through[0], 1000);
+  EXPECT_GT(through[1], 0.97 * through[0]);
 }
 
 TEST(LargeCrowd, ItsDistantAgentsTurnToAGateThatOpensOverALongRun) {

@@ -112,7 +112,8 @@ TEST(Spawners, OneKeepsItsPaceAndPopulationAndSaysWhenItsTotalIsGone) {
 }
 
 TEST(Spawners, OneThatFindsNoGroundSaysSoOnceAndGoesOnWhenThereIsSome) {
-  Scenario s(target_at({}) + manual_block("orders.md", "A wave from out of sight", "toml"));
+  Scenario s(manual_block("orders.md", "A wave from out of sight", "toml"));
+  s.call("set_target", R"({"id": "p", "sight_distance": 0})");
   s.run(5);
   EXPECT_EQ(s.take_events(v1::Event::kSpawnerBlocked).size(), 1);
   s.call("set_target", R"({"id": "p", "sight_distance": 20})");
@@ -125,8 +126,7 @@ TEST(Spawners, OneThatFindsNoGroundSaysSoOnceAndGoesOnWhenThereIsSome) {
 }
 
 TEST(Spawners, StragglersAreRecycledOnlyWhenUnseen) {
-  Scenario s(target_at({}, "p", "sight_distance = 20") +
-             manual_block("orders.md", "A wave from out of sight", "toml"));
+  Scenario s(manual_block("orders.md", "A wave from out of sight", "toml"));
   s.run(12);
   s.call("set_target",
          R"({"id": "p", "position": [300, 0], "teleport": true, "sight_distance": 0})");
@@ -157,11 +157,10 @@ TEST(Spawners, BadOnesAreRefusedByTheirFieldAndOneThatCannotHideIsWarnedOf) {
         fmt::format(R"({{"id": "s{}", "total": 1, "spawn": {{"positions": [[0, 0]]}}}})", i));
     ASSERT_EQ(reply.has_error(), i == kMaxSpawners);
   }
-  EXPECT_THAT(
-      load_scene_text(target_at({}) + manual_block("orders.md", "A wave from out of sight", "toml"),
-                      "s.toml", {})
-          ->warnings,
-      ElementsAre(HasSubstr("sight_distance")));
+  std::string all_seeing = manual_block("orders.md", "A wave from out of sight", "toml");
+  all_seeing.insert(all_seeing.find("sight_distance"), "# ");
+  EXPECT_THAT(load_scene_text(all_seeing, "s.toml", {})->warnings,
+              ElementsAre(HasSubstr("sight_distance")));
 }
 
 }  // namespace

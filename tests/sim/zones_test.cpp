@@ -152,6 +152,20 @@ TEST(Projectiles, AFastOneHitsTheFirstThreeOnceEachAndNobodyBehindAWall) {
   EXPECT_EQ(ends[1].projectile_ended().obstacle(), "wall");
 }
 
+TEST(Projectiles, AWideOneDoesNotReachThroughAScreenThatIsPutBesideAStandingAgent) {
+  for (const bool screened : {false, true}) {
+    Scenario s(profile("health.max = 100") + box_at({-50, 50}, {1, 1}) + agent_at({10, 1.2}));
+    s.run(1);
+    if (screened)
+      s.call(
+          "set_obstacle",
+          R"({"id": "smoke", "wall": {"points": [[-5, 0.5], [30, 0.5]]}, "blocks_movement": false})");
+    s.call("fire", R"({"origin": [0, 0], "velocity": [20, 0], "damage": 10, "radius": 1})");
+    s.run(1);
+    EXPECT_EQ(s.health(), screened ? 100 : 90);
+  }
+}
+
 TEST(Projectiles, AtAnySpeedAndRateOneHitsWhomARayWould) {
   for (uint64_t seed = 1; seed <= 40; ++seed) {
     Scenario s(fmt::format("seed = {}\ntick_hz = {}", seed, 10 + seed * 2) +
