@@ -6,7 +6,9 @@ set -euo pipefail
 check() {
   local tree=build/release object inputs stamp report
   object=$(ninja -C $tree -t query "$1" | grep -m 1 -o '[^ ]*\.o$')
-  mapfile -t inputs < <(ninja -C $tree -t deps "$object" | sed -n 's/^    //p' | grep -F "$PWD/")
+  # With a base directory, ccache makes the paths of the project's own files relative to the tree.
+  mapfile -t inputs < <(ninja -C $tree -t deps "$object" | sed -n 's/^    //p' |
+    sed "s|^\.\./\.\./|$PWD/|" | grep -F "$PWD/")
   stamp=build/tidy/$(cat .clang-tidy "$1" "${inputs[@]}" | sha256sum | cut -c 1-32)
   [[ -e $stamp ]] && return
   if ! report=$(clang-tidy-22 -p $tree --quiet "$1" 2>&1); then
