@@ -31,11 +31,13 @@ class BitWriter {
     filled_ %= 8;
   }
   void flag(bool value) { fixed(value ? 1 : 0, 1); }
-  /// Writes as many zeros as the value has above its `low` bits, a one, and then those bits.
-  [[gnu::always_inline]] void rice(unsigned value, unsigned low) {
+  /// Writes as many zeros as the value has above its `low` bits, a one, and then those bits. Up to
+  /// 16 more bits may follow in the same stroke.
+  [[gnu::always_inline]] void rice(unsigned value, unsigned low, uint64_t more = 0,
+                                   unsigned more_count = 0) {
     unsigned zeros = value >> low;
     for (; zeros > 32; zeros -= 32) fixed(0, 32);
-    fixed((low_bits(value, low) * 2 + 1) << zeros, zeros + 1 + low);
+    fixed(((more << low | low_bits(value, low)) * 2 + 1) << zeros, zeros + 1 + low + more_count);
   }
   /// Writes the exponential Golomb code of this order, in which each doubling costs two bits.
   [[gnu::always_inline]] void golomb(uint32_t value, unsigned order) {

@@ -53,6 +53,16 @@ inline unsigned bits_of(Shorts holds) {
 #endif
 }
 
+inline bool all_of(Shorts holds) {
+#ifdef __SSE2__
+  using Bytes = char __attribute__((vector_size(16)));
+  return __builtin_ia32_pmovmskb128(std::bit_cast<Bytes>(holds)) == 0xffff;
+#else
+  const auto [low, high] = std::bit_cast<std::array<uint64_t, 2> >(holds);
+  return (low & high) == UINT64_MAX;
+#endif
+}
+
 /// Does the reverse of `bits_of`.
 inline Shorts lanes_of(unsigned bits) {
   return (Shorts{1, 2, 4, 8, 16, 32, 64, 128} & static_cast<int16_t>(bits)) != 0;

@@ -2,6 +2,7 @@
 
 // What the writer and the reader of compact blocks must agree on. docs/protocol.md has the layout.
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -60,7 +61,10 @@ constexpr int32_t rough_place(int32_t tile, uint32_t steps, const Tolerance& tol
 
 /// Returns how many low bits of each gap are written plainly, in a list of `count` out of `total`.
 constexpr unsigned gap_bits(size_t count, size_t total) {
-  return std::bit_width((total - count) / count >> 1);
+  // This is the whole part of log₂((total - count) / count), or 0, without the division.
+  const size_t rest = std::max(total - count, count);
+  const auto most = static_cast<unsigned>(std::bit_width(rest) - std::bit_width(count));
+  return most - (rest < count << most ? 1 : 0);
 }
 
 /// A nudge is a correction of at most this many steps on each of x and y. Nearly all are, so their

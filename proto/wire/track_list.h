@@ -23,6 +23,10 @@ class TrackList {
 
   /// Writes the list, and calls `write_entry(out, index)` where each entry's content belongs.
   void write(BitWriter& writer, size_t total, auto write_entry) const {
+    write(writer, total, [](size_t) { return track_format::Code{}; }, write_entry);
+  }
+  /// Does the same, but an entry whose `code_of(index)` is not empty is just that code.
+  void write(BitWriter& writer, size_t total, auto code_of, auto write_entry) const {
     if (empty()) return writer.golomb(0, 0);
     BitWriter out = writer;  // A copy can stay in registers.
     const size_t count = size();
@@ -31,8 +35,9 @@ class TrackList {
     for (unsigned first = 0, next = 0; first < total; first += 64) {
       for (uint64_t left = words_[first / 64]; left != 0; left &= left - 1) {
         const unsigned index = first + std::countr_zero(left);
-        out.rice(index - std::exchange(next, index + 1), low);
-        write_entry(out, index);
+        const track_format::Code code = code_of(index);
+        out.rice(index - std::exchange(next, index + 1), low, code.bits, code.length);
+        if (code.length == 0) write_entry(out, index);
       }
     }
     writer = out;

@@ -60,17 +60,12 @@ bool has_same_traits(const Tracks::Details& held, const Record& truth) {
 }
 
 bool has_same_details(const Tracks::Details& held, const Record& truth) {
-  using Words = uint64_t __attribute__((vector_size(16)));
-  const auto difference = [&](size_t first) {
-    Words ours;
-    Words theirs;
-    std::memcpy(&ours, &held.values[first], sizeof ours);
-    std::memcpy(&theirs, &truth.values[format::kFirstTrait + first], sizeof theirs);
-    return ours ^ theirs;
+  const auto agree = [&](size_t first) {
+    return shorts::load(&held.values[first]) ==
+           shorts::load(&truth.values[format::kFirstTrait + first]);
   };
-  static_assert(sizeof held.values <= 2 * sizeof(Words));
-  const Words both = difference(0) | difference(held.values.size() - 4);
-  return (both[0] | both[1]) == 0;
+  static_assert(sizeof held.values <= 2 * sizeof(Shorts));
+  return shorts::all_of(agree(0) & agree(held.values.size() - 4));
 }
 
 const Record* find_record(std::span<const Record> records, uint32_t id) {
@@ -277,16 +272,16 @@ class StepWriter {
   void write_stayers(BitWriter& writer) {
     const size_t total = tracks_.size();
     const Tolerance tolerance = tolerance_;
-    corrections_.write(writer, total, [&](BitWriter& out, size_t i) __attribute__((always_inline)) {
-      if (const int16_t number = lane_of(nudge_numbers_, i); number != 0) [[likely]]
-        return out.fixed(kNudgeCodes[number].bits, kNudgeCodes[number].length);
-      const int32_t x = steps_for(lane_of(errors_[0], i), tolerance.bound, tolerance.step);
-      const int32_t y = steps_for(lane_of(errors_[1], i), tolerance.bound, tolerance.step);
-      out.fixed(3, 2);
-      out.signed_golomb(x, format::kCorrectionOrder);
-      out.signed_golomb(y, format::kCorrectionOrder);
-      tracks_.correct(i, x, y, tolerance_);
-    });
+    const auto nudge_code = [&](size_t i) { return kNudgeCodes[lane_of(nudge_numbers_, i)]; };
+    corrections_.write(
+        writer, total, nudge_code, [&](BitWriter& out, size_t i) __attribute__((always_inline)) {
+          const int32_t x = steps_for(lane_of(errors_[0], i), tolerance.bound, tolerance.step);
+          const int32_t y = steps_for(lane_of(errors_[1], i), tolerance.bound, tolerance.step);
+          out.fixed(3, 2);
+          out.signed_golomb(x, format::kCorrectionOrder);
+          out.signed_golomb(y, format::kCorrectionOrder);
+          tracks_.correct(i, x, y, tolerance_);
+        });
     if (!corrections_.empty()) tracks_.nudge(nudges_, tolerance_);
     climbs_.write(writer, total, [&](BitWriter& out, size_t i) { write_climb(out, i); });
     turns_.write(writer, total, [&](BitWriter& out, size_t i) {

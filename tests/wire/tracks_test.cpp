@@ -29,6 +29,13 @@ bool are_same(const Tracks& held, const Tracks& sent) {
   });
 }
 
+TEST(TrackFormat, AGapHasAsManyPlainBitsAsTheProtocolSays) {
+  for (size_t total = 1; total <= kMaxChunkRecords; ++total) {
+    for (size_t count = 1; count <= total; ++count)
+      ASSERT_EQ(track_format::gap_bits(count, total), std::bit_width((total - count) / count / 2));
+  }
+}
+
 TEST(Codes, OfEverySizeComeBackFromAnyBit) {
   std::mt19937 random(1);
   for (unsigned round = 0; round < 20'000; ++round) {
