@@ -5,6 +5,7 @@
 //
 //   static void serialize(auto& self, auto& archive) { archive(self.first_, self.second_); }
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -23,6 +24,21 @@ static_assert(sizeof(size_t) == 8 && std::endian::native == std::endian::little)
 template <class T, class Archive>
 concept Serializable = requires(T& value, Archive& archive) { T::serialize(value, archive); };
 
+template <class T>
+concept Optional = requires(const T& value) { value.has_value(); };
+
+/// Stops the linter at a type that some bytes are no value of, such as a struct with a `bool`, an
+/// optional or a pointer in it. Give that type a `serialize`. GCC cannot make this check.
+template <class T>
+consteval bool takes_any_bytes() {
+#ifdef __clang_analyzer__
+  std::array<uint8_t, sizeof(T)> bytes;
+  bytes.fill(2);
+  (void)std::bit_cast<T>(bytes);
+#endif
+  return true;
+}
+
 class Serializer {
  public:
   static constexpr bool kDeserializes = false;
@@ -38,11 +54,11 @@ class Serializer {
     } else if constexpr (requires { value.second; }) {
       // This comes first since some libraries let a map's item be copied whole, padding and all.
       (*this)(value.first, value.second);
-    } else if constexpr (std::is_trivially_copyable_v<T>) {
-      put_plain(value);
-    } else if constexpr (requires { value.has_value(); }) {
+    } else if constexpr (Optional<T>) {
       put(value.has_value());
       if (value) put(*value);
+    } else if constexpr (std::is_trivially_copyable_v<T>) {
+      put_plain(value);
     } else {
       put(uint64_t{value.size()});
       for (const auto& item : value) put(item);
@@ -53,9 +69,7 @@ class Serializer {
   template <class T>
   void put_plain(const T& value) {
     alignas(T) char bytes[sizeof value] = {};  // NOLINT(modernize-avoid-c-arrays)
-    bool is_blank = false;
-    if constexpr (requires { value.has_value(); }) is_blank = !value.has_value();
-    if (!is_blank) std::memcpy(bytes, &value, sizeof value);
+    std::memcpy(bytes, &value, sizeof value);
 #if __has_builtin(__builtin_clear_padding)
     __builtin_clear_padding(reinterpret_cast<T*>(bytes));
 #endif
@@ -91,14 +105,19 @@ class Deserializer {
   void get(T& value) {
     if constexpr (Serializable<T, Deserializer>) {
       T::serialize(value, *this);
+    } else if constexpr (std::is_same_v<T, bool>) {
+      uint8_t byte = 0;
+      get(byte);
+      value = require(byte <= 1) && byte == 1;
+    } else if constexpr (Optional<T>) {
+      bool present = false;
+      get(present);
+      present ? get(value.emplace()) : value.reset();
     } else if constexpr (std::is_trivially_copyable_v<T>) {
+      static_assert(takes_any_bytes<T>());
       if (!require(sizeof value <= in_.size())) return;
       std::memcpy(static_cast<void*>(&value), in_.data(), sizeof value);
       in_.remove_prefix(sizeof value);
-    } else if constexpr (requires { value.has_value(); }) {
-      bool present = false;
-      get(present);
-      if (present) get(value.emplace());
     } else if constexpr (requires { typename T::mapped_type; }) {
       for (size_t left = count(); left > 0 && ok_; --left) {
         typename T::key_type key{};

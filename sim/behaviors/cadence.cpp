@@ -1,15 +1,16 @@
 #include "sim/behaviors/cadence.h"
 
 #include "sim/behaviors/braking.h"
+#include "sim/behaviors/direct_course.h"
 
 namespace hordewire {
 namespace {
 
-constexpr double kCoarseFromM = 8;
+constexpr double kHalfRateFromM = 8;
 
 bool is_far_from_goal(const Agent& self) {
   const auto is_far = [&](Vec2 goal) {
-    return length_sq(goal - self.position) >= kCoarseFromM * kCoarseFromM;
+    return length_sq(goal - self.position) >= kHalfRateFromM * kHalfRateFromM;
   };
   if (self.target().active)
     return is_far(self.target().anchor) && self.profile.pursues() && !self.target().outline &&
@@ -39,8 +40,7 @@ bool has_met_a_jam(const Agent& self) {
 }  // namespace
 
 Cadence cadence_of(const Agent& self, const PlanTurns& turns) {
-  if (!turns.is_crowd_large() || !self.profile.routing.enabled || !self.level.blocks_anything())
-    return Cadence::kById;
+  if (!turns.is_crowd_large() || !minds_walls(self)) return Cadence::kById;
   const bool is_awake = traits::kAsleep.get(self.traits) == 0;
   const bool is_held_up = is_awake && self.crowd.stalled[self.index] > kStalledSeconds;
   // A crowd round a still goal has to come to rest. That takes longer, and leaves deeper overlaps,
@@ -49,10 +49,10 @@ Cadence cadence_of(const Agent& self, const PlanTurns& turns) {
       !self.target().active || self.step.targets.is_still(self.target_index());
   if (goal_is_still && (is_held_up || (is_awake && has_met_a_jam(self)))) return Cadence::kById;
   if (is_held_up || (is_awake && walks_in_a_stream(self))) return Cadence::kByStrip;
-  const bool is_coarse = self.step.dt <= kSlowStepSeconds && self.quarry() == quarry::kNone &&
-                         !self.profile.perceives() && !needs_to_brake(self) &&
-                         is_far_from_goal(self);
-  return is_coarse ? Cadence::kCoarse : Cadence::kByStrip;
+  const bool is_at_half_rate = self.step.dt <= kSlowStepSeconds && self.quarry() == quarry::kNone &&
+                               !self.profile.perceives() && !needs_to_brake(self) &&
+                               is_far_from_goal(self);
+  return is_at_half_rate ? Cadence::kAtHalfRate : Cadence::kByStrip;
 }
 
 }  // namespace hordewire

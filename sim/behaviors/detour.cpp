@@ -5,7 +5,7 @@
 #include "sim/behaviors/braking.h"
 #include "sim/behaviors/link_use.h"
 #include "sim/behaviors/waking.h"
-#include "sim/nav/waypoint_finder.h"
+
 namespace hordewire {
 namespace {
 
@@ -144,16 +144,14 @@ class DetourChooser {
   WeightedFlowField::Reader read_;
 };
 
-/// The agent's own cell, unless a wall parts it from that cell's node. A coarse agent does not
+/// The agent's own cell, unless a wall parts it from that cell's node. At half rate it does not
 /// check that, since the casts to its waypoint will.
 std::optional<Cell> cell_of(const Agent& self, const TieredFlowField& flow,
-                            const PlanTurns& turns) {
-  if (self.known_clearance() > 1.5 ||
-      (turns.is_coarse(self.index) && flow.field.mark(self.cell()) != FlowField::kUnreached))
+                            Navigation& navigation) {
+  if (self.known_clearance() > 1.5 || (navigation.turns.is_at_half_rate(self.index) &&
+                                       flow.field.mark(self.cell()) != FlowField::kUnreached))
     return self.cell();
-  return WaypointFinder(self.level, *flow.grid, flow.field, self.position, self.profile.body.radius,
-                        self.known_clearance())
-      .entry();
+  return navigation.entry_of(self, flow);
 }
 
 /// Tells the fields where the crowd is. One that sees its target keeps no field alive, unless it
@@ -234,7 +232,7 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
 
 bool go_on_round_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key) {
   const auto [flow, costs, fields] = navigation.find(key);
-  const std::optional<Cell> here = fields ? cell_of(self, *flow, navigation.turns) : std::nullopt;
+  const std::optional<Cell> here = fields ? cell_of(self, *flow, navigation) : std::nullopt;
   if (!here) return false;
   DetourChooser chooser(self, *flow, fields->detours);
   const WeightedFlowField::Node node = chooser.node(*here);
@@ -278,7 +276,7 @@ void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key,
   if (fields->is_outdated(*flow, self.step.number) &&
       walls_changed_near(self, navigation.flow_fields))
     return;
-  const std::optional<Cell> here = cell_of(self, *flow, navigation.turns);
+  const std::optional<Cell> here = cell_of(self, *flow, navigation);
   if (!here) return;
   // A queue that is moving has to close up again and again.
   if (passage::kWakeCount.get(word) > 0 && fields->drains_near(*here))

@@ -19,24 +19,49 @@ HWY_INLINE Float turns_of(Vec v) {
 
 HWY_INLINE Float wrap_turns(Float turns) { return turns - to_float(hn::NearestInt(turns)); }
 
-/// Turns towards the way that it is walking and, as it slows, towards `interest`, a unit vector or
-/// zero. Shoves do not count, so that facing holds still in a jostled crowd.
-HWY_INLINE void turn(const Block& self, Vec interest) {
-  Crowd& crowd = self.step.crowd;
-  const Vec velocity = load(crowd.velocity, self.at);
-  const Vec moved = load(crowd.moved, self.at);
-  const Float pace = dot(velocity, moved) / max(self.max_speed * self.max_speed, 1e-6F);
-  const Vec look =
-      velocity * (sat(pace * 8.F - 0.1F) * 16.F) + interest * self.max_speed + interest * 0.01F;
-  const Float facing = load(crowd.facing, self.at);
-  const Float wanted = only(dot(look, look) > 1e-6F, wrap_turns(turns_of(look) - facing));
-  Float most = self.profile[self.profiles.turn_speed] * self.step.dt;
-  // Its velocity flickers while it dodges, and it would shake its head in following that.
-  const Float eased =
-      min(most * kDodgingTurnShare, hn::Abs(wanted) * (self.step.dt / kDodgingEaseSeconds));
-  most = pick(hn::Abs(load(crowd.sidestep, self.at)) > kDodging, eased, most);
-  if (crowd.action.allocated()) {
-    most = only(~has<action::kPhase>(load(crowd.action, self.at), Action::kStunned), most);
+/// Turns some blocks of agents. Their angles are found together afterwards, because at the end of
+/// each block's steering the divisions would wait for all that came before.
+class Turner {
+ public:
+  static constexpr size_t kMostAgents = 128;
+
+  /// Has the agents turn towards the way that they are walking and, as they slow, towards
+  /// `interest`, a unit vector or zero. Shoves do not count, so that facing holds still in a
+  /// jostled crowd.
+  HWY_INLINE void aim(const Block& self, Vec interest) {
+    const Crowd& crowd = self.step.crowd;
+    const Vec velocity = load(crowd.velocity, self.at);
+    const Vec moved = load(crowd.moved, self.at);
+    const Float pace = dot(velocity, moved) / max(self.max_speed * self.max_speed, 1e-6F);
+    aims_[count_++] = {
+        velocity * (sat(pace * 8.F - 0.1F) * 16.F) + interest * self.max_speed + interest * 0.01F,
+        self.profile[self.profiles.turn_speed] * self.step.dt};
   }
-  store(crowd.facing, self.at, wrap_turns(facing + min(max(wanted, -most), most)));
-}
+
+  /// `first` is the first agent that has been given an aim.
+  HWY_INLINE void turn(const Step& step, size_t first) {
+    Crowd& crowd = step.crowd;
+    for (size_t at = first; const Aim& aim : std::span(aims_).first(std::exchange(count_, 0))) {
+      const Float facing = load(crowd.facing, at);
+      const Float wanted =
+          only(dot(aim.look, aim.look) > 1e-6F, wrap_turns(turns_of(aim.look) - facing));
+      // Its velocity flickers while it dodges, and it would shake its head in following that.
+      const Float eased =
+          min(aim.most * kDodgingTurnShare, hn::Abs(wanted) * (step.dt / kDodgingEaseSeconds));
+      Float most = pick(hn::Abs(load(crowd.sidestep, at)) > kDodging, eased, aim.most);
+      if (crowd.action.allocated())
+        most = only(~has<action::kPhase>(load(crowd.action, at), Action::kStunned), most);
+      store(crowd.facing, at, wrap_turns(facing + min(max(wanted, -most), most)));
+      at += kLanes;
+    }
+  }
+
+ private:
+  struct Aim {
+    Vec look;
+    /// The furthest that it may turn in this step.
+    Float most;
+  };
+  std::array<Aim, kMostAgents / kLanes> aims_;
+  size_t count_ = 0;
+};

@@ -4,8 +4,19 @@
 
 #include "sim/behaviors/plan_turns.h"
 #include "sim/nav/traffic.h"
+#include "sim/nav/waypoint_finder.h"
+#include "sim/state/agent.h"
 
 namespace hordewire {
+
+inline WaypointFinder waypoint_finder(const Agent& self, const TieredFlowField& flow) {
+  return {self.level,
+          *flow.grid,
+          flow.field,
+          self.position,
+          self.profile.body.radius,
+          self.known_clearance()};
+}
 
 /// The flow fields, as one range of agents uses them in one step.
 class Navigation {
@@ -29,6 +40,14 @@ class Navigation {
     return last_ = flow ? Fields{flow, traffic_.costs(key.size), traffic_.fields(key)} : Fields{};
   }
 
+  /// Returns `WaypointFinder::entry`. A plan asks again when it weighs a detour, so that is kept
+  /// too.
+  std::optional<Cell> entry_of(const Agent& self, const TieredFlowField& flow) {
+    if (const std::pair asked(self.index, &flow); std::exchange(entry_asked_, asked) != asked)
+      entry_ = waypoint_finder(self, flow).entry();
+    return entry_;
+  }
+
   const FlowFieldCache& flow_fields;
   const PlanTurns turns;
   std::vector<FlowFieldDemand>& demands;
@@ -38,6 +57,8 @@ class Navigation {
   /// No body has the size 0, so nothing is found by this key at first.
   FlowFieldKey last_key_;
   Fields last_;
+  std::pair<size_t, const TieredFlowField*> entry_asked_;
+  std::optional<Cell> entry_;
 };
 
 }  // namespace hordewire

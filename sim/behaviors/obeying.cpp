@@ -188,10 +188,10 @@ void flee(const Agent& self, bool is_routine, PathFollower& follower) {
 }
 
 /// Returns the enemy that interrupts the order, or else the target that it follows, or nobody.
-uint16_t target_under_order(const Agent& self, bool has_turn, const PathFollower& follower) {
+uint16_t target_under_order(const Agent& self, bool has_turn) {
   if (!has_turn && may_chase(self, self.target_index())) return self.target_index();
   const bool looks = self.is_free_to_fight() && (has_turn || self.profile.line_of_sight.enabled);
-  const uint16_t enemy = looks ? target_on_the_way(self, follower) : Targets::kNone;
+  const uint16_t enemy = looks ? target_on_the_way(self) : Targets::kNone;
   return enemy != Targets::kNone ? enemy : self.assigned_target();
 }
 
@@ -236,7 +236,7 @@ void notice_arrivals(const Step& step, AgentEvents& events) {
 void obey(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents& events) {
   Crowd& crowd = self.crowd;
   const Order::Kind kind = order_kind(crowd, self.index);
-  const uint16_t target = target_under_order(self, has_turn, follower);
+  const uint16_t target = target_under_order(self, has_turn);
   const bool switched = target != self.target_index();
   const bool is_routine = !switched && traits::kReplan.get(self.traits) == 0;
   traits::kReplan.set(self.traits, false);
@@ -258,7 +258,7 @@ void obey(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents&
       traits::kState.set(self.traits, AgentState::kIdle);
       return follower.clear_course();
     }
-    if (replan && is_routine && follower.minds_walls() && follower.keeps_course()) return;
+    if (replan && is_routine && minds_walls(self) && follower.keeps_course()) return;
     if (replan) return follower.plan_chase(target);
     if (reached_waypoint(crowd, self.index)) follower.continue_chase();
     return;

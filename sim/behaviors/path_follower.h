@@ -1,6 +1,8 @@
 #pragma once
 
+#include "sim/behaviors/course_keeper.h"
 #include "sim/behaviors/detour.h"
+#include "sim/behaviors/direct_course.h"
 #include "sim/behaviors/field_keys.h"
 #include "sim/nav/waypoint_finder.h"
 
@@ -30,10 +32,6 @@ class PathFollower {
  public:
   PathFollower(const Agent& self, Navigation& navigation) : self_(self), navigation_(navigation) {}
 
-  bool minds_walls() const {
-    return self_.profile.routing.enabled && self_.level.blocks_anything();
-  }
-
   /// Whether a chaser that is far from its target may let this turn pass, because its next few
   /// metres are still right. That takes no long cast.
   bool keeps_course();
@@ -62,33 +60,21 @@ class PathFollower {
   /// Has the agent go nowhere, or straight at its target.
   void clear_course() const;
 
-  /// Whether it could start on `target` at once: by walking up to it or, if ranged, by taking aim.
-  bool has_clear_way(const Target& target) const;
   /// Returns nobody until a field has an answer, or if there is no route to any target.
   uint16_t nearest_by_route();
 
  private:
+  CourseKeeper keeper() const { return {self_, navigation_}; }
   FieldKeys keys() const { return FieldKeys::of(self_); }
   FlowFieldKey chase_key() const { return keys().for_chase(); }
   void plan_by(FlowFieldKey key, Spot place, bool stops);
-  /// Whether a zone or a link may make a way round quicker. None is, within `near_m` of `goal`.
-  bool has_costs_on_the_way(Vec2 goal, double near_m) const;
   void plan_siege(uint16_t wanted);
   /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
   bool take_on(Vec2 point, int32_t kind) const;
   bool take_on_breach(const TieredFlowField& flow, Cell entry) const;
-  /// Gives a coarse chaser on a route its next waypoint, without asking whether its target is still
-  /// the nearest or has come into view. Returns false if the agent has to plan in full.
+  /// Gives a half-rate chaser on a route its next waypoint, without asking whether its target is
+  /// still the nearest or has come into view. Returns false if the agent has to plan in full.
   bool goes_on_by_field();
-  /// Whether it is coarse, and nobody is holding it up.
-  bool strolls() const;
-  bool needs_full_plan() const;
-  bool weighs_detours() const;
-  bool stands_as_planned() const;
-  bool keeps_plain_course();
-  bool keeps_way_to_place(FlowFieldKey key);
-  bool keeps_route(FlowFieldKey key);
-  bool keeps_detour();
   void plan_plain_chase(uint16_t wanted);
   void follow_chase_field();
   /// Returns whether it needs the field.
@@ -96,17 +82,6 @@ class PathFollower {
   /// Forgets the last plan's detour, and returns it.
   Detour begin_plan() const;
   void end_plan(FlowFieldKey key, Detour before) const;
-  WaypointFinder waypoint_finder(const TieredFlowField& flow) const {
-    return {self_.level,
-            *flow.grid,
-            flow.field,
-            self_.position,
-            self_.profile.body.radius,
-            self_.known_clearance()};
-  }
-  bool can_walk_to(const Target& target) const;
-  void go_direct();
-  bool find_open_place(bool far);
   /// Returns the target that the field leads to, which may be nobody, if it reaches the agent.
   std::optional<uint16_t> follow_field(FlowFieldKey key, Vec2 goal);
   bool head_for_link(const TieredFlowField& flow, Cell entry) const;

@@ -15,8 +15,8 @@
 namespace hordewire {
 namespace {
 
-Vigil vigil_of(const Agent& self, bool is_coarse) {
-  if (is_coarse || traits::kAsleep.get(self.traits)) return Vigil::kAsleep;
+Vigil vigil_of(const Agent& self, bool is_at_half_rate) {
+  if (is_at_half_rate || traits::kAsleep.get(self.traits)) return Vigil::kAsleep;
   return self.crowd.stalled[self.index] > kSettleDelaySeconds ? Vigil::kDrowsy : Vigil::kAwake;
 }
 
@@ -36,7 +36,7 @@ bool think_of_quarry(const Agent& self, bool has_turn, PathFollower& follower) {
     if (quarry == quarry::kNone) return false;
   }
   traits::kReplan.set(self.traits, false);
-  if (quarry != quarry::kMarch || !follower.minds_walls()) return true;
+  if (quarry != quarry::kMarch || !minds_walls(self)) return true;
   if (has_turn) {
     follower.plan_march();
   } else if (reached_waypoint(self.crowd, self.index)) {
@@ -51,8 +51,7 @@ void think(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents
   const int32_t before = self.traits;
   traits::kReplan.set(self.traits, false);
   // Only an agent that always knows where every target is can ask which is nearest by route.
-  const bool by_route =
-      follower.minds_walls() && self.profile.pursues() && !self.profile.perceives();
+  const bool by_route = minds_walls(self) && self.profile.pursues() && !self.profile.perceives();
   const bool routine = traits::kReplan.get(before) == 0 && !self.step.targets.set_changed();
   if (by_route && routine && follower.keeps_course()) return;
   const uint16_t wanted = has_turn ? choose_target(self, follower) : self.target_index();
@@ -76,7 +75,7 @@ void think(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents
   } else {
     return;
   }
-  if (follower.minds_walls()) follower.discount_dithering();
+  if (minds_walls(self)) follower.discount_dithering();
 }
 
 }  // namespace
@@ -167,7 +166,7 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         think(agent, has_turn(agent.index) != 0, follower, output.events);
         turns.set_cadence(agent.index, cadence_of(agent, turns));
         for (FlowFieldDemand& demand : std::span(output.demands).subspan(demands_before))
-          demand.vigil = vigil_of(agent, turns.is_coarse(agent.index));
+          demand.vigil = vigil_of(agent, turns.is_at_half_rate(agent.index));
         count_switch_in_party(agent, before);
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],

@@ -10,7 +10,7 @@ namespace hordewire {
 namespace {
 
 constexpr float kChecksPerSecond = 1.8F;
-constexpr uint32_t kRoundsOfACoarseSleeper = 4;
+constexpr uint32_t kRoundsOfAHalfRateSleeper = 4;
 constexpr float kPressingSpeed = 0.01F;
 /// The gap within which a neighbour hems an agent in.
 constexpr double kHemsWithinM = 0.6;
@@ -57,12 +57,12 @@ void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
   const uint32_t mask = std::bit_floor(static_cast<uint32_t>(1 / (kChecksPerSecond * step.dt))) - 1;
   // The turns slip by a step in each round, or they could miss one that presses only as it plans.
   const auto now = static_cast<uint32_t>(step.number + step.number / (mask + 1));
-  const uint32_t sleepers_mask = (mask + 1) * kRoundsOfACoarseSleeper - 1;
+  const uint32_t sleepers_mask = (mask + 1) * kRoundsOfAHalfRateSleeper - 1;
   const PlanTurns turns(step);
   const auto has_turn = [&](size_t i) {
     const uint32_t beat = crowd.id[i] + now;
     const uint32_t dozes =
-        traits::kAsleep.get(crowd.traits[i]) & static_cast<int>(turns.is_coarse(i));
+        traits::kAsleep.get(crowd.traits[i]) & static_cast<int>(turns.is_at_half_rate(i));
     return static_cast<int>((beat & (mask | (-dozes & sleepers_mask))) == 0);
   };
   const auto is_pressing = [&](size_t i) {
@@ -75,25 +75,14 @@ void stop_futile_pressing(const Step& step, const FlowFieldCache& flow_fields) {
   // Only those who are held up by a still target begin to press, so most lines have nobody.
   const bool any_is_still = std::ranges::any_of(
       step.targets.active(), [&](uint16_t target) { return step.targets.is_still(target); });
-  const auto are_due = [&](size_t first, LineFlags& flags) {
-    int32_t any = 0;
-    for (size_t i = first; i < first + flags.size(); ++i)
-      any |= crowd.passage[i] & passage::kPressed.mask();
-    if (any_is_still) {
-      for (size_t i = first; i < first + flags.size(); ++i)
-        any |= static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds);
-    }
-    LineFlags due{};
-    if (any != 0) {
-      for (size_t i = 0; i < due.size(); ++i)
-        due[i] = has_turn(first + i) &
-                 (static_cast<int>(crowd.stalled[first + i] > kSettleDelaySeconds) |
-                  static_cast<int>(passage::kPressed.get(crowd.passage[first + i]) != 0));
-    }
-    flags = due;
+  const auto may_press = [&](size_t i) {
+    return static_cast<int>(passage::kPressed.get(crowd.passage[i]) != 0) |
+           (static_cast<int>(any_is_still) &
+            static_cast<int>(crowd.stalled[i] > kSettleDelaySeconds));
   };
+  const auto is_due = [&](size_t i) { return has_turn(i) & may_press(i); };
   for_each_agent(
-      step, [](const Profile&) { return true; }, are_due,
+      step, [](const Profile&) { return true; }, seldom(may_press, is_due),
       [&](const Agent& self) {
         if (is_pressing(self.index)) check(self, flow_fields);
       });

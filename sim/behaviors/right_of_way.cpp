@@ -88,18 +88,11 @@ void settle_right_of_way(const Step& step) {
             static_cast<int>(step.is_turn_of(i, 2 * FlowFieldCache::kPlanPeriod)));
   };
   // With one band, most lines have nobody who is busy or stranded, which two columns tell.
-  const auto are_due = [&](size_t first, LineFlags& flags) {
-    int32_t any = several_bands ? 1 : 0;
-    for (size_t i = first; i < first + flags.size(); ++i)
-      any |= (crowd.passage[i] & kBusy) | is_stranded(i);
-    LineFlags due{};
-    if (any != 0) {
-      for (size_t i = 0; i < due.size(); ++i) due[i] = is_due(first + i);
-    }
-    flags = due;
+  const auto may_be_due = [&](size_t i) {
+    return static_cast<int>(several_bands) | (crowd.passage[i] & kBusy) | is_stranded(i);
   };
   for_each_agent(
-      step, [](const Profile& profile) { return profile.body.solid; }, are_due,
+      step, [](const Profile& profile) { return profile.body.solid; }, seldom(may_be_due, is_due),
       [&](const Agent& self) { decide(self, several_bands); });
 }
 

@@ -122,7 +122,7 @@ HWY_INLINE Vec towards_focus(const Block& self, const Intent& intent) {
   return any(elsewhere) ? pick(elsewhere, unit(intent.to_focus), -intent.out) : -intent.out;
 }
 
-HWY_INLINE void steer_block(const Block& self, HeadingSum* sums) {
+HWY_INLINE void steer_block(const Block& self, HeadingSum* sums, Turner& turner) {
   Crowd& crowd = self.step.crowd;
   Scratch& scratch = self.step.scratch;
   Intent intent = find_intent(self);
@@ -146,11 +146,16 @@ HWY_INLINE void steer_block(const Block& self, HeadingSum* sums) {
           load(scratch.log_mass, self.at) + only(flees, splat(kPanicLogMass)));
   add_headings(self.target, unless(intent.in_band_course & self.live, self.has_aim()), heading,
                sums);
-  turn(self, pick(intent.watches, towards_focus(self, intent), heading));
+  turner.aim(self, pick(intent.watches, towards_focus(self, intent), heading));
 }
 
 void steer_range(const Step& step, Range range, HeadingSum* sums) {
-  for (size_t i = range.begin; i < range.end; i += kLanes) steer_block(Block(step, i), sums);
+  Turner turner;
+  for (size_t first = range.begin; first < range.end; first += Turner::kMostAgents) {
+    const size_t end = std::min(first + Turner::kMostAgents, range.end);
+    for (size_t i = first; i < end; i += kLanes) steer_block(Block(step, i), sums, turner);
+    turner.turn(step, first);
+  }
 }
 
 void record_steering(const Step& step, size_t agent, Explanation& explanation) {

@@ -74,8 +74,7 @@ uint16_t prefer_reachable(const Agent& self, uint16_t wanted, PathFollower& foll
   const uint16_t present = self.target_index();
   if (!self.crowd.is_informed(self.index) || !self.profile.pursues()) return wanted;
   const bool stranded = self.crowd.course_of(self.index) == Course::kStranded;
-  if (wanted == present ? !stranded : follower.has_clear_way(self.step.targets[wanted]))
-    return wanted;
+  if (wanted == present ? !stranded : has_clear_way(self, self.step.targets[wanted])) return wanted;
   const uint16_t by_route = follower.nearest_by_route();
   if (by_route == wanted || would_know_of(self, by_route)) return by_route;
   return !stranded && would_know_of(self, present) ? present : wanted;
@@ -91,12 +90,12 @@ uint16_t nearest_hostile_target(const Agent& self) {
                             [&](uint16_t index) { return self.is_hostile_to(index); });
 }
 
-uint16_t target_on_the_way(const Agent& self, const PathFollower& follower) {
+uint16_t target_on_the_way(const Agent& self) {
   const Targets& targets = self.step.targets;
   const Profile::LineOfSight& eyes = self.profile.line_of_sight;
   const double range = eyes.enabled ? eyes.max_distance : self.profile.targeting.range;
   const auto counts = [&](uint16_t index) {
-    return would_know_of(self, index) && (eyes.enabled || follower.has_clear_way(targets[index]));
+    return would_know_of(self, index) && (eyes.enabled || has_clear_way(self, targets[index]));
   };
   if (length(self.target().position - self.position) < kEscapeShare * range &&
       counts(self.target_index()))
@@ -108,7 +107,7 @@ uint16_t choose_target(const Agent& self, PathFollower& follower) {
   if (const uint16_t assigned = self.assigned_target()) return assigned;
   const uint16_t wanted = share_out(self, nearest_known(self));
   const bool has_choice = self.step.targets.active().size() > 1;
-  return has_choice && self.profile.perceives() && follower.minds_walls()
+  return has_choice && self.profile.perceives() && minds_walls(self)
              ? prefer_reachable(self, wanted, follower)
              : wanted;
 }

@@ -15,7 +15,7 @@ void count_switch_in_party(const Agent& self, uint16_t before);
 
 /// Returns the target that interrupts an order to fight: one that the agent sees, or if it has no
 /// eyes of its own, one in range that it has a clear way to.
-uint16_t target_on_the_way(const Agent& self, const PathFollower& follower);
+uint16_t target_on_the_way(const Agent& self);
 
 /// Goes by straight lines, and returns nobody if there is no such target.
 uint16_t nearest_hostile_target(const Agent& self);

@@ -38,8 +38,8 @@ void PathFollower::plan_siege(uint16_t wanted) {
   const Vec2 nearest = self_.level.obstacle(*self_.target().outline).shape.nearest(self_.position);
   const double gap = length(nearest - self_.position) - self_.profile.body.radius -
                      self_.profile.surround.standoff;
-  if ((gap < kBesiegesWithinM || !minds_walls()) && take_on(nearest, quarry::kOutline)) return;
-  if (!minds_walls()) return head_for(nearest, Course::kRouted);
+  if ((gap < kBesiegesWithinM || !minds_walls(self_)) && take_on(nearest, quarry::kOutline)) return;
+  if (!minds_walls(self_)) return head_for(nearest, Course::kRouted);
   const Detour before = begin_plan();
   if (self_.assigned_target() != Targets::kNone) self_.chase(wanted);
   follow_chase_field();

@@ -30,12 +30,19 @@ void sort_digits(size_t count, Source source, uint64_t* one, uint64_t* other, in
   };
   std::array<std::array<uint32_t, 1 << kMaxDigitBits>, kPasses> next;
   for (auto& counts : next) std::fill_n(counts.begin(), digits, 0);
-  for (size_t i = 0; i < count; ++i) {
+  const auto tally = [&](size_t i) __attribute__((always_inline)) {
     const uint64_t item = source(i);
 #pragma GCC unroll 3
     for (int pass = 0; pass < kPasses; ++pass) ++next[pass][digit(item, pass)];
     if (kPasses == 1) one[i] = item;  // The source may be `keys` itself.
+  };
+  // Neighbours share their high digit, so each would wait for the count of the one before.
+  const size_t quarter = count / 4;
+  for (size_t i = 0; i < quarter; ++i) {
+#pragma GCC unroll 4
+    for (size_t part = 0; part < 4; ++part) tally(part * quarter + i);
   }
+  for (size_t i = 4 * quarter; i < count; ++i) tally(i);
   for (auto& counts : next) std::exclusive_scan(&counts[0], &counts[0] + digits, &counts[0], 0U);
   for (size_t i = 0; i < count && kPasses > 1; ++i) {
     const uint64_t item = source(i);

@@ -151,7 +151,7 @@ std::optional<Level::NearBounds> Level::nearest_bounds(Vec2 point, double range,
   const auto search = [&](double within, auto counts) {
     const Wall* nearest = nullptr;
     double least = within;
-    index.for_each_near(point, within, [&](const Wall& wall) {
+    index.for_each_near(point, least, [&](const Wall& wall) {
       if (tags.empty() ? !wall.blocks_movement : !tags.share_any(obstacle(wall.obstacle).tags))
         return;
       if (!wall.within(point, least) || !counts(wall)) return;
@@ -196,7 +196,7 @@ bool Level::solid_at(Vec2 point) const {
 
 double Level::clearance(Vec2 point, double most) const {
   double least = most;
-  walls().for_each_near(point, most, [&](const Wall& wall) {
+  walls().for_each_near(point, least, [&](const Wall& wall) {
     if (wall.blocks_movement) least = std::min(least, wall.distance(point));
   });
   return least;

@@ -22,9 +22,10 @@ struct Cell {
   Cell coarser(int bits) const { return {x >> bits, y >> bits}; }
 };
 
+/// This is exact but for a negative value that is less than 2⁻³² under a whole number, which no
+/// agent's position is. A comparison to put that right would double its time.
 inline int32_t floor_to_int(double value) {
-  const auto truncated = static_cast<int32_t>(value);
-  return truncated - (value < truncated ? 1 : 0);
+  return static_cast<int32_t>(static_cast<int64_t>(value * 0x1p32) >> 32);
 }
 
 inline Cell cell_at(Vec2 point) { return {floor_to_int(point.x), floor_to_int(point.y)}; }

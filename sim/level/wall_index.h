@@ -46,29 +46,32 @@ class WallIndex {
   float clearance_at(Vec2 point) const {
     const Nearby near = nearby(point);
     auto clearance = WallQuad::Lanes{} + near.known_m;
-    for (const WallQuad& quad : near.quads) {
+    for (const WallQuad& quad : *near.quads) {
       clearance = WallQuad::least(
           clearance, quad.distances(static_cast<float>(point.x), static_cast<float>(point.y)));
     }
     return WallQuad::lowest(clearance);
   }
+  /// All but the last of a bin's quads are full.
+  using Bin = std::vector<WallQuad>;
   struct Nearby {
-    std::span<const WallQuad> quads;
+    const Bin* quads;
     /// No other wall is nearer than this.
     float known_m = 0;
   };
   [[gnu::always_inline]] Nearby nearby(Vec2 point) const {
     const Cell at = bin_at(point);
     const Vec2 off_centre = point - Vec2{at.x + 0.5, at.y + 0.5} * kBinM;
-    return {bin(at), static_cast<float>(max_clearance() -
-                                        std::max(std::abs(off_centre.x), std::abs(off_centre.y)))};
+    return {&bin(at), static_cast<float>(max_clearance() -
+                                         std::max(std::abs(off_centre.x), std::abs(off_centre.y)))};
   }
   /// The handles in the quads are indices into this.
   const Wall* all() const { return walls_.data(); }
   double max_clearance() const { return kBinM / 2 + reach_m_; }
 
-  /// Calls `visit(wall)` for each wall whose surface may be within `range` of `point`.
-  void for_each_near(Vec2 point, double range, auto visit) const {
+  /// Calls `visit(wall)` for each wall whose surface may be within `range` of `point`. A search for
+  /// the nearest may lower `range` as it goes.
+  void for_each_near(Vec2 point, const double& range, auto visit) const {
     const auto offer = [&](Cell at) {
       for (const WallQuad& quad : bin(at)) {
         for (unsigned lanes = near_in(quad, point, range); lanes != 0; lanes &= lanes - 1) {
@@ -110,8 +113,6 @@ class WallIndex {
   static constexpr int kPageSide = 1 << kPageBits;
   static_assert(kPageSide * kBinM == kPageM);
 
-  /// All but the last of a bin's quads are full.
-  using Bin = std::vector<WallQuad>;
   struct Page {
     std::array<Bin, size_t{kPageSide} * kPageSide> bins;
     size_t entries = 0;
@@ -181,9 +182,9 @@ class WallIndex {
   static size_t index_in_page(Cell at) {
     return (at.y & (kPageSide - 1)) * kPageSide + (at.x & (kPageSide - 1));
   }
-  [[gnu::always_inline]] std::span<const WallQuad> bin(Cell at) const {
+  [[gnu::always_inline]] const Bin& bin(Cell at) const {
     const Page* page = pages_.find(at.coarser(kPageBits));
-    return page ? std::span(page->bins[index_in_page(at)]) : std::span<const WallQuad>();
+    return page ? page->bins[index_in_page(at)] : no_walls_;
   }
   static unsigned near_in(const WallQuad& quad, Vec2 point, double range) {
     return quad.near(static_cast<float>(point.x), static_cast<float>(point.y),
@@ -198,6 +199,7 @@ class WallIndex {
   std::vector<Wall> walls_;
   std::vector<uint32_t> free_handles_;
   PageMap<Page> pages_;
+  Bin no_walls_;
   size_t pages_emptied_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "sim/level/capsule.h"
@@ -18,16 +19,18 @@ class alignas(64) WallQuad {
 
   /// A capsule as a start, a direction and a length.
   struct Probe {
-    explicit Probe(const Capsule& of) {
-      const Vec2 way = of.b - of.a;
-      const double span = hordewire::length(way);
-      const Vec2 along = span > 0 ? way * (1 / span) : Vec2{1, 0};
-      x = static_cast<float>(of.a.x);
-      y = static_cast<float>(of.a.y);
-      along_x = static_cast<float>(along.x);
-      along_y = static_cast<float>(along.y);
-      length = static_cast<float>(span);
-      radius = static_cast<float>(of.radius);
+    explicit Probe(const Capsule& of)
+        : x(static_cast<float>(of.a.x)),
+          y(static_cast<float>(of.a.y)),
+          radius(static_cast<float>(of.radius)) {
+      // A capsule of no length gets a direction from this.
+      constexpr float kNudgeM = 1e-9F;
+      auto way_x = static_cast<float>(of.b.x - of.a.x);
+      way_x += std::copysign(kNudgeM, way_x);
+      const auto way_y = static_cast<float>(of.b.y - of.a.y);
+      length = std::sqrt(way_x * way_x + way_y * way_y);
+      along_x = way_x / length;
+      along_y = way_y / length;
     }
     float x, y, along_x, along_y, length, radius;
   };

@@ -27,25 +27,30 @@ class WallSurvey {
   /// Surveys `query(0)` and those after it.
   [[gnu::always_inline]] void run(size_t count, auto query) {
     HORDEWIRE_ASSERT(count <= kMostPoints);
-    std::array<Test, kMostPoints * kListedQuads> tests;
-    size_t listed = 0;
+    std::array<const WallIndex::Bin*, kMostPoints> bins;
     for (uint32_t number = 0; number < count; ++number) {
       const auto [index, at, range] = query(number);
       const auto [quads, known_m] = index->nearby(at);
-      Point& point = points_[number];
+      prefetch_lines<1>(bins[number] = quads);
       // Where the range goes beyond what the quads cover, no wall is known to be the only one.
-      point = Point{.clearances = WallQuad::Lanes{} + known_m,
-                    .counts = -(WallQuad::Lanes{} + range > known_m),
-                    .handles = WallQuad::Ints{},
-                    .x = static_cast<float>(at.x),
-                    .y = static_cast<float>(at.y),
-                    .range = range,
-                    .quads = quads.data(),
-                    .walls = index->all()};
+      points_[number] = Point{.clearances = WallQuad::Lanes{} + known_m,
+                              .counts = -(WallQuad::Lanes{} + range > known_m),
+                              .handles = WallQuad::Ints{},
+                              .x = static_cast<float>(at.x),
+                              .y = static_cast<float>(at.y),
+                              .range = range,
+                              .quads = nullptr,
+                              .walls = index->all()};
+    }
+    std::array<Test, kMostPoints * kListedQuads> tests;
+    size_t listed = 0;
+    for (uint32_t number = 0; number < count; ++number) {
+      const std::span<const WallQuad> quads = *bins[number];
+      points_[number].quads = quads.data();
 #pragma GCC unroll 4
       for (uint32_t i = 0; i < kListedQuads; ++i) tests[listed + i] = number * kListedQuads + i;
       listed += std::min(quads.size(), kListedQuads);
-      for (size_t i = kListedQuads; i < quads.size(); ++i) point.meet(quads[i]);
+      for (size_t i = kListedQuads; i < quads.size(); ++i) points_[number].meet(quads[i]);
     }
     const auto quad_of = [&](Test test) {
       return points_[test / kListedQuads].quads + test % kListedQuads;

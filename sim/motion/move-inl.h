@@ -164,13 +164,12 @@ size_t spend_clearance_in(const Step& step, Range range, uint32_t* listed) {
   for (size_t i = range.begin; i < range.end; i += kLanes) {
     const Point from = load(crowd.position, i);
     const Point to = load(step.scratch.next_position, i);
-    const Int stride = hn::Abs(to.x - from.x) + hn::Abs(to.y - from.y);
-    const Float clearance =
-        load(crowd.wall_clearance, i) - to_float(stride) * (1.F / kUnitsPerMeter);
+    const Float stride = length(offset(from, to));
+    const Float clearance = load(crowd.wall_clearance, i) - stride;
     store(crowd.wall_clearance, i, clearance);
     const Int word = load(crowd.traits, i);
     const Lookup profile(get<traits::kProfile>(word), profiles.size);
-    const Mask lies_asleep = has<traits::kAsleep>(word, true) & equal(stride, splat(0));
+    const Mask lies_asleep = has<traits::kAsleep>(word, true) & hn::Eq(stride, splat(0.F));
     count += list_lanes(unless(clearance < profile[profiles.body.radius], lies_asleep), i,
                         range.end, listed + count);
   }

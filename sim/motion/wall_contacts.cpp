@@ -17,23 +17,29 @@ struct WallContact {
   float slack;
 };
 
+Vec2 slide(const Step& step, const WallContact& contact, Vec2 from, Vec2 to) {
+  const Profile& profile = step.profile_of(contact.agent);
+  const double radius = profile.body.radius;
+  if (contact.wall && profile.view == 0) {
+    if (const auto along = Level::slide_along(*contact.wall, from, to, radius, contact.slack))
+      return *along;
+  }
+  return Agent(step, contact.agent).level.slide(from, to, radius);
+}
+
 void resolve(const Step& step, const WallContact& contact) {
-  const Agent self(step, contact.agent);
   Crowd& crowd = step.crowd;
-  const Vec2 wanted = get(step.scratch.next_position, self.index);
-  const double radius = self.profile.body.radius;
-  const std::optional<Vec2> along =
-      contact.wall && self.profile.view == 0
-          ? Level::slide_along(*contact.wall, self.position, wanted, radius, contact.slack)
-          : std::nullopt;
-  const Vec2 reached = along ? *along : self.level.slide(self.position, wanted, radius);
+  const size_t agent = contact.agent;
+  const Vec2 position = get(crowd.position, agent);
+  const Vec2 wanted = get(step.scratch.next_position, agent);
+  const Vec2 reached = slide(step, contact, position, wanted);
   if (reached == wanted) return;
-  const float slip_speed = step.targets.slip_speed(self.target_index());
-  const bool sticks = slip_speed > 0 && length(reached - self.position) < slip_speed * step.dt &&
-                      (get(crowd.velocity, self.index) == Vec2{} ||
-                       crowd.stalled[self.index] > kSettleDelaySeconds + kSettleRampSeconds);
-  step.redirect(self.index, sticks ? self.position : reached);
-  crowd.wall_clearance[self.index] = 0;
+  const float slip_speed = step.targets.slip_speed(crowd.target_of(agent));
+  const bool sticks = slip_speed > 0 && length(reached - position) < slip_speed * step.dt &&
+                      (get(crowd.velocity, agent) == Vec2{} ||
+                       crowd.stalled[agent] > kSettleDelaySeconds + kSettleRampSeconds);
+  step.redirect(agent, sticks ? position : reached);
+  crowd.wall_clearance[agent] = 0;
 }
 
 /// Measures each agent's clearance at its next position, and moves those that touch a wall.

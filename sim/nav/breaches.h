@@ -25,6 +25,9 @@ class Breaches {
     bool is_obstacle = false;
     Vec2 point;
     uint64_t floor = 0;
+    static void serialize(auto& self, auto& archive) {
+      archive(self.cost, self.target, self.is_obstacle, self.point, self.floor);
+    }
   };
 
   Breaches() = default;

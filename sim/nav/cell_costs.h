@@ -23,8 +23,8 @@ class CellCosts {
   enum class Occupancy : uint8_t { kEmpty, kMoving, kStanding };
 
   struct Page {
-    Page() { costs.fill(kOpen); }
-    std::array<uint8_t, kCellsPerPage> costs;
+    constexpr Page() { costs.fill(kOpen); }
+    std::array<uint8_t, kCellsPerPage> costs{};
     std::array<Occupancy, kCellsPerPage> occupancy{};
     /// The step in which a cell last changed.
     uint64_t changed_at = 0;

@@ -109,9 +109,10 @@ void DijkstraPass::set_cost(uint32_t cost) {
 }
 
 inline void DijkstraPass::enqueue(Page& page, size_t index, uint32_t more, Visit visit) {
-  page.state[index] = (cost_ + more) & bucket_mask_;
+  const uint32_t bucket = (cost_ + more) & bucket_mask_;
   visit.place = page.number << kIndexBits | static_cast<uint32_t>(index);
-  buckets_[page.state[index]].push_back(visit);
+  buckets_[bucket].push_back(visit);
+  page.state[index] = bucket;
   ++waiting_;
 }
 
@@ -123,7 +124,8 @@ inline void DijkstraPass::offer(Page& page, size_t index, uint32_t more, Visit v
 inline void DijkstraPass::prefetch(Visit visit) const {
   const Page& page = *pages_.entries()[visit.place >> kIndexBits].page;
   const size_t index = visit.place % kCellsPerPage;
-  prefetch_lines<1>(&page.state[index]);
+  prefetch_lines<1>(&page.state[(index - kPageM) % kCellsPerPage]);
+  prefetch_lines<1>(&page.state[(index + kPageM) % kCellsPerPage]);
   prefetch_lines<1>(&page.nav->nodes[index]);
   prefetch_lines<1>(&page.out->marks[index]);
   if (job_.shared) prefetch_lines<1>(&page.targets[index]);

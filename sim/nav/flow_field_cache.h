@@ -33,8 +33,8 @@ struct FlowFieldDemand {
 /// With no walls in anybody's way there are no fields.
 class FlowFieldCache {
  public:
-  /// Every agent that follows a field reports once in this many steps, unless it sleeps or is
-  /// coarse.
+  /// Every agent that follows a field reports once in this many steps, unless it sleeps or plans
+  /// at half rate.
   static constexpr uint32_t kPlanPeriod = 8;
   /// One that is far from anything to decide casts its way afresh only this often.
   static constexpr uint32_t kFullPlanPeriod = TieredFlowField::kPeriodsOfASleeper * kPlanPeriod;

@@ -32,9 +32,9 @@ void JamSurvey::seed_detours(size_t page) {
   if (page == 0) pass_.start(WeightedGrid::Layer::kDetours);
   for (size_t i = 0; i < kCellsPerPage; ++i) {
     const WeightedGrid::Place place = WeightedGrid::place_of(page, i);
-    WeightedGrid::Ground& ground = grid_.ground(place);
-    ground.settled = ground.distance == FlowField::kFar;
-    if (ground.is_exit)
+    const WeightedGrid::Ground& ground = grid_.ground(place);
+    grid_.set_open(place, ground.distance != FlowField::kFar);
+    if (ground.has(WeightedGrid::Ground::kExit))
       pass_.add_seed(place, WeightedFlowField::total_of(ground.distance), FlowField::kFar);
   }
 }
@@ -83,7 +83,7 @@ void JamSurvey::finish(CrowdFields& fields) {
         grid_.field_page(WeightedGrid::Layer::kDetours, page);
     for (size_t i = 0; i < kCellsPerPage && !fields.doorways.empty(); ++i) {
       const WeightedGrid::Place place = WeightedGrid::place_of(page, i);
-      if (!grid_.ground(place).in_lane) continue;
+      if (!grid_.ground(place).has(WeightedGrid::Ground::kInLane)) continue;
       fields.lanes.pages.obtain(pages[page]).nodes[i] =
           grid_.node(WeightedGrid::Layer::kLanes, place);
     }

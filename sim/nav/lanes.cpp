@@ -45,12 +45,12 @@ Place downstream(WeightedGrid& grid, Place place) {
 
 /// A wide lane takes the cells on both sides too, and those squarely beside them.
 void mark_lane(WeightedGrid& grid, Place place, bool wide) {
-  grid.ground(place).in_lane = true;
+  grid.ground(place).set(WeightedGrid::Ground::kInLane);
   if (!wide) return;
   grid.for_each_neighbor(place, [&](Place beside, size_t) {
-    grid.ground(beside).in_lane = true;
+    grid.ground(beside).set(WeightedGrid::Ground::kInLane);
     grid.for_each_neighbor(beside, [&](Place outer, size_t step) {
-      if (step % 2 == 0) grid.ground(outer).in_lane = true;
+      if (step % 2 == 0) grid.ground(outer).set(WeightedGrid::Ground::kInLane);
     });
   });
 }
@@ -73,12 +73,12 @@ void LaneFinder::seed(WeightedGrid& grid, size_t page, WeightedDijkstraPass& pas
     const uint8_t cost = grid.node(kLanes, place).cost;
     if (cost == CellCosts::kOpen || cost == CellCosts::kBlocked) continue;
     if (grid.ground(place).distance < kNearestLaneCell) continue;
-    grid.ground(place).settled = false;
+    grid.set_open(place, true);
     grid.for_each_neighbor(place, [&](Place next, size_t) {
-      WeightedGrid::Ground& rim = grid.ground(next);
-      if (grid.node(kLanes, next).cost != CellCosts::kOpen || !rim.settled) return;
+      const WeightedGrid::Ground& rim = grid.ground(next);
+      if (grid.node(kLanes, next).cost != CellCosts::kOpen || grid.is_open(next)) return;
       if (rim.distance < nearest_end_ || rim.distance == FlowField::kFar) return;
-      rim.settled = false;
+      grid.set_open(next, true);
       pass.add_seed(next,
                     WeightedFlowField::total_of(rim.distance) * WeightedDijkstraPass::kLevelWeight,
                     rim.distance);

@@ -133,7 +133,7 @@ int64_t NavGrid::rebuild(Page& page, const Rect& area, const Level& level) {
   const Vec2 middle = (area.min + area.max) * 0.5;
   const double sway = length(area.size()) / 2 + NodePlacer::reach_m(radius_) + 2;
   if (level.clearance(middle, sway) >= sway) {
-    const Node node = level.solid_at(middle) ? Node{} : Node{true, UINT8_MAX, 128, 128};
+    const Node node = level.solid_at(middle) ? Node{} : Node{1, UINT8_MAX, 128, 128};
     for_each_cell(first, last, [&](Cell cell) { page.nodes[index_of(cell)] = node; });
     return kEmptyAreaWork;
   }
@@ -148,7 +148,7 @@ int64_t NavGrid::rebuild(Page& page, const Rect& area, const Level& level) {
     const auto fraction = [](double part) {
       return static_cast<uint8_t>(std::min(part * 256 + 0.5, 255.0));
     };
-    patch[cell] = {{true, 0, fraction(node->x - cell.x), fraction(node->y - cell.y)}, in_the_open};
+    patch[cell] = {{1, 0, fraction(node->x - cell.x), fraction(node->y - cell.y)}, in_the_open};
   });
   const auto inside = [&](Cell cell) {
     return first.x <= cell.x && cell.x <= last.x && first.y <= cell.y && cell.y <= last.y;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "base/prefetch.h"
 #include "sim/level/level.h"
 #include "sim/level/page_map.h"
 
@@ -61,9 +62,9 @@ inline double link_reach_m(double radius) { return 1 + radius; }
 class NavGrid {
  public:
   struct Node {
-    bool exists = false;
-    uint8_t edges = 0;  // Bit i: kSteps[i] is open.
-    uint8_t x = 0;      // In 256ths of the cell.
+    uint8_t exists = 0;  // It is no `bool`, so that a page can be stored as its bytes.
+    uint8_t edges = 0;   // Bit i: kSteps[i] is open.
+    uint8_t x = 0;       // In 256ths of the cell.
     uint8_t y = 0;
   };
   struct Page {
@@ -111,6 +112,10 @@ class NavGrid {
     const Page* page = pages_.find(page_of(cell));
     if (!page || !page->nodes[index_of(cell)].exists) return {};
     return position(cell, page->nodes[index_of(cell)]);
+  }
+  void prefetch(Cell cell) const {
+    if (const Page* page = pages_.find(page_of(cell)))
+      prefetch_lines<1>(&page->nodes[index_of(cell)]);
   }
   bool has_edges(Cell cell) const {
     const Page* page = pages_.find(page_of(cell));

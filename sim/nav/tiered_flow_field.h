@@ -11,7 +11,7 @@
 namespace hordewire {
 
 /// How soon an agent that follows a field will report again. One that is drowsy may fall asleep
-/// before its next turn. One that plans coarsely counts as asleep.
+/// before its next turn. One that plans at half rate counts as asleep.
 enum class Vigil : uint8_t { kAwake, kDrowsy, kAsleep };
 
 /// A flow field, and how out of date each part of it is.
@@ -87,6 +87,7 @@ class TieredFlowField {
   struct NearestReachable {
     Source source;
     std::optional<Footing> place;
+    static void serialize(auto& self, auto& archive) { archive(self.source, self.place); }
   };
 
   /// The cells that have been wanted in the present round of reports, and in the one before.

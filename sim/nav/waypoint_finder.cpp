@@ -82,6 +82,9 @@ std::optional<Vec2> WaypointFinder::furthest_in_view(Cell entry, size_t first_tr
   // The rest is traced only if the first try is in view, which among walls it seldom is.
   field_.trace(entry, std::span(ahead).first(first_try + 1));
   if (ahead[1] == entry) return {};
+  // These are the next two tries if the first is blocked.
+  grid_.prefetch(ahead[(first_try + 1) / 2]);
+  grid_.prefetch(ahead[(first_try + 3) / 4]);
   std::optional<Vec2> best;
   size_t clear = 1;
   for (size_t blocked = ahead.size(), tried = first_try; blocked - clear > 1 + clear / 3;

@@ -17,8 +17,8 @@ constexpr int kPlacesAhead = 6;
 
 /// A lane is free only for as long as those in it keep moving on, so it draws nobody to itself.
 bool is_free(const WeightedGrid::Ground& ground) {
-  return ground.occupancy != CellCosts::Occupancy::kStanding && !ground.in_lane &&
-         ground.distance >= kNearestFree;
+  return ground.occupancy != CellCosts::Occupancy::kStanding &&
+         !ground.has(WeightedGrid::Ground::kInLane) && ground.distance >= kNearestFree;
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ inline void WeightedDijkstraPass::settle(WeightedGrid& grid, Place place) {
     gains &= cheaper;
   }
   grid.for_each_neighbor(place, gains, [&](Place next, size_t step) {
-    if (grid.ground(next).settled) return;
+    if (!grid.is_open(next)) return;
     WeightedFlowField::Node& to = grid.node(layer_, next);
     offer(to, next, total_to(to, step), from.best_free, FlowField::mark_back(step));
   });
@@ -84,11 +84,14 @@ inline void WeightedDijkstraPass::settle(WeightedGrid& grid, Place place) {
 
 // A frontier is spread over the whole jam, so each of its cells is a miss in the cache.
 inline void WeightedDijkstraPass::prefetch(WeightedGrid& grid, Place place) const {
-  for (const int32_t row : {-kPageM, 0, kPageM}) {
-    const Place near = place - place % kCellsPerPage + (place + row) % kCellsPerPage;
-    prefetch_lines<1>(&grid.ground(near));
-    prefetch_lines<1>(&grid.node(layer_, near));
+  prefetch_lines<1>(&grid.ground(place));
+  // The corners' lines are those of all nine cells, though some may be on other pages.
+#pragma GCC unroll 4
+  for (const size_t step : {1, 3, 5, 7}) {
+    const Place near = grid.neighbor(place, step);
+    prefetch_lines<1>(&grid.node(layer_, near == WeightedGrid::kNowhere ? place : near));
   }
+  prefetch_lines<1>(&grid.node(layer_, place));
 }
 
 bool WeightedDijkstraPass::advance(WeightedGrid& grid, int64_t& work, int64_t budget) {
@@ -104,7 +107,8 @@ bool WeightedDijkstraPass::advance(WeightedGrid& grid, int64_t& work, int64_t bu
     for (; !bucket.empty(); bucket.pop_back(), --waiting_) {
       if (work >= budget) return false;
       if (bucket.size() > kPlacesAhead) prefetch(grid, bucket.end()[-1 - kPlacesAhead]);
-      if (std::exchange(grid.ground(bucket.back()).settled, true)) continue;
+      if (!grid.is_open(bucket.back())) continue;
+      grid.set_open(bucket.back(), false);
       settle(grid, bucket.back());
       ++work;
     }

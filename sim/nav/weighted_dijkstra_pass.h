@@ -10,7 +10,7 @@
 namespace hordewire {
 
 /// One run of Dial's algorithm over a `WeightedGrid`, a budget at a time. It fills one of the
-/// grid's two layers, and leaves out the cells that are already settled.
+/// grid's two layers, and leaves out the cells that are not open.
 class WeightedDijkstraPass {
  public:
   using Layer = WeightedGrid::Layer;

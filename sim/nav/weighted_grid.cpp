@@ -11,6 +11,7 @@ void WeightedGrid::reset(std::vector<Cell> pages, std::vector<Blocker> blockers)
   blockers_ = std::move(blockers);
   pages_.clear();
   pages_.reserve(at_.size());
+  open_.assign(at_.size() * kCellsPerPage / 64, 0);
   bypasses_.clear();
 }
 
@@ -29,7 +30,7 @@ int64_t WeightedGrid::copy_next_page(const Level& level, const TieredFlowField& 
   page.layers[size_t(Layer::kLanes)] = page.layers[size_t(Layer::kDetours)];
   if (pages_.size() == at_.size()) {
     std::ranges::sort(bypasses_);
-    for (const Bypass& bypass : bypasses_) ground(bypass.to).ends_bypass = true;
+    for (const Bypass& bypass : bypasses_) ground(bypass.to).set(Ground::kEndsBypass);
   }
   return work;
 }
@@ -100,7 +101,7 @@ int64_t WeightedGrid::follow_exit(const FlowField& plain, Place place) {
     page = plain.pages.find(at = page_of(next));
     if (add_bypass(next, place, length, FlowField::kRoot)) return length / kLengthForOneWork;
   }
-  ground(place).is_exit = true;
+  ground(place).set(Ground::kExit);
   return length / kLengthForOneWork;
 }
 

@@ -23,18 +23,18 @@ class WeightedGrid {
   enum class Layer : uint8_t { kDetours, kLanes };
 
   struct Ground {
+    /// At an exit the plain field has a root, or leaves these pages for good.
+    enum Flag : uint8_t { kInLane = 1, kExit = 2, kEndsBypass = 4 };
+    bool has(Flag flag) const { return (flags & flag) != 0; }
+    void set(Flag flag) { flags |= flag; }
+
     uint16_t distance = FlowField::kFar;
     uint8_t edges = 0;
     CellCosts::Occupancy occupancy = CellCosts::Occupancy::kEmpty;
     /// How many cells that are held back, and held far back, drain through it. Both saturate.
     uint8_t load = 0;
     uint8_t far_load = 0;
-    /// The running flood has done with it, or must not enter it.
-    bool settled = true;
-    bool in_lane : 1 = false;
-    /// The plain field has a root here, or leaves these pages for good.
-    bool is_exit : 1 = false;
-    bool ends_bypass : 1 = false;
+    uint8_t flags = 0;
   };
   /// A stretch of the plain field that leaves these pages and comes back. Taken for an exit, it
   /// would seem to lead round whatever jam it comes back to. Links and twins are such stretches
@@ -60,6 +60,12 @@ class WeightedGrid {
 
   const std::vector<Cell>& pages() const { return at_; }
   Ground& ground(Place place) { return pages_[place >> kPlaceBits].ground[place % kCellsPerPage]; }
+  /// Whether the running flood may enter the cell, and has not yet done with it.
+  bool is_open(Place place) const { return (open_[place / 64] >> place % 64 & 1) != 0; }
+  void set_open(Place place, bool open) {
+    uint64_t& word = open_[place / 64];
+    word = (word & ~(uint64_t{1} << place % 64)) | uint64_t{open} << place % 64;
+  }
   WeightedFlowField::Page& field_page(Layer layer, size_t page) {
     return pages_[page].layers[size_t(layer)];
   }
@@ -96,12 +102,12 @@ class WeightedGrid {
     }
   }
   std::span<const Bypass> bypasses_to(Place place) {
-    if (!ground(place).ends_bypass) return {};
+    if (!ground(place).has(Ground::kEndsBypass)) return {};
     return std::ranges::equal_range(bypasses_, place, {}, &Bypass::to);
   }
 
   static void serialize(auto& self, auto& archive) {
-    archive(self.at_, self.blockers_, self.pages_, self.bypasses_);
+    archive(self.at_, self.blockers_, self.pages_, self.open_, self.bypasses_);
   }
 
  private:
@@ -126,6 +132,8 @@ class WeightedGrid {
   std::vector<Cell> at_;
   std::vector<Blocker> blockers_;
   std::vector<Page> pages_;
+  /// These bits lie apart from the rest, since a flood reads those of every cell's neighbours.
+  std::vector<uint64_t> open_;
   std::vector<Bypass> bypasses_;
 };
 

@@ -117,6 +117,20 @@ inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
 /// A 0 or a 1 for each of a cache line's worth of agents.
 using LineFlags = std::array<int32_t, Words::kInLine>;
 
+/// Makes a `due` for `for_each_agent` where most lines have nobody. `is_due(index)` is asked only
+/// in a line where some `may_be_due(index)`, which reads fewer columns, is not 0.
+auto seldom(auto may_be_due, auto is_due) {
+  return [=](size_t first, LineFlags& flags) {
+    int32_t any = 0;
+    for (size_t i = 0; i < flags.size(); ++i) any |= may_be_due(first + i);
+    LineFlags due{};
+    if (any != 0) {
+      for (size_t i = 0; i < due.size(); ++i) due[i] = is_due(first + i);
+    }
+    flags = due;
+  };
+}
+
 /// Calls `visit(agent)`, in parallel, for the agents whose profile passes `test` and whose index
 /// passes `due`. Who is who cannot be predicted, so they are listed first, without a branch, and
 /// then each range is visited a profile at a time. `due` is asked about a cache line's worth at

@@ -65,6 +65,19 @@ TEST(Checkpoint, AMapIsWrittenWithoutThePaddingOfItsItems) {
   EXPECT_EQ(bytes.size(), 8 + 8 + 1);
 }
 
+TEST(Checkpoint, AFlagThatIsNeitherSetNorClearIsRefused) {
+  const auto reads = [](auto value, char flag, size_t bytes_after) {
+    const std::string bytes = flag + std::string(bytes_after, 0);
+    Deserializer archive(bytes);
+    archive(value);
+    return archive.succeeded();
+  };
+  for (const char flag : {0, 1, 2, 62}) {
+    EXPECT_EQ(reads(false, flag, 0), flag <= 1);
+    EXPECT_EQ(reads(std::optional<uint32_t>(), flag, flag == 0 ? 0 : 4), flag <= 1);
+  }
+}
+
 TEST(Checkpoint, RandomEditsGoOnAsIfUnbrokenFromEveryTick) {
   for (uint32_t seed = 1; seed <= 3; ++seed)
     expect_no_trace_of_restoring(playground(150), 300, seed);

@@ -159,7 +159,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 7: b7905905f71378d6 1a0c6cde19ffa322 2c33d278a4ca1cfc d21ca6f28fd43bc5")
+            "version 8: d132ce990e5a07ff 12e45b0c169f9773 2c33d278a4ca1cfc 7ecd6606dff9269c")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 

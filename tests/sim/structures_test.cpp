@@ -190,6 +190,15 @@ TEST(WallIndex, AgreesWithTestingEveryWallAnywhereInTheWorld) {
   }
 }
 
+TEST(Cells, EveryPositionThatAnAgentCanHaveIsRoundedDown) {
+  for (const double metre : {-16'383.0, -33.0, -1.0, 0.0, 1.0, 16'383.0}) {
+    for (const double units : {-1, 0, 1}) {
+      const double value = metre + units / kUnitsPerMeter;
+      EXPECT_EQ(floor_to_int(value), std::floor(value)) << value;
+    }
+  }
+}
+
 TEST(IndexList, ItNamesEverySetBitInOrder) {
   for (uint32_t bits = 0; bits < 1 << 16; bits += 7) {
     std::vector<uint32_t> expected;
