@@ -9,6 +9,7 @@
 #include "sim/commands/describe.h"
 #include "sim/commands/edits.h"
 #include "sim/commands/surface.h"
+#include "sim/world/restore_checks.h"
 
 namespace hordewire {
 namespace {
@@ -183,6 +184,8 @@ void save_registry(const World& world, const NameRegistry& registry, stored::Sim
 // Through the commands' own code, so that a parameter that is newer than the file gets its default.
 MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegistry& registry) {
   for (const stored::Profile& saved : in.profiles()) {
+    if (const auto fault = validate(saved.parameters())) return fault->within("profiles");
+    if (registry.find_profile(saved.name())) return invalid("", "has two profiles of one name");
     v1::SetProfile patch;
     v1::SetProfileResult ignored;
     patch.set_name(saved.name());
@@ -211,7 +214,7 @@ MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegi
     if (!obstacle.ParseFromString(saved->message()) ||
         obstacle.shape_case() == v1::Obstacle::SHAPE_NOT_SET)
       return invalid("", "has an obstacle that cannot be read");
-    if (auto fault = check_fields_are_known(obstacle)) return fault;
+    if (const auto fault = validate(obstacle)) return fault->within("obstacles");
     if (!std::ranges::all_of(obstacle.zone().profiles(), is_a_profile))
       return invalid("", "has a zone for a profile that is not there");
     set_obstacle(world, registry, obstacle);
@@ -256,8 +259,11 @@ Result<WorldSettings> settings_of(const stored::Simulation& in) {
                          {to_vec2(in.ground_min()), to_vec2(in.ground_max())},
                          in.agent_strike_events()};
   v1::Scene scene;
+  scene.set_tick_hz(in.tick_hz());
   if (in.has_stream_error()) scene.set_stream_error(in.stream_error());
   if (const MaybeFault fault = validate(scene)) return *fault;
+  if (!is_in_the_world({settings.ground.min}) || !is_in_the_world({settings.ground.max}))
+    return invalid("", "has bounds that are outside the world");
   settings.stream_error_m = with_defaults(scene).stream_error();
   if (in.surface().empty()) return settings;
   v1::Surface surface;
@@ -275,7 +281,7 @@ MaybeFault restore_world(const stored::Simulation& in, World& world, NameRegistr
   std::optional<std::string_view> working_state;
   if (in.version() == kSimulationVersion) working_state = in.working_state();
   if (!world.restore(std::move(*saved), working_state))
-    return invalid("", "has agents or working state that do not fit the rest of it");
+    return invalid("", "has agents, targets or working state that do not fit the rest of it");
   for (const auto& [id, index] : world.targets().by_id()) {
     if (!world.targets()[index].obstacle.empty()) link_outline(world, registry, index);
   }

@@ -34,8 +34,7 @@ void Simulation::save(stored::Simulation& out) const {
 
 Result<std::unique_ptr<Simulation>> Simulation::restore(const stored::Simulation& in,
                                                         const ExecutorOptions& options) {
-  if (in.tick_hz() == 0 || in.profiles().empty() ||
-      std::cmp_greater(in.profiles_size(), kMaxProfiles))
+  if (in.profiles().empty() || std::cmp_greater(in.profiles_size(), kMaxProfiles))
     return invalid("", "holds no whole room");
   const Result<WorldSettings> settings = settings_of(in);
   if (!settings) return settings.fault();

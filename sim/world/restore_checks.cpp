@@ -27,6 +27,24 @@ bool is_patrol_there(const Crowd& crowd, size_t agent, const Patrols& patrols) {
 
 }  // namespace
 
+bool is_in_the_world(Spot place) {
+  const auto is_in_range = [](double metres) { return std::abs(metres) <= 2 * kMaxCoordinateM; };
+  return is_in_range(place.x) && is_in_range(place.y) && is_in_range(place.z);
+}
+
+bool are_places_in_the_world(const WorldState& state) {
+  const auto stays_in = [](const Path& path) {
+    return std::ranges::all_of(path.points, is_in_the_world, &Path::Point::spot);
+  };
+  for (size_t index = 0; index < state.targets.span(); ++index) {
+    const Target& target = state.targets[index];
+    if (!is_in_the_world(target.spot()) || !is_in_the_world(target.anchor) ||
+        !stays_in(target.path))
+      return false;
+  }
+  return std::ranges::all_of(state.patrols.all(), stays_in);
+}
+
 bool are_columns_paired(const Crowd& crowd) {
   const auto implies = [](const Words& column, const auto&... others) {
     return !column.allocated() || (others.allocated() && ...);
@@ -44,7 +62,7 @@ bool is_agent_whole(const WorldState& state, size_t agent) {
          crowd.enemy_of(agent).value_or(0) < crowd.size() &&
          is_patrol_there(crowd, agent, state.patrols) &&
          (!crowd[kSpawner].allocated() || crowd[kSpawner][agent] <= kMaxSpawners) &&
-         std::abs(crowd.z_of(agent)) <= 2 * kMaxCoordinateM;
+         is_in_the_world(crowd.spot_of(agent));
 }
 
 }  // namespace hordewire

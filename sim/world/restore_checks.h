@@ -1,10 +1,16 @@
 #pragma once
 
-// What a stored crowd must be like before a tick may use its values as indices.
+// What a stored room must be like before a tick may use its values as indices.
 
 #include "sim/world/world_state.h"
 
 namespace hordewire {
+
+/// It allows for those that a wall has pushed over the world's edge.
+bool is_in_the_world(Spot place);
+
+/// Whether every target and patrol has only places that can be looked up in the level.
+bool are_places_in_the_world(const WorldState& state);
 
 /// Whether each column has those beside it that the tick reads without asking.
 bool are_columns_paired(const Crowd& crowd);

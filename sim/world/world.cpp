@@ -382,7 +382,7 @@ bool World::restore(Saved saved, std::optional<std::string_view> working_state) 
   if (crowd().crossing.allocated()) enable_crossing(state_.crowd);
   if (level().floors() && crowd().size() > 0)
     state_.crowd.enable_all(state_.crowd.z, state_.crowd.floor);
-  if (!are_columns_paired(crowd())) return false;
+  if (!are_columns_paired(crowd()) || !are_places_in_the_world(state_)) return false;
   for (size_t i = 0; i < crowd().size(); ++i) {
     if (!is_agent_whole(state_, i)) return false;
     // Another version may have cut the surface into other floors.

@@ -238,8 +238,13 @@ std::vector<std::string> snapshot_seeds() {
 /// Requests with a zero byte between them. Each is tried over HTTP, and as a token.
 template <bool kHasFloors>
 void fuzz_commands(std::string_view input) {
-  static const stored::Simulation start =
-      saved(playground(10) + (kHasFloors ? decks_over_the_playground() : ""));
+  // Each run cuts the surface into floors again, so it is a small one.
+  static const std::string decks = Storeys()
+                                       .slab({-9, -4}, {7, 4})
+                                       .slab({-7, -2}, {-1, 2}, 0, 3)
+                                       .slab({-1, -3}, {6, 3}, 3)
+                                       .toml();
+  static const stored::Simulation start = saved(playground(10) + (kHasFloors ? decks : ""));
   Rig rig(start);
   for (const std::string_view request : split(input, 0)) {
     rig.http(request);

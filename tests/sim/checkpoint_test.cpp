@@ -191,6 +191,34 @@ TEST(Checkpoint, AScriptOfOtherThanEditsAndATargetThatIsNotThereAreRefused) {
   EXPECT_FALSE(Simulation::restore(damaged));
 }
 
+TEST(Checkpoint, ANumberThatNoCommandCouldHaveSetIsRefused) {
+  Scenario room(target_at({10, 0}) + wall_from({5, -2}, {5, 2}) + horde_in(3, {-5, 0}, 4));
+  const std::vector<std::pair<std::string, std::function<void(stored::Simulation&)>>> damages{
+      {"tick_hz", [](auto& saved) { saved.set_tick_hz(0); }},
+      {"bounds", [](auto& saved) { saved.mutable_ground_max()->set_x(1e30); }},
+      {"targets", [](auto& saved) { saved.mutable_targets(1)->mutable_position()->set_y(NAN); }},
+      {"radius",
+       [](auto& saved) {
+         saved.mutable_profiles(0)->mutable_parameters()->mutable_body()->set_radius(-1e7);
+       }},
+      {"one name", [](auto& saved) { *saved.add_profiles() = saved.profiles(0); }},
+      {"thickness", [](auto& saved) {
+         v1::Obstacle obstacle;
+         obstacle.ParseFromString(saved.obstacles(0).message());
+         obstacle.mutable_wall()->set_thickness(1e30);
+         saved.mutable_obstacles(0)->set_message(obstacle.SerializeAsString());
+       }}};
+  for (const auto& [named, damage] : damages) {
+    stored::Simulation saved;
+    room.simulation().save(saved);
+    damage(saved);
+    const auto restored = Simulation::restore(saved);
+    ASSERT_FALSE(restored) << named;
+    EXPECT_NE((restored.fault().field + restored.fault().message).find(named), std::string::npos)
+        << named;
+  }
+}
+
 TEST(Checkpoint, AnotherSimulationVersionKeepsTheRoomAndPlansAfresh) {
   Scenario old(wall_from({5, -20}, {5, 20}) + target_at({10, 0}) + horde_in(30, {-5, 0}, 4));
   old.run(1);
