@@ -36,7 +36,10 @@ Result<Replay> Replay::from_checkpoint(const RoomFolder& folder, uint64_t positi
     return invalid(printable_path(folder.checkpoint_path(position)), from_a_newer_release(*fault));
   }
   Result<std::unique_ptr<RoomState>> state = RoomState::restore(*checkpoint, executor_options);
-  if (!state) return state.fault().within(printable_path(folder.checkpoint_path(position)));
+  if (!state) {
+    return Fault{FaultCode::kUnavailable, printable_path(folder.checkpoint_path(position)),
+                 state.fault().text()};
+  }
   Replay replay(std::move(*state), JournalReader(folder, contents->segments, position));
   if (const uint32_t version = checkpoint->simulation().version(); version != kSimulationVersion)
     replay.other_version_ = version;

@@ -1,6 +1,9 @@
 #include "sim/commands/checkpoint.h"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
 
 #include "proto/schema/patch.h"
 #include "proto/schema/reflect.h"
@@ -120,9 +123,42 @@ void save_entities(const World& world, stored::Simulation& out) {
   }
 }
 
+/// Whether every real number in a message and its parts is finite.
+bool is_finite(const Message& message) {
+  const auto& in = *message.GetReflection();
+  return std::ranges::all_of(fields_of(*message.GetDescriptor()), [&](const Field* field) {
+    if (field->cpp_type() == Field::CPPTYPE_DOUBLE)
+      return std::isfinite(in.GetDouble(message, field));
+    if (field->cpp_type() != Field::CPPTYPE_MESSAGE) return true;
+    const int count = field->is_repeated() ? in.FieldSize(message, field) : 1;
+    return std::ranges::all_of(std::views::iota(0, count),
+                               [&](int i) { return is_finite(child_of(message, *field, i)); });
+  });
+}
+
+MaybeFault check_target(const stored::Target& saved) {
+  if (!is_finite(saved)) return invalid("", "has a number that is not finite");
+  v1::Target body;
+  body.set_id("stored");
+  body.set_radius(static_cast<float>(std::clamp(saved.radius(), -1.0, kMaxCoordinateM)));
+  return validate(body);
+}
+
+// A muzzle is put at the height of eyes, which may be higher than a command can say.
+MaybeFault check_shot(v1::Fire shot) {
+  if (!is_in_the_world(to_spot(shot.origin()))) return invalid("origin", "is outside the world");
+  shot.mutable_origin()->Clear();
+  return validate(shot);
+}
+
 Result<World::Saved> read_entities(const stored::Simulation& in) {
   if (in.targets().empty() || in.patrols().empty() || in.agents() > kMaxAgents)
     return invalid("", "holds no whole room");
+  for (const stored::Target& saved : in.targets()) {
+    if (const auto fault = check_target(saved)) return fault->within("targets");
+  }
+  if (!std::ranges::all_of(in.patrols(), is_finite))
+    return invalid("patrols", "has a number that is not finite");
   std::vector<Target> targets;
   std::ranges::transform(in.targets(), std::back_inserter(targets), restore_target);
   std::vector<Path> patrols;
@@ -130,7 +166,7 @@ Result<World::Saved> read_entities(const stored::Simulation& in) {
 
   std::vector<Projectile> projectiles;
   for (const stored::Projectile& saved : in.projectiles()) {
-    if (const auto fault = validate(saved.shot())) return fault->within("projectiles");
+    if (const auto fault = check_shot(saved.shot())) return fault->within("projectiles");
     projectiles.push_back({saved.id(),
                            to_shot(saved.shot()),
                            saved.ticks_flown(),
@@ -183,7 +219,12 @@ void save_registry(const World& world, const NameRegistry& registry, stored::Sim
 
 // Through the commands' own code, so that a parameter that is newer than the file gets its default.
 MaybeFault restore_registry(const stored::Simulation& in, World& world, NameRegistry& registry) {
+  std::set<std::set<std::string>> passing_sets{{}};
   for (const stored::Profile& saved : in.profiles()) {
+    const auto& passed = saved.parameters().body().passes_tags();
+    passing_sets.emplace(passed.begin(), passed.end());
+    if (passing_sets.size() - 1 > kMaxPassingSets)
+      return invalid("profiles", "has too many different lists in body.passes_tags");
     if (const auto fault = validate(saved.parameters())) return fault->within("profiles");
     if (registry.find_profile(saved.name())) return invalid("", "has two profiles of one name");
     v1::SetProfile patch;

@@ -23,14 +23,20 @@ class alignas(64) WallQuad {
         : x(static_cast<float>(of.a.x)),
           y(static_cast<float>(of.a.y)),
           radius(static_cast<float>(of.radius)) {
-      // A capsule of no length gets a direction from this.
-      constexpr float kNudgeM = 1e-9F;
-      auto way_x = static_cast<float>(of.b.x - of.a.x);
-      way_x += std::copysign(kNudgeM, way_x);
-      const auto way_y = static_cast<float>(of.b.y - of.a.y);
+      const Vec2 way = of.b - of.a;
+      const auto way_x = static_cast<float>(way.x);
+      const auto way_y = static_cast<float>(way.y);
       length = std::sqrt(way_x * way_x + way_y * way_y);
-      along_x = way_x / length;
-      along_y = way_y / length;
+      // Single precision is quicker, but would use up too much of the margin on a long way.
+      if (length > 1e-6F && length < 1000) [[likely]] {
+        along_x = way_x / length;
+        along_y = way_y / length;
+        return;
+      }
+      const double span = hordewire::length(way);
+      length = static_cast<float>(span);
+      along_x = static_cast<float>(span > 0 ? way.x / span : 1);
+      along_y = static_cast<float>(span > 0 ? way.y / span : 0);
     }
     float x, y, along_x, along_y, length, radius;
   };
@@ -114,7 +120,7 @@ class alignas(64) WallQuad {
   }
 
  private:
-  /// Several times what rounding can do to the longest wall at the edge of the world.
+  /// This is over twice what rounding can do to the longest wall at the edge of the world.
   static constexpr float kRoundingM = 0.02F;
   static constexpr float kNowhere = 1e9F;
   static constexpr uint32_t kNoHandle = UINT32_MAX;

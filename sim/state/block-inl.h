@@ -56,13 +56,20 @@ struct Block {
         at(static_cast<int32_t>(first)),
         live(hn::FirstN(kFloats, std::min<size_t>(of.crowd.size() - first, kLanes))),
         traits(load(of.crowd.traits, at)),
-        profile(get<traits::kProfile>(traits), profiles.size),
+        profile(find_profiles(), profiles.size),
         target(get<traits::kTarget>(traits), targets.size),
         position(load(of.crowd.position, at)),
         agent_hash(hash(hn::Xor(load(of.crowd.id, at), splat(static_cast<int32_t>(of.seed))))),
         speed_scale(find_speed_scale()),
         max_speed(profile[profiles.movement.max_speed] * speed_scale) {}
 
+  /// Lanes past the end take the first lane's profile. Their own may be one that nobody has, whose
+  /// behaviours have no columns.
+  HWY_INLINE Int find_profiles() const {
+    const Int own = get<traits::kProfile>(traits);
+    if (HWY_LIKELY(static_cast<size_t>(at + kLanes) <= step.crowd.size())) return own;
+    return pick(live, own, splat(hn::GetLane(own)));
+  }
   HWY_INLINE Float find_speed_scale() const {
     const Crowd& crowd = step.crowd;
     Float scale =

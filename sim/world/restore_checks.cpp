@@ -62,7 +62,7 @@ bool is_agent_whole(const WorldState& state, size_t agent) {
          crowd.enemy_of(agent).value_or(0) < crowd.size() &&
          is_patrol_there(crowd, agent, state.patrols) &&
          (!crowd[kSpawner].allocated() || crowd[kSpawner][agent] <= kMaxSpawners) &&
-         is_in_the_world(crowd.spot_of(agent));
+         std::abs(crowd.z_of(agent)) <= 2 * kMaxCoordinateM;
 }
 
 }  // namespace hordewire

@@ -6,7 +6,8 @@
 
 namespace hordewire {
 
-/// It allows for those that a wall has pushed over the world's edge.
+/// Whether a point is within twice the world's size, which leaves room for eyes over its highest
+/// floor.
 bool is_in_the_world(Spot place);
 
 /// Whether every target and patrol has only places that can be looked up in the level.

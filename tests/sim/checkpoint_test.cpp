@@ -191,7 +191,7 @@ TEST(Checkpoint, AScriptOfOtherThanEditsAndATargetThatIsNotThereAreRefused) {
   EXPECT_FALSE(Simulation::restore(damaged));
 }
 
-TEST(Checkpoint, ANumberThatNoCommandCouldHaveSetIsRefused) {
+TEST(Checkpoint, ASettingThatNoCommandCouldHaveMadeIsRefused) {
   Scenario room(target_at({10, 0}) + wall_from({5, -2}, {5, 2}) + horde_in(3, {-5, 0}, 4));
   const std::vector<std::pair<std::string, std::function<void(stored::Simulation&)>>> damages{
       {"tick_hz", [](auto& saved) { saved.set_tick_hz(0); }},
@@ -200,6 +200,16 @@ TEST(Checkpoint, ANumberThatNoCommandCouldHaveSetIsRefused) {
       {"radius",
        [](auto& saved) {
          saved.mutable_profiles(0)->mutable_parameters()->mutable_body()->set_radius(-1e7);
+       }},
+      {"targets.radius", [](auto& saved) { saved.mutable_targets(1)->set_radius(1e30); }},
+      {"finite", [](auto& saved) { saved.mutable_targets(1)->mutable_path()->set_speed(NAN); }},
+      {"passes_tags",
+       [](auto& saved) {
+         for (size_t i = 0; i <= kMaxPassingSets; ++i) {
+           stored::Profile& added = *saved.add_profiles();
+           added.set_name(std::to_string(i));
+           added.mutable_parameters()->mutable_body()->add_passes_tags(added.name());
+         }
        }},
       {"one name", [](auto& saved) { *saved.add_profiles() = saved.profiles(0); }},
       {"thickness", [](auto& saved) {
@@ -217,6 +227,13 @@ TEST(Checkpoint, ANumberThatNoCommandCouldHaveSetIsRefused) {
     EXPECT_NE((restored.fault().field + restored.fault().message).find(named), std::string::npos)
         << named;
   }
+}
+
+TEST(Checkpoint, AShotOverTheHighestFloorIsKept) {
+  Scenario s(Storeys().slab({-5, -5}, {5, 5}, kMaxCoordinateM).toml());
+  s.call("fire", R"({"origin": [0, 0], "velocity": [1, 0]})");
+  ASSERT_GT(s.world().projectiles().at(0).shot.origin.z, kMaxCoordinateM);
+  EXPECT_EQ(through_bytes(s.simulation())->state_hash(), s.hash());
 }
 
 TEST(Checkpoint, AnotherSimulationVersionKeepsTheRoomAndPlansAfresh) {

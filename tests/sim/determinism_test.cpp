@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "proto/schema/reflect.h"
 #include "tests/support/scenario.h"
 #include "tests/support/storeys.h"
 #include "tests/support/workloads.h"
@@ -147,6 +148,19 @@ TEST(Determinism, TheDemoHasOneHashOverALongRun) {
 
 TEST(Determinism, CrowdsThatDoNotFillAVectorHaveOneHash) {
   for (const size_t agents : {1, 2, 7, 9, 15, 17, 33}) expect_one_hash_everywhere(pile(agents), 40);
+}
+
+TEST(Determinism, TheBehavioursOfADefaultProfileThatNobodyHasDoNothing) {
+  std::string switches;
+  for (const Field* group : fields_of(*v1::Profile::descriptor())) {
+    if (group->message_type()->FindFieldByName("enabled"))
+      switches += fmt::format("{}.enabled = true\n", name_of(*group));
+  }
+  ASSERT_NE(switches.find("avoid_bounds"), std::string::npos);
+  expect_one_hash_everywhere(profile(switches) + profile("", "plain") + target_at({9, 0}) +
+                                 wall_from({4, -1}, {4, 1}) +
+                                 horde_in(3, {}, 2, "profile = 'plain'"),
+                             20);
 }
 
 // Stored rooms replay exactly within a version, on any machine.
