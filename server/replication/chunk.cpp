@@ -23,8 +23,6 @@ bool is_near_tile(const ChunkKey& key, const Record& record) {
 void Chunk::prefetch_members(const RecordIndex& index) const {
   for (const uint32_t id : ids_) index.prefetch_bucket(id);
   prefetch_span<Record>(previous_);
-  // If anybody has moved, the first record nearly always shows it.
-  prefetch_lines<1>(records_.data());
 }
 
 void Chunk::prefetch_chains() const {
