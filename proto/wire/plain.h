@@ -2,8 +2,7 @@
 
 // The PLAIN encoding of one chunk: protobuf columns that stand alone.
 
-#include <functional>
-#include <numeric>
+#include <bit>
 #include <optional>
 #include <span>
 
@@ -26,8 +25,10 @@ class PlainSize {
     size_t bytes = bytes_ + usual_bytes_ + varint_size(record.id);
     unsigned columns = rare_columns_;
     const auto rare = std::span(record.values).subspan<Record::kFirstRare>();
-    const bool has_rare = std::reduce(rare.begin(), rare.end(), 0, std::bit_or()) != 0;
-    for (size_t column = 0; has_rare && column < rare.size(); ++column) {
+    int32_t any_rare = 0;
+#pragma GCC unroll 8
+    for (const int32_t value : rare) any_rare |= value;
+    for (size_t column = 0; any_rare != 0 && column < rare.size(); ++column) {
       bytes += varint_size(static_cast<uint32_t>(rare[column])) - 1;
       columns |= (rare[column] != 0 ? 1U : 0U) << column;
     }

@@ -8,14 +8,18 @@ Chain::Chain(const ChunkKey& key, bool is_coarse, const ChunkTruth& truth)
   start_tracks(head_, truth, tracks_);
 }
 
-void Chain::follow(const ChunkTruth& truth, Stamp stamp, bool has_changed) {
+void Chain::prefetch_for_follow(uint64_t sequence, bool has_changed) const {
   if (is_at_rest_ && !has_changed) return;
   tracks_.prefetch();
+  prefetch_object(step(sequence));
+}
+
+void Chain::follow(const ChunkTruth& truth, Stamp stamp, bool has_changed) {
+  if (is_at_rest_ && !has_changed) return;
   const uint64_t age = stamp.sequence - tip_.stepped_at;
   BlockHead head = head_;
   head.age = static_cast<uint32_t>(age);
   Step& slot = ring_[stamp.sequence % kRing];
-  prefetch_object(slot);
   const StepResult result = write_step(head, truth, tracks_, slot.block);
   is_at_rest_ = result == StepResult::kAtRest;
   may_move_ = result == StepResult::kWritten;

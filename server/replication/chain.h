@@ -39,6 +39,7 @@ class Chain {
   /// The chain begins at `truth`, with a key alone.
   Chain(const ChunkKey& key, bool is_coarse, const ChunkTruth& truth);
 
+  void prefetch_for_follow(uint64_t sequence, bool has_changed) const;
   /// Must be called for every later snapshot. `has_changed` says whether the records have.
   void follow(const ChunkTruth& truth, Stamp stamp, bool has_changed);
 

@@ -20,9 +20,14 @@ bool is_near_tile(const ChunkKey& key, const Record& record) {
 
 }  // namespace
 
-void Chunk::prefetch_members(const RecordIndex& index) const {
+void Chunk::prefetch_buckets(const RecordIndex& index) const {
   for (const uint32_t id : ids_) index.prefetch_bucket(id);
   prefetch_span<Record>(previous_);
+}
+
+void Chunk::prefetch_members(const RecordIndex& index) const {
+  for (const uint32_t id : ids_) index.prefetch(id);
+  prefetch_lines<1>(records_.data());
 }
 
 void Chunk::prefetch_chains() const {
@@ -31,10 +36,15 @@ void Chunk::prefetch_chains() const {
   for (const std::unique_ptr<Chain>& kept : chains_) prefetch_lines<3>(kept.get());
 }
 
+void Chunk::prefetch_tracks(uint64_t sequence) const {
+  for (const std::unique_ptr<Chain>& kept : chains_) {
+    if (kept) kept->prefetch_for_follow(sequence, has_changed_);
+  }
+}
+
 void Chunk::keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Records& crossers) {
   std::swap(records_, previous_);
   crossers_.clear();
-  for (const uint32_t id : ids_) index.prefetch(id);
   records_.resize(previous_.size());
   auto kept = records_.begin();
   PlainSize size(key_);

@@ -30,12 +30,14 @@ class Chunk {
 
   explicit Chunk(ChunkKey key) : key_(key) {}
 
-  /// These start to fetch what `keep_members` will need. The second should come a while after the
-  /// first.
+  /// These start to fetch what `keep_members` will need. Each reads what the one before has
+  /// fetched, and so should come a while after it.
   void prefetch_ids() const { prefetch_span<uint32_t>(ids_); }
+  void prefetch_buckets(const RecordIndex& index) const;
   void prefetch_members(const RecordIndex& index) const;
-  /// Does the same for `commit`.
+  /// These do the same for `commit`.
   void prefetch_chains() const;
+  void prefetch_tracks(uint64_t sequence) const;
   /// Begins the next snapshot with those of its members that `index` has near its tile, and takes
   /// them out of it. `gone` gets the ids that it does not have, and `crossers` the last records of
   /// those who go to another chunk.

@@ -23,23 +23,19 @@ void ChunkTable::update(const Snapshot& snapshot) {
     distribute(layer, snapshot.layers[size_t(layer)].records);
     encode_deaths(layer, snapshot.layers[size_t(layer)].deaths);
   }
-  listings_.clear();
-  keys_.clear();
+  list_chunks();
   newest_steps_.clear();
   const Chunk::Moment moment{{snapshot.sequence, snapshot.tick, snapshot.time_us},
                              snapshot.is_paused,
                              snapshot.error_bound};
-  for (auto item = chunks_.begin(); item != chunks_.end();) {
-    Chunk& chunk = item->second;
-    if (chunk.records().empty()) {
-      item = chunks_.erase(item);
-      continue;
-    }
-    if (++item != chunks_.end()) item->second.prefetch_chains();
+  for (size_t i = 0; i < listings_.size(); ++i) {
+    if (const Chunk* ahead = chunk_at(i + 3)) prefetch_object(*ahead);
+    if (const Chunk* ahead = chunk_at(i + 2)) ahead->prefetch_chains();
+    if (const Chunk* ahead = chunk_at(i + 1)) ahead->prefetch_tracks(snapshot.sequence);
+    Listing& listing = listings_[i];
+    Chunk& chunk = *listing.chunk;
     chunk.commit(moment);
     blocks_encoded_ += chunk.take_blocks_encoded();
-    Listing& listing = listings_.emplace_back(Listing{.key = chunk.key(), .chunk = &chunk});
-    keys_.push_back(chunk.key());
     listing.records = static_cast<uint16_t>(chunk.records().size());
     for (size_t form = 0; form < kFormCount; ++form) {
       listing.tips[form] = chunk.tip(Form(form));
@@ -58,6 +54,19 @@ void ChunkTable::update(const Snapshot& snapshot) {
   }
 }
 
+void ChunkTable::list_chunks() {
+  listings_.clear();
+  keys_.clear();
+  for (auto item = chunks_.begin(); item != chunks_.end();) {
+    if (item->second.records().empty()) {
+      item = chunks_.erase(item);
+      continue;
+    }
+    listings_.push_back({.key = item->first, .chunk = &item->second});
+    keys_.push_back(item++->first);
+  }
+}
+
 // Those who stay go first, so that a newcomer never takes a member's place.
 void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
   index_.build(records);
@@ -67,9 +76,10 @@ void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
   for (size_t i = 0; i < listings_.size(); ++i) {
     const ChunkKey& key = listings_[i].key;
     if (key.layer != layer) continue;
-    if (i + 3 < listings_.size()) prefetch_object(*listings_[i + 3].chunk);
-    if (i + 2 < listings_.size()) listings_[i + 2].chunk->prefetch_ids();
-    if (i + 1 < listings_.size()) listings_[i + 1].chunk->prefetch_members(index_);
+    if (const Chunk* ahead = chunk_at(i + 4)) prefetch_object(*ahead);
+    if (const Chunk* ahead = chunk_at(i + 3)) ahead->prefetch_ids();
+    if (const Chunk* ahead = chunk_at(i + 2)) ahead->prefetch_buckets(index_);
+    if (const Chunk* ahead = chunk_at(i + 1)) ahead->prefetch_members(index_);
     for (const Form form : {Form::kFine, Form::kCoarse}) {
       if (listings_[i].is_used[size_t(form)]) listings_[i].chunk->note_use(form);
     }

@@ -59,6 +59,12 @@ class ChunkTable {
     auto operator<=>(const Newcomer&) const = default;
   };
 
+  /// Returns null past the end of the listings.
+  const Chunk* chunk_at(size_t i) const {
+    return i < listings_.size() ? listings_[i].chunk : nullptr;
+  }
+  /// Drops the chunks that are empty, and begins a listing for each of the others.
+  void list_chunks();
   void distribute(Layer layer, const std::vector<Record>& records);
   void admit_newcomers(Layer layer);
   void encode_deaths(Layer layer, const std::vector<Death>& deaths);
