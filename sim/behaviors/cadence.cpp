@@ -45,9 +45,8 @@ Cadence cadence_of(const Agent& self, const PlanTurns& turns) {
   const bool is_held_up = is_awake && self.crowd.stalled[self.index] > kStalledSeconds;
   // A crowd round a still goal has to come to rest. That takes longer, and leaves deeper overlaps,
   // if those in its jams react late or all at once.
-  const bool goal_is_still =
-      !self.target().active || self.step.targets.is_still(self.target_index());
-  if (goal_is_still && (is_held_up || (is_awake && has_met_a_jam(self)))) return Cadence::kById;
+  if (self.is_goal_still() && (is_held_up || (is_awake && has_met_a_jam(self))))
+    return Cadence::kById;
   if (is_held_up || (is_awake && walks_in_a_stream(self))) return Cadence::kByStrip;
   const bool is_at_half_rate = self.step.dt <= kSlowStepSeconds && self.quarry() == quarry::kNone &&
                                !self.profile.perceives() && !needs_to_brake(self) &&

@@ -9,6 +9,16 @@
 #include "sim/behaviors/waking.h"
 
 namespace hordewire {
+namespace {
+
+/// One at rest must find the same waypoint at either rate. Its rate depends on whether it sleeps,
+/// and a new waypoint wakes it, so it would otherwise change between the two for ever.
+bool takes_quick_waypoint(const Agent& self, const PlanTurns& turns) {
+  return turns.is_at_half_rate(self.index) &&
+         !(self.crowd.stalled[self.index] > kSettleDelaySeconds && self.is_goal_still());
+}
+
+}  // namespace
 
 void PathFollower::plan_chase(uint16_t wanted) {
   if (self_.target().outline) return plan_siege(wanted);
@@ -201,7 +211,7 @@ std::optional<uint16_t> PathFollower::follow_field(FlowFieldKey key, Vec2 goal) 
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position)) return {};
   const TieredFlowField* flow = navigation_.find(key).flow;
   Cell cell = self_.cell();
-  if (flow && navigation_.turns.is_at_half_rate(self_.index) && key.toll == 0 && key.pace == 0) {
+  if (flow && key.toll == 0 && key.pace == 0 && takes_quick_waypoint(self_, navigation_.turns)) {
     if (const std::optional<Vec2> waypoint = waypoint_finder(self_, *flow).quick_waypoint()) {
       navigation_.demands.push_back({key, cell, false});
       head_for(*waypoint, Course::kRouted);

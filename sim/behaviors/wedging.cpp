@@ -9,18 +9,36 @@ namespace {
 constexpr uint32_t kWedgeCheckSteps = 64;
 /// An overlap is a wedge if it is this share of the two radii, and opens slower than this.
 constexpr double kWedgeShare = 0.05;
+constexpr double kDeepWedgeShare = 0.08;
 constexpr float kWedgeSpeed = 0.01F;
 constexpr float kTouchesWallM = 0.05F;
 /// This priority wears off within about a second.
 constexpr double kWorkingLoosePriority = 0.75;
+/// A body in a niche has at most this many others within two diameters.
+constexpr int kMostRoundANiche = 6;
 
-bool is_wedged(const Agent& self) {
+bool overlaps_by(const Agent& self, double share) {
   const double radius = self.profile.body.radius;
   const double range = radius + self.step.profiles.ordinary_radius();
   return any_near(self, self.position, range, [&](size_t other) {
     const double radii = radius + self.step.profile_of(other).body.radius;
-    return length(get(self.crowd.position, other) - self.position) < (1 - kWedgeShare) * radii;
+    return length(get(self.crowd.position, other) - self.position) < (1 - share) * radii;
   });
+}
+
+/// A squeeze in a packed street opens by itself towards the back, and shouldering would carry it on
+/// to the front. So outside a niche only a deep overlap counts, once all round it have stopped.
+bool is_wedged(const Agent& self) {
+  if (!overlaps_by(self, kWedgeShare)) return false;
+  const double range = 2 * (self.profile.body.radius + self.step.profiles.ordinary_radius());
+  int others = 0;
+  bool any_move = false;
+  any_near(self, self.position, range, [&](size_t other) {
+    ++others;
+    any_move |= get(self.crowd.moved, other) != Vec2{};
+    return false;
+  });
+  return others <= kMostRoundANiche || (!any_move && overlaps_by(self, kDeepWedgeShare));
 }
 
 void work_loose(const Agent& self) {

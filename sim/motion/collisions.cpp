@@ -97,7 +97,7 @@ double collide_with_targets(const Step& step) {
       const Vec2 out = unit(away) == Vec2{} ? slot::direction(step.crowd.slot[agent]) : away;
       const Vec2 to = target.position + unit(out) * least;
       furthest = std::max(furthest, length(to - get(step.crowd.position, agent)));
-      step.redirect(agent, to);
+      step.deflect(agent, to);
       if (step.crowd.passage.allocated() && step.crowd.target_of(agent) != index &&
           step.targets.is_still(index)) {
         passage::kBumped.set(step.crowd.passage[agent], true);

@@ -34,11 +34,7 @@ void resolve(const Step& step, const WallContact& contact) {
   const Vec2 wanted = get(step.scratch.next_position, agent);
   const Vec2 reached = slide(step, contact, position, wanted);
   if (reached == wanted) return;
-  const float slip_speed = step.targets.slip_speed(crowd.target_of(agent));
-  const bool sticks = slip_speed > 0 && length(reached - position) < slip_speed * step.dt &&
-                      (get(crowd.velocity, agent) == Vec2{} ||
-                       crowd.stalled[agent] > kSettleDelaySeconds + kSettleRampSeconds);
-  step.redirect(agent, sticks ? position : reached);
+  step.deflect(agent, reached);
   crowd.wall_clearance[agent] = 0;
 }
 

@@ -30,6 +30,9 @@ constexpr double kSwallowedWithinM = 6;
 constexpr double kSwallowedWithinRadii = 15;
 /// A crowd finds its own way through a wider gap.
 constexpr double kWidestDoorwayInRadii = 20;
+/// A lane from a gap of the second width or more may not pass through one of the first.
+constexpr double kSlitInRadii = 4;
+constexpr double kStreetInRadii = 8;
 /// A longer lane through the crowd would disturb it more than it gains.
 constexpr double kLongestLaneM = 28;
 constexpr double kLongestLaneInRadii = 70;
@@ -128,6 +131,12 @@ int64_t LaneFinder::open(WeightedGrid& grid, size_t page, const Level& level, co
     return grid.ground(place).occupancy == CellCosts::Occupancy::kEmpty;
   };
   int64_t work = 0;
+  const auto is_in_a_gap = [&](Place place, double width_in_radii) {
+    work += kDoorwayTestWork;
+    const std::optional<Vec2> point = nav.node_at(grid.cell(place));
+    return point && level.at(grid.cell(place)).is_doorway(*point, width_in_radii * nav.radius());
+  };
+  const auto is_in_a_slit = [&](Place place) { return is_in_a_gap(place, kSlitInRadii); };
   std::vector<Place> lane;
   for (size_t i = 0; i < kCellsPerPage; ++i) {
     const Place start = WeightedGrid::place_of(page, i);
@@ -137,11 +146,7 @@ int64_t LaneFinder::open(WeightedGrid& grid, size_t page, const Level& level, co
         (ground.far_load < kLaneLoad && !had_a_lane(grid.cell(start)))) {
       continue;
     }
-    work += kDoorwayTestWork;
-    const std::optional<Vec2> point = nav.node_at(grid.cell(start));
-    if (!point ||
-        !level.at(grid.cell(start)).is_doorway(*point, kWidestDoorwayInRadii * nav.radius()))
-      continue;
+    if (!is_in_a_gap(start, kWidestDoorwayInRadii)) continue;
     lane.clear();
     for (Place at = start; at != WeightedGrid::kNowhere && lane.size() < longest;
          at = downstream(grid, at))
@@ -149,6 +154,9 @@ int64_t LaneFinder::open(WeightedGrid& grid, size_t page, const Level& level, co
     const auto rim = std::ranges::find_if(lane, is_empty);
     if (rim == lane.end() ||
         (rim - lane.begin() < kThinnestPlugCells && !had_a_lane(grid.cell(start))))
+      continue;
+    // A slit cannot take all who would come down the street, and they would crush those beside it.
+    if (!is_in_a_gap(start, kStreetInRadii) && std::any_of(lane.begin(), rim, is_in_a_slit))
       continue;
     for (const Place place : lane) mark_lane(grid, place, ground.load == kWideLaneLoad);
     work += 2 * std::ssize(lane);

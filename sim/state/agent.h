@@ -44,6 +44,8 @@ struct Agent {
     return profile.is_hostile_to(step.targets[target].team) &&
            (target == Targets::kNone || followed_target(crowd, index) != target);
   }
+  /// A place counts as still.
+  bool is_goal_still() const { return !target().active || step.targets.is_still(target_index()); }
   bool has_order() const { return order_word(crowd, index) != 0; }
   /// Whether it may turn on an enemy, as far as any order goes.
   bool is_free_to_fight() const {

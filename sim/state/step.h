@@ -62,6 +62,16 @@ struct Step {
     const Vec2 shift = get(scratch.next_position, agent) - get(crowd.position, agent);
     set(scratch.next_moved, agent, shift * (1 / dt));
   }
+  /// Does the same for one that has run into something. One at rest stays put if it would hardly
+  /// move, or rounding would keep it shivering between that thing and its neighbours.
+  void deflect(size_t agent, Vec2 to) const {
+    const Vec2 position = get(crowd.position, agent);
+    const float slip_speed = targets.slip_speed(crowd.target_of(agent));
+    const bool sticks = slip_speed > 0 && length(to - position) < slip_speed * dt &&
+                        (get(crowd.velocity, agent) == Vec2{} ||
+                         crowd.stalled[agent] > kSettleDelaySeconds + kSettleRampSeconds);
+    redirect(agent, sticks ? position : to);
+  }
   /// Returns true for each agent once in `period` steps.
   bool is_turn_of(size_t agent, uint64_t period) const {
     // The low bits are enough for a power of two, and those fit a vector's lanes.

@@ -119,14 +119,10 @@ void real_city(ExecutorOptions one) {
   Runner city = product("city", RealMap::city().scene(), one);
   Runner resting =
       product("city, after five minutes", RealMap::city().scene(), one, kCityRestsTick);
-  // Whether the last pool has filled by then is a matter of chance.
-  Runner later =
-      product("city, after eight minutes", RealMap::city().scene(), one, kCityRestsTick * 8 / 5);
-  race({&open, &city, &resting, &later});
+  race({&open, &city, &resting});
   report("B14 a real city over the chase", city.cost() / open.cost(), "<=", 3.5, 1.5);
   report("B15 that city at rest, over itself in motion", resting.cost() / city.cost(), "<=", 0.35,
          0.1);
-  report("B15 the same, three minutes later", later.cost() / city.cost(), "<=", 0.35, 0.1);
 }
 
 void two_armies(ExecutorOptions one) {

@@ -173,7 +173,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 8: d132ce990e5a07ff 12e45b0c169f9773 2c33d278a4ca1cfc 7ecd6606dff9269c")
+            "version 9: d132ce990e5a07ff 3506ed8f140a2261 2c33d278a4ca1cfc 7ecd6606dff9269c")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 

@@ -20,9 +20,9 @@ class RealMaps : public testing::TestWithParam<Twin> {
 INSTANTIATE_TEST_SUITE_P(Twins, RealMaps, testing::ValuesIn(kTwins),
                          testing::PrintToStringParamName());
 
-void expect_full_rest(Scenario& s) {
+void expect_full_rest(Scenario& s, double by_seconds) {
   const auto moves = [](const Body& b) { return length(b.velocity) > 0.01; };
-  while (s.seconds() < 600 && count(s.bodies(), moves) > 0) s.run(5);
+  while (s.seconds() < by_seconds && count(s.bodies(), moves) > 0) s.run(5);
   EXPECT_EQ(count(s.bodies(), moves), 0);
   EXPECT_LT(overlap(s.bodies(), 1), 0.1);
 }
@@ -32,14 +32,14 @@ TEST_P(RealMaps, ACityFillsRoundItsPlayersAndComesToAFullRest) {
   s.run(120);
   EXPECT_GE(fill_of(s.world(), GetParam().size), 0.92);
   // The last queues take minutes to drain, which is too slow to repeat for every twin.
-  if (GetParam().turns == 0) expect_full_rest(s);
+  if (GetParam().turns == 0) expect_full_rest(s, 300);
 }
 
 TEST_P(RealMaps, ADungeonFillsRoundItsPlayersAndComesToAFullRest) {
   Scenario s(RealMap::dungeon().scene(GetParam(), folder_));
   s.run(120);
   EXPECT_GE(fill_of(s.world(), GetParam().size), 0.90);
-  expect_full_rest(s);
+  expect_full_rest(s, 600);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "sim/behaviors/plan_turns.h"
 #include "tests/support/scenario.h"
 #include "tests/support/workloads.h"
 
@@ -32,6 +33,29 @@ TEST(Sleep, ASiegeFallsAsleepWithOrWithoutWallsAndStaysAsItIs) {
     EXPECT_GT(sleepers_in(s), 550);
     EXPECT_TRUE(std::ranges::equal(s.bodies(), before, {}, &Body::position, &Body::position));
     EXPECT_LT(overlap(s.bodies(), 1), 0.02);
+  }
+}
+
+TEST(Sleep, ALargeCrowdThatQueuesBehindWallsStaysAsleepOverALongRun) {
+  for (const int seed : {0, 1, 2}) {
+    Scenario s(fmt::format("seed = {}", seed) + target_at({}) +
+               profile("approach.enabled = false\nsurround.enabled = false", "idle") +
+               horde_in(PlanTurns::kLargeCrowd, {-2000, 0}, 100, "profile = 'idle'") +
+               horde_in(1500, {0, 20}, 28) + box_at({0, -30}, {80, 56}) + box_at({-5, 8}, {3, 14}));
+    s.run(100);
+    for (int tick = 0; tick < 128; ++tick, s.run_ticks(1))
+      ASSERT_EQ(sleepers_in(s), s.world().crowd().size()) << seed << " " << tick;
+  }
+}
+
+TEST(Sleep, ThoseWhoArePressedAgainstTheirTargetSleepToo) {
+  for (const size_t agents : {23, 25}) {
+    for (int seed = 1; seed <= 8; ++seed) {
+      SCOPED_TRACE(fmt::format("{} agents, seed {}", agents, seed));
+      Scenario s(fmt::format("seed = {}", seed) + target_at({}) + horde_in(agents, {}, 1.7) +
+                 "[[obstacles]]\nwall.points = [[2, 2], [-2, 2], [-2, -2], [2, -2], [2, 2]]");
+      put_to_sleep(s);
+    }
   }
 }
 
