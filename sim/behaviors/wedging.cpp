@@ -9,13 +9,14 @@ namespace {
 constexpr uint32_t kWedgeCheckSteps = 64;
 /// An overlap is a wedge if it is this share of the two radii, and opens slower than this.
 constexpr double kWedgeShare = 0.05;
-constexpr double kDeepWedgeShare = 0.08;
 constexpr float kWedgeSpeed = 0.01F;
 constexpr float kTouchesWallM = 0.05F;
 /// This priority wears off within about a second.
 constexpr double kWorkingLoosePriority = 0.75;
-/// A body in a niche has at most this many others within two diameters.
+/// A body in a niche has at most this many others within twice the distance at which they touch.
 constexpr int kMostRoundANiche = 6;
+/// Outside a niche, an overlap has to be this share of the two radii.
+constexpr double kDeepWedgeShare = 0.08;
 
 bool overlaps_by(const Agent& self, double share) {
   const double radius = self.profile.body.radius;

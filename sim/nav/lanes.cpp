@@ -30,9 +30,11 @@ constexpr double kSwallowedWithinM = 6;
 constexpr double kSwallowedWithinRadii = 15;
 /// A crowd finds its own way through a wider gap.
 constexpr double kWidestDoorwayInRadii = 20;
-/// A lane from a gap of the second width or more may not pass through one of the first.
+/// A gap under two bodies wide is a slit, and one of four or more is a street.
 constexpr double kSlitInRadii = 4;
 constexpr double kStreetInRadii = 8;
+/// A lane from a street into a slit begins at most this far before the slit.
+constexpr ptrdiff_t kSlitMouthCells = 3;
 /// A longer lane through the crowd would disturb it more than it gains.
 constexpr double kLongestLaneM = 28;
 constexpr double kLongestLaneInRadii = 70;
@@ -155,10 +157,12 @@ int64_t LaneFinder::open(WeightedGrid& grid, size_t page, const Level& level, co
     if (rim == lane.end() ||
         (rim - lane.begin() < kThinnestPlugCells && !had_a_lane(grid.cell(start))))
       continue;
-    // A slit cannot take all who would come down the street, and they would crush those beside it.
-    if (!is_in_a_gap(start, kStreetInRadii) && std::any_of(lane.begin(), rim, is_in_a_slit))
-      continue;
-    for (const Place place : lane) mark_lane(grid, place, ground.load == kWideLaneLoad);
+    // A slit cannot take all who would come down a wide lane, and they would crush those beside it.
+    const auto slit =
+        is_in_a_gap(start, kStreetInRadii) ? rim : std::find_if(lane.begin(), rim, is_in_a_slit);
+    if (slit != rim && slit - lane.begin() > kSlitMouthCells) continue;
+    for (const Place place : lane)
+      mark_lane(grid, place, slit == rim && ground.load == kWideLaneLoad);
     work += 2 * std::ssize(lane);
     doorways_[grid.cell(start)] = 0;
   }

@@ -62,8 +62,8 @@ struct Step {
     const Vec2 shift = get(scratch.next_position, agent) - get(crowd.position, agent);
     set(scratch.next_moved, agent, shift * (1 / dt));
   }
-  /// Does the same for one that has run into something. One at rest stays put if it would hardly
-  /// move, or rounding would keep it shivering between that thing and its neighbours.
+  /// Redirects an agent that has run into a wall or a target. Once its target has long been still,
+  /// one at rest stays put if it would hardly move. Rounding would otherwise keep it shivering.
   void deflect(size_t agent, Vec2 to) const {
     const Vec2 position = get(crowd.position, agent);
     const float slip_speed = targets.slip_speed(crowd.target_of(agent));

@@ -129,6 +129,19 @@ TEST_P(Flow, ThoseInARoomMakeWayForTheQueueAtItsDoorAndThenRest) {
   EXPECT_LT(overlap(s.bodies(), 0.99), 0.1);
 }
 
+TEST_P(Flow, ARoomOffAPackedStreetFillsThroughASlitWithNoCrush) {
+  const Twin& t = GetParam();
+  std::string scene =
+      t.start() + t.target({5, 0}) +
+      t.wall({{0.9, 3.2}, {80, 3.2}, {80, -3.2}, {-80, -3.2}, {-80, 3.2}, {-0.9, 3.2}}, 0.4) +
+      t.wall({{-8, 3.2}, {-8, 20}, {8, 20}, {8, 3.2}}, 0.4);
+  for (int x = -75; x <= 75; x += 5) scene += t.horde(28, {1.0 * x, 0}, 2.5);
+  Scenario s(scene);
+  s.run(20);
+  for (; s.seconds() < 120; s.run(5)) ASSERT_LT(overlap(s.bodies(), 0.9), 0.2) << s.seconds();
+  EXPECT_GT(count(t.bodies(s), [](const Body& b) { return b.position.y > 3.2; }), 100);
+}
+
 TEST_P(Flow, ARoomFillsThoughItsDoorLiesInThePlayersBand) {
   const Twin& t = GetParam();
   Scenario s(t.start() + t.target({3.5, 0}) +
