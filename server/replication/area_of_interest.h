@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "base/prefetch.h"
 #include "hordewire/v1/stream.pb.h"
 #include "server/access/grant.h"
 #include "server/room/event_batch.h"
@@ -31,6 +32,8 @@ class AreaOfInterest {
   /// It stays where it is while what it follows only sways, so that tiles do not flicker in and
   /// out.
   Disc steady(const Grant& grant, const FindTarget& find);
+  /// Starts to fetch the name of what it follows.
+  void prefetch() const { prefetch_object(asked_.follow()); }
 
  private:
   v1::View asked_;

@@ -34,11 +34,11 @@ size_t field_size(std::string_view content) {
   return 1 + varint_size(content.size()) + content.size();
 }
 
+uint64_t sequence_of(const Chain::Step* step) { return step->of.sequence; }
+
 void append_late_steps(FramePacker::Frame& frame) {
-  const auto sequence_of = [](const Chain::Step* step) { return step->of.sequence; };
-  std::ranges::stable_sort(frame.late_steps, {}, sequence_of);
   v1::LateBlocks late;
-  std::string group;
+  thread_local std::string group;
   for (auto step = frame.late_steps.begin(); step != frame.late_steps.end();) {
     const Stamp of = (*step)->of;
     late.set_sequence(of.sequence);
@@ -92,12 +92,12 @@ FramePacker::Frame& FramePacker::add(int field, std::string_view block) {
 
 FramePacker::Frame& FramePacker::add_late(const Chain::Step& step) {
   Frame& frame = reserve([&](const Frame& open) {
-    const bool has_group = std::ranges::any_of(open.late_steps, [&](const Chain::Step* other) {
-      return other->of.sequence == step.of.sequence;
-    });
+    const bool has_group =
+        std::ranges::binary_search(open.late_steps, step.of.sequence, {}, sequence_of);
     return field_size(step.block) + (has_group ? 0 : kLateOverheadBytes);
   });
-  frame.late_steps.push_back(&step);
+  frame.late_steps.insert(
+      std::ranges::upper_bound(frame.late_steps, step.of.sequence, {}, sequence_of), &step);
   return frame;
 }
 

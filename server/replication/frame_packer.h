@@ -18,7 +18,8 @@ class FramePacker {
     // What the caller notes of its blocks.
     std::vector<Deliveries::Ticket> chunks;
     std::vector<uint64_t> deaths;
-    /// These are written when the frame is finished, since those of one snapshot go together.
+    /// These are written when the frame is finished, since those of one snapshot go together. They
+    /// are in order of snapshot.
     std::vector<const Chain::Step*> late_steps;
     /// The bytes that the frame will have without its header.
     size_t size = 0;

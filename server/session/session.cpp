@@ -186,23 +186,27 @@ void Session::answer(uint64_t number, const SharedReply& reply) {
 
 void Session::handle_datagram(const Address& from, std::string_view datagram) {
   if (!stream_ || close_reason_) return hub_.counters.drop("datagram_for_nobody");
-  std::optional<StateStream::Datagram> opened = stream_->handle_datagram(from, datagram, grant());
-  if (!opened) return;
+  // Nearly every datagram is a short ack, which is then read without the heap.
+  alignas(std::max_align_t) std::array<char, kKiB> scratch;
+  google::protobuf::Arena arena(scratch.data(), scratch.size());
+  auto& message = *google::protobuf::Arena::CreateMessage<v1::ClientDatagram>(&arena);
+  const std::optional<uint64_t> counter =
+      stream_->handle_datagram(from, datagram, grant(), message);
+  if (!counter) return;
   note_life();
-  if (opened->message.has_move_target()) handle_move(*opened);
+  if (message.has_move_target()) handle_move(message, *counter);
 }
 
-void Session::handle_move(StateStream::Datagram& datagram) {
-  v1::MoveTarget& move = *datagram.message.mutable_move_target();
-  if (move_order_.crosses_a_request(datagram.message))
-    return hub_.counters.drop("move_out_of_order");
+void Session::handle_move(const v1::ClientDatagram& datagram, uint64_t counter) {
+  const v1::MoveTarget& move = datagram.move_target();
+  if (move_order_.crosses_a_request(datagram)) return hub_.counters.drop("move_out_of_order");
   if (!wants_input() || hub_.charge(grant())) return hub_.counters.drop("datagram_over_rate");
   if (validate(move)) return hub_.counters.drop("datagram_malformed");
-  if (!move_order_.take(move.id(), datagram.counter, grant().is_backend() ? kMaxTargets : 1))
+  if (!move_order_.take(move.id(), counter, grant().is_backend() ? kMaxTargets : 1))
     return hub_.counters.drop("move_out_of_order");
 
   v1::Request request;
-  *request.add_commands()->mutable_move_target() = std::move(move);
+  *request.add_commands()->mutable_move_target() = move;
   submit(std::move(request), 0, false);
 }
 

@@ -73,7 +73,7 @@ class Session final : public Subscriber, public std::enable_shared_from_this<Ses
   void handle_request(ParsedMessage& parsed);
   void submit(v1::Request request, size_t bytes, bool answered);
   void answer(uint64_t number, const SharedReply& reply);
-  void handle_move(StateStream::Datagram& datagram);
+  void handle_move(const v1::ClientDatagram& datagram, uint64_t counter);
   void drop(std::string_view metric, const Fault& reason);
   void send(const v1::ServerMessage& message);
   void send(SharedBlock bytes);

@@ -30,9 +30,9 @@ StateStream::StateStream(Hub& hub, const v1::Hello& hello, const v1::Welcome& we
       125.0 * static_cast<double>(std::min<size_t>(asked, hub.settings().max_kbps)));
 }
 
-std::optional<StateStream::Datagram> StateStream::handle_datagram(const Address& from,
-                                                                  std::string_view bytes,
-                                                                  const Grant& grant) {
+std::optional<uint64_t> StateStream::handle_datagram(const Address& from, std::string_view bytes,
+                                                     const Grant& grant,
+                                                     v1::ClientDatagram& message) {
   const auto drop = [&](std::string_view reason) {
     hub_.counters.drop(reason);
     return std::nullopt;
@@ -41,10 +41,8 @@ std::optional<StateStream::Datagram> StateStream::handle_datagram(const Address&
   const std::optional<Seal::Opened> opened = seal_.open(bytes, buffer);
   if (!opened) return drop("datagram_forged_or_repeated");
   if (!grant.is_backend() && !datagram_rate_.take(now())) return drop("datagram_over_rate");
-  Datagram datagram{.counter = opened->counter};
-  if (!parse_message(opened->payload, datagram.message)) return drop("datagram_malformed");
+  if (!parse_message(opened->payload, message)) return drop("datagram_malformed");
 
-  const v1::ClientDatagram& message = datagram.message;
   if (!message.probe().empty()) {
     if (const auto answer = path_.challenge(from, bytes.size())) send_(from, seal_.seal(*answer));
   }
@@ -56,7 +54,7 @@ std::optional<StateStream::Datagram> StateStream::handle_datagram(const Address&
     path_.note_ack(from);
     acknowledge(message.ack());
   }
-  return datagram;
+  return opened->counter;
 }
 
 void StateStream::acknowledge(const v1::Ack& ack) {
@@ -69,8 +67,9 @@ StateStream::Sent StateStream::send_snapshot(ChunkTable& table, const Channel& c
   const Disc view = interest_.steady(grant, channel.finder(table.targets()));
   replicator_->note_deaths(table);
   replicator_->pad_frames(channel.is_busy());
-  if (const std::optional<Address>& address = path_.use(now())) {
-    replicator_->send_frames(now(), table, view, false, [&](std::string_view frame) {
+  const Instant began = now();
+  if (const std::optional<Address>& address = path_.use(began)) {
+    replicator_->send_frames(began, table, view, false, [&](std::string_view frame) {
       thread_local std::string datagram;
       seal_.seal(frame, datagram);
       send_(*address, datagram);
@@ -78,11 +77,11 @@ StateStream::Sent StateStream::send_snapshot(ChunkTable& table, const Channel& c
     return {view.center};
   }
   if (transport_ == v1::TRANSPORT_UDP ||
-      (transport_ == v1::TRANSPORT_AUTO && now() - opened_at_ < kUdpGrace))
+      (transport_ == v1::TRANSPORT_AUTO && began - opened_at_ < kUdpGrace))
     return {view.center};
 
   std::string frames;
-  replicator_->send_frames(now(), table, view, true,
+  replicator_->send_frames(began, table, view, true,
                            [&](std::string_view frame) { append_message(frames, frame); });
   return {view.center, frames.empty() ? nullptr : to_block(std::move(frames))};
 }
@@ -94,6 +93,7 @@ void StateStream::prefetch_for_datagram() const {
 
 void StateStream::prefetch_for_snapshot() const {
   if (replicator_) replicator_->prefetch_for_send();
+  interest_.prefetch();
   path_.prefetch();
 }
 

@@ -14,10 +14,6 @@ class StateStream {
  public:
   using SendDatagram = std::function<void(const Address&, std::string_view)>;
 
-  struct Datagram {
-    v1::ClientDatagram message;
-    uint64_t counter = 0;
-  };
   struct Sent {
     Vec2 view_center;
     /// The frames that must go over the reliable connection, or null.
@@ -30,10 +26,10 @@ class StateStream {
   bool watches() const { return replicator_.has_value(); }
   AreaOfInterest& interest() { return interest_; }
 
-  /// Answers the probe, echo and ack in a datagram, and returns it for its move. A datagram that is
-  /// forged, malformed or over the rate gives nothing.
-  std::optional<Datagram> handle_datagram(const Address& from, std::string_view bytes,
-                                          const Grant& grant);
+  /// Reads a datagram into `message`, answers its probe, echo and ack, and returns its counter. One
+  /// that is forged, malformed or over the rate gives nothing.
+  std::optional<uint64_t> handle_datagram(const Address& from, std::string_view bytes,
+                                          const Grant& grant, v1::ClientDatagram& message);
   void acknowledge(const v1::Ack& ack);
   /// Requires a stream that `watches`.
   Sent send_snapshot(ChunkTable& table, const Channel& channel, const Grant& grant);
