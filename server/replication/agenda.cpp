@@ -58,7 +58,7 @@ void Agenda::draw_up(std::span<Delivery> deliveries, const Disc& view, const Lim
   coarsen(limits, has_middle);
   holds_back_ = limits.is_plain && has_coarse_ &&
                 std::erase_if(items_, [&](const Item& item) {
-                  const ChunkKey& key = item.delivery->key();
+                  const ChunkKey key = item.delivery->key();
                   return item.is_coarse && item.delivery->waited(sequence) < 2 &&
                          (sequence + key.tile_x + key.tile_y) % 2 != 0;
                 }) > 0;

@@ -63,7 +63,7 @@ void ChunkTable::list_chunks() {
       continue;
     }
     listings_.push_back({.key = item->first, .chunk = &item->second});
-    keys_.push_back(item++->first);
+    keys_.emplace_back(item++->first);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "proto/wire/framing.h"
 #include "server/replication/chunk.h"
+#include "server/replication/packed_key.h"
 #include "server/room/snapshot.h"
 
 namespace hordewire {
@@ -38,7 +39,7 @@ class ChunkTable {
   /// The chunks are in order of key, and none is empty.
   std::span<const Listing> chunks() const { return listings_; }
   /// Their keys are also kept apart, where they are quicker to search.
-  std::span<const ChunkKey> keys() const { return keys_; }
+  std::span<const PackedKey> keys() const { return keys_; }
   /// The serialised `Deaths` of this snapshot, by the first page of the tile where they were last.
   const std::multimap<ChunkKey, SharedBlock>& deaths() const { return deaths_; }
   const TargetPlaces& targets() const { return targets_; }
@@ -72,7 +73,7 @@ class ChunkTable {
   v1::Frame header_;
   std::map<ChunkKey, Chunk> chunks_;
   std::vector<Listing> listings_;
-  std::vector<ChunkKey> keys_;
+  std::vector<PackedKey> keys_;
   /// The newest steps of the fine chains are copied side by side, as clients will ask for them.
   std::string newest_steps_;
   std::multimap<ChunkKey, SharedBlock> deaths_;

@@ -16,7 +16,7 @@ class Deliveries {
   struct Ticket {
     Delivery::Receipt receipt() const { return {as_of, is_whole != 0}; }
 
-    ChunkKey key;
+    PackedKey key;
     uint64_t as_of : 42;
     uint64_t is_whole : 1;
     uint64_t place : 21;
@@ -30,13 +30,13 @@ class Deliveries {
   /// The deliveries are in order of key.
   std::span<Delivery> all() { return deliveries_; }
   Ticket ticket_for(const Delivery& delivery, Delivery::Receipt receipt) const {
-    return {delivery.key(), receipt.as_of, receipt.is_whole,
+    return {delivery.packed_key(), receipt.as_of, receipt.is_whole,
             static_cast<uint64_t>(&delivery - deliveries_.data())};
   }
   /// Returns null if the ticket's chunk has been forgotten.
   Delivery* find(const Ticket& ticket) {
     const bool stays =
-        ticket.place < deliveries_.size() && deliveries_[ticket.place].key() == ticket.key;
+        ticket.place < deliveries_.size() && deliveries_[ticket.place].packed_key() == ticket.key;
     return stays ? &deliveries_[ticket.place] : search(ticket.key, ticket.place);
   }
   bool has_tile(const ChunkKey& first_page) const;
@@ -45,7 +45,7 @@ class Deliveries {
   uint64_t right_until(uint64_t sequence) const;
 
  private:
-  Delivery* search(const ChunkKey& key, size_t near);
+  Delivery* search(PackedKey key, size_t near);
 
   std::vector<Delivery> deliveries_;
   uint64_t updated_at_ = 0;

@@ -15,7 +15,8 @@ uint32_t aged(uint32_t steps, uint64_t by) { return by < 32 ? steps << by : 0; }
 void Delivery::update(const ChunkTable::Listing* listing, uint64_t sequence, uint64_t before) {
   right_until_ = is_up_to_date() ? before : right_until();
   listing_ = listing;
-  if (std::exchange(is_gone_, !listing) != !listing) {
+  if (is_gone_ != !listing) {
+    is_gone_ = !listing;
     form_.reset();
     since_ = changed_at_ = sequence;
   }

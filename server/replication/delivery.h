@@ -20,14 +20,15 @@ class Delivery {
   /// No chain keeps so many steps.
   static constexpr uint32_t kNeedsKey = UINT32_MAX;
 
-  Delivery(const ChunkKey& key, uint64_t sequence)
+  Delivery(PackedKey key, uint64_t sequence)
       : key_(key), since_(sequence), right_until_(sequence - 1) {}
 
   /// Brings it up to the present snapshot. `listing` is null for a chunk that is empty or out of
   /// view. `before` is the snapshot of the last call.
   void update(const ChunkTable::Listing* listing, uint64_t sequence, uint64_t before);
 
-  const ChunkKey& key() const { return key_; }
+  PackedKey packed_key() const { return key_; }
+  ChunkKey key() const { return key_.unpack(); }
   /// This is good until the table's next update.
   const ChunkTable::Listing* listing() const { return listing_; }
   /// The form in which it was last sent, if it has been.
@@ -60,7 +61,7 @@ class Delivery {
   /// Returns the bit of a step since the last whole block, or 0.
   uint32_t bit_of(Receipt receipt) const;
 
-  ChunkKey key_;
+  PackedKey key_;
   const ChunkTable::Listing* listing_ = nullptr;
   /// What was sent before this snapshot was of another form, or of another time in view.
   uint64_t since_;
@@ -76,9 +77,9 @@ class Delivery {
   uint32_t lost_ = 0;
   uint32_t repaired_ = 0;
   std::optional<Form> form_;
-  bool has_whole_ = false;
-  bool is_whole_lost_ = false;
-  bool is_gone_ = false;
+  bool has_whole_ : 1 = false;
+  bool is_whole_lost_ : 1 = false;
+  bool is_gone_ : 1 = false;
 };
 
 }  // namespace hordewire
