@@ -20,19 +20,13 @@ bool is_near_tile(const ChunkKey& key, const Record& record) {
 
 }  // namespace
 
-void Chunk::prefetch_buckets(const RecordIndex& index) const {
-  for (const uint32_t id : ids_) index.prefetch_bucket(id);
-  prefetch_span<Record>(previous_);
-}
-
-void Chunk::prefetch_members(const RecordIndex& index) const {
-  for (const uint32_t id : ids_) index.prefetch(id);
+void Chunk::prefetch_records() const {
   prefetch_lines<1>(records_.data());
+  prefetch_lines<4>(previous_.data());
 }
 
 void Chunk::prefetch_chains() const {
   prefetch_span<Record>(records_);
-  prefetch_span<uint32_t>(ids_);
   for (const std::unique_ptr<Chain>& kept : chains_) prefetch_lines<3>(kept.get());
 }
 
@@ -48,15 +42,15 @@ void Chunk::keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Record
   records_.resize(previous_.size());
   auto kept = records_.begin();
   PlainSize size(key_);
-  for (size_t i = 0; i < ids_.size(); ++i) {
-    const Record* record = index.find(ids_[i]);
+  for (const Record& before : previous_) {
+    const Record* record = index.find_next();
     if (!record) {
-      gone.push_back(ids_[i]);
+      gone.push_back(before.id);
     } else if (is_near_tile(key_, *record) && size.add(*record)) {
       *kept++ = *record;
       index.take(*record);
     } else {
-      crossers.push_back(previous_[i]);
+      crossers.push_back(before);
     }
   }
   records_.erase(kept, records_.end());
@@ -74,11 +68,7 @@ bool Chunk::admit(const Record& record, const Record* before) {
 
 void Chunk::commit(const Moment& moment) {
   moment_ = moment;
-  if (has_changed_) {
-    changed_at_ = moment.stamp.sequence;
-    ids_.resize(records_.size());
-    std::ranges::transform(records_, ids_.begin(), &Record::id);
-  }
+  if (has_changed_) changed_at_ = moment.stamp.sequence;
   for (size_t form = 0; form < chains_.size(); ++form) {
     std::unique_ptr<Chain>& kept = chains_[form];
     if (kept && kept->is_spent(moment.stamp.sequence)) kept.reset();

@@ -30,17 +30,14 @@ class Chunk {
 
   explicit Chunk(ChunkKey key) : key_(key) {}
 
-  /// These start to fetch what `keep_members` will need. Each reads what the one before has
-  /// fetched, and so should come a while after it.
-  void prefetch_ids() const { prefetch_span<uint32_t>(ids_); }
-  void prefetch_buckets(const RecordIndex& index) const;
-  void prefetch_members(const RecordIndex& index) const;
-  /// These do the same for `commit`.
+  /// Starts to fetch what `keep_members` will need.
+  void prefetch_records() const;
+  /// These do the same for `commit`. The second reads what the first has fetched.
   void prefetch_chains() const;
   void prefetch_tracks(uint64_t sequence) const;
   /// Begins the next snapshot with those of its members that `index` has near its tile, and takes
-  /// them out of it. `gone` gets the ids that it does not have, and `crossers` the last records of
-  /// those who go to another chunk.
+  /// them out of it. Their ids must be the next that it expects. `gone` gets the ids that it does
+  /// not have, and `crossers` the last records of those who go to another chunk.
   void keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Records& crossers);
   /// Takes another record for the next snapshot, unless that would outgrow a datagram. `before` is
   /// its last record in another chunk, or null. Records must come in ascending order of id.
@@ -73,8 +70,6 @@ class Chunk {
   uint64_t changed_at_ = 0;
   bool has_changed_ = false;
   Records records_;
-  /// Those of `records_` are also kept apart, so that finding them again reads little.
-  std::vector<uint32_t> ids_;
   Records previous_;
   Records crossers_;
   PlainSize size_{key_};

@@ -25,6 +25,7 @@ void ChunkTable::update(const Snapshot& snapshot) {
   }
   list_chunks();
   newest_steps_.clear();
+  for (std::vector<uint32_t>& ids : member_ids_) ids.clear();
   const Chunk::Moment moment{{snapshot.sequence, snapshot.tick, snapshot.time_us},
                              snapshot.is_paused,
                              snapshot.error_bound};
@@ -36,6 +37,9 @@ void ChunkTable::update(const Snapshot& snapshot) {
     Chunk& chunk = *listing.chunk;
     chunk.commit(moment);
     blocks_encoded_ += chunk.take_blocks_encoded();
+    std::vector<uint32_t>& ids = member_ids_[size_t(listing.key.layer)];
+    ids.resize(ids.size() + chunk.records().size());
+    std::ranges::transform(chunk.records(), ids.end() - std::ssize(chunk.records()), &Record::id);
     listing.records = static_cast<uint16_t>(chunk.records().size());
     for (size_t form = 0; form < kFormCount; ++form) {
       listing.tips[form] = chunk.tip(Form(form));
@@ -69,17 +73,15 @@ void ChunkTable::list_chunks() {
 
 // Those who stay go first, so that a newcomer never takes a member's place.
 void ChunkTable::distribute(Layer layer, const std::vector<Record>& records) {
-  index_.build(records);
+  index_.build(records, member_ids_[size_t(layer)]);
   departures_.clear();
   crossers_.clear();
   std::vector<uint32_t> gone;
   for (size_t i = 0; i < listings_.size(); ++i) {
     const ChunkKey& key = listings_[i].key;
     if (key.layer != layer) continue;
-    if (const Chunk* ahead = chunk_at(i + 4)) prefetch_object(*ahead);
-    if (const Chunk* ahead = chunk_at(i + 3)) ahead->prefetch_ids();
-    if (const Chunk* ahead = chunk_at(i + 2)) ahead->prefetch_buckets(index_);
-    if (const Chunk* ahead = chunk_at(i + 1)) ahead->prefetch_members(index_);
+    if (const Chunk* ahead = chunk_at(i + 2)) prefetch_object(*ahead);
+    if (const Chunk* ahead = chunk_at(i + 1)) ahead->prefetch_records();
     for (const Form form : {Form::kFine, Form::kCoarse}) {
       if (listings_[i].is_used[size_t(form)]) listings_[i].chunk->note_use(form);
     }

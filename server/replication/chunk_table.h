@@ -74,6 +74,8 @@ class ChunkTable {
   std::map<ChunkKey, Chunk> chunks_;
   std::vector<Listing> listings_;
   std::vector<PackedKey> keys_;
+  /// Each layer's members, chunk after chunk.
+  std::array<std::vector<uint32_t>, kLayerCount> member_ids_;
   /// The newest steps of the fine chains are copied side by side, as clients will ask for them.
   std::string newest_steps_;
   std::multimap<ChunkKey, SharedBlock> deaths_;

@@ -14,9 +14,11 @@ namespace hordewire {
 /// Finds a snapshot's records by id, and knows which have not been taken.
 class RecordIndex {
  public:
-  /// `records` must last for as long as it is asked about them.
-  void build(std::span<const Record> records) {
+  /// `expected` has the ids that will be asked for, in order. Both must last for as long as it is
+  /// asked.
+  void build(std::span<const Record> records, std::span<const uint32_t> expected) {
     records_ = records;
+    expected_ = expected;
     // Ids are given out in a row, so their low bits seldom collide.
     first_.assign(std::bit_ceil(records.size()), kNone);
     links_.resize(records.size());
@@ -25,13 +27,15 @@ class RecordIndex {
       links_[i] = std::exchange(first_[bucket_of(records[i].id)], i);
   }
 
-  /// These start to fetch what `find` will need. The second reads what the first has fetched.
-  void prefetch_bucket(uint32_t id) const { __builtin_prefetch(&first_[bucket_of(id)]); }
-  void prefetch(uint32_t id) const {
-    if (const uint32_t i = first_[bucket_of(id)]; i != kNone) prefetch_span(records_.subspan(i, 1));
-  }
-  /// Returns null if no record has that id.
-  const Record* find(uint32_t id) const {
+  /// Returns the record with the next of the expected ids, or null if there is none.
+  const Record* find_next() {
+    if (expected_.size() > 2 * kLead) {
+      __builtin_prefetch(&first_[bucket_of(expected_[2 * kLead])]);
+      if (const uint32_t i = first_[bucket_of(expected_[kLead])]; i != kNone)
+        prefetch_object(records_[i]);
+    }
+    const uint32_t id = expected_.front();
+    expected_ = expected_.subspan(1);
     for (uint32_t i = first_[bucket_of(id)]; i != kNone; i = links_[i]) {
       if (records_[i].id == id) return &records_[i];
     }
@@ -47,10 +51,13 @@ class RecordIndex {
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
+  /// A record is fetched so many turns ahead, and its bucket twice as many.
+  static constexpr size_t kLead = 24;
 
   size_t bucket_of(uint32_t id) const { return id & (first_.size() - 1); }
 
   std::span<const Record> records_;
+  std::span<const uint32_t> expected_;
   /// `first_` has the start of each bucket's chain of records, and `links_` has the next of each
   /// record.
   std::vector<uint32_t> first_;
