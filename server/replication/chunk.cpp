@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/assert.h"
 #include "base/prefetch.h"
 
 namespace hordewire {
@@ -44,6 +45,7 @@ void Chunk::keep_members(RecordIndex& index, std::vector<uint32_t>& gone, Record
   PlainSize size(key_);
   for (const Record& before : previous_) {
     const Record* record = index.find_next();
+    HORDEWIRE_ASSERT(!record || record->id == before.id);
     if (!record) {
       gone.push_back(before.id);
     } else if (is_near_tile(key_, *record) && size.add(*record)) {

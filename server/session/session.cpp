@@ -189,7 +189,7 @@ void Session::handle_datagram(const Address& from, std::string_view datagram) {
   // Nearly every datagram is a short ack, which is then read without the heap.
   alignas(std::max_align_t) std::array<char, kKiB> scratch;
   google::protobuf::Arena arena(scratch.data(), scratch.size());
-  auto& message = *google::protobuf::Arena::CreateMessage<v1::ClientDatagram>(&arena);
+  v1::ClientDatagram& message = *v1::ClientDatagram::default_instance().New(&arena);
   const std::optional<uint64_t> counter =
       stream_->handle_datagram(from, datagram, grant(), message);
   if (!counter) return;
