@@ -57,9 +57,10 @@ TEST(Deliveries, HoldEveryChunkInViewAndNoFarOneAtTheWorldsMiddleAndCorners) {
       const Vec2 corner = Vec2{1.0 * listing.key.tile_x, 1.0 * listing.key.tile_y} * kTileM;
       const Rect tile{corner, corner + Vec2{kTileM, kTileM}};
       const double outside = length(tile.clamp(view.center) - view.center) - view.radius;
-      if (0 < outside && outside < 2 * kStickyM) continue;
+      // A chunk's agents may stand kStickyM outside its tile, and be in view there.
+      if (kStickyM <= outside && outside < 2 * kStickyM) continue;
       ASSERT_EQ(std::ranges::count(deliveries.all(), listing.key, &Delivery::key),
-                outside <= 0 ? 1 : 0)
+                outside < kStickyM ? 1 : 0)
           << "round " << round;
     }
   }
