@@ -15,19 +15,17 @@ constexpr float kPanicLogMass = 0.6F;
 
 /// Sums chasers' headings by target. A block seldom has more than two targets.
 HWY_INLINE void add_headings(const Lookup& target, Mask chases, Vec heading, HeadingSum* sums) {
-  // Both halves of a heading go into one word, raised so that neither is negative.
+  // Both halves of a heading go into one word. The low half is raised, so that it never borrows
+  // from the high one. That keeps its sign, so that the sum of the widest vector fits an `int`.
   constexpr auto kRaise = static_cast<int32_t>(HeadingSum::kScale);
   static_assert(kLanes * 2 * kRaise < 1 << 16);
-  const Int packed =
-      hn::Or(hn::NearestInt(heading.x * HeadingSum::kScale) + kRaise,
-             hn::ShiftLeft<16>(hn::NearestInt(heading.y * HeadingSum::kScale) + kRaise));
+  const Int packed = hn::Or(hn::NearestInt(heading.x * HeadingSum::kScale) + kRaise,
+                            hn::ShiftLeft<16>(hn::NearestInt(heading.y * HeadingSum::kScale)));
   const auto add = [&](int32_t index) HWY_ATTR {
     const Mask own = chases & equal(target.index(), splat(index));
     const auto count = static_cast<int32_t>(hn::CountTrue(kFloats, own));
-    const uint32_t sum =
-        hn::GetLane(hn::SumOfLanes(kWords, hn::BitCast(kWords, only(own, packed))));
-    sums[index].add(
-        {int64_t{sum & UINT16_MAX} - count * kRaise, int64_t{sum >> 16} - count * kRaise, count});
+    const int32_t sum = total(only(own, packed));
+    sums[index].add({(sum & UINT16_MAX) - count * kRaise, sum >> 16, count});
     chases = unless(chases, own);
   };
   add(target.first());

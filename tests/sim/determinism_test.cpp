@@ -66,6 +66,12 @@ TEST(Determinism, ABusyRoomHasOneHashAtEveryVectorWidthAndThreadCount) {
   expect_one_hash_everywhere(busy_scene(), 15);
 }
 
+/// Whole vectors of equal headings bring their packed sum to its limits.
+TEST(Determinism, ACrowdThatAllHeadsAlongOneAxisHasOneHash) {
+  for (const Vec2 from : {Vec2{0, -900}, Vec2{0, 900}, Vec2{-900, 0}, Vec2{900, 0}})
+    expect_one_hash_everywhere(target_at({}) + horde_in(64, from, 3), 20);
+}
+
 TEST(Determinism, EveryBehaviourTogetherHasOneHash) {
   expect_one_hash_everywhere(every_behavior(15'000) + target_at({30, 0}, "q") + R"(
     [[script]]
