@@ -1,6 +1,5 @@
 #include <future>
 
-#include "base/prefetch.h"
 #include "naive.pb.h"
 #include "proto/schema/call.h"
 #include "proto/schema/reflect.h"
@@ -171,8 +170,10 @@ void codec_speed(ExecutorOptions one) {
   const auto runner = [&](const char* name, const std::function<size_t(size_t)>& code) {
     const auto tick = [&snapshots, code, next = size_t{2}](TickTimes& times) mutable {
       // As in the server, which has just written it. Or whichever coder goes first fetches it for
-      // both.
-      for (const auto& [key, chunk] : snapshots[next]) prefetch_span<Record>(chunk.records);
+      // both. The records are really read, since a processor may drop so long a run of prefetches.
+      for (const auto& [key, chunk] : snapshots[next]) {
+        for (const Record& record : chunk.records) asm volatile("" : : "r"(record.id));
+      }
       times.time([&] {
         if (code(next++) != kStreamedAgents) throw std::runtime_error("agents were lost");
       });
