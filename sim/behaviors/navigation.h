@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "sim/behaviors/plan_turns.h"
+#include "sim/nav/recent_keys.h"
 #include "sim/nav/traffic.h"
 #include "sim/nav/waypoint_finder.h"
 #include "sim/state/agent.h"
@@ -32,12 +33,12 @@ class Navigation {
              std::vector<FlowFieldDemand>& reports)
       : flow_fields(cache), turns(step), demands(reports), traffic_(traffic) {}
 
-  /// Most agents follow the same field as the one before, so the last answer is kept.
   Fields find(const FlowFieldKey& key) {
-    if (key == last_key_) return last_;
+    std::optional<Fields>& fields = recent_[key];
+    if (fields) return *fields;
     const TieredFlowField* flow = flow_fields.find(key);
-    last_key_ = key;
-    return last_ = flow ? Fields{flow, traffic_.costs(key.size), traffic_.fields(key)} : Fields{};
+    return fields.emplace(flow ? Fields{flow, traffic_.costs(key.size), traffic_.fields(key)}
+                               : Fields{});
   }
 
   /// Returns `WaypointFinder::entry`. A plan asks again when it weighs a detour, so that is kept
@@ -54,9 +55,7 @@ class Navigation {
 
  private:
   const Traffic& traffic_;
-  /// No body has the size 0, so nothing is found by this key at first.
-  FlowFieldKey last_key_;
-  Fields last_;
+  RecentKeys<std::optional<Fields>> recent_;
   std::pair<size_t, const TieredFlowField*> entry_asked_;
   std::optional<Cell> entry_;
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/nav/recent_keys.h"
+
 namespace hordewire {
 namespace {
 
@@ -159,16 +161,15 @@ void FlowFieldCache::free_unused_grids(const Profiles& profiles) {
 }
 
 void FlowFieldCache::demand(const Level& level, std::span<const FlowFieldDemand> demands) {
-  TieredFlowField* flow = nullptr;
-  FlowFieldKey key;
+  RecentKeys<TieredFlowField*> recent;
   for (const FlowFieldDemand& demand : demands) {
-    if (!flow || demand.key != key) {
+    TieredFlowField*& flow = recent[demand.key];
+    if (!flow) {
       if ((demand.passive || flow_fields_.size() >= kMaxFields) &&
           !flow_fields_.contains(demand.key))
         continue;
-      key = demand.key;
-      flow = &flow_fields_[key];
-      flow->grid = &grid_for(key.size, level);
+      flow = &flow_fields_[demand.key];
+      flow->grid = &grid_for(demand.key.size, level);
     }
     flow->want(demand.cell, demand.uncovered, demand.passive, demand.vigil);
     if (demand.jammed) flow->measure();
