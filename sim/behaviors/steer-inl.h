@@ -16,7 +16,7 @@ constexpr float kPanicLogMass = 0.6F;
 /// Sums chasers' headings by target. A block seldom has more than two targets.
 HWY_INLINE void add_headings(const Lookup& target, Mask chases, Vec heading, HeadingSum* sums) {
   // Both halves of a heading go into one word. The low half is raised, so that it never borrows
-  // from the high one. That keeps its sign, so that the sum of the widest vector fits an `int`.
+  // from the high one. The high half is signed, so that the widest vector's sum fits an `int`.
   constexpr auto kRaise = static_cast<int32_t>(HeadingSum::kScale);
   static_assert(kLanes * 2 * kRaise < 1 << 16);
   const Int packed = hn::Or(hn::NearestInt(heading.x * HeadingSum::kScale) + kRaise,

@@ -66,7 +66,8 @@ TEST(Determinism, ABusyRoomHasOneHashAtEveryVectorWidthAndThreadCount) {
   expect_one_hash_everywhere(busy_scene(), 15);
 }
 
-/// Whole vectors of equal headings bring their packed sum to its limits.
+/// Whole vectors of equal headings bring their packed sum to its limits. An overflow there may wrap
+/// to the right value, and then only `./dev sanitize` with AVX-512 shows it.
 TEST(Determinism, ACrowdThatAllHeadsAlongOneAxisHasOneHash) {
   for (const Vec2 from : {Vec2{0, -900}, Vec2{0, 900}, Vec2{-900, 0}, Vec2{900, 0}})
     expect_one_hash_everywhere(target_at({}) + horde_in(64, from, 3), 20);
