@@ -74,6 +74,7 @@ export class CompactReader implements ChunkKey {
   private gapBits = 0;
   private row = 0;
   private rows = 0;
+  private readonly corrections = new Int32Array(3 * Limit.TRACKS);
   /** The traits of the arrival before. */
   private readonly lastTraits = new Int32Array(Trait.INTS);
 
@@ -139,16 +140,17 @@ export class CompactReader implements ChunkKey {
   }
 
   private readCorrections(tracks: Tracks, tolerance: Tolerance): void {
-    const { bits } = this;
-    for (let left = this.openList(tracks.count); left > 0; --left) {
-      const at = this.nextRow() * Pose.INTS;
+    const { bits, corrections } = this;
+    const end = 3 * this.openList(tracks.count);
+    for (let i = 0; i < end; i += 3) {
+      corrections[i] = this.nextRow() * Pose.INTS;
       const code = bits.peek() & 15;
       bits.skip(NUDGE_BITS[code]);
       const isLong = (code & 3) === 3;
-      const x = isLong ? bits.signed(CORRECTION_ORDER) : NUDGE_X[code];
-      const y = isLong ? bits.signed(CORRECTION_ORDER) : NUDGE_Y[code];
-      tracks.correct(at, x, y, tolerance);
+      corrections[i + 1] = isLong ? bits.signed(CORRECTION_ORDER) : NUDGE_X[code];
+      corrections[i + 2] = isLong ? bits.signed(CORRECTION_ORDER) : NUDGE_Y[code];
     }
+    tracks.correct(corrections, end, tolerance);
   }
 
   /** Reads a count of steps that is not zero. */

@@ -152,7 +152,9 @@ export class Layer {
 
     const firstNewRow = population.count;
     let first = 0;
-    for (let i = 0; i < tracks.count; ++i) {
+    // Usually only newcomers need more than a pose.
+    const start = hasRested || whole ? 0 : rows.indexOf(NO_ROW);
+    for (let i = start < 0 ? tracks.count : start; i < tracks.count; ++i) {
       if (rows[i] !== NO_ROW) {
         if (hasRested) population.wake(rows[i], settled);
         if (whole) this.copyTraits(chunk, i);

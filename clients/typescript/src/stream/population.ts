@@ -121,25 +121,25 @@ export class Population implements Agents {
     ++this.revision;
     // V8 checks each array once, and not for every row, only in a short loop with no call in it.
     const { samples, newestSample, x, y, facingDeg, sequence: seen } = this;
+    const stamp = sequence | 0;
+    const boundBits = bound << Mark.BOUND_SHIFT;
     for (let i = first; i < end; ++i) {
       const row = rows[i];
       const pose = i * Pose.INTS;
+      const unitsX = poses[pose + Pose.X];
+      const unitsY = poses[pose + Pose.Y];
+      const facing = poses[pose + Pose.FACING];
       seen[row] = sequence;
-      x[row] = poses[pose + Pose.X] / Scale.UNITS_PER_METER;
-      y[row] = poses[pose + Pose.Y] / Scale.UNITS_PER_METER;
-      facingDeg[row] = ((poses[pose + Pose.FACING] << 24) >> 24) * Scale.DEGREES_PER_STEP;
-    }
-    for (let i = first; i < end; ++i) {
-      const row = rows[i];
-      const pose = i * Pose.INTS;
+      x[row] = unitsX / Scale.UNITS_PER_METER;
+      y[row] = unitsY / Scale.UNITS_PER_METER;
+      facingDeg[row] = ((facing << 24) >> 24) * Scale.DEGREES_PER_STEP;
       const sample = (newestSample[row] + Ring.STEP) & Ring.MASK;
-      const at = ringOf(row) + sample;
+      const at = ringOf(row) | sample;
       newestSample[row] = sample;
-      samples[at] = sequence;
-      samples[at + 1] = poses[pose + Pose.X];
-      samples[at + 2] = poses[pose + Pose.Y];
-      samples[at + 3] =
-        poses[pose + Pose.FACING] | poses[pose + Pose.MARKS] | (bound << Mark.BOUND_SHIFT);
+      samples[at] = stamp;
+      samples[at | 1] = unitsX;
+      samples[at | 2] = unitsY;
+      samples[at | 3] = facing | poses[pose + Pose.MARKS] | boundBits;
     }
     const { heights, z } = this;
     if (!heights) return;

@@ -74,14 +74,23 @@ export class Tolerance {
 export const toVelocity = (value: number) =>
   value > Limit.VELOCITY ? Limit.VELOCITY : value < -Limit.VELOCITY ? -Limit.VELOCITY : value | 0;
 
+// These go by masks of all ones or none, since no branch on a track's motion could be predicted.
+
+const least = (a: number, b: number) => b + ((a - b) & ((a - b) >> 31));
+const whereZero = (value: number) => -(Math.clz32(value) >> 5) | 0;
+
 function headingOf(x: number, y: number): number {
-  const across = Math.abs(x);
-  const up = Math.abs(y);
-  const slope = ((256 * Math.min(across, up)) / Math.max(across, up)) | 0;
+  const isLeft = x >> 31;
+  const isDown = y >> 31;
+  const across = (x ^ isLeft) - isLeft;
+  const up = (y ^ isDown) - isDown;
+  const isSteep = (across - up) >> 31;
+  const swap = (across ^ up) & isSteep;
+  const slope = (((up ^ swap) << 8) / (across ^ swap)) | 0;
   let angle = (slope * (11008 - 11 * slope) + 32768) >> 16;
-  if (up > across) angle = 64 - angle;
-  if (x < 0) angle = 128 - angle;
-  return (y < 0 ? 256 - angle : angle) & 255;
+  angle = (angle ^ isSteep) + (isSteep & 65);
+  angle = (angle ^ isLeft) + (isLeft & 129);
+  return ((angle ^ isDown) - isDown) & 255;
 }
 
 /**
@@ -142,23 +151,26 @@ export class Tracks {
     }
   }
 
-  /** Moves a track by so many steps along x and y. */
-  correct(at: number, x: number, y: number, tolerance: Tolerance): void {
+  /** Reads `list` up to `end` in threes: a track's place, and its steps along x and along y. */
+  correct(list: Int32Array, end: number, tolerance: Tolerance): void {
     const { poses, steps } = this;
     const { step, gains } = tolerance;
-    // The counts of a track that stands do not go past 1.
-    if (poses[at + Pose.MARKS] & Mark.STANDS) {
-      poses[at + Pose.X_CORRECTED] = poses[at + Pose.Y_CORRECTED] = steps - 1;
+    for (let i = 0; i < end; i += 3) {
+      const at = list[i];
+      const x = list[i + 1];
+      const y = list[i + 2];
+      // The counts of a track that stands do not go past 1.
+      const most = poses[at + Pose.MARKS] & Mark.STANDS ? 1 : Limit.QUIET;
+      const quietX = least((steps - poses[at + Pose.X_CORRECTED]) & 0x3fffffff, most);
+      const quietY = least((steps - poses[at + Pose.Y_CORRECTED]) & 0x3fffffff, most);
+      poses[at + Pose.X] += Math.imul(x, step);
+      poses[at + Pose.Y] += Math.imul(y, step);
+      poses[at + Pose.VX] = toVelocity(poses[at + Pose.VX] + x * gains[quietX]);
+      poses[at + Pose.VY] = toVelocity(poses[at + Pose.VY] + y * gains[quietY]);
+      poses[at + Pose.X_CORRECTED] = steps - (quietX & whereZero(x));
+      poses[at + Pose.Y_CORRECTED] = steps - (quietY & whereZero(y));
+      this.aim(at, tolerance);
     }
-    const quietX = Math.min((steps - poses[at + Pose.X_CORRECTED]) & 0x3fffffff, Limit.QUIET);
-    const quietY = Math.min((steps - poses[at + Pose.Y_CORRECTED]) & 0x3fffffff, Limit.QUIET);
-    poses[at + Pose.X] += Math.imul(x, step);
-    poses[at + Pose.Y] += Math.imul(y, step);
-    poses[at + Pose.VX] = toVelocity(poses[at + Pose.VX] + x * gains[quietX]);
-    poses[at + Pose.VY] = toVelocity(poses[at + Pose.VY] + y * gains[quietY]);
-    poses[at + Pose.X_CORRECTED] = steps - (x === 0 ? quietX : 0);
-    poses[at + Pose.Y_CORRECTED] = steps - (y === 0 ? quietY : 0);
-    this.aim(at, tolerance);
   }
 
   /** Moves a track up by `by` units, and sets how fast it climbs. */
