@@ -37,3 +37,5 @@ endif()
 
 hordewire_layer(schema PUBLIC hordewire_base hordewire_messages nlohmann_json::nlohmann_json)
 hordewire_layer(wire PUBLIC hordewire_proto_schema PRIVATE OpenSSL::Crypto)
+# GCC would copy a bit writer as vectors, and each load would stall on the stores before it.
+target_compile_options(hordewire_proto_wire PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)

@@ -77,7 +77,8 @@ class BitReader {
     }
   }
 
-  /// Returns at least the next 56 bits, and leaves them unread.
+  static constexpr unsigned kPeekedBits = 56;
+  /// Returns at least so many of the next bits, and leaves them unread.
   [[gnu::always_inline]] uint64_t peek() const {
     if (position_ >= tail_start_)
       return position_ - tail_start_ < 64 ? tail_ >> (position_ - tail_start_) : 0;

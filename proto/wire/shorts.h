@@ -9,6 +9,10 @@
 #include <cstdint>
 #include <cstring>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 namespace hordewire {
 
 inline constexpr size_t kShortLanes = 8;
@@ -26,6 +30,17 @@ inline Shorts min(Shorts a, Shorts b) { return a < b ? a : b; }
 inline Shorts max(Shorts a, Shorts b) { return a > b ? a : b; }
 inline Shorts difference(Shorts a, Shorts b) { return with_sign(wrapping(a) - wrapping(b)); }
 inline Shorts abs(Shorts values) { return max(values, difference(Shorts{}, values)); }
+
+/// Returns the sums, held to within ±INT16_MAX. No lane of `b` may be INT16_MIN.
+inline Shorts limited_sum(Shorts a, Shorts b) {
+#ifdef __SSE2__
+  return max(
+      std::bit_cast<Shorts>(_mm_adds_epi16(std::bit_cast<__m128i>(a), std::bit_cast<__m128i>(b))),
+      Shorts{} - INT16_MAX);
+#else
+  return min(max(a, -INT16_MAX - min(b, Shorts{})), INT16_MAX - max(b, Shorts{})) + b;
+#endif
+}
 
 inline Shorts load(const void* first) {
   Shorts values;

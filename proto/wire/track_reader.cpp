@@ -7,8 +7,11 @@ namespace {
 
 namespace format = track_format;
 
-/// With fewer zeros than this, one look at the bits has all of a gap and of a nudge.
+/// With fewer zeros than this, one look at the bits has all of a gap.
 constexpr unsigned kLongestShortGap = 32;
+/// With fewer than this, it has two whole entries of a gap and a nudge each.
+constexpr unsigned kLongestQuickGap =
+    BitReader::kPeekedBits / 2 - format::gap_bits(1, kMaxChunkRecords) - format::kLongestNudgeCode;
 
 [[gnu::always_inline]] inline size_t read_gap(BitReader& in, unsigned low) {
   const uint64_t bits = in.peek();
@@ -79,14 +82,17 @@ void read_corrections(BitReader& reader, const Tolerance& tolerance, Tracks& tra
   for (Shorts& group : nudges)
     group = Shorts{};     // An initialiser would be a slow string operation.
   BitReader in = reader;  // A copy can stay in registers.
+  uint64_t bits = in.peek();
   for (size_t left = count, index = 0; left > 0; --left, ++index) {
-    uint64_t bits = in.peek();
-    const unsigned zeros = std::countr_zero(bits | uint64_t{1} << kLongestShortGap);
-    bits >>= zeros + 1;
-    const Nudge& nudge = kNudges[(bits >> low) % kNudges.size()];
-    const size_t named = index + (size_t{zeros} << low) + low_bits(bits, low);
-    if (zeros < kLongestShortGap && nudge.length != 0 && named < total) [[likely]] {
-      in.skip(zeros + 1 + low + nudge.length);
+    // This look is for the next entry, which then need not wait for memory.
+    const uint64_t ahead = in.peek();
+    const unsigned zeros = std::countr_zero(bits | 1U << kLongestQuickGap);
+    const Nudge& nudge = kNudges[(bits >> (low + 1) >> zeros) % kNudges.size()];
+    const size_t named = index + (size_t{zeros} << low) + low_bits(bits >> 1 >> zeros, low);
+    if (zeros < kLongestQuickGap && nudge.length != 0 && named < total) [[likely]] {
+      const unsigned length = zeros + 1 + low + nudge.length;
+      in.skip(length);
+      bits = ahead >> length;
       index = named;
       std::memcpy(&std::as_writable_bytes(std::span(nudges))[2 * index], &nudge, 2);
       continue;
@@ -95,6 +101,7 @@ void read_corrections(BitReader& reader, const Tolerance& tolerance, Tracks& tra
     index = read_correction(reader, index, low, tolerance, tracks);
     if (index >= total) return void(reader.fail());
     in = reader;
+    bits = in.peek();
   }
   reader = in;
   tracks.nudge(nudges, tolerance);

@@ -88,7 +88,7 @@ Track track_of(const Record& record, const Record* before, const ChunkTruth& tru
   return track;
 }
 
-void write_head(BitWriter& out, const BlockHead& head) {
+[[gnu::always_inline]] inline void write_head(BitWriter& out, const BlockHead& head) {
   out.golomb(static_cast<uint32_t>(head.key.layer), 0);
   out.signed_golomb(head.key.tile_x, format::kTileOrder);
   out.signed_golomb(head.key.tile_y, format::kTileOrder);

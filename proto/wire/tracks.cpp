@@ -35,22 +35,27 @@ int64_t velocity_for(int32_t step, int64_t gain) { return (step * gain + 2) / 4;
   return std::bit_cast<Shorts>(narrow(even(a), even(b)) | narrow(odd(a), odd(b)) << 16);
 }
 
-[[gnu::always_inline]] inline Shorts headings(Shorts x, Shorts y) {
+/// Returns the shorter side of each vector over the longer, in 256ths.
+[[gnu::always_inline]] inline Shorts slopes_of(Shorts x, Shorts y) {
   const Shorts across = shorts::abs(x);
   const Shorts up = shorts::abs(y);
   const Shorts high = shorts::max(shorts::max(across, up), Shorts{} + 1);
   // Floats hold all of this exactly but the quotient, which is never so near to a whole number that
   // it rounds up to it.
-  Shorts angle = by_halves(shorts::min(across, up), high, [](Ints rise, Ints run) {
+  return by_halves(shorts::min(across, up), high, [](Ints rise, Ints run) {
     const auto to_floats = [](Ints of) { return __builtin_convertvector(of, Floats); };
-    const Floats slope =
-        to_floats(__builtin_convertvector(to_floats(rise << 8) / to_floats(run), Ints));
-    return __builtin_convertvector(slope * (11'008 - 11 * slope) + 32'768, Ints) >> 16;
+    return __builtin_convertvector(to_floats(rise << 8) / to_floats(run), Ints);
   });
+}
+
+[[gnu::always_inline]] inline Shorts headings(Shorts x, Shorts y, Shorts slopes) {
+  // This equals the protocol's (s × (11,008 - 11 s) + 32,768) / 2¹⁶ for every slope, in 16 bits.
+  const UnsignedShorts slope = wrapping(shorts::min(slopes, Shorts{} + 255));
+  Shorts angle = with_sign((43 * slope + 127 - ((slope * slope >> 4) * 11 >> 4)) >> 8);
   const auto mirror = [&](Shorts mirrors, int16_t sum) {
     angle = (angle ^ mirrors) + (mirrors & static_cast<int16_t>(sum + 1));
   };
-  mirror(up > across, 64);
+  mirror(shorts::abs(y) > shorts::abs(x), 64);
   mirror(x < 0, 128);
   mirror(y < 0, 256);
   return angle;
@@ -90,21 +95,24 @@ class SpeedTest {
 };
 
 /// `moves` holds for the tracks that move along any axis.
-[[gnu::always_inline]] inline void advance_group(Group& group, Shorts moves, Tracks::Span span,
-                                                 SpeedTest is_fast) {
+[[gnu::always_inline]] inline void move_group(Group& group, Shorts moves, Tracks::Span span) {
 #pragma GCC unroll 2
   for (size_t axis = 0; axis < 2; ++axis) {
     // The whole units and the fraction are taken apart, so that no product needs more bits.
     const UnsignedShorts whole = wrapping(group.velocity[axis] >> Track::kVelocityBits);
     const UnsignedShorts fraction = wrapping(group.velocity[axis]) % (1 << Track::kVelocityBits);
-    const auto until = [&](uint16_t snapshot) {
-      return whole * snapshot + (fraction * snapshot >> Track::kVelocityBits);
-    };
-    group.place[axis] = with_sign(wrapping(group.place[axis]) + until(span.to) - until(span.from));
+    const auto from = static_cast<uint16_t>(span.from);
+    const auto count = static_cast<uint16_t>(span.to - span.from);
+    const UnsignedShorts left_over = fraction * from % (1 << Track::kVelocityBits);
+    group.place[axis] = with_sign(wrapping(group.place[axis]) + whole * count +
+                                  ((left_over + fraction * count) >> Track::kVelocityBits));
     group.quiet[axis] = shorts::min((group.quiet[axis] & moves) + 1, Shorts{} + Track::kMostQuiet);
   }
+}
+
+[[gnu::always_inline]] inline void turn_group(Group& group, Shorts slopes, SpeedTest is_fast) {
   const auto [x, y] = group.velocity;
-  const Shorts turn = (turns_between(group.facing, headings(x, y)) + 2) >> 2;
+  const Shorts turn = (turns_between(group.facing, headings(x, y, slopes)) + 2) >> 2;
   group.facing = (group.facing + (turn & is_fast(x, y))) & 255;
 }
 
@@ -139,7 +147,7 @@ void shift_down(Group& group, Group& above, int16_t first) {
 
 }  // namespace
 
-Shorts headings_of(Shorts x, Shorts y) { return headings(x, y) & 255; }
+Shorts headings_of(Shorts x, Shorts y) { return headings(x, y, slopes_of(x, y)) & 255; }
 
 std::vector<Track> Tracks::list() const {
   std::vector<Track> all;
@@ -197,6 +205,7 @@ bool Tracks::advance(Span span, const Tolerance& tolerance) {
   const SpeedTest is_fast(tolerance);
   const bool had_climbers = std::exchange(may_climb_, false);
   Shorts any_moves{};
+  std::array<Shorts, kMostGroups> slopes;
   for (size_t first = 0; Group& group : groups_) {
     Shorts moves = (group.velocity[0] | group.velocity[1]) != 0;
     for (size_t i = first; had_climbers && i < std::min(first + kLanes, size()); ++i) {
@@ -208,10 +217,14 @@ bool Tracks::advance(Span span, const Tolerance& tolerance) {
       moves |= kLaneNumbers == static_cast<int16_t>(i - first);
       may_climb_ = true;
     }
-    advance_group(group, moves, span, is_fast);
+    move_group(group, moves, span);
+    slopes[first / kLanes] = slopes_of(group.velocity[0], group.velocity[1]);
     any_moves |= moves;
     first += kLanes;
   }
+  // In one loop, each group's turn would wait for its division.
+  for (const Shorts* slope = slopes.data(); Group& group : groups_)
+    turn_group(group, *slope++, is_fast);
   return shorts::bits_of(any_moves) != 0;
 }
 
@@ -239,11 +252,8 @@ void Tracks::nudge(std::span<const Shorts> nudges, const Tolerance& tolerance) {
       const Shorts steps = by_axis[axis];
       const Shorts change =
           with_sign(wrapping(steps) * ((step * wrapping(gains_for(group.quiet[axis])) + 2) / 4));
-      const Shorts lowest = -INT16_MAX - shorts::min(change, Shorts{});
-      const Shorts highest = INT16_MAX - shorts::max(change, Shorts{});
       group.place[axis] = with_sign(wrapping(group.place[axis]) + wrapping(steps) * step);
-      group.velocity[axis] =
-          shorts::min(shorts::max(group.velocity[axis], lowest), highest) + change;
+      group.velocity[axis] = shorts::limited_sum(group.velocity[axis], change);
       group.quiet[axis] &= steps == 0;
     }
   }

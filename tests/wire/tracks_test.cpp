@@ -80,6 +80,15 @@ TEST(Tracks, AHeadingIsTheProtocolsFormulaForEverySlope) {
   }
 }
 
+TEST(Tracks, ASumOfVelocitiesStopsAtTheFastestEitherWay) {
+  constexpr std::array<int16_t, 9> kValues{-32'767, -32'766, -6'144, -1,    0,
+                                           1,       6'144,   32'766, 32'767};
+  for (const int16_t a : kValues) {
+    for (const int16_t b : kValues)
+      EXPECT_EQ(shorts::limited_sum(Shorts{a}, Shorts{b})[0], Track::to_velocity(a + b));
+  }
+}
+
 TEST(Tracks, AReaderHasTheWritersWhereverItJoinsAndTheyAreWithinTheBound) {
   for (uint32_t seed = 0; seed < 120; ++seed) {
     const int32_t error_bound = std::array{4, 0, 1, 7, 64}[seed % 5];
