@@ -44,6 +44,25 @@ bool CourseKeeper::weighs_detours() const {
       self_.index, (self_.step.dt > kSlowStepSeconds ? 1 : 2) * FlowFieldCache::kPlanPeriod);
 }
 
+bool CourseKeeper::keeps_to_field() const {
+  const Target& target = self_.target();
+  if (self_.crowd.course_of(self_.index) != Course::kRouted || !target.active) return false;
+  if (navigation_.turns.is_at_half_rate(self_.index))
+    return cadence_of(self_, navigation_.turns) == Cadence::kAtHalfRate;
+  // One that is settling plans in full, so that it is sure of its place before it sleeps.
+  return navigation_.turns.is_crowd_large() && self_.step.dt <= kSlowStepSeconds &&
+         self_.crowd.stalled[self_.index] <= kSettleDelaySeconds && !target.outline &&
+         !self_.profile.is_ranged() &&
+         length_sq(target.anchor - self_.position) >= kFarTargetM * kFarTargetM &&
+         !navigation_.flow_fields.walls_changed_lately({self_.position, target.anchor});
+}
+
+bool CourseKeeper::trusts_way_round_crowd() const {
+  return self_.crowd.detour_of(self_.index) == Detour::kRoundCrowd &&
+         !navigation_.turns.is_on_beat(self_.index, FlowFieldCache::kFullPlanPeriod) &&
+         !walls_changed_near(self_, navigation_.flow_fields);
+}
+
 bool CourseKeeper::keeps_detour() {
   const Detour detour = self_.crowd.detour_of(self_.index);
   if (!self_.target().active || weighs_detours() || detour == Detour::kNone ||

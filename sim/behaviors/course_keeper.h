@@ -16,6 +16,12 @@ class CourseKeeper {
   /// Whether this is a turn on which the agent asks if a way round the crowd is quicker.
   bool weighs_detours() const;
 
+  /// Whether a chaser on a route may take its next waypoint from its field, and leave it to its
+  /// next full plan to ask whether its target is still the nearest or has come into view.
+  bool keeps_to_field() const;
+  /// Whether it is on a way round a crowd that it need not yet compare with its plain way again.
+  bool trusts_way_round_crowd() const;
+
   /// This is for a chaser that is on no detour.
   bool keeps_plain_course();
   /// An agent that is near the waypoint of its way round a crowd gets the next one.

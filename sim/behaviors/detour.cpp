@@ -69,8 +69,9 @@ class DetourChooser {
 
   /// Whether the crowd ends a few steps along the way.
   bool is_at_the_front(Cell cell) {
-    for (int i = 0; i < kFrontCells; ++i) cell = next(cell);
-    return read_(cell).cost < 2 * CellCosts::kCrowded;
+    std::array<Cell, kFrontCells + 1> way;
+    read_.trace(cell, way);
+    return read_(way.back()).cost < 2 * CellCosts::kCrowded;
   }
 
   /// What it saves by leaving the straight line to `point`, in metres of open ground.
@@ -84,8 +85,8 @@ class DetourChooser {
 
   /// The furthest of the next few cells that it can walk straight to at little extra cost.
   std::optional<Vec2> waypoint(Cell here) {
-    std::array<Cell, kShortcutCells.front() + 1> way{here};
-    for (size_t i = 1; i < way.size(); ++i) way[i] = next(way[i - 1]);
+    std::array<Cell, kShortcutCells.front() + 1> way;
+    read_.trace(here, way);
     if (const Cell end = way[kLinkAheadCells]; read_(end).mark == FlowField::kLink) {
       if (const auto stand = line_up(self_, flow_, end, end == here)) return stand;
     }
@@ -105,14 +106,6 @@ class DetourChooser {
   }
 
  private:
-  /// The same cell where the field ends.
-  Cell next(Cell cell) {
-    const unsigned step = read_(cell).mark - 1U;
-    if (step >= kSteps.size()) return cell;
-    return read_(cell + kSteps[step]).total == WeightedFlowField::kUnreached ? cell
-                                                                             : cell + kSteps[step];
-  }
-
   double fall(Cell from, Cell to) {
     const double high = read_(from).total;
     return (high - read_(to).total) / WeightedFlowField::kPerMeter;
@@ -187,7 +180,7 @@ double best_free_m(const WeightedFlowField::Node& node, double nearest_m) {
 }
 
 void weigh_detour(const Agent& self, const TieredFlowField& flow, const WeightedFlowField& field,
-                  Cell here, double nearest_m, bool is_on_one, bool bumped) {
+                  Cell here, double nearest_m, bool is_on_one, bool may_go_plain) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
   DetourChooser chooser(self, flow, field);
@@ -219,7 +212,7 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
   }
   const bool direct = crowd.course_of(self.index) == Course::kDirect;
   const Vec2 plain = direct ? Vec2(self.target().anchor) : get(crowd.waypoint, self.index);
-  if (!bumped && chooser.saving(here, plain) <= least.saving_m) return;
+  if (may_go_plain && chooser.saving(here, plain) <= least.saving_m) return;
   const std::optional<Vec2> waypoint = chooser.waypoint(here);
   if (!waypoint) return;
   take(self, Detour::kRoundCrowd, *waypoint);
@@ -228,27 +221,8 @@ void weigh_detour(const Agent& self, const TieredFlowField& flow, const Weighted
   if (at_rest || (!is_on_one && counts)) count_waking(crowd, self.index);
 }
 
-}  // namespace
-
-bool go_on_round_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key) {
-  const auto [flow, costs, fields] = navigation.find(key);
-  const std::optional<Cell> here = fields ? cell_of(self, *flow, navigation) : std::nullopt;
-  if (!here) return false;
-  DetourChooser chooser(self, *flow, fields->detours);
-  const WeightedFlowField::Node node = chooser.node(*here);
-  const double distance = flow->field.distance_m(*here);
-  if (node.total == WeightedFlowField::kUnreached || distance < kNearestDetourM ||
-      distance - best_free_m(node, self.band_inner_edge()) < kToGoOn.gain_m) {
-    return false;
-  }
-  const std::optional<Vec2> waypoint = chooser.waypoint(*here);
-  if (!waypoint) return false;
-  take(self, Detour::kRoundCrowd, *waypoint);
-  navigation.demands.push_back({key, *here, false});
-  return true;
-}
-
-void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key, Detour before) {
+void choose_detour(const Agent& self, Navigation& navigation, FlowFieldKey key, Detour before,
+                   bool has_plain_way) {
   Crowd& crowd = self.crowd;
   int32_t& word = crowd.passage[self.index];
   const bool bumped = passage::kBumped.get(word) != 0;
@@ -288,7 +262,37 @@ void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key,
   }
   if (holds_slot) return;
   weigh_detour(self, *flow, fields->detours, *here, chases ? self.band_inner_edge() : 0,
-               before != Detour::kNone, bumped);
+               before != Detour::kNone, has_plain_way && !bumped);
+}
+
+}  // namespace
+
+bool go_on_round_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key) {
+  const auto [flow, costs, fields] = navigation.find(key);
+  const std::optional<Cell> here = fields ? cell_of(self, *flow, navigation) : std::nullopt;
+  if (!here) return false;
+  DetourChooser chooser(self, *flow, fields->detours);
+  const WeightedFlowField::Node node = chooser.node(*here);
+  const double distance = flow->field.distance_m(*here);
+  if (node.total == WeightedFlowField::kUnreached || distance < kNearestDetourM ||
+      distance - best_free_m(node, self.band_inner_edge()) < kToGoOn.gain_m) {
+    return false;
+  }
+  const std::optional<Vec2> waypoint = chooser.waypoint(*here);
+  if (!waypoint) return false;
+  take(self, Detour::kRoundCrowd, *waypoint);
+  navigation.demands.push_back({key, *here, false});
+  return true;
+}
+
+void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key, Detour before) {
+  choose_detour(self, navigation, key, before, true);
+}
+
+void mind_the_crowd_from_detour(const Agent& self, Navigation& navigation, FlowFieldKey key) {
+  choose_detour(self, navigation, key, Detour::kRoundCrowd, false);
+  if (self.crowd.detour_of(self.index) != Detour::kNone)
+    navigation.demands.push_back({key, self.cell(), false});
 }
 
 }  // namespace hordewire

@@ -19,5 +19,8 @@ bool go_on_round_crowd(const Agent& self, Navigation& navigation, FlowFieldKey k
 /// for a quicker way round a crowd or to make way for one. If so, it sets the course and the
 /// waypoint. `before` is what it decided the last time.
 void mind_the_crowd(const Agent& self, Navigation& navigation, FlowFieldKey key, Detour before);
+/// Does the same for a chaser that was on a way round a crowd, and has planned no plain course. It
+/// takes it that the way round is still the quicker. If no detour is left, the caller must plan.
+void mind_the_crowd_from_detour(const Agent& self, Navigation& navigation, FlowFieldKey key);
 
 }  // namespace hordewire

@@ -36,7 +36,7 @@ bool find_open_place(const Agent& self, bool far) {
     }
     if (!self.target().has_clearance_for(point, radius) &&
         (!level.passable(centre, point, Level::kRayRadiusM) ||
-         level.clearance(point, radius) < radius)) {
+         level.has_wall_within(point, radius))) {
       continue;
     }
     word = tried;

@@ -31,11 +31,11 @@ Spot place_in_group(const Agent& self, Spot point) {
 bool has_arrived(const Agent& self, const Path& path, Spot point, bool stops) {
   const bool stuck = self.crowd.stalled[self.index] > kSettleDelaySeconds;
   if (stuck && self.crowd.course_of(self.index) == Course::kStranded) return true;
-  const double spread = length(offset_in_group(self));
+  const double spread = self.crowd[kPatrolOffset].allocated() ? length(offset_in_group(self)) : 0;
   double near = stuck   ? kCrowdedWithinM
                 : stops ? kStopWithinM
                         : std::max(kPassWithinM, path.speed * self.step.dt) + kGroupSlack * spread;
-  if (length(point - self.position) >= near + spread) return false;
+  if (length_sq(point - self.position) >= (near + spread) * (near + spread)) return false;
   const Spot place = place_in_group(self, point);
   if (!self.level.holds(place)) return false;
   // A group that has had to close up cannot all touch its places.

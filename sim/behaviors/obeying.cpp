@@ -93,7 +93,7 @@ std::optional<Arrival> find_arrival(const Agent& self) {
   const bool may_stop =
       stalled > kSettleDelaySeconds + 1.5F * kSettleRampSeconds ||
       (course == Course::kArriving && (stalled > kStopsBehindSeconds || ploughs) &&
-       self.level.clearance(self.position, kClearOfDoorsM) >= kClearOfDoorsM);
+       !self.level.has_wall_within(self.position, kClearOfDoorsM));
   if (distance < kAtSpotWithinM ||
       (may_stop && touches_one_who_is_there(self, get(crowd.waypoint, self.index) - self.position)))
     return arrival;

@@ -15,8 +15,13 @@ extern const Behavior kOutOfSight;
 
 /// An agent is lost by distance alone: no ray is cast, and a wall changes nothing.
 inline bool is_lost(const Profile& profile, Vec2 to_target) {
-  return profile.out_of_sight.enabled &&
-         static_cast<float>(length(to_target)) > profile.out_of_sight.sight_distance;
+  if (!profile.out_of_sight.enabled) return false;
+  // Only at the very limit does it take the root, to compare as `is_within_sight` does.
+  constexpr double kRoundingShare = 1e-5;
+  const double limit = profile.out_of_sight.sight_distance;
+  const double excess = length_sq(to_target) - limit * limit;
+  if (std::abs(excess) > kRoundingShare * limit * limit) return excess > 0;
+  return static_cast<float>(length(to_target)) > profile.out_of_sight.sight_distance;
 }
 inline bool is_lost(const Agent& self) {
   return self.target().active && is_lost(self.profile, self.target().position - self.position);

@@ -79,18 +79,20 @@ void PathFollower::plan_plain_chase(uint16_t wanted) {
 }
 
 bool PathFollower::goes_on_by_field() {
-  const PlanTurns& turns = navigation_.turns;
-  if (!turns.is_at_half_rate(self_.index) ||
-      self_.crowd.course_of(self_.index) != Course::kRouted || !self_.target().active ||
-      cadence_of(self_, turns) != Cadence::kAtHalfRate)
-    return false;
-  if (self_.crowd.detour_of(self_.index) == Detour::kRoundCrowd &&
-      !turns.has_second_turn(self_.index) && !walls_changed_near(self_, navigation_.flow_fields) &&
-      go_on_round_crowd(self_, navigation_, chase_key()))
+  if (!keeper().keeps_to_field()) return false;
+  const bool trusts_detour = keeper().trusts_way_round_crowd();
+  const bool is_at_half_rate = navigation_.turns.is_at_half_rate(self_.index);
+  if (trusts_detour && is_at_half_rate && go_on_round_crowd(self_, navigation_, chase_key()))
     return true;
   const Detour before = begin_plan();
-  follow_chase_field();
-  if (self_.quarry() == quarry::kNone) end_plan(chase_key(), before);
+  if (trusts_detour && !is_at_half_rate) {
+    mind_the_crowd_from_detour(self_, navigation_, chase_key());
+    restart_if_detour_changed(before);
+    if (self_.crowd.detour_of(self_.index) == Detour::kNone) follow_chase_field();
+  } else {
+    follow_chase_field();
+    if (self_.quarry() == quarry::kNone) end_plan(chase_key(), before);
+  }
   discount_dithering();
   return true;
 }
@@ -118,7 +120,11 @@ void PathFollower::end_plan(FlowFieldKey key, Detour before) const {
       quarry::is_an_obstacle(self_.quarry()))
     return;
   mind_the_crowd(self_, navigation_, key, before);
-  // A settled agent only steps straight ahead, and would not slide into its new way.
+  restart_if_detour_changed(before);
+}
+
+// A settled agent only steps straight ahead, and would not slide into its new way.
+void PathFollower::restart_if_detour_changed(Detour before) const {
   if (self_.crowd.detour_of(self_.index) != before) self_.crowd.stalled[self_.index] = 0;
 }
 
@@ -211,6 +217,7 @@ std::optional<uint16_t> PathFollower::follow_field(FlowFieldKey key, Vec2 goal) 
   if (!FlowFieldCache::region(self_.level, key.radius()).contains(self_.position)) return {};
   const TieredFlowField* flow = navigation_.find(key).flow;
   Cell cell = self_.cell();
+  if (flow) flow->prefetch(cell);
   if (flow && key.toll == 0 && key.pace == 0 && takes_quick_waypoint(self_, navigation_.turns)) {
     if (const std::optional<Vec2> waypoint = waypoint_finder(self_, *flow).quick_waypoint()) {
       navigation_.demands.push_back({key, cell, false});

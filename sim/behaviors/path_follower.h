@@ -72,7 +72,7 @@ class PathFollower {
   /// Has the agent attack a point of an obstacle, if it has a clear way to do so.
   bool take_on(Vec2 point, int32_t kind) const;
   bool take_on_breach(const TieredFlowField& flow, Cell entry) const;
-  /// Gives a half-rate chaser on a route its next waypoint, without asking whether its target is
+  /// Gives a distant chaser on a route its next waypoint, without asking whether its target is
   /// still the nearest or has come into view. Returns false if the agent has to plan in full.
   bool goes_on_by_field();
   void plan_plain_chase(uint16_t wanted);
@@ -82,6 +82,7 @@ class PathFollower {
   /// Forgets the last plan's detour, and returns it.
   Detour begin_plan() const;
   void end_plan(FlowFieldKey key, Detour before) const;
+  void restart_if_detour_changed(Detour before) const;
   /// Returns the target that the field leads to, which may be nobody, if it reaches the agent.
   std::optional<uint16_t> follow_field(FlowFieldKey key, Vec2 goal);
   bool head_for_link(const TieredFlowField& flow, Cell entry) const;

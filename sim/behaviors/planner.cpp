@@ -153,6 +153,7 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   };
   outputs_.resize(Workers::range_count(crowd.size()));
   std::vector<Navigation> navigations;
+  navigations.reserve(outputs_.size());
   for (Output& output : outputs_)
     navigations.emplace_back(step, flow_fields, traffic, output.demands);
   for_each_agent(

@@ -219,7 +219,7 @@ class SlotContest {
                level_.is_doorway(at, kNarrowestStandInRadii * radius);
       return !target_.has_clearance_for(at, radius / 2) &&
              (!level_.passable(target_.anchor, at, Level::kRayRadiusM) ||
-              level_.clearance(at, radius / 2) < radius / 2);
+              level_.has_wall_within(at, radius / 2));
     };
     shut = range < target_.radius + radius - 0.01 || (2 * range > target_.apart && is_anothers()) ||
            is_walled_off();

@@ -38,6 +38,7 @@ class KeyIndex {
       low += count / 2 & (0 - static_cast<size_t>(keys_[low + count / 2] < key));
     }
     int32_t below = 0;  // A loop of fixed length compiles to a few vector comparisons.
+#pragma GCC unroll 6
     for (size_t i = 0; i < kAtOnce; ++i) below += keys_[low + i] < key ? 1 : 0;
     return low + below;
   }

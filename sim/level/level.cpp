@@ -202,9 +202,15 @@ double Level::clearance(Vec2 point, double most) const {
   return least;
 }
 
+bool Level::has_wall_within(Vec2 point, double range) const {
+  return walls().any_near(point, range, [&](const Wall& wall) {
+    return wall.blocks_movement && wall.distance(point) < range;
+  });
+}
+
 bool Level::fits(Vec2 point, double radius) const {
   if (!ground_.contains(point)) return false;
-  return !blocks_anything() || (clearance(point, radius) >= radius && !solid_at(point));
+  return !blocks_anything() || (!has_wall_within(point, radius) && !solid_at(point));
 }
 
 bool Level::is_doorway(Vec2 point, double width) const {

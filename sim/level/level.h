@@ -146,6 +146,8 @@ class Level {
   /// Returns the distance from `point` to the nearest surface that blocks movement, or `most` if
   /// that is less.
   double clearance(Vec2 point, double most) const;
+  /// Whether the clearance is less than `range`. It stops at the first wall that shows so.
+  bool has_wall_within(Vec2 point, double range) const;
   bool fits(Vec2 point, double radius) const;
   /// Whether `point` lies between two walls that are at most `width` apart.
   bool is_doorway(Vec2 point, double width) const;

@@ -88,6 +88,30 @@ class WallIndex {
     }
   }
 
+  /// Whether any of those walls `counts`. The point's own bin is tried first.
+  bool any_near(Vec2 point, double range, auto counts) const {
+    const auto any_in = [&](Cell at) {
+      for (const WallQuad& quad : bin(at)) {
+        for (unsigned lanes = near_in(quad, point, range); lanes != 0; lanes &= lanes - 1) {
+          if (counts(walls_[quad.handle(std::countr_zero(lanes))])) return true;
+        }
+      }
+      return false;
+    };
+    const Cell own = bin_at(point);
+    if (any_in(own)) return true;
+    if (range <= reach_m_) return false;
+    const Rect box = Rect::around(point, range - reach_m_);
+    const Cell first = bin_at(box.min);
+    const Cell last = bin_at(box.max);
+    for (int32_t y = first.y; y <= last.y; ++y) {
+      for (int32_t x = first.x; x <= last.x; ++x) {
+        if (Cell{x, y} != own && any_in({x, y})) return true;
+      }
+    }
+    return false;
+  }
+
   /// Whether any wall that `counts` touches `sweep`. Those near `sweep.a` are tried first.
   bool any_touches(const Capsule& sweep, auto counts) const {
     const WallQuad::Probe probe(sweep);

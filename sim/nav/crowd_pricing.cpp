@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 
 namespace hordewire {
 namespace {
@@ -34,24 +36,34 @@ constexpr int32_t kApron = 3;
 constexpr int32_t kPatchSide = kPageM + 2 * kApron;
 constexpr size_t kPatchCells = size_t{kPatchSide} * kPatchSide;
 
+// The blur is written in vectors, because GCC leaves its overlapping reads scalar.
+constexpr size_t kAtOnce = 4;
+using Floats = float __attribute__((vector_size(kAtOnce * sizeof(float))));
+using Ints = decltype(Floats{} < Floats{});
+
+template <class Vector>
+Vector load(const void* first) {
+  Vector lanes;
+  std::memcpy(&lanes, first, sizeof lanes);
+  return lanes;
+}
+void store(float* first, Floats lanes) { std::memcpy(first, &lanes, sizeof lanes); }
+
+/// Takes a node that has been copied into a word, or a vector of them.
+auto edges_of(auto node) {
+  static_assert(std::endian::native == std::endian::little && sizeof(NavGrid::Node) == 4);
+  return node >> 8 * offsetof(NavGrid::Node, edges) & UINT8_MAX;
+}
+
 /// The crowd's density on one page and a little way round it.
 class DensityPatch {
  public:
   DensityPatch(const NavGrid& grid, Cell page)
       : origin_(first_cell_of(page) + Cell{-kApron, -kApron}) {
     for (int32_t y = 0; y < kPatchSide; ++y) {
-      for (int32_t x = 0; x < kPatchSide;) {
-        const Cell cell = origin_ + Cell{x, y};
-        const int32_t count = x == kApron ? kPageM : kApron;
-        int32_t* edges = &edges_[y * kPatchSide + x];
-        if (const NavGrid::Page* nav = grid.find(page_of(cell))) {
-          const std::span nodes = std::span(nav->nodes).subspan(index_of(cell), count);
-          std::ranges::transform(nodes, edges, &NavGrid::Node::edges);
-        } else {
-          std::fill_n(edges, count, 0);
-        }
-        x += count;
-      }
+      copy_nodes<kApron>(grid, {0, y});
+      copy_nodes<kPageM>(grid, {kApron, y});
+      copy_nodes<kApron>(grid, {kApron + kPageM, y});
     }
   }
 
@@ -66,7 +78,8 @@ class DensityPatch {
     const std::array cells{first, first + 1, first + kPatchSide, first + kPatchSide + 1};
     std::array shares{(1 - right) * (1 - up), right * (1 - up), (1 - right) * up, right * up};
     float total = 1e-6F;
-    for (size_t i = 0; i < cells.size(); ++i) total += shares[i] *= edges_[cells[i]] != 0 ? 1 : 0;
+    for (size_t i = 0; i < cells.size(); ++i)
+      total += shares[i] *= edges_of(nodes_[cells[i]]) != 0 ? 1 : 0;
     for (size_t i = 0; i < cells.size(); ++i) {
       all_[cells[i]] += shares[i] * (weight / total);
       moving_[cells[i]] += shares[i] * (weight / total) * pace;
@@ -102,21 +115,36 @@ class DensityPatch {
  private:
   using Values = std::array<float, kPatchCells>;
 
+  template <size_t kCount>
+  void copy_nodes(const NavGrid& grid, Cell first) {
+    const Cell cell = origin_ + first;
+    if (const NavGrid::Page* page = grid.find(page_of(cell))) {
+      std::memcpy(&nodes_[first.y * kPatchSide + first.x], &page->nodes[index_of(cell)],
+                  kCount * sizeof(NavGrid::Node));
+    }
+  }
+
   /// Blurs with the weights 1, 2 and 1, and never across a closed edge.
   template <int32_t kStride, int kStep>
   void blur_along(Values& values) const {
     constexpr size_t kCount = (kPatchCells - kPatchSide) / 8 * 8;
     std::array<float, kCount + kStride> flux;
     std::fill_n(flux.begin(), kStride, 0.F);
-    for (size_t i = 0; i < kCount; ++i) {
-      const auto open = static_cast<float>(edges_[i] >> kStep & 1);
-      flux[i + kStride] = (values[i + kStride] - values[i]) * (0.25F * open);
+    for (size_t i = 0; i < kCount; i += kAtOnce) {
+      const Floats open =
+          __builtin_convertvector(edges_of(load<Ints>(&nodes_[i])) >> kStep & 1, Floats);
+      const Floats rise = load<Floats>(&values[i + kStride]) - load<Floats>(&values[i]);
+      store(&flux[i + kStride], rise * (0.25F * open));
     }
-    for (size_t i = 0; i < kCount; ++i) values[i] += flux[i + kStride] - flux[i];
+    for (size_t i = 0; i < kCount; i += kAtOnce) {
+      const Floats gain = load<Floats>(&flux[i + kStride]) - load<Floats>(&flux[i]);
+      store(&values[i], load<Floats>(&values[i]) + gain);
+    }
   }
 
   Cell origin_;
-  std::array<int32_t, kPatchCells> edges_;
+  /// Each node is one word, so that rows are copied whole and read by vectors.
+  std::array<int32_t, kPatchCells> nodes_{};
   Values all_{};
   Values moving_{};
 };

@@ -65,13 +65,6 @@ class FlowField {
   }
   /// Fills `flow` with the cells from `cell` on. A root or an unreached cell repeats.
   void trace(Cell cell, std::span<Cell> flow) const {
-    // Each step waits for the one before, so its change of index comes from a register.
-    constexpr auto kPackedSteps = [] {
-      uint64_t packed = 0;
-      for (size_t step = 0; step < kSteps.size(); ++step)
-        packed |= uint64_t{static_cast<uint8_t>(kIndexSteps[step])} << 8 * step;
-      return packed;
-    }();
     Cell at = page_of(cell);
     const Page* page = pages.find(at);
     size_t index = index_of(cell);
@@ -81,7 +74,7 @@ class FlowField {
       if (step >= kSteps.size()) break;
       *next++ = cell;
       cell = cell + kSteps[step];
-      index += static_cast<int8_t>(kPackedSteps >> 8 * step);
+      index += index_step(step);
       if (page_of(cell) == at) continue;
       page = pages.find(at = page_of(cell));
       index = index_of(cell);

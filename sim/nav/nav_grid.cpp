@@ -132,7 +132,7 @@ int64_t NavGrid::rebuild(Page& page, const Rect& area, const Level& level) {
   const Cell last = cell_at(area.max);
   const Vec2 middle = (area.min + area.max) * 0.5;
   const double sway = length(area.size()) / 2 + NodePlacer::reach_m(radius_) + 2;
-  if (level.clearance(middle, sway) >= sway) {
+  if (!level.has_wall_within(middle, sway)) {
     const Node node = level.solid_at(middle) ? Node{} : Node{1, UINT8_MAX, 128, 128};
     for_each_cell(first, last, [&](Cell cell) { page.nodes[index_of(cell)] = node; });
     return kEmptyAreaWork;

@@ -27,6 +27,17 @@ inline constexpr std::array<int32_t, kSteps.size()> kIndexSteps = [] {
   return steps;
 }();
 
+/// Returns `kIndexSteps[step]` from a register, for a walk in which each step waits for the last.
+inline int8_t index_step(unsigned step) {
+  constexpr uint64_t kPacked = [] {
+    uint64_t packed = 0;
+    for (size_t i = 0; i < kSteps.size(); ++i)
+      packed |= uint64_t{static_cast<uint8_t>(kIndexSteps[i])} << 8 * i;
+    return packed;
+  }();
+  return static_cast<int8_t>(kPacked >> 8 * step);
+}
+
 inline Cell page_of(Cell cell) { return cell.coarser(kCellBits); }
 inline Cell first_cell_of(Cell page) { return {page.x * kPageM, page.y * kPageM}; }
 /// The corner of a page, as seen from above.

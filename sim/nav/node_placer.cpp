@@ -250,7 +250,7 @@ NodePlacer::Placing NodePlacer::place(Cell cell) const {
   const Vec2 centre{cell.x + 0.5, cell.y + 0.5};
   // A step between two such cells passes within half a diagonal of one of their centres.
   const double open = radius_ + kHalfDiagonalM;
-  if (level_.clearance(centre, open) >= open) {
+  if (!level_.has_wall_within(centre, open)) {
     const auto node = level_.solid_at(centre) ? std::nullopt : align_with_gate(centre, centre);
     return {node, node == centre};
   }

@@ -70,6 +70,14 @@ class TieredFlowField {
   }
 
   NavGrid* grid = nullptr;
+  /// Starts to fetch what a follower reads of its own cell after it has traced its way.
+  void prefetch(Cell cell) const {
+    grid->prefetch(cell);
+    const FlowField::Page* page = field.pages.find(page_of(cell));
+    if (page && !page->targets.empty()) prefetch_lines<1>(&page->targets[index_of(cell)]);
+    if (page && !page->distances.empty()) prefetch_lines<1>(&page->distances[index_of(cell)]);
+  }
+
   FlowField field;
 
  private:

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <tuple>
+#include <utility>
 
 #include "sim/nav/portals.h"
 
@@ -22,21 +22,23 @@ std::optional<Vec2> WaypointFinder::node_within(Cell cell, double share) const {
 
 std::optional<Cell> WaypointFinder::nearest_node(double share) const {
   const Cell own = level_.own_cell_at(position_);
-  std::optional<Cell> best;
-  std::tuple best_rank(true, Rect::kInfinity);
-  for (int32_t y = -1; y <= 1; ++y) {
-    for (int32_t x = -1; x <= 1; ++x) {
-      const Cell cell = own + Cell{x, y};
-      const std::optional<Vec2> node = grid_.node_at(cell);
-      if (!node) continue;
-      const bool unreached = field_.mark(cell) == FlowField::kUnreached;
-      const std::tuple rank(unreached, length_sq(*node - position_));
-      if (rank >= best_rank || !node_within(cell, share)) continue;
-      best = cell;
-      best_rank = rank;
-    }
+  const auto cell_of = [&](ptrdiff_t number) {
+    return own + Cell{static_cast<int32_t>(number % 3) - 1, static_cast<int32_t>(number / 3) - 1};
+  };
+  constexpr std::pair kNoNode(true, Rect::kInfinity);
+  std::array<std::pair<bool, double>, 9> ranks;
+  for (ptrdiff_t i = 0; i < std::ssize(ranks); ++i) {
+    const std::optional<Vec2> node = grid_.node_at(cell_of(i));
+    ranks[i] = node ? std::pair(field_.mark(cell_of(i)) == FlowField::kUnreached,
+                                length_sq(*node - position_))
+                    : kNoNode;
   }
-  return best;
+  // The best is tried first, since it is usually the only one that needs a cast.
+  for (;;) {
+    const auto best = std::ranges::min_element(ranks);
+    if (std::exchange(*best, kNoNode) == kNoNode) return {};
+    if (const Cell cell = cell_of(best - ranks.begin()); node_within(cell, share)) return cell;
+  }
 }
 
 std::optional<Cell> WaypointFinder::entry() const {

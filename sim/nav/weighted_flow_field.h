@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <utility>
 
 #include "sim/nav/cell_costs.h"
 #include "sim/nav/flow_field.h"
@@ -43,6 +45,24 @@ class WeightedFlowField {
     Node operator()(Cell cell) {
       const Page* page = page_at(cell);
       return page ? page->nodes[index_of(cell)] : Node{};
+    }
+    /// Fills `way` with the cells from `cell` on. Where the field ends, its last cell repeats.
+    void trace(Cell cell, std::span<Cell> way) {
+      auto next = way.begin();
+      const Page* page = page_at(cell);
+      for (size_t index = index_of(cell); page && next != way.end() - 1;) {
+        const unsigned step = page->nodes[index].mark - 1U;
+        if (step >= kSteps.size()) break;
+        const Cell onward = cell + kSteps[step];
+        index += index_step(step);
+        if (page_of(onward) != at_) {
+          page = page_at(onward);
+          index = index_of(onward);
+        }
+        if (!page || page->nodes[index].total == kUnreached) break;
+        *next++ = std::exchange(cell, onward);
+      }
+      std::fill(next, way.end(), cell);
     }
 
    private:

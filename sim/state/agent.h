@@ -107,10 +107,10 @@ bool any_near(const Agent& self, Vec2 point, double range, auto test) {
 /// A stable sort of at most one range of agents.
 inline void group_by_profile(const Crowd& crowd, std::span<uint32_t> agents) {
   std::array<uint32_t, Workers::kRangeSize> unsorted;
-  std::array<uint16_t, kMaxProfiles> next{};
+  std::array<uint32_t, kMaxProfiles> next{};
   std::ranges::copy(agents, unsorted.begin());
   for (const uint32_t agent : agents) ++next[crowd.profile_of(agent)];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), uint16_t{0});
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
   for (const uint32_t agent : std::span(unsorted).first(agents.size())) {
     agents[next[crowd.profile_of(agent)]++] = agent;
   }

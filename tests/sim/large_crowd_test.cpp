@@ -57,6 +57,23 @@ TEST(LargeCrowd, ItFlowsThroughDoorsAsFastAsASmallOneOverALongRun) {
   EXPECT_GT(through[1], 0.97 * through[0]);
 }
 
+TEST(LargeCrowd, ItSpillsOverToAFarDoorAsASmallOneDoesOverALongRun) {
+  const std::string level = target_at({40, 0}) + wall_from({0, -90}, {0, -1}) +
+                            wall_from({0, 1}, {0, 24}) + wall_from({0, 30}, {0, 90});
+  std::array<double, 2> through{};
+  for (const bool is_large : {false, true}) {
+    for (const int seed : {1, 2}) {
+      Scenario s(fmt::format("seed = {}", seed) + level + horde_in(800, {-22, 0}, 18) +
+                 bystanders(kJustLarge - (is_large ? 800 : 801)));
+      s.run(25);
+      through[is_large] += static_cast<double>(count_beyond(s, 0));
+    }
+  }
+  // The near door alone lets about 380 through.
+  EXPECT_GT(through[0], 900);
+  EXPECT_GT(through[1], 0.95 * through[0]);
+}
+
 TEST(LargeCrowd, ItsDistantAgentsTurnToAGateThatOpensOverALongRun) {
   Scenario s(slalom(true));
   s.run_until(30, [&] { return count_beyond(s, -5) > 5; });

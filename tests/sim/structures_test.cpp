@@ -107,6 +107,8 @@ TEST_F(RandomLevel, TheIndexAnswersAsAFullSearchDoes) {
     if (solid) continue;
     const double radius = number(0.005, 3);
     ASSERT_EQ(level_.clearance(from, radius), std::min(clearance(from), radius));
+    for (const double range : {radius, 5 * radius})
+      ASSERT_EQ(level_.has_wall_within(from, range), clearance(from) < range);
     const Capsule sweep{from, from + point(i % 2 == 0 ? 3 : 30), radius};
     const bool blocked = std::ranges::any_of(shapes_, [&](const Shape& s) {
       return std::ranges::any_of(s.edges(),
