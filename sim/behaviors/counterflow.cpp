@@ -2,8 +2,6 @@
 
 #include <numbers>
 
-#include "sim/nav/flow_field_cache.h"
-
 namespace hordewire {
 namespace {
 
@@ -15,8 +13,8 @@ constexpr double kCountedWithinM = 8.5;
 constexpr double kMostPriority = 0.61;
 /// The density of oncoming agents, for each square metre, from which there is a counterflow.
 constexpr double kLeastOncoming = 0.05;
+/// Every row is sampled. With every other, a fortieth fewer get past each other in a corridor.
 constexpr size_t kMostCountedInRow = 8;
-constexpr int32_t kMostCountedRows = 10;
 
 /// Agents that are bound for the same place have the same number.
 uint32_t stream_of(const Crowd& crowd, size_t agent) {
@@ -36,21 +34,16 @@ double counterflow_priority(const Agent& self) {
   const uint32_t stream = stream_of(crowd, self.index);
   double own = 0;
   double others = 0;
-  const Rows::Region region = self.step.rows.region(Rect::around(centre, kCountedWithinM));
-  // Each look samples other rows, and the priority changes slowly enough to average them.
-  const int32_t row_stride = 1 + std::max(region.last_row - region.first_row, 0) / kMostCountedRows;
-  const auto skipped = static_cast<int32_t>((crowd.id[self.index] + self.step.number) /
-                                            FlowFieldCache::kPlanPeriod % row_stride);
-  for (int32_t row = region.first_row + skipped; row <= region.last_row; row += row_stride) {
-    const auto [first, last] = self.step.rows.run(region, row);
-    const size_t stride = 1 + (last - first) / kMostCountedInRow;
-    for (size_t i = first + self.index % stride; i < last; i += stride) {
-      const double nearness =
-          1 - length_sq(get(crowd.position, i) - centre) / (kCountedWithinM * kCountedWithinM);
-      if (nearness <= 0 || !self.is_level_with(i)) continue;
-      (stream_of(crowd, i) == stream ? own : others) += nearness * nearness * stride * row_stride;
-    }
-  }
+  self.step.rows.for_each_run(
+      Rect::around(centre, kCountedWithinM), [&](size_t first, size_t last) {
+        const size_t stride = 1 + (last - first) / kMostCountedInRow;
+        for (size_t i = first + self.index % stride; i < last; i += stride) {
+          const double nearness =
+              1 - length_sq(get(crowd.position, i) - centre) / (kCountedWithinM * kCountedWithinM);
+          if (nearness <= 0 || !self.is_level_with(i)) continue;
+          (stream_of(crowd, i) == stream ? own : others) += nearness * nearness * stride;
+        }
+      });
   const double ground = std::numbers::pi * kCountedWithinM * kCountedWithinM / 3;
   if (others < kLeastOncoming * ground) return 0;
   if (!self.level.has_wall_within(self.position, kWallWithinM)) return 0;

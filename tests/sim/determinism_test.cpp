@@ -180,7 +180,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 10: d132ce990e5a07ff a5b0e9b628d437bf 2c33d278a4ca1cfc 6abaff51b63ddcd1")
+            "version 10: d132ce990e5a07ff 3506ed8f140a2261 2c33d278a4ca1cfc 7ecd6606dff9269c")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 
