@@ -173,14 +173,18 @@ TEST(Determinism, TheBehavioursOfADefaultProfileThatNobodyHasDoNothing) {
 // Stored rooms replay exactly within a version, on any machine.
 TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
   std::string hashes = fmt::format("version {}:", kSimulationVersion);
-  for (const std::string& toml :
-       {every_behavior(500), example_scene("demo.toml"), siege_with_bosses(300), jams(200)}) {
+  // A large crowd among walls plans in ways of its own.
+  const std::string large = target_at({30, 0}) + wall_from({0, -60}, {0, -1}) +
+                            wall_from({0, 1}, {0, 20}) + horde_in(4200, {-42, 0}, 40);
+  for (const std::string& toml : {every_behavior(500), example_scene("demo.toml"),
+                                  siege_with_bosses(300), jams(200), large}) {
     Scenario s(toml);
     s.run_ticks(150);
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 10: d132ce990e5a07ff 3506ed8f140a2261 2c33d278a4ca1cfc 7ecd6606dff9269c")
+            "version 10: d132ce990e5a07ff 3506ed8f140a2261 2c33d278a4ca1cfc 7ecd6606dff9269c "
+            "c30fb6fa82162d58")
       << "If the tick has changed, raise kSimulationVersion.";
 }
 
