@@ -7,11 +7,6 @@ namespace hordewire {
 namespace {
 
 constexpr uint64_t kMeasuredEverySteps = 16;
-/// A lead of up to the first of these changes nothing, and the second beyond that halves the pace.
-constexpr float kHarmlessLeadM = 0.5F;
-constexpr float kHalvingLeadM = 5;
-constexpr float kSlowestPace = 0.4F;
-constexpr float kFastestPace = 1.25F;
 
 struct GroupProgress {
   /// The others are measured from the first member that is met, since a loop has no start.
@@ -57,13 +52,6 @@ void measure_patrol_leads(const Step& step) {
                   static_cast<float>(group.summed_leads_m / static_cast<double>(group.members))
             : 0;
   }
-}
-
-float group_pace(const Agent& self) {
-  if (!self.crowd[kPatrolLead].allocated()) return 1;
-  const float lead = self.crowd[kPatrolLead][self.index];
-  const float excess = lead - std::clamp(lead, -kHarmlessLeadM, kHarmlessLeadM);
-  return std::clamp(1 - excess / (2 * kHalvingLeadM), kSlowestPace, kFastestPace);
 }
 
 }  // namespace hordewire

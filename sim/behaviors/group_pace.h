@@ -10,7 +10,4 @@ namespace hordewire {
 /// Notes, every few steps, how far each member is ahead of its group.
 void measure_patrol_leads(const Step& step);
 
-/// What a patrolling agent's speed is multiplied by.
-float group_pace(const Agent& self);
-
 }  // namespace hordewire

@@ -64,7 +64,7 @@ HWY_INLINE IdleSteering steer_idly(const Block& self, Mask free) {
   const Vec way = offset(self.position, load(self.step.crowd.waypoint, self.at));
   const Float distance = length(way);
   const Mask patrols = self.in_state(AgentState::kPatrolling);
-  const Float pace = only(patrols, load(self.step.scratch.pace(), self.at)) * self.speed_scale;
+  const Float pace = patrol_pace(self) * self.speed_scale;
   const Float to_stop = stopping_distance(self, self.on_course(Course::kRouted), distance);
   const Float speed =
       arrival_speed(self, pick(patrols, pace, ordered_pace(self)), to_stop, splat(kGoalEaseM));

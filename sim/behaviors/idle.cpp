@@ -1,7 +1,6 @@
 #include "sim/behaviors/idle.h"
 
 #include "sim/behaviors/braking.h"
-#include "sim/behaviors/group_pace.h"
 #include "sim/behaviors/line_of_sight.h"
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/behaviors/reach.h"
@@ -9,15 +8,6 @@
 
 namespace hordewire {
 namespace {
-
-// How near a patrol's point counts as there: for a stop, for passing, and when others are on it.
-constexpr double kStopWithinM = 0.05;
-constexpr double kPassWithinM = 0.3;
-constexpr double kCrowdedWithinM = 5;
-
-/// A member passes a point sooner than its group does, by this share of its distance from the
-/// centre.
-constexpr double kGroupSlack = 0.15;
 
 Vec2 offset_in_group(const Agent& self) {
   return self.crowd[kPatrolOffset].allocated() ? get(self.crowd[kPatrolOffset], self.index)
@@ -147,9 +137,6 @@ void run_idle_behavior(const Agent& self, bool has_turn, PathFollower& follower,
                        AgentEvents& events) {
   const AgentState state = choose_idle_behavior(self, has_turn, follower, events);
   traits::kState.set(self.traits, state);
-  if (state != AgentState::kPatrolling) return;
-  const double speed = self.step.patrols[self.crowd[kPatrol][self.index]].speed;
-  self.step.scratch.pace()[self.index] = static_cast<float>(speed) * group_pace(self);
 }
 
 void turn_to(const Agent& self, double turns) {

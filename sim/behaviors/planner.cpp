@@ -6,6 +6,7 @@
 #include "sim/behaviors/fighting.h"
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
+#include "sim/behaviors/news.h"
 #include "sim/behaviors/obeying.h"
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/behaviors/strike.h"
@@ -83,13 +84,12 @@ void think(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents
 void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Traffic& traffic,
                    AgentEvents& events) {
   Crowd& crowd = step.crowd;
-  // These profiles, and agents with a patrol, think in every step.
-  std::array<bool, kMaxProfiles> restless{};
+  // Agents that perceive or patrol also think between their turns.
   bool any_restless = crowd[kPatrol].allocated();
   bool walls = false;
   for (const size_t index : step.profiles.in_use()) {
     const Profile& profile = step.profiles[index];
-    any_restless |= restless[index] = profile.perceives();
+    any_restless |= profile.perceives();
     walls |= profile.routing.enabled && step.level.blocks_anything();
     if (profile.line_of_sight.enabled)
       crowd.enable_all(crowd[kSeenTarget], crowd[kLastSeen], crowd[kSearchSecondsLeft]);
@@ -122,7 +122,6 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
   // On open ground a quarry leaves nothing to plan.
   const bool skips_fighters =
       crowd.quarry.allocated() && !step.level.blocks_anything() && !step.targets.has_bases();
-  const bool any_perceive = step.profiles.any_in_use(std::mem_fn(&Profile::perceives));
   // A loop for each reason, so that a room pays only for those that it has.
   const auto is_due = [&](size_t first, LineFlags& flags) {
     LineFlags due{};
@@ -135,14 +134,11 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         return has_turn(i) &
                static_cast<int>(order_word(crowd, i) != 0 || crowd.quarry_of(i) != quarry::kNone);
       });
-    if (any_perceive) add([&](size_t i) { return restless[crowd.profile_of(i)]; });
     if (walls) {
       int32_t any = 0;
       for (size_t i = 0; i < due.size(); ++i) any |= is_by_waypoint(crowd, first + i) ? 1 : 0;
       if (any != 0) add([&](size_t i) { return reached_waypoint(crowd, i); });
     }
-    if (crowd[kPatrol].allocated())
-      add([&](size_t i) { return crowd[kPatrol][i] != Patrols::kNone; });
     if (crowd[kOrder].allocated())
       add([&](size_t i) { return turns_on_the_spot(crowd[kOrder][i]); });
     for (size_t i = 0; skips_fighters && i < due.size(); ++i) {
@@ -150,6 +146,7 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
         due[i] = traits::kReplan.get(crowd.traits[first + i]);
     }
     flags = due;
+    if (any_restless) flag_news(step, first, flags);
   };
   outputs_.resize(Workers::range_count(crowd.size()));
   std::vector<Navigation> navigations;

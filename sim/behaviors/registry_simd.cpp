@@ -30,6 +30,7 @@ namespace {
 #include "sim/behaviors/orbit-inl.h"
 #include "sim/behaviors/out_of_sight-inl.h"
 #include "sim/behaviors/cohesion-inl.h"
+#include "sim/behaviors/group_pace-inl.h"
 #include "sim/behaviors/idle-inl.h"
 #include "sim/behaviors/avoid_bounds-inl.h"
 // clang-format on

@@ -32,9 +32,6 @@ class Scratch {
   Column<uint32_t> melee_mob;
   Column<uint32_t> ranged_mob;
 
-  /// The speed of its patrol. Steering reads it before it needs the storage.
-  Column<float>& pace() { return log_mass; }
-
   std::array<Words*, 10> columns() {
     return {&desired_velocity.x, &desired_velocity.y, &heading.x,       &heading.y,
             &row_radius,         &log_mass,           &next_position.x, &next_position.y,

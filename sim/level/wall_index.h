@@ -69,27 +69,9 @@ class WallIndex {
   const Wall* all() const { return walls_.data(); }
   double max_clearance() const { return kBinM / 2 + reach_m_; }
 
-  /// Calls `visit(wall)` for each wall whose surface may be within `range` of `point`. A search for
-  /// the nearest may lower `range` as it goes.
-  void for_each_near(Vec2 point, const double& range, auto visit) const {
-    const auto offer = [&](Cell at) {
-      for (const WallQuad& quad : bin(at)) {
-        for (unsigned lanes = near_in(quad, point, range); lanes != 0; lanes &= lanes - 1) {
-          visit(walls_[quad.handle(std::countr_zero(lanes))]);
-        }
-      }
-    };
-    if (range <= reach_m_) return offer(bin_at(point));
-    const Rect box = Rect::around(point, range - reach_m_);
-    const Cell first = bin_at(box.min);
-    const Cell last = bin_at(box.max);
-    for (int32_t y = first.y; y <= last.y; ++y) {
-      for (int32_t x = first.x; x <= last.x; ++x) offer({x, y});
-    }
-  }
-
-  /// Whether any of those walls `counts`. The point's own bin is tried first.
-  bool any_near(Vec2 point, double range, auto counts) const {
+  /// Whether any wall `counts` whose surface may be within `range` of `point`. A search for the
+  /// nearest may lower `range` as it goes, so the point's own bin is tried first.
+  bool any_near(Vec2 point, const double& range, auto counts) const {
     const auto any_in = [&](Cell at) {
       for (const WallQuad& quad : bin(at)) {
         for (unsigned lanes = near_in(quad, point, range); lanes != 0; lanes &= lanes - 1) {
@@ -110,6 +92,13 @@ class WallIndex {
       }
     }
     return false;
+  }
+  /// Calls `visit(wall)` for each of those walls.
+  void for_each_near(Vec2 point, const double& range, auto visit) const {
+    any_near(point, range, [&](const Wall& wall) {
+      visit(wall);
+      return false;
+    });
   }
 
   /// Whether any wall that `counts` touches `sweep`. Those near `sweep.a` are tried first.

@@ -17,7 +17,14 @@ std::vector<double> distances_along(const Path& path) {
 }  // namespace
 
 Patrols::Patrols(std::vector<Path> all) : paths_(std::move(all)) {
-  for (const Path& path : paths_) distances_.push_back(distances_along(path));
+  for (size_t handle = 0; handle < paths_.size(); ++handle) tabulate(handle);
+}
+
+void Patrols::tabulate(size_t handle) {
+  distances_.resize(paths_.size());
+  speeds_.resize(paths_.size() + Words::kInLine);
+  distances_[handle] = distances_along(paths_[handle]);
+  speeds_[handle] = static_cast<float>(paths_[handle].speed);
 }
 
 uint32_t Patrols::add(Path path, const Crowd& crowd) {
@@ -27,12 +34,11 @@ uint32_t Patrols::add(Path path, const Crowd& crowd) {
   if (free_handles_.empty()) {
     free_handles_.push_back(static_cast<uint32_t>(paths_.size()));
     paths_.emplace_back();
-    distances_.emplace_back();
   }
   const uint32_t handle = free_handles_.back();
   free_handles_.pop_back();
-  distances_[handle] = distances_along(path);
   paths_[handle] = std::move(path);
+  tabulate(handle);
   return handle;
 }
 

@@ -36,6 +36,8 @@ class Patrols {
   const Path& operator[](uint32_t handle) const { return paths_[handle]; }
   /// How far each point lies along the path, and then the length of a whole loop.
   std::span<const double> distances(uint32_t handle) const { return distances_[handle]; }
+  /// Each path's speed, by handle, and padded for vector code.
+  const std::vector<float>& speeds() const { return speeds_; }
   const std::vector<Path>& all() const { return paths_; }
   bool are_free_handles_in_range() const {
     return std::ranges::all_of(free_handles_, [&](uint32_t free) { return free < paths_.size(); });
@@ -45,10 +47,12 @@ class Patrols {
   }
 
  private:
+  void tabulate(size_t handle);
   void reclaim(const Crowd& crowd);
 
   std::vector<Path> paths_;
   std::vector<std::vector<double>> distances_;
+  std::vector<float> speeds_;
   std::vector<uint32_t> free_handles_;
   size_t points_added_ = 0;
 };

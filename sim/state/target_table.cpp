@@ -5,10 +5,11 @@
 namespace hordewire {
 
 void TargetTable::fill(const Targets& targets) {
+  constexpr double kRoundingM = 0.05;
   size = targets.span();
   const auto resize = [&](auto&... lists) { (lists.resize(size + Words::kBackPadding), ...); };
   resize(x, y, velocity_x, velocity_y, radius, trail_x, trail_y, heading_x, heading_y, heading_size,
-         still, slip_speed, blocked);
+         still, slip_speed, blocked, distance_doubt);
   any_blocked = false;
   for (const uint16_t index : targets.active()) {
     const Target& target = targets[index];
@@ -22,6 +23,8 @@ void TargetTable::fill(const Targets& targets) {
     still[index] = targets.is_still(index) ? 1 : 0;
     slip_speed[index] = targets.slip_speed(index);
     blocked[index] = target.blocked_by_agents ? 1 : 0;
+    distance_doubt[index] = static_cast<float>(
+        target.outline ? Rect::kInfinity : length(target.position - target.anchor) + kRoundingM);
     any_blocked |= target.blocked_by_agents;
   }
 }

@@ -40,6 +40,8 @@ struct TargetTable {
   std::vector<float> slip_speed;
   /// This is 1 for a target that agents can block, and so do not back away from.
   std::vector<float> blocked;
+  /// An agent's distance from `x` and `y` is within this of that to the point that it looks for.
+  std::vector<float> distance_doubt;
   bool any_blocked = false;
 };
 

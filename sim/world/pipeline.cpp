@@ -61,6 +61,7 @@ void Pipeline::run_step() {
   flow_fields_.advance(step, traffic_.advance(step, flow_fields_));
   on_phase_end(Phase::kRoute);
 
+  target_table_.fill(step.targets);
   measure_patrol_leads(step);
   notice_arrivals(step, state_.agent_events);
   if (fights) {
@@ -115,7 +116,6 @@ void Pipeline::survey_fronts(const Step& step) {
 }
 
 void Pipeline::steer_crowd(const Step& step) {
-  target_table_.fill(step.targets);
   for (std::vector<HeadingSum>& sums : heading_sums_) sums.assign(step.targets.span(), {});
   workers_.for_ranges(step.crowd.size(),
                       [&](Range range) { steer(step, range, heading_sums_[range.worker].data()); });
