@@ -1,4 +1,5 @@
-// Which agents have something to think about between their turns. In doubt, they have.
+// An agent that perceives or patrols cannot wait for its turn to plan, but in most steps nothing
+// has happened to it. These say which may have news. In doubt, they have.
 
 /// Whether `is_lost` or `watch` may change anything.
 HWY_INLINE Mask has_news_of_target(const Block& self) {
@@ -8,8 +9,7 @@ HWY_INLINE Mask has_news_of_target(const Block& self) {
   const Float doubt = self.target[self.targets.distance_doubt];
   const Mask lost = has<traits::kAwareness>(self.traits, Awareness::kLost);
   const Float beyond = distance - self.profile[profiles.out_of_sight.sight_distance];
-  Mask news =
-      self.has_flag(profiles.out_of_sight.enabled) & (pick(lost, beyond, -beyond) < doubt);
+  Mask news = self.has_flag(profiles.out_of_sight.enabled) & (pick(lost, beyond, -beyond) < doubt);
   if (const Mask looks = self.has_flag(profiles.line_of_sight.enabled); any(looks)) {
     const Mask too_far = has<traits::kAwareness>(self.traits, Awareness::kHidden) &
                          (distance - self.profile[profiles.line_of_sight.max_distance] > doubt);
@@ -60,7 +60,7 @@ HWY_INLINE Mask has_news(const Block& self) {
   return minds & (news | self.has_quarry_from(quarry::kMarch));
 }
 
-void flag_news_in_line(const Step& step, size_t first, LineFlags& flags) {
+HWY_INLINE void flag_news(const Step& step, size_t first, LineFlags& flags) {
   for (size_t i = 0; i < flags.size() && first + i < step.crowd.size(); i += kLanes) {
     const Int before = hn::LoadU(kInts, &flags[i]);
     hn::StoreU(pick(has_news(Block(step, first + i)), splat(1), before), kInts, &flags[i]);

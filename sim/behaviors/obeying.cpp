@@ -37,6 +37,14 @@ bool has_a_spot(int32_t word) {
   return kind == Order::kMoveTo || kind >= Order::kInvestigate;
 }
 
+/// One that follows a route freely has not arrived. Returns 0 or 1, without a branch.
+int is_under_way(const Crowd& crowd, size_t agent) {
+  return static_cast<int>(traits::kCourse.get(crowd.traits[agent]) ==
+                          int{uint8_t(Course::kRouted)}) &
+         static_cast<int>(order::kThere.get(crowd[kOrder][agent]) == 0) &
+         static_cast<int>(crowd.stalled[agent] <= kSettleDelaySeconds);
+}
+
 /// Whether it touches a member that has stopped. Unless `way` is zero, that one must lie along it.
 bool touches_one_who_is_there(const Agent& self, Vec2 way) {
   const Crowd& crowd = self.crowd;
@@ -221,7 +229,7 @@ void notice_arrivals(const Step& step, AgentEvents& events) {
   for_each_agent(
       step, [](const Profile&) { return true; },
       [&](size_t i) {
-        return static_cast<int>(has_a_spot(crowd[kOrder][i])) &
+        return static_cast<int>(has_a_spot(crowd[kOrder][i])) & ~is_under_way(crowd, i) &
                static_cast<int>(step.is_turn_of(i, kArrivalPeriodSteps));
       },
       [&](const Agent& self) {

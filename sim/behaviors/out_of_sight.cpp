@@ -13,24 +13,39 @@ struct Leaders {
   std::span<const uint32_t> all() const { return std::span(indices).first(count); }
 };
 
-/// Examines neighbours in the order of the rows. It starts somewhere else in every step, so that in
-/// a dense crowd no side is favoured.
+/// Where an agent looks for leaders. It starts somewhere else in every step, so that in a dense
+/// crowd no side is favoured.
+struct Window {
+  Window(const Step& step, size_t agent)
+      : region(step.rows.region(Rect::around(get(step.crowd.position, agent),
+                                             step.profile_of(agent).out_of_sight.follow_radius))),
+        rows(static_cast<uint32_t>(region.last_row - region.first_row + 1)),
+        chance(scramble(step.number << 32 | step.crowd.id[agent])) {}
+  uint32_t starting_row() const {
+    return static_cast<uint32_t>((chance & UINT32_MAX) * rows >> 32);
+  }
+
+  Rows::Region region;
+  uint32_t rows;
+  uint64_t chance;
+};
+
+/// Examines neighbours in the order of the rows.
 Leaders search(const Agent& self) {
   Leaders found;
   const Crowd& crowd = self.crowd;
   const double radius = self.profile.out_of_sight.follow_radius;
-  const Rows::Region region = self.step.rows.region(Rect::around(self.position, radius));
-  const auto rows = static_cast<uint32_t>(region.last_row - region.first_row + 1);
-  const uint64_t agent_hash = scramble(self.step.number << 32 | crowd.id[self.index]);
+  const Window window(self.step, self.index);
+  const auto& [region, rows, chance] = window;
   size_t samples = std::min<size_t>(self.profile.out_of_sight.neighbor_samples, kMostSamples);
   // Those in the window's corners are no samples, but must not make the search long either.
   size_t tries = 4 * samples;
   constexpr int32_t kLeaderBits = traits::kTarget.mask() | traits::kAwareness.mask();
   const int32_t leader = self.traits & traits::kTarget.mask();
-  auto row = static_cast<uint32_t>((agent_hash & UINT32_MAX) * rows >> 32);
+  uint32_t row = window.starting_row();
   for (uint32_t done = 0; done < rows && samples > 0; ++done, row = row + 1 == rows ? 0 : row + 1) {
     const auto [first, last] = self.step.rows.run(region, region.first_row + row);
-    size_t other = first + ((agent_hash >> 32) * (last - first) >> 32);
+    size_t other = first + ((chance >> 32) * (last - first) >> 32);
     for (size_t left = std::min(last - first, tries); left > 0 && samples > 0; --left, --tries) {
       const size_t near = static_cast<size_t>(other != self.index) &
                           static_cast<size_t>(length_sq(get(crowd.position, other) -
@@ -82,8 +97,15 @@ void find_leaders(const Step& step) {
   };
   for_each_agent(
       step, follows, is_due, follow,
-      {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x, &crowd.moved.y,
-       &step.rows.key_column(), &crowd[kLeadDirection].x, &crowd[kLeadDirection].y});
+      {&crowd.id, &crowd.position.x, &crowd.position.y, &crowd[kLeadDirection].x,
+       &crowd[kLeadDirection].y},
+      [&](size_t i) {
+        const Window window(step, i);
+        if (window.rows == 0) return;
+        step.rows.prefetch_run(
+            window.region, window.region.first_row + window.starting_row(),
+            {&crowd.traits, &crowd.position.x, &crowd.position.y, &crowd.moved.x, &crowd.moved.y});
+      });
 }
 
 void forget_leaders(Crowd& crowd, size_t agent, const Profile& profile, AgentEvents& /*events*/) {

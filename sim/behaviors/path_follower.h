@@ -8,22 +8,17 @@
 
 namespace hordewire {
 
-/// This is true of every agent that has `reached_waypoint`, and of few others. It is cheaper, and
-/// has no branch, so that a loop over agents is compiled to vectors.
-inline bool is_by_waypoint(const Crowd& crowd, size_t agent) {
-  constexpr auto kReach = static_cast<uint32_t>(kWaypointReachedM * kUnitsPerMeter);
-  const uint32_t x = crowd.waypoint.x[agent] - crowd.position.x[agent] + kReach;
-  const uint32_t y = crowd.waypoint.y[agent] - crowd.position.y[agent] + kReach;
-  static_assert(std::has_single_bit(kReach));
-  static_assert(int{uint8_t(Course::kRouted)} == 1 && int{uint8_t(Course::kStranded)} == 2);
-  const uint32_t course = traits::kCourse.get(crowd.traits[agent]);
-  return (((x | y) & -(2 * kReach)) | ((course - 1) & ~1U)) == 0;
-}
-
+/// This has no branch, so that a loop over agents is compiled to vectors.
 inline bool reached_waypoint(const Crowd& crowd, size_t agent) {
-  return is_by_waypoint(crowd, agent) &&
-         length_sq(get(crowd.waypoint, agent) - get(crowd.position, agent)) <
-             kWaypointReachedM * kWaypointReachedM;
+  constexpr auto kReach = static_cast<uint32_t>(kWaypointReachedM * kUnitsPerMeter);
+  static_assert(std::has_single_bit(kReach) && kReach <= 1 << 15);
+  static_assert(int{uint8_t(Course::kRouted)} == 1 && int{uint8_t(Course::kStranded)} == 2);
+  const uint32_t x = crowd.waypoint.x[agent] - crowd.position.x[agent];
+  const uint32_t y = crowd.waypoint.y[agent] - crowd.position.y[agent];
+  const uint32_t course = traits::kCourse.get(crowd.traits[agent]);
+  // The squares wrap round unless the waypoint is inside a square of that reach.
+  const uint32_t outside = ((x + kReach) | (y + kReach)) & -(2 * kReach);
+  return (outside | ((course - 1) & ~1U) | ((x * x + y * y) & -(kReach * kReach))) == 0;
 }
 
 /// The `routing` behaviour. It sets one agent's course and waypoint, from a clear line to its goal

@@ -2,11 +2,11 @@
 
 #include <utility>
 
+#include "sim/behaviors/agenda.h"
 #include "sim/behaviors/cadence.h"
 #include "sim/behaviors/fighting.h"
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
-#include "sim/behaviors/news.h"
 #include "sim/behaviors/obeying.h"
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/behaviors/strike.h"
@@ -84,84 +84,46 @@ void think(const Agent& self, bool has_turn, PathFollower& follower, AgentEvents
 void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Traffic& traffic,
                    AgentEvents& events) {
   Crowd& crowd = step.crowd;
-  // Agents that perceive or patrol also think between their turns.
-  bool any_restless = crowd[kPatrol].allocated();
+  bool watchers = crowd[kPatrol].allocated();
   bool walls = false;
   for (const size_t index : step.profiles.in_use()) {
     const Profile& profile = step.profiles[index];
-    any_restless |= profile.perceives();
+    watchers |= profile.perceives();
     walls |= profile.routing.enabled && step.level.blocks_anything();
     if (profile.line_of_sight.enabled)
       crowd.enable_all(crowd[kSeenTarget], crowd[kLastSeen], crowd[kSearchSecondsLeft]);
     if (profile.line_of_sight.enabled && step.level.floors()) crowd.enable(crowd[kLastSeenZ]);
   }
   const bool everybody = std::exchange(had_walls_, walls) != walls || step.targets.set_changed();
-  const bool staggered = walls || any_restless || step.targets.active().size() > 1 ||
+  const bool staggered = walls || watchers || step.targets.active().size() > 1 ||
                          crowd.quarry.allocated() || crowd[kOrder].allocated();
   if (!std::exchange(replans_requested_, false) && !everybody && !staggered) return;
-  if (walls || any_restless) crowd.enable(crowd.waypoint);
+  if (walls || watchers) crowd.enable(crowd.waypoint);
   if (step.level.has_links()) enable_crossing(crowd);
   if (walls || crowd[kPatrol].allocated()) crowd.enable(crowd.passage);
   if (walls && crowd.size() >= PlanTurns::kLargeCrowd) crowd.enable(crowd[kPlanPhase]);
 
   const PlanTurns turns(step);
-  const auto has_turn = [&](size_t i) {
-    return static_cast<int>(turns.has_turn(i)) | traits::kReplan.get(crowd.traits[i]) |
-           static_cast<int>(everybody);
-  };
-  // A chaser that sleeps plans only on its full turns.
-  const int may_doze = static_cast<int>(!everybody && !flow_fields.has_recent_changes());
-  const auto dozes = [&](size_t i) {
-    constexpr int32_t kMinded =
-        traits::kAsleep.mask() | traits::kAwareness.mask() | traits::kReplan.mask();
-    return may_doze & static_cast<int>((crowd.traits[i] & kMinded) == traits::kAsleep.mask()) &
-           static_cast<int>((crowd.traits[i] & traits::kTarget.mask()) != 0) &
-           static_cast<int>(!turns.is_on_beat(i, FlowFieldCache::kFullPlanPeriod));
-  };
-  const bool has_others_to_mind = crowd.quarry.allocated() || crowd[kOrder].allocated();
-  // On open ground a quarry leaves nothing to plan.
-  const bool skips_fighters =
-      crowd.quarry.allocated() && !step.level.blocks_anything() && !step.targets.has_bases();
-  // A loop for each reason, so that a room pays only for those that it has.
-  const auto is_due = [&](size_t first, LineFlags& flags) {
-    LineFlags due{};
-    const auto add = [&](auto reason) {
-      for (size_t i = 0; i < due.size(); ++i) due[i] |= static_cast<int32_t>(reason(first + i));
-    };
-    add([&](size_t i) { return has_turn(i) & ~dozes(i); });
-    if (has_others_to_mind)
-      add([&](size_t i) {
-        return has_turn(i) &
-               static_cast<int>(order_word(crowd, i) != 0 || crowd.quarry_of(i) != quarry::kNone);
-      });
-    if (walls) {
-      int32_t any = 0;
-      for (size_t i = 0; i < due.size(); ++i) any |= is_by_waypoint(crowd, first + i) ? 1 : 0;
-      if (any != 0) add([&](size_t i) { return reached_waypoint(crowd, i); });
-    }
-    if (crowd[kOrder].allocated())
-      add([&](size_t i) { return turns_on_the_spot(crowd[kOrder][i]); });
-    for (size_t i = 0; skips_fighters && i < due.size(); ++i) {
-      if (crowd.quarry[first + i] != quarry::kNone)
-        due[i] = traits::kReplan.get(crowd.traits[first + i]);
-    }
-    flags = due;
-    if (any_restless) flag_news(step, first, flags);
-  };
+  const Agenda agenda{.step = step,
+                      .turns = turns,
+                      .is_everybodys_turn = everybody,
+                      .sleepers_may_doze = !everybody && !flow_fields.has_recent_changes(),
+                      .has_routes = walls,
+                      .has_watchers = watchers};
   outputs_.resize(Workers::range_count(crowd.size()));
   std::vector<Navigation> navigations;
   navigations.reserve(outputs_.size());
   for (Output& output : outputs_)
     navigations.emplace_back(step, flow_fields, traffic, output.demands);
   for_each_agent(
-      step, [](const Profile&) { return true; }, is_due,
+      step, [](const Profile&) { return true; }, agenda,
       [&](const Agent& agent) {
         if (crowd.is_crossing(agent.index)) return;
         Output& output = outputs_[agent.index / Workers::kRangeSize];
         const uint16_t before = agent.target_index();
         const size_t demands_before = output.demands.size();
         PathFollower follower(agent, navigations[agent.index / Workers::kRangeSize]);
-        think(agent, has_turn(agent.index) != 0, follower, output.events);
+        think(agent, agenda.has_turn(agent.index) != 0, follower, output.events);
         turns.set_cadence(agent.index, cadence_of(agent, turns));
         for (FlowFieldDemand& demand : std::span(output.demands).subspan(demands_before))
           demand.vigil = vigil_of(agent, turns.is_at_half_rate(agent.index));

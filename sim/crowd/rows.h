@@ -84,11 +84,16 @@ class Rows {
     const Region area = region(box);
     for (int32_t row = area.first_row; row <= std::min(area.last_row, area.first_row + kMostRows);
          ++row) {
-      const size_t first = index_.guess(row * grid_.stride + area.left);
-      prefetch_span<int32_t>({keys() + first, 2 * Words::kInLine});
-      for (const Words* column : columns)
-        prefetch_span<uint32_t>({column->words() + first + Words::kInLine / 2, Words::kInLine});
+      prefetch_run(area, row, columns);
     }
+  }
+  /// Does that for one row of a window.
+  void prefetch_run(const Region& area, int32_t row,
+                    std::initializer_list<const Words*> columns) const {
+    const size_t first = index_.guess(row * grid_.stride + area.left);
+    prefetch_lines<3>(keys() + first);
+    for (const Words* column : columns)
+      prefetch_lines<2>(column->words() + first + Words::kInLine / 2);
   }
 
   /// Calls `visit(first, last)` for each row of the box's window that has agents.

@@ -71,8 +71,8 @@ class WallIndex {
 
   /// Whether any wall `counts` whose surface may be within `range` of `point`. A search for the
   /// nearest may lower `range` as it goes, so the point's own bin is tried first.
-  bool any_near(Vec2 point, const double& range, auto counts) const {
-    const auto any_in = [&](Cell at) {
+  [[gnu::always_inline]] bool any_near(Vec2 point, const double& range, auto counts) const {
+    const auto any_in = [&](Cell at) __attribute__((always_inline)) {
       for (const WallQuad& quad : bin(at)) {
         for (unsigned lanes = near_in(quad, point, range); lanes != 0; lanes &= lanes - 1) {
           if (counts(walls_[quad.handle(std::countr_zero(lanes))])) return true;
@@ -104,20 +104,22 @@ class WallIndex {
   /// Whether any wall that `counts` touches `sweep`. Those near `sweep.a` are tried first.
   bool any_touches(const Capsule& sweep, auto counts) const {
     const WallQuad::Probe probe(sweep);
-    return any_quad_along(sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
-      return any_of(quad, quad.across(probe), sweep, counts);
-    });
+    return any_quad_along(
+        sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
+          return any_of(quad, quad.across(probe), sweep, counts);
+        });
   }
   /// Does the same more quickly, for a `counts` that takes every wall which blocks movement and is
   /// within `core_radius` of the sweep's spine.
   bool any_blocks(const Capsule& sweep, double core_radius, auto counts) const {
     const WallQuad::Probe probe(sweep);
-    return any_quad_along(sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
-      const unsigned lanes = quad.across(probe);
-      if (lanes == 0) return false;
-      const WallQuad::Verdict verdict = quad.judge(probe, static_cast<float>(core_radius));
-      return verdict.is_blocked || any_of(quad, lanes & verdict.maybe, sweep, counts);
-    });
+    return any_quad_along(
+        sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
+          const unsigned lanes = quad.across(probe);
+          if (lanes == 0) return false;
+          const WallQuad::Verdict verdict = quad.judge(probe, static_cast<float>(core_radius));
+          return verdict.is_blocked || any_of(quad, lanes & verdict.maybe, sweep, counts);
+        });
   }
 
  private:

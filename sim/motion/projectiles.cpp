@@ -131,13 +131,17 @@ class Flight {
       const Profile& profile = step_.profile_of(i);
       if (profile.targeting.team == team_) return;
       const double time = time_to(get(crowd.position, i), get(crowd.moved, i), profile.body.radius);
-      if (time <= std::min(to, until_) && !is_dead(crowd, i, profile) &&
-          is_level_with(time, crowd.spot_of(i), profile.body.radius))
+      if (time <= std::min(to, until_) &&
+          is_level_with(time, crowd.spot_of(i), profile.body.radius)) {
+        if (crowd.wounds.allocated()) prefetch_lines<1>(&crowd.wounds[i]);
         met_.emplace_back(time, crowd.id[i], i);
+      }
     });
     std::ranges::sort(met_);
     for (const auto& [time, id, agent] : met_) {
-      if (std::ranges::count(projectile_.hit, id) > 0 || !is_exposed(time, agent)) continue;
+      if (is_dead(crowd, agent, step_.profile_of(agent)) ||
+          std::ranges::count(projectile_.hit, id) > 0 || !is_exposed(time, agent))
+        continue;
       projectile_.hit.push_back(id);
       if (wound(crowd, agent, step_.profile_of(agent), shot_.damage)) {
         step_.removals.add(agent, kKilled);
@@ -165,6 +169,7 @@ void prefetch_way(const Step& step, double tick_seconds, const Projectile& proje
   const Crowd& crowd = step.crowd;
   const Vec2 start = projectile.shot.after(projectile.ticks_flown * tick_seconds);
   step.level.walls().prefetch(start);
+  prefetch_lines<2>(projectile.hit.data());
   if (crowd.size() == 0) return;
   const Vec2 way = clamp_length(projectile.shot.velocity * tick_seconds, kPieceM);
   step.rows.prefetch(
@@ -181,8 +186,10 @@ void fly_projectiles(const Step& step, double tick_seconds, std::vector<Projecti
   double widest = 0;
   for (const uint16_t index : step.targets.active())
     widest = std::max(widest, step.targets[index].radius);
+  constexpr ptrdiff_t kAhead = 4;
   Meetings met;
   for (Projectile& projectile : projectiles) {
+    if (&projectiles.back() - &projectile >= kAhead) prefetch_object((&projectile)[kAhead]);
     if (&projectile != &projectiles.back()) prefetch_way(step, tick_seconds, (&projectile)[1]);
     std::optional<ProjectileEnd> end = Flight(step, tick_seconds, widest, projectile, met).fly();
     if (!end) {

@@ -36,7 +36,7 @@ constexpr int32_t kApron = 3;
 constexpr int32_t kPatchSide = kPageM + 2 * kApron;
 constexpr size_t kPatchCells = size_t{kPatchSide} * kPatchSide;
 
-// The blur is written in vectors, because GCC leaves its overlapping reads scalar.
+// These loops are written in vectors, because GCC leaves overlapping reads and choices scalar.
 constexpr size_t kAtOnce = 4;
 using Floats = float __attribute__((vector_size(kAtOnce * sizeof(float))));
 using Ints = decltype(Floats{} < Floats{});
@@ -47,7 +47,7 @@ Vector load(const void* first) {
   std::memcpy(&lanes, first, sizeof lanes);
   return lanes;
 }
-void store(float* first, Floats lanes) { std::memcpy(first, &lanes, sizeof lanes); }
+void store(void* first, auto lanes) { std::memcpy(first, &lanes, sizeof lanes); }
 
 /// Takes a node that has been copied into a word, or a vector of them.
 auto edges_of(auto node) {
@@ -106,10 +106,10 @@ class DensityPatch {
     }
   }
 
-  /// All agents, and the same weighted by how freely each moves, at a cell of the page.
-  std::pair<float, float> at(size_t index) const {
+  /// All agents, and the same weighted by how freely each moves, from a cell of the page on.
+  std::pair<Floats, Floats> at(size_t index) const {
     const size_t own = (index / kPageM + kApron) * kPatchSide + index % kPageM + kApron;
-    return {all_[own], moving_[own]};
+    return {load<Floats>(&all_[own]), load<Floats>(&moving_[own])};
   }
 
  private:
@@ -155,42 +155,64 @@ float weight_of(float radius) {
   return pitch * pitch;
 }
 
+Floats least(Floats a, float b) { return a > b ? b : a; }
+
 /// A cost changes only by a clear margin, so that a crowd that barely moves starts no flood.
-uint8_t next_cost(uint8_t cost, float density, float moving) {
+Ints next_cost(Ints cost, Floats density, Floats moving) {
   constexpr float kMost = 1.F * CellCosts::kJammed / CellCosts::kOpen;
-  const float occupied =
-      std::clamp((density - kSparseDensity) / (kDenseDensity - kSparseDensity), 0.F, 1.F);
-  const float slowness = density < kMost * moving ? density / moving : kMost;
-  const float price = std::min(1 + occupied * (slowness - 1) + density / kPackedDensity, kMost);
-  const auto wanted = static_cast<int32_t>(price * CellCosts::kOpen + 0.01F);
-  const bool at_an_end = wanted == CellCosts::kOpen || wanted == CellCosts::kJammed;
-  return at_an_end || std::abs(wanted - cost) > 1 + cost / 4 ? wanted : cost;
+  const Floats share = (density - kSparseDensity) / (kDenseDensity - kSparseDensity);
+  const Floats occupied = share < 0 ? 0 : least(share, 1);
+  const Floats slowness = density < kMost * moving ? density / moving : kMost;
+  const Floats price = least(1 + occupied * (slowness - 1) + density / kPackedDensity, kMost);
+  const Ints wanted = __builtin_convertvector(price * CellCosts::kOpen + 0.01F, Ints);
+  const Ints margin = 1 + (cost >> 2);
+  const Ints at_an_end = (wanted == CellCosts::kOpen) | (wanted == CellCosts::kJammed);
+  return (at_an_end | (wanted - cost > margin) | (cost - wanted > margin)) ? wanted : cost;
 }
 
-Occupancy next_occupancy(Occupancy before, float density, float moving) {
-  if (density - moving > kStandingDensity * (before == Occupancy::kStanding ? kKeptShare : 1))
-    return Occupancy::kStanding;
-  return density > kOccupiedDensity * (before == Occupancy::kEmpty ? 1 : kKeptShare)
-             ? Occupancy::kMoving
-             : Occupancy::kEmpty;
+constexpr auto kEmpty = static_cast<int32_t>(Occupancy::kEmpty);
+constexpr auto kMoving = static_cast<int32_t>(Occupancy::kMoving);
+constexpr auto kStanding = static_cast<int32_t>(Occupancy::kStanding);
+
+Ints next_occupancy(Ints before, Floats density, Floats moving) {
+  const Floats whole = Floats{} + 1;
+  const Ints stands =
+      density - moving > kStandingDensity * (before == kStanding ? kKeptShare : whole);
+  const Ints is_occupied = density > kOccupiedDensity * (before == kEmpty ? whole : kKeptShare);
+  static_assert(kEmpty == 0);
+  return stands ? kStanding : is_occupied & kMoving;
 }
 
 /// Returns whether any cell is other than open and empty.
 bool update_page(const DensityPatch& patch, uint64_t now, CellCosts::Page& page) {
   constexpr float kTrace = 0.1F;
-  bool in_use = false;
+  std::array<int32_t, kCellsPerPage> costs;
+  std::array<int32_t, kCellsPerPage> occupancy;
   for (size_t i = 0; i < kCellsPerPage; ++i) {
-    const auto [density, moving] = patch.at(i);
-    const bool bare = density < kTrace;
-    const uint8_t cost = bare ? CellCosts::kOpen : next_cost(page.costs[i], density, moving);
-    const Occupancy occupancy =
-        bare ? Occupancy::kEmpty : next_occupancy(page.occupancy[i], density, moving);
-    if (cost != page.costs[i] || occupancy != page.occupancy[i]) page.changed_at = now;
-    page.costs[i] = cost;
-    page.occupancy[i] = occupancy;
-    in_use |= cost != CellCosts::kOpen;
+    costs[i] = page.costs[i];
+    occupancy[i] = static_cast<int32_t>(page.occupancy[i]);
   }
-  return in_use;
+  Ints changed{};
+  Ints in_use{};
+  for (size_t i = 0; i < kCellsPerPage; i += kAtOnce) {
+    const auto [density, moving] = patch.at(i);
+    const Ints bare = density < kTrace;
+    const auto old_cost = load<Ints>(&costs[i]);
+    const auto old_occupancy = load<Ints>(&occupancy[i]);
+    const Ints cost = bare ? CellCosts::kOpen : next_cost(old_cost, density, moving);
+    const Ints occupied = bare ? kEmpty : next_occupancy(old_occupancy, density, moving);
+    changed |= (cost ^ old_cost) | (occupied ^ old_occupancy);
+    in_use |= cost ^ CellCosts::kOpen;
+    store(&costs[i], cost);
+    store(&occupancy[i], occupied);
+  }
+  for (size_t i = 0; i < kCellsPerPage; ++i) {
+    page.costs[i] = static_cast<uint8_t>(costs[i]);
+    page.occupancy[i] = static_cast<Occupancy>(occupancy[i]);
+  }
+  const auto any = [](Ints lanes) { return (lanes[0] | lanes[1] | lanes[2] | lanes[3]) != 0; };
+  if (any(changed)) page.changed_at = now;
+  return any(in_use);
 }
 
 }  // namespace

@@ -231,19 +231,27 @@ std::optional<size_t> FlowFieldCache::due_in(const PassRunner& runner, const Tie
   return &runner == &quick_ ? flow.due(0, quick) : flow.due(quick, TieredFlowField::kWidest + 1);
 }
 
+size_t FlowFieldCache::review(FlowFieldKey key, TieredFlowField& flow, const Step& step) {
+  const bool is_a_ring = key.target == FlowFieldKey::kAway;
+  // A ring is not laid out while it waits for its first pass, since only its size matters here.
+  if (key.is_to_a_place() || (is_a_ring && (flow.passes() == 0 || !flow.last_sources().empty()))) {
+    work_ += flow.review(std::nullopt);
+    if (!is_a_ring) return 1;
+    return flow.last_sources().empty() ? points_round(key) : flow.last_sources().size();
+  }
+  const std::vector<Source> sources = sources_of(key, flow, step);
+  work_ += flow.review(sources);
+  return sources.size();
+}
+
 // Fields that leave an agent without a way come first, then those flooded longest ago.
 void FlowFieldCache::queue_passes(const Step& step) {
   quick_.queue.clear();
   long_.queue.clear();
   for (auto& [key, flow] : flow_fields_) {
-    // A ring is not laid out while it waits for its first pass, since only its size matters here.
-    const bool awaits_its_ring = key.target == FlowFieldKey::kAway && flow.passes() == 0;
-    const std::vector<Source> sources = awaits_its_ring && flow.last_sources().empty()
-                                            ? std::vector<Source>(points_round(key))
-                                            : sources_of(key, flow, step);
-    work_ += flow.review(sources);
+    const size_t sources = review(key, flow, step);
     for (PassRunner* runner : {&quick_, &long_}) {
-      const std::optional<size_t> tier = due_in(*runner, flow, sources.size());
+      const std::optional<size_t> tier = due_in(*runner, flow, sources);
       if (!tier || key == runner->key) continue;
       runner->queue.push_back({!flow.leaves_somebody_out(), flow.renewed_at(*tier), key});
     }

@@ -115,6 +115,8 @@ class FlowFieldCache {
   NavGrid& grid_for(uint16_t size, const Level& level);
   bool mend_pointers();
   void age();
+  /// Finds the field's tiers that are out of date, and returns how many sources it has.
+  size_t review(FlowFieldKey key, TieredFlowField& flow, const Step& step);
   void queue_passes(const Step& step);
   std::optional<size_t> due_in(const PassRunner& runner, const TieredFlowField& flow,
                                size_t sources) const;

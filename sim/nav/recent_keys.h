@@ -13,7 +13,8 @@ class RecentKeys {
  public:
   /// Returns what is kept for `key`, or else `Value{}` in place of what another key had.
   Value& operator[](const FlowFieldKey& key) {
-    const auto mixed = static_cast<uint32_t>(key.goal.x) * 31 + key.goal.y + key.target + key.size;
+    const auto mixed = (static_cast<uint32_t>(key.goal.x) * 31 + key.goal.y) * 31 + key.away_m +
+                       key.target + key.size;
     auto& [kept, value] = entries_[mixed * 0x9e3779b1U >> (32 - kBits)];
     if (kept != key) {
       kept = key;
@@ -23,7 +24,7 @@ class RecentKeys {
   }
 
  private:
-  static constexpr int kBits = 5;
+  static constexpr int kBits = 7;
   std::array<std::pair<FlowFieldKey, Value>, 1 << kBits> entries_{};
 };
 

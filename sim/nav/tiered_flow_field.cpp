@@ -74,22 +74,20 @@ bool TieredFlowField::walls_changed(size_t tier, int64_t& work) const {
            });
   }
   return tier < quick_tiers(last.sources.size()) &&
-         std::ranges::any_of(
-             last.sources,
-             [&](const Source& source) {
-               ++work;
-               return grid->changed_since(Rect::around(source.position, kTierReachM[tier]),
-                                          last.grid_version);
-             });
+         std::ranges::any_of(last.sources, [&](const Source& source) {
+           ++work;
+           return grid->changed_since(Rect::around(source.position, kTierReachM[tier]),
+                                      last.grid_version);
+         });
 }
 
-int64_t TieredFlowField::review(std::span<const Source> sources) {
+int64_t TieredFlowField::review(std::optional<std::span<const Source>> sources) {
   int64_t work = 0;
   for (size_t i = 0; i < tiers_.size(); ++i) {
     Tier& tier = tiers_[i];
     if (tier.due) continue;
     const double limit = kStaleShare * std::min(kTierReachM[i], 4 * kTierReachM[kWidest - 1]);
-    tier.due = moved_further(sources, tier.sources, limit) ||
+    tier.due = (sources && moved_further(*sources, tier.sources, limit)) ||
                (tier.grid_version != grid->version() && walls_changed(i, work));
     tier.grid_version = grid->version();
   }

@@ -41,7 +41,8 @@ class TieredFlowField {
   bool leaves_somebody_out() const { return uncovered_; }
 
   /// Finds the tiers that are out of date, and returns the work that this took.
-  int64_t review(std::span<const Source> sources);
+  /// There are no `sources` for a field whose sources never move.
+  int64_t review(std::optional<std::span<const Source>> sources);
   /// The widest tier from `first` to before `end` that needs a flood.
   std::optional<size_t> due(size_t first, size_t end) const;
   const std::vector<Source>& last_sources() const { return tiers_[0].sources; }

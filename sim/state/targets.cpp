@@ -73,7 +73,13 @@ void estimate_velocity(Target& target, double dt) {
 
 void find_anchor(Target& target, const Level& level) {
   Footing ground = level.locate(target.spot());
-  if (const Level& own = level.on_floor(ground.floor); !own.fits(ground, 2 * Level::kRayRadiusM))
+  const Level& own = level.on_floor(ground.floor);
+  constexpr double kRoomM = 2 * Level::kRayRadiusM;
+  target.was_in_the_open =
+      (target.was_in_the_open && !level.floors() && target.has_clearance_for(ground, kRoomM) &&
+       own.ground().contains(ground)) ||
+      own.fits(ground, kRoomM);
+  if (!target.was_in_the_open)
     ground = own.footing_at(own.nearest_free(ground, kAnchorRadiusM).value_or(ground), ground.z);
   target.anchor = ground;
   target.floor = ground.floor;
@@ -147,7 +153,7 @@ std::vector<uint16_t> Targets::naming(std::string_view obstacle) const {
   return found;
 }
 
-void Targets::advance(double dt, const Level& level) {
+void Targets::advance(double dt, const Level& level, bool level_changed) {
   for (Target& target : std::span(targets_).subspan(1)) {
     target.move_credit = std::min(target.move_credit + dt, Target::kMostMoveCredit);
     target.path.points.empty() ? estimate_velocity(target, dt) : walk(target, dt);
@@ -160,16 +166,17 @@ void Targets::advance(double dt, const Level& level) {
     const bool still = !jumped && length_sq(target.velocity) < kStillSpeed * kStillSpeed;
     rest.seconds = still ? std::min(rest.seconds + static_cast<float>(dt), kSetSeconds) : 0;
   }
-  survey(level);
+  survey(level, level_changed);
 }
 
-void Targets::survey(const Level& level) {
+void Targets::survey(const Level& level, bool level_changed) {
   std::vector<uint64_t> numbers;
   active_.clear();
   teams_.clear();
   has_bases_ = false;
   for (size_t index = 1; index < targets_.size(); ++index) {
     Target& target = targets_[index];
+    if (level_changed) target.was_in_the_open = false;
     if (!target.active) continue;
     find_anchor(target, level);
     active_.push_back(static_cast<uint16_t>(index));

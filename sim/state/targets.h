@@ -35,6 +35,9 @@ struct Target {
   size_t floor = 0;
   /// The distance from the anchor to the nearest wall, up to `kAmpleClearanceM`.
   double clearance = 0;
+  /// The last survey found it outside all solids, and it need not be looked for in them again
+  /// while it keeps within that clearance. No checkpoint holds this.
+  bool was_in_the_open = false;
   /// The distance to the nearest other active target: between positions or anchors, whichever is
   /// less.
   double apart = 0;
@@ -119,9 +122,9 @@ class Targets {
   const std::map<std::string, uint16_t, std::less<>>& by_id() const { return by_id_; }
 
   /// Walks paths and estimates velocities.
-  void advance(double dt, const Level& level);
+  void advance(double dt, const Level& level, bool level_changed);
   /// Brings anchors and all that follows up to date. `advance` ends with it.
-  void survey(const Level& level);
+  void survey(const Level& level, bool level_changed = true);
   /// Returns the indices of the active targets, in ascending order.
   const std::vector<uint16_t>& active() const { return active_; }
   /// Whether every active target is of one of `teams`.

@@ -47,7 +47,7 @@ void Pipeline::run_step() {
   flow_fields_.level_changed(step.level, level_changes);
   if (step.number % FlowFieldCache::kFullPlanPeriod == 0)
     flow_fields_.free_unused_grids(step.profiles);
-  state_.targets.advance(step.dt, step.level);
+  state_.targets.advance(step.dt, step.level, !level_changes.empty());
   rows_hold_ = step.crowd.size() > 0 && level_changes.empty();
   ++steps_;
   if (step.crowd.size() == 0) return;

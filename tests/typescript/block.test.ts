@@ -2,7 +2,13 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { DamagedStream } from "../../clients/typescript/src/stream/bits.js";
 import { CompactReader } from "../../clients/typescript/src/stream/block.js";
-import { Pose, Tolerance, Tracks, Trait } from "../../clients/typescript/src/stream/tracks.js";
+import {
+  Look,
+  Pose,
+  Tolerance,
+  Tracks,
+  Trait,
+} from "../../clients/typescript/src/stream/tracks.js";
 import { seeded } from "./random.js";
 import { vectors } from "./vectors.js";
 
@@ -16,16 +22,18 @@ function read(tracks: Tracks, line: number, block: Uint8Array): number[][] {
   reader.read(tracks, sequence, new Tolerance(reader.layer === 0 ? bound : 0));
   return Array.from({ length: tracks.count }, (_, row) => {
     const pose = tracks.poses.subarray(row * Pose.INTS);
+    const traits = tracks.traits.subarray(row * Trait.INTS);
+    const velocity = pose[Pose.VELOCITY];
     return [
-      ...[tracks.idAt(row), pose[Pose.X], pose[Pose.Y], pose[Pose.FACING]],
-      ...tracks.traits.subarray(row * Trait.INTS, (row + 1) * Trait.INTS),
-      ...[pose[Pose.Z], pose[Pose.VX], pose[Pose.VY], pose[Pose.VZ]],
+      ...[tracks.idAt(row), pose[Pose.X], pose[Pose.Y], pose[Pose.LOOK] & Look.FACING],
+      ...traits.subarray(0, Trait.COUNT),
+      ...[traits[Trait.Z], (velocity << 16) >> 16, velocity >> 16, traits[Trait.VZ]],
     ];
   });
 }
 
-function copyOf({ count, steps, hasHeights, poses, traits }: Tracks): Tracks {
-  const copy = Object.assign(new Tracks(), { count, steps, hasHeights });
+function copyOf({ count, hasHeights, poses, traits }: Tracks): Tracks {
+  const copy = Object.assign(new Tracks(), { count, hasHeights });
   copy.poses.set(poses);
   copy.traits.set(traits);
   return copy;

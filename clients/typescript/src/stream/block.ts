@@ -2,7 +2,16 @@
 
 import type * as v1 from "../generated/messages.js";
 import { BitReader, DamagedStream } from "./bits.js";
-import { Limit, Pose, type Tolerance, type Tracks, Trait, toVelocity } from "./tracks.js";
+import {
+  Limit,
+  Pose,
+  packQuiet,
+  packVelocity,
+  type Tolerance,
+  type Tracks,
+  Trait,
+  toVelocity,
+} from "./tracks.js";
 
 /** Names the layout of compact blocks that is read here. */
 export const COMPACT_VERSION = 2;
@@ -37,9 +46,9 @@ export function readPlain(block: v1.PlainBlock, out: Tracks): void {
     throw new DamagedStream("a plain block's ids are too many, or out of order");
   }
   const { state, profile, userData, actionTick, jumps, wounds } = block;
-  const poses = [ids, x, y, z, facing];
-  const traits = [state, profile, userData, actionTick, jumps, wounds];
-  if ([...poses, ...traits].some(({ length }) => length > 0 && length !== ids.length)) {
+  const poses = [ids, x, y];
+  const traits = [state, profile, userData, actionTick, jumps, wounds, z];
+  if ([...poses, ...traits, facing].some(({ length }) => length > 0 && length !== ids.length)) {
     throw new DamagedStream("a plain block's columns differ in length");
   }
   out.count = ids.length;
@@ -47,8 +56,9 @@ export function readPlain(block: v1.PlainBlock, out: Tracks): void {
   out.poses.fill(0, 0, out.count * Pose.INTS);
   for (let row = 0; row < out.count; ++row) {
     for (let i = 0; i < poses.length; ++i) out.poses[row * Pose.INTS + i] = poses[i][row] ?? 0;
-    for (let i = 0; i < Trait.INTS; ++i) out.traits[row * Trait.INTS + i] = traits[i][row] ?? 0;
-    out.poses[row * Pose.INTS + Pose.FACING] &= 255;
+    for (let i = 0; i < traits.length; ++i) out.traits[row * Trait.INTS + i] = traits[i][row] ?? 0;
+    out.traits[row * Trait.INTS + Trait.VZ] = 0;
+    out.face(row, facing[row] ?? 0);
     out.markJumps(row);
   }
 }
@@ -76,7 +86,7 @@ export class CompactReader implements ChunkKey {
   private rows = 0;
   private readonly corrections = new Int32Array(3 * Limit.TRACKS);
   /** The traits of the arrival before. */
-  private readonly lastTraits = new Int32Array(Trait.INTS);
+  private readonly lastTraits = new Int32Array(Trait.COUNT);
 
   open(block: Uint8Array): void {
     const { bits } = this;
@@ -143,7 +153,7 @@ export class CompactReader implements ChunkKey {
     const { bits, corrections } = this;
     const end = 3 * this.openList(tracks.count);
     for (let i = 0; i < end; i += 3) {
-      corrections[i] = this.nextRow() * Pose.INTS;
+      corrections[i] = this.nextRow();
       const code = bits.peek() & 15;
       bits.skip(NUDGE_BITS[code]);
       const isLong = (code & 3) === 3;
@@ -160,35 +170,37 @@ export class CompactReader implements ChunkKey {
 
   private readClimbs(tracks: Tracks, tolerance: Tolerance): void {
     for (let left = this.openList(tracks.count); left > 0; --left) {
-      const at = this.nextRow() * Pose.INTS;
+      const row = this.nextRow();
       if (this.bits.flag()) {
-        tracks.climb(at, this.bits.signed(REST_ORDER), 0, tolerance);
+        tracks.climb(row, this.bits.signed(REST_ORDER), 0, tolerance);
       } else {
         const steps = this.steps();
-        const velocity = tracks.poses[at + Pose.VZ] + steps * tolerance.heightGain;
-        tracks.climb(at, Math.imul(steps, tolerance.step), velocity, tolerance);
+        const velocity = tracks.traits[row * Trait.INTS + Trait.VZ] + steps * tolerance.heightGain;
+        tracks.climb(row, Math.imul(steps, tolerance.step), velocity, tolerance);
       }
     }
   }
 
-  private readTurns({ poses, count }: Tracks, { facingStep }: Tolerance): void {
-    for (let left = this.openList(count); left > 0; --left) {
-      const at = this.nextRow() * Pose.INTS + Pose.FACING;
-      poses[at] = (poses[at] + Math.imul(this.steps(), facingStep)) & 255;
+  private readTurns(tracks: Tracks, { facingStep }: Tolerance): void {
+    for (let left = this.openList(tracks.count); left > 0; --left) {
+      const row = this.nextRow();
+      const look = tracks.poses[row * Pose.INTS + Pose.LOOK];
+      tracks.face(row, (look + Math.imul(this.steps(), facingStep)) | 0);
     }
   }
 
   private readRests(tracks: Tracks, tolerance: Tolerance): void {
-    const { poses } = tracks;
+    const { bits } = this;
+    const { poses, traits } = tracks;
     for (let left = this.openList(tracks.count); left > 0; --left) {
-      const at = this.nextRow() * Pose.INTS;
-      for (let axis = 0; axis < 3; ++axis) {
-        poses[at + Pose.X + axis] += this.bits.signed(REST_ORDER);
-        poses[at + Pose.VX + axis] = 0;
-      }
-      poses[at + Pose.FACING] = this.bits.fixed(8);
-      tracks.hasHeights ||= poses[at + Pose.Z] !== 0;
-      tracks.aim(at, tolerance);
+      const row = this.nextRow();
+      poses[row * Pose.INTS + Pose.X] += bits.signed(REST_ORDER);
+      poses[row * Pose.INTS + Pose.Y] += bits.signed(REST_ORDER);
+      traits[row * Trait.INTS + Trait.Z] += bits.signed(REST_ORDER);
+      poses[row * Pose.INTS + Pose.VELOCITY] = traits[row * Trait.INTS + Trait.VZ] = 0;
+      tracks.face(row, bits.fixed(8));
+      tracks.hasHeights ||= traits[row * Trait.INTS + Trait.Z] !== 0;
+      tracks.aim(row, tolerance);
     }
   }
 
@@ -204,7 +216,7 @@ export class CompactReader implements ChunkKey {
   private readTraits(traits: Int32Array, first: number): void {
     const { bits } = this;
     const mask = bits.golomb(TRAIT_MASK_ORDER);
-    if (mask >= 1 << Trait.INTS) throw new DamagedStream("a block names an unknown trait");
+    if (mask >= 1 << Trait.COUNT) throw new DamagedStream("a block names an unknown trait");
     for (let trait = 0; mask >> trait !== 0; ++trait) {
       if ((mask >> trait) & 1)
         traits[first + trait] = trait === Trait.STATE ? bits.golomb(STATE_ORDER) : bits.wide();
@@ -221,7 +233,7 @@ export class CompactReader implements ChunkKey {
     const hasHeights = bits.flag();
     tracks.hasHeights ||= hasHeights;
     const idOrder = count > 1 ? bits.fixed(5) : 0;
-    for (let i = 0; i < Trait.INTS; ++i) lastTraits[i] = tracks.count > 0 ? traits[i] : 0;
+    for (let i = 0; i < Trait.COUNT; ++i) lastTraits[i] = tracks.count > 0 ? traits[i] : 0;
     for (let i = 0, id = 0, z = 0; i < count; ++i) {
       id = i === 0 ? bits.wide() : id + 1 + bits.golomb(idOrder);
       const row = tracks.rowFor(id);
@@ -229,21 +241,21 @@ export class CompactReader implements ChunkKey {
         throw new DamagedStream("an id is out of range, or comes twice");
       }
       tracks.moveRows(row, tracks.count++, row + 1);
-      const at = row * Pose.INTS;
-      poses[at + Pose.ID] = id;
-      poses[at + Pose.Z] = z;
-      this.readPose(tracks, at, tolerance, hasHeights);
-      z = poses[at + Pose.Z];
+      poses[row * Pose.INTS + Pose.ID] = id;
+      traits[row * Trait.INTS + Trait.Z] = z;
+      this.readPose(tracks, row, tolerance, hasHeights);
+      z = traits[row * Trait.INTS + Trait.Z];
       this.readTraits(lastTraits, 0);
-      for (let j = 0; j < Trait.INTS; ++j) traits[row * Trait.INTS + j] = lastTraits[j];
+      for (let j = 0; j < Trait.COUNT; ++j) traits[row * Trait.INTS + j] = lastTraits[j];
       tracks.markJumps(row);
     }
   }
 
-  private readPose(tracks: Tracks, at: number, tolerance: Tolerance, hasHeights: boolean): void {
+  private readPose(tracks: Tracks, row: number, tolerance: Tolerance, hasHeights: boolean): void {
     const { bits } = this;
-    const { poses } = tracks;
+    const { poses, traits } = tracks;
     const { step } = tolerance;
+    const at = row * Pose.INTS;
     const moves = bits.flag();
     const isRough = moves && !this.isKey;
     for (let axis = 0; axis < 2; ++axis) {
@@ -252,19 +264,20 @@ export class CompactReader implements ChunkKey {
         : bits.fixed(12) - TILE_UNITS / 2;
       poses[at + Pose.X + axis] = (axis === 0 ? this.tileX : this.tileY) * TILE_UNITS + inside;
     }
-    if (hasHeights) poses[at + Pose.Z] += bits.signed(HEIGHT_ORDER);
-    poses[at + Pose.FACING] = bits.fixed(8);
-    for (let axis = 0; axis < 3; ++axis) {
-      poses[at + Pose.VX + axis] =
-        !moves || (axis === 2 && !hasHeights)
-          ? 0
-          : toVelocity(
-              isRough ? 16 * bits.signed(ROUGH_VELOCITY_ORDER) : bits.signed(VELOCITY_ORDER),
-            );
-    }
-    for (let axis = 0; axis < 2; ++axis) {
-      poses[at + Pose.X_CORRECTED + axis] = tracks.steps - (moves && !isRough ? bits.fixed(3) : 0);
-    }
-    tracks.aim(at, tolerance);
+    if (hasHeights) traits[row * Trait.INTS + Trait.Z] += bits.signed(HEIGHT_ORDER);
+    const facing = bits.fixed(8);
+    poses[at + Pose.VELOCITY] = moves ? packVelocity(this.velocity(), this.velocity()) : 0;
+    traits[row * Trait.INTS + Trait.VZ] = moves && hasHeights ? this.velocity() : 0;
+    poses[at + Pose.LOOK] =
+      facing | (moves && !isRough ? packQuiet(bits.fixed(3), bits.fixed(3)) : 0);
+    tracks.aim(row, tolerance);
+  }
+
+  /** Reads an arrival's velocity along one axis. */
+  private velocity(): number {
+    const { bits } = this;
+    return toVelocity(
+      this.isKey ? bits.signed(VELOCITY_ORDER) : 16 * bits.signed(ROUGH_VELOCITY_ORDER),
+    );
   }
 }

@@ -133,7 +133,7 @@ export class Canvas {
 
   /** Fills `leg`, and returns whether news that is still to come may change it. */
   private planLeg(row: number, whole: number, settled: number): boolean {
-    const { samples, newestSample, sequence } = this.population;
+    const { samples, newestSample } = this.population;
     const { start, end, leg } = this;
     const ring = ringOf(row);
     let next = -1;
@@ -151,7 +151,8 @@ export class Canvas {
     // One that stood is not sent until it moves, and so it stood until the snapshot before.
     const span = samples[from + 3] & Mark.STANDS ? Math.min(gap, 1) : gap;
     const elapsed = ((whole - samples[to]) | 0) + span;
-    const isStill = sequence[row] < settled || (samples[to + 3] & Mark.STANDS) !== 0;
+    const isStill =
+      this.population.sequenceAt(row) < settled || (samples[to + 3] & Mark.STANDS) !== 0;
     let first = elapsed < span ? 0 : 1;
     let last = first;
     if (span > 0 && ((samples[to + 3] ^ samples[from + 3]) & Mark.JUMPS) === 0) {

@@ -93,7 +93,7 @@ export class Layer {
     for (const id of ids) {
       this.tombstones.set(id, sequence);
       const row = this.population.indexOf(id);
-      if (row >= 0 && this.population.sequence[row] < sequence) this.remove(row, departure);
+      if (row >= 0 && this.population.sequenceAt(row) < sequence) this.remove(row, departure);
     }
   }
 
@@ -206,7 +206,7 @@ export class Layer {
       if ((this.tombstones.get(id) ?? 0) > sequence) return false;
       row = population.add(id);
     } else {
-      if (population.sequence[row] > sequence) return false;
+      if (population.sequenceAt(row) > sequence) return false;
       owners[row]?.setRow(id, NO_ROW);
       this.missing.delete(id);
       population.wake(row, this.settled);

@@ -1,6 +1,6 @@
 import type { Agent, Agents } from "../base/types.js";
 import { agentStates } from "../generated/facts.js";
-import { Mark, Pose, type Tracks, Trait } from "./tracks.js";
+import { Look, Mark, Pose, type Tracks, Trait } from "./tracks.js";
 
 export const enum Scale {
   UNITS_PER_METER = 64,
@@ -30,7 +30,7 @@ export function heightOf(sample: number): number {
   return (sample / Ring.SAMPLE_INTS) | 0;
 }
 
-type Numbers = Float64Array | Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
+type Numbers = Float32Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
 
 /** One layer of a room in dense columns, with each row's recent past. */
 export class Population implements Agents {
@@ -45,8 +45,6 @@ export class Population implements Agents {
   userData = new Uint32Array(0);
   actionTick = new Uint32Array(0);
   health = new Float32Array(0);
-  /** The snapshot that each row's values are from. */
-  sequence = new Float64Array(0);
 
   /** Rises whenever a row or a sample comes or goes. */
   revision = 0;
@@ -56,6 +54,8 @@ export class Population implements Agents {
   heights: Int32Array | undefined;
 
   private readonly rows = new Map<number, number>();
+  /** No sample is from a later snapshot than this. */
+  private newestSequence = 0;
 
   indexOf(id: number): number {
     return this.rows.get(id) ?? -1;
@@ -76,6 +76,12 @@ export class Population implements Agents {
     };
   }
 
+  /** Returns the snapshot that the row's values are from. */
+  sequenceAt(row: number): number {
+    const stamp = this.samples[ringOf(row) + this.newestSample[row]];
+    return this.newestSequence - ((this.newestSequence - stamp) >>> 0);
+  }
+
   jumpsAt(row: number): number {
     return (
       (this.samples[ringOf(row) + this.newestSample[row] + 3] & Mark.JUMPS) >> Mark.JUMPS_SHIFT
@@ -90,6 +96,8 @@ export class Population implements Agents {
   /** Makes a row with no past, for `setPoses`, `setTraits` and then `fillPast`. */
   add(id: number): number {
     if (this.count === this.id.length) this.grow();
+    // A room that has been reset counts its snapshots afresh.
+    if (this.count === 0) this.newestSequence = 0;
     const row = this.count++;
     this.id[row] = id;
     this.rows.set(id, row);
@@ -112,15 +120,16 @@ export class Population implements Agents {
   /** Gives `rows`, from `first` up to `end`, the poses of those entries of a chunk as samples. */
   setPoses(
     rows: Int32Array,
-    { poses }: Tracks,
+    { poses, traits }: Tracks,
     first: number,
     end: number,
     sequence: number,
     bound: number,
   ): void {
     ++this.revision;
+    this.newestSequence = Math.max(this.newestSequence, sequence);
     // V8 checks each array once, and not for every row, only in a short loop with no call in it.
-    const { samples, newestSample, x, y, facingDeg, sequence: seen } = this;
+    const { samples, newestSample, x, y, facingDeg } = this;
     const stamp = sequence | 0;
     const boundBits = bound << Mark.BOUND_SHIFT;
     for (let i = first; i < end; ++i) {
@@ -128,24 +137,23 @@ export class Population implements Agents {
       const pose = i * Pose.INTS;
       const unitsX = poses[pose + Pose.X];
       const unitsY = poses[pose + Pose.Y];
-      const facing = poses[pose + Pose.FACING];
-      seen[row] = sequence;
+      const look = poses[pose + Pose.LOOK];
       x[row] = unitsX / Scale.UNITS_PER_METER;
       y[row] = unitsY / Scale.UNITS_PER_METER;
-      facingDeg[row] = ((facing << 24) >> 24) * Scale.DEGREES_PER_STEP;
+      facingDeg[row] = ((look << 24) >> 24) * Scale.DEGREES_PER_STEP;
       const sample = (newestSample[row] + Ring.STEP) & Ring.MASK;
       const at = ringOf(row) | sample;
       newestSample[row] = sample;
       samples[at] = stamp;
       samples[at | 1] = unitsX;
       samples[at | 2] = unitsY;
-      samples[at | 3] = facing | poses[pose + Pose.MARKS] | boundBits;
+      samples[at | 3] = (look & Look.SAMPLE) | boundBits;
     }
     const { heights, z } = this;
     if (!heights) return;
     for (let i = first; i < end; ++i) {
       const row = rows[i];
-      const height = poses[i * Pose.INTS + Pose.Z];
+      const height = traits[i * Trait.INTS + Trait.Z];
       z[row] = height / Scale.UNITS_PER_METER;
       heights[heightOf(ringOf(row) + newestSample[row])] = height;
     }
@@ -163,12 +171,13 @@ export class Population implements Agents {
 
   /** Before a row's next pose: if it had no news by `settled`, it sets off no earlier than that. */
   wake(row: number, settled: number): void {
-    if (this.sequence[row] < settled) this.hold(row, settled);
+    if (this.sequenceAt(row) < settled) this.hold(row, settled);
   }
 
   /** A new row has always been where its first pose puts it. */
   fillPast(row: number): void {
-    for (let n = 0; n < Ring.SAMPLES; ++n) this.hold(row, this.sequence[row]);
+    const sequence = this.sequenceAt(row);
+    for (let n = 0; n < Ring.SAMPLES; ++n) this.hold(row, sequence);
   }
 
   /** Repeats the newest sample, at `sequence`. */
@@ -205,7 +214,6 @@ const COLUMNS = [
   "userData",
   "actionTick",
   "health",
-  "sequence",
   "newestSample",
 ] as const;
 

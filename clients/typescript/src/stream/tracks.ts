@@ -8,27 +8,33 @@ export const enum Limit {
   VELOCITY = 32767,
 }
 
-/** The places in a row of `Tracks.poses`. */
+/** The places in a row of `Tracks.poses`. It is packed, since most of its cost is cache misses. */
 export const enum Pose {
   ID,
   X,
   Y,
-  Z,
-  FACING,
-  VX,
-  VY,
-  VZ,
-  /** The direction that it turns towards, or -1. */
-  HEADING,
-  /** Its `jumps` and whether it stands, as a sample has them. */
-  MARKS,
-  /** What `Tracks.steps` was when x and y were last corrected. */
-  X_CORRECTED,
-  Y_CORRECTED,
+  /** The low half is along x, and the high half along y. */
+  VELOCITY,
+  /** The fields of `Look`. */
+  LOOK,
   INTS,
 }
 
-/** The places in a row of `Tracks.traits`, which are also the bits of a mask of traits. */
+export const enum Look {
+  FACING = 255,
+  /** The facing, the `jumps` and whether it stands, as a sample has them. */
+  SAMPLE = 0xffff,
+  /** The direction that it turns towards, with a bit above that says whether it does. */
+  HEADING_SHIFT = 16,
+  TURNS_SHIFT = 24,
+  /** The snapshots since x and y were last corrected, in three bits each. */
+  QUIET_X_SHIFT = 25,
+  QUIET_Y_SHIFT = 28,
+  QUIET_ONES = (1 << QUIET_X_SHIFT) | (1 << QUIET_Y_SHIFT),
+  QUIET = Limit.QUIET * QUIET_ONES,
+}
+
+/** The places in a row of `Tracks.traits`. Up to `COUNT` they are also the bits of a mask. */
 export const enum Trait {
   STATE,
   PROFILE,
@@ -36,7 +42,11 @@ export const enum Trait {
   ACTION_TICK,
   JUMPS,
   WOUNDS,
-  INTS,
+  COUNT,
+  /** The height and its velocity are here because a flat room never reads them. */
+  Z = COUNT,
+  VZ = Z + 1,
+  INTS = VZ + 1,
 }
 
 /** The fields of a sample's last number. Its low byte is the facing. */
@@ -74,6 +84,10 @@ export class Tolerance {
 export const toVelocity = (value: number) =>
   value > Limit.VELOCITY ? Limit.VELOCITY : value < -Limit.VELOCITY ? -Limit.VELOCITY : value | 0;
 
+export const packVelocity = (x: number, y: number) => (x & 0xffff) | (y << 16);
+export const packQuiet = (x: number, y: number) =>
+  (x << Look.QUIET_X_SHIFT) | (y << Look.QUIET_Y_SHIFT);
+
 // These go by masks of all ones or none, since no branch on a track's motion could be predicted.
 
 const least = (a: number, b: number) => b + ((a - b) & ((a - b) >> 31));
@@ -95,12 +109,10 @@ function headingOf(x: number, y: number): number {
 
 /**
  * The tracks of one chunk, in order of id. The traits lie apart, since most snapshots need not touch
- * them. Methods take a track's place in `poses`, unless they say that they take a row.
+ * them.
  */
 export class Tracks {
   count = 0;
-  /** Counts the steps that have been taken, and wraps round. */
-  steps = 0;
   /** Some track has had a height since the last key. */
   hasHeights = false;
   readonly poses = new Int32Array(Limit.TRACKS * Pose.INTS);
@@ -130,81 +142,99 @@ export class Tracks {
 
   /** Moves and turns every track, over the `age` snapshots up to `sequence`. */
   advance(sequence: number, age: number): void {
-    const { poses } = this;
+    const { poses, traits } = this;
     const from = (sequence - age) & 15;
     const to = (from + Math.min(age, 255)) | 0;
     const end = (this.count * Pose.INTS) | 0;
-    this.steps = (this.steps + 1) | 0;
     for (let at = 0; at < end; at = (at + Pose.INTS) | 0) {
-      const vx = poses[at + Pose.VX];
-      const vy = poses[at + Pose.VY];
+      const velocity = poses[at + Pose.VELOCITY];
+      const vx = (velocity << 16) >> 16;
+      const vy = velocity >> 16;
       poses[at + Pose.X] += (Math.imul(vx, to) >> 4) - (Math.imul(vx, from) >> 4);
       poses[at + Pose.Y] += (Math.imul(vy, to) >> 4) - (Math.imul(vy, from) >> 4);
-      const heading = poses[at + Pose.HEADING];
-      const facing = poses[at + Pose.FACING];
-      const turn = ((((heading - facing) << 24) >> 24) + 2) >> 2;
-      poses[at + Pose.FACING] = (facing + (turn & ~(heading >> 31))) & 255;
+      const look = poses[at + Pose.LOOK];
+      const turn = (((((look >> Look.HEADING_SHIFT) - look) << 24) >> 24) + 2) >> 2;
+      const facing = (look + (turn & ((look << (31 - Look.TURNS_SHIFT)) >> 31))) & Look.FACING;
+      const unlessFull = ~(look & (look >> 1) & (look >> 2)) & Look.QUIET_ONES;
+      poses[at + Pose.LOOK] = ((look & ~Look.FACING) + unlessFull) | facing;
     }
-    for (let at = 0; this.hasHeights && at < end; at += Pose.INTS) {
-      const vz = poses[at + Pose.VZ];
-      poses[at + Pose.Z] += ((vz * to) >> 4) - ((vz * from) >> 4);
+    for (let at = 0; this.hasHeights && at < this.count * Trait.INTS; at += Trait.INTS) {
+      const vz = traits[at + Trait.VZ];
+      traits[at + Trait.Z] += ((vz * to) >> 4) - ((vz * from) >> 4);
     }
   }
 
-  /** Reads `list` up to `end` in threes: a track's place, and its steps along x and along y. */
+  /** Reads `list` up to `end` in threes: a row, and its steps along x and along y. */
   correct(list: Int32Array, end: number, tolerance: Tolerance): void {
-    const { poses, steps } = this;
+    const { poses } = this;
     const { step, gains } = tolerance;
     for (let i = 0; i < end; i += 3) {
-      const at = list[i];
+      const row = list[i];
       const x = list[i + 1];
       const y = list[i + 2];
+      const at = row * Pose.INTS;
+      const look = poses[at + Pose.LOOK];
+      const velocity = poses[at + Pose.VELOCITY];
       // The counts of a track that stands do not go past 1.
-      const most = poses[at + Pose.MARKS] & Mark.STANDS ? 1 : Limit.QUIET;
-      const quietX = least((steps - poses[at + Pose.X_CORRECTED]) & 0x3fffffff, most);
-      const quietY = least((steps - poses[at + Pose.Y_CORRECTED]) & 0x3fffffff, most);
+      const most = look & Mark.STANDS ? 1 : Limit.QUIET;
+      const quietX = least((look >> Look.QUIET_X_SHIFT) & Limit.QUIET, most);
+      const quietY = least((look >> Look.QUIET_Y_SHIFT) & Limit.QUIET, most);
+      const vx = toVelocity(((velocity << 16) >> 16) + x * gains[quietX]);
+      const vy = toVelocity((velocity >> 16) + y * gains[quietY]);
       poses[at + Pose.X] += Math.imul(x, step);
       poses[at + Pose.Y] += Math.imul(y, step);
-      poses[at + Pose.VX] = toVelocity(poses[at + Pose.VX] + x * gains[quietX]);
-      poses[at + Pose.VY] = toVelocity(poses[at + Pose.VY] + y * gains[quietY]);
-      poses[at + Pose.X_CORRECTED] = steps - (quietX & whereZero(x));
-      poses[at + Pose.Y_CORRECTED] = steps - (quietY & whereZero(y));
-      this.aim(at, tolerance);
+      poses[at + Pose.VELOCITY] = packVelocity(vx, vy);
+      poses[at + Pose.LOOK] =
+        (look & (Look.FACING | Mark.JUMPS)) |
+        packQuiet(quietX & whereZero(x), quietY & whereZero(y)) |
+        this.aimOf(row, vx, vy, tolerance);
     }
   }
 
   /** Moves a track up by `by` units, and sets how fast it climbs. */
-  climb(at: number, by: number, velocity: number, tolerance: Tolerance): void {
-    const { poses } = this;
-    if (poses[at + Pose.MARKS] & Mark.STANDS && !this.wasCorrected(at)) {
-      poses[at + Pose.X_CORRECTED] = poses[at + Pose.Y_CORRECTED] = this.steps - 1;
+  climb(row: number, by: number, velocity: number, tolerance: Tolerance): void {
+    const { poses, traits } = this;
+    const at = row * Pose.INTS + Pose.LOOK;
+    const wasCorrected =
+      (poses[at] & packQuiet(Limit.QUIET, 0)) === 0 ||
+      (poses[at] & packQuiet(0, Limit.QUIET)) === 0;
+    if (poses[at] & Mark.STANDS && !wasCorrected) {
+      poses[at] = (poses[at] & ~Look.QUIET) | Look.QUIET_ONES;
     }
-    poses[at + Pose.Z] += by;
-    poses[at + Pose.VZ] = toVelocity(velocity);
+    traits[row * Trait.INTS + Trait.Z] += by;
+    traits[row * Trait.INTS + Trait.VZ] = toVelocity(velocity);
     this.hasHeights = true;
-    this.aim(at, tolerance);
+    this.aim(row, tolerance);
   }
 
-  /** Works out what follows from a track's velocity. */
-  aim(at: number, tolerance: Tolerance): void {
+  /** Takes only the low byte of `facing`. */
+  face(row: number, facing: number): void {
+    const at = row * Pose.INTS + Pose.LOOK;
+    this.poses[at] = (this.poses[at] & ~Look.FACING) | (facing & Look.FACING);
+  }
+
+  /** Call this when a row's velocity has changed. */
+  aim(row: number, tolerance: Tolerance): void {
     const { poses } = this;
-    const x = poses[at + Pose.VX];
-    const y = poses[at + Pose.VY];
-    const isFast = Math.imul(x, x) + Math.imul(y, y) >= tolerance.turningSpeedSquared;
-    poses[at + Pose.HEADING] = isFast ? headingOf(x, y) : -1;
-    const stands = (x | y | poses[at + Pose.VZ]) === 0 ? Mark.STANDS : 0;
-    poses[at + Pose.MARKS] = (poses[at + Pose.MARKS] & Mark.JUMPS) | stands;
+    const at = row * Pose.INTS;
+    const velocity = poses[at + Pose.VELOCITY];
+    poses[at + Pose.LOOK] =
+      (poses[at + Pose.LOOK] & (Look.FACING | Mark.JUMPS | Look.QUIET)) |
+      this.aimOf(row, (velocity << 16) >> 16, velocity >> 16, tolerance);
   }
 
   /** Call this when a row's traits have changed. */
   markJumps(row: number): void {
-    const at = row * Pose.INTS + Pose.MARKS;
+    const at = row * Pose.INTS + Pose.LOOK;
     const jumps = this.traits[row * Trait.INTS + Trait.JUMPS];
-    this.poses[at] = (this.poses[at] & Mark.STANDS) | ((jumps << Mark.JUMPS_SHIFT) & Mark.JUMPS);
+    this.poses[at] = (this.poses[at] & ~Mark.JUMPS) | ((jumps << Mark.JUMPS_SHIFT) & Mark.JUMPS);
   }
 
-  private wasCorrected(at: number): boolean {
-    const { poses, steps } = this;
-    return poses[at + Pose.X_CORRECTED] === steps || poses[at + Pose.Y_CORRECTED] === steps;
+  /** Returns the fields of a look that follow from the track's velocity. */
+  private aimOf(row: number, vx: number, vy: number, tolerance: Tolerance): number {
+    if (Math.imul(vx, vx) + Math.imul(vy, vy) >= tolerance.turningSpeedSquared) {
+      return (headingOf(vx, vy) << Look.HEADING_SHIFT) | (1 << Look.TURNS_SHIFT);
+    }
+    return (vx | vy) === 0 && this.traits[row * Trait.INTS + Trait.VZ] === 0 ? Mark.STANDS : 0;
   }
 }

@@ -1,11 +1,12 @@
+#include "sim/behaviors/agenda.h"
 #include "sim/behaviors/idle.h"
 #include "sim/behaviors/line_of_sight.h"
-#include "sim/behaviors/news.h"
+#include "sim/behaviors/obeying.h"
 #include "sim/behaviors/out_of_sight.h"
 #include "sim/simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "sim/behaviors/news_simd.cpp"
+#define HWY_TARGET_INCLUDE "sim/behaviors/agenda_simd.cpp"
 // clang-format off
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
@@ -18,6 +19,7 @@ namespace {
 #include "sim/state/block-inl.h"
 #include "sim/behaviors/group_pace-inl.h"
 #include "sim/behaviors/news-inl.h"
+#include "sim/behaviors/agenda-inl.h"
 // clang-format on
 
 }  // namespace
@@ -27,8 +29,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hordewire {
 
-void flag_news(const Step& step, size_t first, LineFlags& flags) {
-  HORDEWIRE_DISPATCH(step.simd, flag_news_in_line)(step, first, flags);
+void Agenda::operator()(size_t first, LineFlags& flags) const {
+  HORDEWIRE_DISPATCH(step.simd, flag_thinkers)(*this, first, flags);
 }
 
 }  // namespace hordewire
