@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+
+#include "sim/simd/column_memory.h"
 
 namespace hordewire {
 
@@ -17,7 +18,7 @@ class Words {
 
   bool allocated() const { return storage_ != nullptr; }
   /// Makes room for `capacity` words. The first `keep` stay, and the rest are zero.
-  void reserve(size_t capacity, size_t keep);
+  void reserve(size_t capacity, size_t keep, ColumnMemory (*allocate)(size_t) = allocate_dense);
   void release() { *this = {}; }
   /// Sets the words that a vector may read beyond the first `size`.
   void pad(size_t size, uint32_t word = 0);
@@ -25,10 +26,7 @@ class Words {
   const uint32_t* words() const { return words_; }
 
  private:
-  struct Free {
-    void operator()(void* memory) const;
-  };
-  std::unique_ptr<void, Free> storage_;
+  ColumnMemory storage_;
   uint32_t* words_ = nullptr;
 };
 

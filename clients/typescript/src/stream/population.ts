@@ -10,19 +10,23 @@ export const enum Scale {
 
 /**
  * Each row has a ring of its newest samples: sequence, x, y, and facing with its marks above it.
- * Sixteen rows interleave their rings, so that one snapshot's samples share cache lines.
+ * The rows of a group interleave their rings, so that one snapshot's samples share pages of memory.
  */
 export const enum Ring {
   SAMPLES = 8,
   SAMPLE_INTS = 4,
+  GROUP_BITS = 8,
+  GROUP_ROWS = 1 << GROUP_BITS,
   /** From one sample of a ring to the next. */
-  STEP = 16 * SAMPLE_INTS,
+  STEP = GROUP_ROWS * SAMPLE_INTS,
   GROUP_INTS = SAMPLES * STEP,
   MASK = GROUP_INTS - 1,
 }
 
 export function ringOf(row: number): number {
-  return (row >> 4) * Ring.GROUP_INTS + (row & 15) * Ring.SAMPLE_INTS;
+  return (
+    (row >> Ring.GROUP_BITS) * Ring.GROUP_INTS + (row & (Ring.GROUP_ROWS - 1)) * Ring.SAMPLE_INTS
+  );
 }
 
 /** Returns the place in `heights` of a sample of `samples`. */
@@ -196,7 +200,7 @@ export class Population implements Agents {
   }
 
   private grow(): void {
-    const capacity = Math.max(64, 2 * this.count);
+    const capacity = Math.max(Ring.GROUP_ROWS, 2 * this.count);
     for (const name of COLUMNS) (this[name] as Numbers) = resized(this[name], capacity);
     this.samples = resized(this.samples, ringOf(capacity));
     this.heights &&= resized(this.heights, heightOf(ringOf(capacity)));
