@@ -244,8 +244,14 @@ void choose_detour(const Agent& self, Navigation& navigation, FlowFieldKey key, 
     return;
   }
 
-  if (!holds_slot) report_jam(self, navigation, key, direct, bumped || before != Detour::kNone);
   const auto [flow, costs, fields] = navigation.find(key);
+  // Each of these would otherwise be waited for in its turn.
+  if (fields) {
+    fields->lanes.prefetch(self.cell());
+    fields->detours.prefetch(self.cell());
+    flow->prefetch(self.cell());
+  }
+  if (!holds_slot) report_jam(self, navigation, key, direct, bumped || before != Detour::kNone);
   if (!fields || !fields->detours.pages.find(page_of(self.cell()))) return;
   if (fields->is_outdated(*flow, self.step.number) &&
       walls_changed_near(self, navigation.flow_fields))

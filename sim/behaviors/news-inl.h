@@ -36,8 +36,11 @@ HWY_INLINE Mask has_news_of_patrol(const Block& self, Int handle) {
                       self.has_flag(self.profiles.pursues);
   Float near = max(patrol_speed(self, handle) * self.step.dt,
                    static_cast<float>(std::max(kPassWithinM, kWaypointReachedM)));
-  if (crowd[kPatrolOffset].allocated())
-    near = near + length(load(crowd[kPatrolOffset], self.at)) * static_cast<float>(kGroupSlack);
+  if (crowd[kPatrolOffset].allocated()) {
+    // This is no less than the offset's length, and needs no root.
+    const Vec place = load(crowd[kPatrolOffset], self.at);
+    near = near + (hn::Abs(place.x) + hn::Abs(place.y)) * static_cast<float>(kGroupSlack);
+  }
   const Vec way = offset(self.position, load(crowd.waypoint, self.at));
   const Mask stops = (dot(way, way) < near * near) | self.on_course(Course::kDirect) |
                      (load(crowd.stalled, self.at) > kSettleDelaySeconds);

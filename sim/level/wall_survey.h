@@ -68,6 +68,18 @@ class WallSurvey {
     return {WallQuad::lowest(point.clearances), is_lone ? wall : nullptr};
   }
 
+  /// Starts to fetch the walls that are in range of a point, or at least most of them.
+  [[gnu::always_inline]] void prefetch_walls(size_t number) const {
+    const Point& point = points_[number];
+    const WallQuad::Ints handles = point.handles & (point.counts == 1);
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < WallQuad::kLanes; ++lane) {
+      const Wall* wall = point.walls + handles[lane];
+      prefetch_lines<1>(wall);
+      prefetch_lines<1>(reinterpret_cast<const std::byte*>(wall) + sizeof(Wall) - 1);
+    }
+  }
+
  private:
   static constexpr size_t kListedQuads = 4;
 

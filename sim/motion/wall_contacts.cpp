@@ -52,16 +52,17 @@ void collide_batch(const Step& step, std::span<const uint32_t> agents, WallSurve
                              radii[i] + strides[i] + kPressedInM};
   });
   std::array<WallContact, WallSurvey::kMostPoints> contacts;
+  std::array<uint8_t, WallSurvey::kMostPoints> numbers;
   size_t count = 0;
   for (size_t i = 0; i < agents.size(); ++i) {
+    numbers[count] = static_cast<uint8_t>(i);
     const auto [clearance, only] = survey[i];
     crowd.wall_clearance[agents[i]] = clearance;
     contacts[count] = {agents[i], only, strides[i] + kPressedInM};
     // A long step is slid in parts, which would move it even where its end is clear.
     count += clearance <= std::max(radii[i], strides[i]) ? 1 : 0;
   }
-  for (const WallContact& contact : std::span(contacts).first(count))
-    prefetch_lines<1>(contact.wall);
+  for (const uint8_t number : std::span(numbers).first(count)) survey.prefetch_walls(number);
   for (const WallContact& contact : std::span(contacts).first(count)) resolve(step, contact);
 }
 

@@ -5,6 +5,7 @@
 #include <span>
 #include <utility>
 
+#include "base/prefetch.h"
 #include "sim/nav/cell_costs.h"
 #include "sim/nav/flow_field.h"
 
@@ -70,6 +71,10 @@ class WeightedFlowField {
     Cell at_{INT32_MAX, 0};
     const Page* page_ = nullptr;
   };
+
+  void prefetch(Cell cell) const {
+    if (const Page* page = pages.find(page_of(cell))) prefetch_lines<1>(&page->nodes[index_of(cell)]);
+  }
 
   static void serialize(auto& self, auto& archive) { archive(self.pages); }
 
