@@ -93,7 +93,8 @@ class ContactFinder {
  public:
   ContactFinder(const Step& step, Range range, std::span<const Pair> pairs, Words& space)
       : keys_(step.rows.keys()), size_(static_cast<int32_t>(step.crowd.size())) {
-    if (!space.allocated()) space.reserve(kMostContacts * sizeof(Contact) / sizeof(uint32_t), 0, allocate_sparse);
+    if (!space.allocated())
+      space.reserve(kMostContacts * sizeof(Contact) / sizeof(uint32_t), 0, allocate_sparse);
     contacts_ = reinterpret_cast<Contact*>(space.words());
     const RowGrid& grid = step.rows.grid();
     reach_ = grid.reach;

@@ -73,7 +73,8 @@ class WeightedFlowField {
   };
 
   void prefetch(Cell cell) const {
-    if (const Page* page = pages.find(page_of(cell))) prefetch_lines<1>(&page->nodes[index_of(cell)]);
+    if (const Page* page = pages.find(page_of(cell)))
+      prefetch_lines<1>(&page->nodes[index_of(cell)]);
   }
 
   static void serialize(auto& self, auto& archive) { archive(self.pages); }

@@ -50,7 +50,7 @@ HWY_INLINE Int only(Mask mask, Int value) {
 
 /// NEON's own minimum and maximum rank -0 below +0, where those of x86 give the second of the two.
 template <class Lanes>
-inline constexpr bool kRanksZeros = HWY_TARGET == HWY_NEON && std::is_same_v<Lanes, Float>;
+inline constexpr bool kRanksZeros = HWY_TARGET == HWY_NEON&& std::is_same_v<Lanes, Float>;
 
 template <class Lanes, class Other>
 HWY_INLINE Lanes min(Lanes a, Other b) {
@@ -170,9 +170,14 @@ HWY_INLINE Point peek(const Columns2<int32_t>& c, ptrdiff_t i) {
   return {peek(c.x, i), peek(c.y, i)};
 }
 
-/// A pass walks more columns at once than the processor can follow by itself.
+/// A pass walks more columns at once than the processor can follow by itself. The far fetch is
+/// beyond the next row, where a large crowd's neighbours are, and hides the wait for main memory.
 HWY_INLINE void fetch_ahead(const Words& c, ptrdiff_t i) {
+  constexpr uintptr_t kFarBytes = 2048 * sizeof(uint32_t);
   __builtin_prefetch(c.words() + i + Words::kBackPadding / 2);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not lie so far past the column's end.
+  __builtin_prefetch(
+      reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(c.words() + i) + kFarBytes), 0, 2);
 }
 template <class T>
 HWY_INLINE void fetch_ahead(const Columns2<T>& c, ptrdiff_t i) {
