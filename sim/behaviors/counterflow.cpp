@@ -17,7 +17,7 @@ constexpr double kLeastOncoming = 0.05;
 constexpr size_t kMostCountedInRow = 8;
 
 /// Agents that are bound for the same place have the same number.
-uint32_t stream_of(const Crowd& crowd, size_t agent) {
+[[gnu::always_inline]] inline uint32_t stream_of(const Crowd& crowd, size_t agent) {
   if (order_word(crowd, agent) != 0 && !crowd.is_informed(agent))
     return static_cast<uint32_t>(
                scramble(scramble(crowd[kOrderPlace].x[agent]) + crowd[kOrderPlace].y[agent])) |
@@ -38,8 +38,8 @@ double counterflow_priority(const Agent& self) {
       Rect::around(centre, kCountedWithinM), [&](size_t first, size_t last) {
         const size_t stride = 1 + (last - first) / kMostCountedInRow;
         for (size_t i = first + self.index % stride; i < last; i += stride) {
-          const double nearness =
-              1 - length_sq(get(crowd.position, i) - centre) / (kCountedWithinM * kCountedWithinM);
+          const double nearness = 1 - length_sq(get(crowd.position, i) - centre) *
+                                          (1 / (kCountedWithinM * kCountedWithinM));
           if (nearness <= 0 || !self.is_level_with(i)) continue;
           (stream_of(crowd, i) == stream ? own : others) += nearness * nearness * stride;
         }

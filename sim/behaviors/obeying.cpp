@@ -32,17 +32,16 @@ struct Arrival {
   Kind kind = kThere;
 };
 
-bool has_a_spot(int32_t word) {
+/// An agent arrives or strays only if it has a spot, and is not following a route freely. This has
+/// no branch, so that a loop over agents is compiled to vectors.
+int may_have_arrived(const Crowd& crowd, size_t agent) {
+  const int32_t word = crowd[kOrder][agent];
   const int32_t kind = order::kKind.get(word);
-  return kind == Order::kMoveTo || kind >= Order::kInvestigate;
-}
-
-/// One that follows a route freely has not arrived. Returns 0 or 1, without a branch.
-int is_under_way(const Crowd& crowd, size_t agent) {
-  return static_cast<int>(traits::kCourse.get(crowd.traits[agent]) ==
-                          int{uint8_t(Course::kRouted)}) &
-         static_cast<int>(order::kThere.get(crowd[kOrder][agent]) == 0) &
-         static_cast<int>(crowd.stalled[agent] <= kSettleDelaySeconds);
+  const int32_t course = traits::kCourse.get(crowd.traits[agent]);
+  return (static_cast<int>(kind == Order::kMoveTo) |
+          static_cast<int>(kind >= Order::kInvestigate)) &
+         (static_cast<int>(course != int{uint8_t(Course::kRouted)}) | order::kThere.get(word) |
+          static_cast<int>(crowd.stalled[agent] > kSettleDelaySeconds));
 }
 
 /// Whether it touches a member that has stopped. Unless `way` is zero, that one must lie along it.
@@ -229,13 +228,15 @@ void notice_arrivals(const Step& step, AgentEvents& events) {
   for_each_agent(
       step, [](const Profile&) { return true; },
       [&](size_t i) {
-        return static_cast<int>(has_a_spot(crowd[kOrder][i])) & ~is_under_way(crowd, i) &
+        return may_have_arrived(crowd, i) &
                static_cast<int>(step.is_turn_of(i, kArrivalPeriodSteps));
       },
       [&](const Agent& self) {
         if (const auto arrival = find_arrival(self))
           arrivals[self.index / Workers::kRangeSize].push_back(*arrival);
-      });
+      },
+      {&crowd.position.x, &crowd.position.y, &crowd.moved.x, &crowd.moved.y, &crowd[kOrderPlace].x,
+       &crowd[kOrderPlace].y, &crowd[kOrderOffset].x, &crowd[kOrderOffset].y});
   for (const std::vector<Arrival>& some : arrivals) {
     for (const auto& [agent, kind] : some) arrive(Agent(step, agent), kind, events);
   }

@@ -131,7 +131,9 @@ void Planner::plan(const Step& step, const FlowFieldCache& flow_fields, const Tr
       },
       {&crowd.position.x, &crowd.position.y, &crowd[kPatrolPoint], &crowd[kPatrolWait],
        &crowd[kSeenTarget], &crowd[kSearchSecondsLeft], &crowd[kLeadMemory], &crowd.stalled,
-       &crowd.slot, &crowd.waypoint.x, &crowd.waypoint.y, &crowd.passage});
+       &crowd.slot, &crowd.waypoint.x, &crowd.waypoint.y, &crowd.passage, &crowd.wall_clearance,
+       &crowd[kOrderPlace].x, &crowd[kOrderPlace].y, &crowd[kOrderOffset].x,
+       &crowd[kOrderOffset].y});
   for (Output& output : outputs_) {
     events.insert(events.end(), output.events.begin(), output.events.end());
     output.events.clear();

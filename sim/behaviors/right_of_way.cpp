@@ -93,7 +93,9 @@ void settle_right_of_way(const Step& step) {
   };
   for_each_agent(
       step, [](const Profile& profile) { return profile.body.solid; }, seldom(may_be_due, is_due),
-      [&](const Agent& self) { decide(self, several_bands); });
+      [&](const Agent& self) { decide(self, several_bands); },
+      {&crowd.position.x, &crowd.position.y, &crowd.waypoint.x, &crowd.waypoint.y, &crowd[kOrder],
+       &crowd[kOrderPlace].x, &crowd[kOrderPlace].y});
 }
 
 }  // namespace hordewire

@@ -7,7 +7,7 @@ namespace hordewire {
 
 /// Raise this with any change that gives the same commands another state hash, or that changes what
 /// a `serialize` function lists.
-inline constexpr uint32_t kSimulationVersion = 10;
+inline constexpr uint32_t kSimulationVersion = 11;
 
 /// Fills all of `out` but its script.
 void save_world(const World& world, const NameRegistry& registry, stored::Simulation& out);

@@ -123,7 +123,8 @@ class Targets {
 
   /// Walks paths and estimates velocities.
   void advance(double dt, const Level& level, bool level_changed);
-  /// Brings anchors and all that follows up to date. `advance` ends with it.
+  /// Brings anchors and all that follows up to date. `advance` ends with it. It is quicker when
+  /// told that the level is as it was at the last survey.
   void survey(const Level& level, bool level_changed = true);
   /// Returns the indices of the active targets, in ascending order.
   const std::vector<uint16_t>& active() const { return active_; }

@@ -183,7 +183,7 @@ TEST(Determinism, TheHashesAreThoseOfThisSimulationVersion) {
     hashes += " " + s.hash();
   }
   EXPECT_EQ(hashes,
-            "version 10: d132ce990e5a07ff 3506ed8f140a2261 2c33d278a4ca1cfc 7ecd6606dff9269c "
+            "version 11: d132ce990e5a07ff 3506ed8f140a2261 2c33d278a4ca1cfc 7ecd6606dff9269c "
             "c30fb6fa82162d58")
       << "If the tick has changed, raise kSimulationVersion.";
 }

@@ -109,7 +109,9 @@ TEST(Doors, AHordeWaitsAtASealedRoomOnALargeMapAndSetsOffWhenItOpens) {
   EXPECT_EQ(count_in(s, AgentState::kUnreachable), 0);
   run(15);
   EXPECT_GE(count(s.bodies(),
-                  [](const Body& b) { return Rect::around({256, 256}, 8).contains(b.position); }),
+                  [](const Body& b) {
+                    return Rect::around({256, 256}, 8).contains(b.position);
+                  }),
             40);
 }
 
@@ -233,10 +235,11 @@ TEST(AwkwardTargets, OneBesideAThinWallGathersAgentsOnItsOwnSide) {
 TEST(AwkwardTargets, OneInsideABlockGathersAgentsAtTheNearestFreeGround) {
   Scenario s(box_at({}, {10, 10}) + target_at({4.5, 0}) + horde_in(30, {-14, 0}, 4));
   s.run(25);
-  EXPECT_EQ(
-      count(s.bodies(),
-            [](const Body& b) { return length(b.position - Vec2{5, 0}) < 6 && b.position.x > 5; }),
-      30);
+  EXPECT_EQ(count(s.bodies(),
+                  [](const Body& b) {
+                    return length(b.position - Vec2{5, 0}) < 6 && b.position.x > 5;
+                  }),
+            30);
   EXPECT_LT(mean_speed(s.bodies()), 0.05);
 }
 
@@ -317,6 +320,28 @@ TEST(RouteLength, IsNoLongerThanThePublishedOptimum) {
     EXPECT_LE(walks.mean_ratio, 1) << map;
     EXPECT_LE(walks.worst_ratio, 1.06) << map;
   }
+}
+
+TEST(MovingLevel, ATargetsAnchorIsThatOfAFreshSurveyHoweverItAndTheWallsMove) {
+  Scenario s(target_at({}) + box_at({6, 0}, {3, 3}) + agent_at({-30, 0}));
+  Vec2 at;
+  size_t displaced = 0;
+  for (uint64_t tick = 0; tick < 600; ++tick) {
+    at = Rect::around({}, 9).clamp(at + direction_at(noise(1, tick, 0)) * (3 * noise(1, tick, 1)));
+    s.call("set_target", fmt::format(R"({{"id": "p", "position": [{}, {}]}})", at.x, at.y));
+    if (tick % 7 == 0) {
+      const Vec2 centre = at + direction_at(noise(1, tick, 2)) * (9 * noise(1, tick, 3));
+      s.call("set_obstacle",
+             fmt::format(R"({{"id": "rock", "circle": {{"center": [{}, {}], "radius": 4}}}})",
+                         centre.x, centre.y));
+    }
+    s.run_ticks(1);
+    Targets fresh = s.world().targets();
+    fresh.survey(s.world().level());
+    ASSERT_EQ(Vec2(s.world().targets()[1].anchor), Vec2(fresh[1].anchor)) << "tick " << tick;
+    displaced += Vec2(fresh[1].anchor) != fresh[1].position ? 1 : 0;
+  }
+  EXPECT_GT(displaced, 50);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "sim/crowd/key_sorter.h"
 #include "sim/level/level.h"
 #include "sim/level/wall_survey.h"
+#include "sim/simd/fixed_point.h"
 #include "sim/simd/index_list.h"
 
 namespace hordewire {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { decode, encode } from "../../clients/typescript/src/client/codec.js";
 import type * as v1 from "../../clients/typescript/src/generated/messages.js";
+import type { Population } from "../../clients/typescript/src/stream/population.js";
 import { Replica } from "../../clients/typescript/src/stream/replica.js";
 import { seeded } from "./random.js";
 import { vectors } from "./vectors.js";
@@ -52,6 +53,21 @@ class Feed {
 
 const at = (meters: number, more = {}) => [{ ids: [1], x: [64 * meters], ...more }];
 const behind = (syncedAge: number) => ({ coverage: "partial", syncedAge }) as const;
+
+test("a row knows its snapshot past 32 bits, and again after a reset", () => {
+  const feed = new Feed();
+  const sequenceOf = (id: number) => {
+    const population = feed.replica.agents as Population;
+    return population.sequenceAt(population.indexOf(id));
+  };
+  for (const [epoch, start] of [2 ** 32 - 3, 2 ** 31 - 3, 5].entries()) {
+    feed.welcome(2 + epoch);
+    feed.sequence = start;
+    feed.send([{ ids: [1], tileX: 1 }]);
+    for (let n = 0; n < 5; ++n) feed.send([{ ids: [2] }]);
+    assert.deepEqual([sequenceOf(1), sequenceOf(2)], [start + 1, start + 6]);
+  }
+});
 
 test("a spawn, an entry, a death and a leaving are told apart", () => {
   const feed = new Feed();
