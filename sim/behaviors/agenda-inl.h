@@ -33,7 +33,7 @@ void flag_thinkers(const Agenda& agenda, size_t first, LineFlags& flags) {
     });
   }
   flags = due;
-  if (agenda.has_watchers) flag_news(step, first, flags);
+  if (agenda.has_watchers) flag_news(agenda, first, flags);
   // On open ground a quarry leaves nothing to plan.
   if (!crowd.quarry.allocated() || step.level.blocks_anything() || step.targets.has_bases()) return;
   for (size_t i = 0; i < flags.size(); ++i) {

@@ -37,9 +37,10 @@ HWY_INLINE Mask has_news_of_patrol(const Block& self, Int handle) {
   Float near = max(patrol_speed(self, handle) * self.step.dt,
                    static_cast<float>(std::max(kPassWithinM, kWaypointReachedM)));
   if (crowd[kPatrolOffset].allocated()) {
-    // This is no less than the offset's length, and needs no root.
+    // A group that has closed up passes a point sooner, by up to the length of the agent's offset.
+    // The sum is no less than that length, and needs no root.
     const Vec place = load(crowd[kPatrolOffset], self.at);
-    near = near + (hn::Abs(place.x) + hn::Abs(place.y)) * static_cast<float>(kGroupSlack);
+    near = near + (hn::Abs(place.x) + hn::Abs(place.y)) * static_cast<float>(1 + kGroupSlack);
   }
   const Vec way = offset(self.position, load(crowd.waypoint, self.at));
   const Mask stops = (dot(way, way) < near * near) | self.on_course(Course::kDirect) |
@@ -48,7 +49,8 @@ HWY_INLINE Mask has_news_of_patrol(const Block& self, Int handle) {
            unless(self.in_state(AgentState::kPatrolling), stops));
 }
 
-HWY_INLINE Mask has_news(const Block& self) {
+/// Its turn is news too, since it must not doze through any.
+HWY_INLINE Mask has_news(const Block& self, Mask has_turn) {
   const Crowd& crowd = self.step.crowd;
   Mask minds = self.has_flag(self.profiles.out_of_sight.enabled) |
                self.has_flag(self.profiles.line_of_sight.enabled);
@@ -60,12 +62,16 @@ HWY_INLINE Mask has_news(const Block& self) {
     if (any(patrols)) news = news | (patrols & has_news_of_patrol(self, handle));
   }
   if (crowd[kOrder].allocated()) news = news | ~equal(load(crowd[kOrder], self.at), splat(0));
-  return minds & (news | self.has_quarry_from(quarry::kMarch));
+  return minds & (news | has_turn | self.has_quarry_from(quarry::kMarch));
 }
 
-HWY_INLINE void flag_news(const Step& step, size_t first, LineFlags& flags) {
+HWY_INLINE void flag_news(const Agenda& agenda, size_t first, LineFlags& flags) {
+  const Step& step = agenda.step;
+  LineFlags turns;
+  for (size_t i = 0; i < turns.size(); ++i) turns[i] = agenda.has_turn(first + i);
   for (size_t i = 0; i < flags.size() && first + i < step.crowd.size(); i += kLanes) {
     const Int before = hn::LoadU(kInts, &flags[i]);
-    hn::StoreU(pick(has_news(Block(step, first + i)), splat(1), before), kInts, &flags[i]);
+    const Mask news = has_news(Block(step, first + i), less(splat(0), hn::LoadU(kInts, &turns[i])));
+    hn::StoreU(pick(news, splat(1), before), kInts, &flags[i]);
   }
 }

@@ -45,6 +45,43 @@ TEST(Agenda, AnAgentIsLostOrFoundInTheVeryStepThatItsTargetPassesItsLimit) {
   }
 }
 
+TEST(Agenda, ASleeperThatCanLoseItsTargetKeepsAllItsTurns) {
+  for (int delay = 0; delay < 32; delay += 5) {
+    Scenario s(profile("out_of_sight.enabled = true") + target_at({}) + target_at({200, 0}, "q") +
+               wall_from({-3, -3}, {3, -3}) + wall_from({3, -3}, {3, 3}) +
+               wall_from({3, 3}, {-3, 3}) + wall_from({-3, 3}, {-3, -3}) + agent_at({8, 0}));
+    s.run_ticks(900 + delay);
+    ASSERT_TRUE(traits::kAsleep.get(s.world().crowd().traits[0]));
+    s.call("set_target", R"({"id": "q", "position": [25, 0], "teleport": true})");
+    s.run_ticks(8);
+    EXPECT_EQ(s.body().target, "q") << "after " << delay;
+  }
+}
+
+// The distance to a base is always in doubt, so an agent that has lost one thinks in every step.
+TEST(Agenda, AGroupPatrolsRoundAYardAsIfItThoughtInEveryStep) {
+  const auto yard = [](const std::string& of_target) {
+    return Scenario(
+        profile("out_of_sight.enabled = true") + box_at({200, 0}, {2, 2}, "id = 'keep'") +
+        target_at({200, 0}, "p", of_target) + wall_from({-12, -12}, {12, -12}) +
+        wall_from({12, -12}, {12, 12}) + wall_from({12, 12}, {-12, 12}) +
+        wall_from({-12, 12}, {-12, -12}) +
+        horde_in(20, {}, 4,
+                 "patrol = {points = [[11, 11], [-11, 11], [-11, -11], [11, -11]], loop = true, "
+                 "speed = 3}"));
+  };
+  Scenario sparing = yard("");
+  Scenario watchful = yard("obstacle = 'keep'");
+  for (int second = 0; second < 40; ++second) {
+    sparing.run(1);
+    watchful.run(1);
+    for (const Body& body : sparing.bodies()) {
+      ASSERT_EQ(body.state, AgentState::kPatrolling);
+      ASSERT_EQ(body.position, watchful.body(body.id).position) << "second " << second;
+    }
+  }
+}
+
 TEST(Agenda, EachOfManyPatrolsKeepsItsOwnSpeedAndArrivesWithoutWaitingForItsTurn) {
   constexpr int kPatrols = 40;
   const auto speed_of = [](uint32_t id) { return 1 + 0.05 * id; };
