@@ -104,22 +104,20 @@ class WallIndex {
   /// Whether any wall that `counts` touches `sweep`. Those near `sweep.a` are tried first.
   bool any_touches(const Capsule& sweep, auto counts) const {
     const WallQuad::Probe probe(sweep);
-    return any_quad_along(
-        sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
-          return any_of(quad, quad.across(probe), sweep, counts);
-        });
+    return any_quad_along(sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
+      return any_of(quad, quad.across(probe), sweep, counts);
+    });
   }
   /// Does the same more quickly, for a `counts` that takes every wall which blocks movement and is
   /// within `core_radius` of the sweep's spine.
   bool any_blocks(const Capsule& sweep, double core_radius, auto counts) const {
     const WallQuad::Probe probe(sweep);
-    return any_quad_along(
-        sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
-          const unsigned lanes = quad.across(probe);
-          if (lanes == 0) return false;
-          const WallQuad::Verdict verdict = quad.judge(probe, static_cast<float>(core_radius));
-          return verdict.is_blocked || any_of(quad, lanes & verdict.maybe, sweep, counts);
-        });
+    return any_quad_along(sweep, [&](const WallQuad& quad) __attribute__((always_inline)) {
+      const unsigned lanes = quad.across(probe);
+      if (lanes == 0) return false;
+      const WallQuad::Verdict verdict = quad.judge(probe, static_cast<float>(core_radius));
+      return verdict.is_blocked || any_of(quad, lanes & verdict.maybe, sweep, counts);
+    });
   }
 
  private:

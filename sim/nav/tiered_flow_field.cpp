@@ -74,11 +74,13 @@ bool TieredFlowField::walls_changed(size_t tier, int64_t& work) const {
            });
   }
   return tier < quick_tiers(last.sources.size()) &&
-         std::ranges::any_of(last.sources, [&](const Source& source) {
-           ++work;
-           return grid->changed_since(Rect::around(source.position, kTierReachM[tier]),
-                                      last.grid_version);
-         });
+         std::ranges::any_of(
+             last.sources,
+             [&](const Source& source) {
+               ++work;
+               return grid->changed_since(Rect::around(source.position, kTierReachM[tier]),
+                                          last.grid_version);
+             });
 }
 
 int64_t TieredFlowField::review(std::optional<std::span<const Source>> sources) {

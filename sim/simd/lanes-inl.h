@@ -50,7 +50,7 @@ HWY_INLINE Int only(Mask mask, Int value) {
 
 /// NEON's own minimum and maximum rank -0 below +0, where those of x86 give the second of the two.
 template <class Lanes>
-inline constexpr bool kRanksZeros = HWY_TARGET == HWY_NEON&& std::is_same_v<Lanes, Float>;
+inline constexpr bool kRanksZeros = HWY_TARGET == HWY_NEON && std::is_same_v<Lanes, Float>;
 
 template <class Lanes, class Other>
 HWY_INLINE Lanes min(Lanes a, Other b) {

@@ -109,9 +109,7 @@ TEST(Doors, AHordeWaitsAtASealedRoomOnALargeMapAndSetsOffWhenItOpens) {
   EXPECT_EQ(count_in(s, AgentState::kUnreachable), 0);
   run(15);
   EXPECT_GE(count(s.bodies(),
-                  [](const Body& b) {
-                    return Rect::around({256, 256}, 8).contains(b.position);
-                  }),
+                  [](const Body& b) { return Rect::around({256, 256}, 8).contains(b.position); }),
             40);
 }
 
@@ -235,11 +233,10 @@ TEST(AwkwardTargets, OneBesideAThinWallGathersAgentsOnItsOwnSide) {
 TEST(AwkwardTargets, OneInsideABlockGathersAgentsAtTheNearestFreeGround) {
   Scenario s(box_at({}, {10, 10}) + target_at({4.5, 0}) + horde_in(30, {-14, 0}, 4));
   s.run(25);
-  EXPECT_EQ(count(s.bodies(),
-                  [](const Body& b) {
-                    return length(b.position - Vec2{5, 0}) < 6 && b.position.x > 5;
-                  }),
-            30);
+  EXPECT_EQ(
+      count(s.bodies(),
+            [](const Body& b) { return length(b.position - Vec2{5, 0}) < 6 && b.position.x > 5; }),
+      30);
   EXPECT_LT(mean_speed(s.bodies()), 0.05);
 }
 
