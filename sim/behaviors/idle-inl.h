@@ -6,7 +6,7 @@ constexpr float kGoalEaseM = 0.3F;
 /// Each period's heading starts up to half a period late, so one lasts from 1 to 3 s. It is all
 /// hashed from the time, and needs no state.
 HWY_INLINE Vec wander_heading(const Block& self) {
-  const auto period = static_cast<uint64_t>(double{kWanderPeriodSeconds / self.step.dt} + 0.5);
+  const auto period = static_cast<uint64_t>(std::lround(kWanderPeriodSeconds / self.step.dt));
   const float into = static_cast<float>(self.step.number % period) / static_cast<float>(period);
   const Float time = signed_noise<Bits{5, 12}>(self.agent_hash) * 0.5F + (into + 0.5F);
   const Mask wrapped = time > 1.F;

@@ -173,11 +173,10 @@ HWY_INLINE Point peek(const Columns2<int32_t>& c, ptrdiff_t i) {
 /// A pass walks more columns at once than the processor can follow by itself. The far fetch is
 /// beyond the next row, where a large crowd's neighbours are, and hides the wait for main memory.
 HWY_INLINE void fetch_ahead(const Words& c, ptrdiff_t i) {
-  constexpr uintptr_t kFarBytes = 2048 * sizeof(uint32_t);
+  const uintptr_t beyond = reinterpret_cast<uintptr_t>(c.words() + i) + 2048 * sizeof(uint32_t);
   __builtin_prefetch(c.words() + i + Words::kBackPadding / 2);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not lie so far past the column's end.
-  __builtin_prefetch(
-      reinterpret_cast<void*>(reinterpret_cast<uintptr_t>(c.words() + i) + kFarBytes), 0, 2);
+  __builtin_prefetch(reinterpret_cast<void*>(beyond), 0, 2);
 }
 template <class T>
 HWY_INLINE void fetch_ahead(const Columns2<T>& c, ptrdiff_t i) {

@@ -15,8 +15,7 @@ export const enum Scale {
 export const enum Ring {
   SAMPLES = 8,
   SAMPLE_INTS = 4,
-  GROUP_BITS = 8,
-  GROUP_ROWS = 1 << GROUP_BITS,
+  GROUP_ROWS = 256,
   /** From one sample of a ring to the next. */
   STEP = GROUP_ROWS * SAMPLE_INTS,
   GROUP_INTS = SAMPLES * STEP,
@@ -24,9 +23,8 @@ export const enum Ring {
 }
 
 export function ringOf(row: number): number {
-  return (
-    (row >> Ring.GROUP_BITS) * Ring.GROUP_INTS + (row & (Ring.GROUP_ROWS - 1)) * Ring.SAMPLE_INTS
-  );
+  const inGroup = row & (Ring.GROUP_ROWS - 1);
+  return ((row - inGroup) * Ring.SAMPLES + inGroup) * Ring.SAMPLE_INTS;
 }
 
 /** Returns the place in `heights` of a sample of `samples`. */

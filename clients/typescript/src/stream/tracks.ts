@@ -31,7 +31,7 @@ export const enum Look {
   QUIET_X_SHIFT = 25,
   QUIET_Y_SHIFT = 28,
   QUIET_ONES = (1 << QUIET_X_SHIFT) | (1 << QUIET_Y_SHIFT),
-  QUIET = Limit.QUIET * QUIET_ONES,
+  QUIET = 7 * QUIET_ONES,
 }
 
 /** The places in a row of `Tracks.traits`. Up to `COUNT` they are also the bits of a mask. */
